@@ -1,0 +1,1 @@
+"""A local dashboard for agent skills."""

@@ -1,0 +1,130 @@
+"""Every skill that any agent reaches, on one state of the disk."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.catalog import Catalog, Window
+from skillshelf.skills.disk import Disk
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.parking import unparked
+from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
+from skillshelf.skills.plan import Plan
+from skillshelf.skills.planned_disk import PlannedDisk
+from skillshelf.skills.workspace import Workspace
+
+_CATALOGS_KEPT = 32
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Skill:
+    """One real file. A link to it is a second placement, never a second skill."""
+
+    id: str  # the same whether the skill is on or off
+    file: str
+    placements: tuple[Placement, ...]  # the most visible first
+
+    @property
+    def name(self) -> str:
+        return self.placements[0].name
+
+    @property
+    def enabled(self) -> bool:
+        return self.placements[0].state in ENABLED
+
+    @property
+    def has_file(self) -> bool:
+        return bool(self.placements[0].path)
+
+    @property
+    def built_in(self) -> bool:
+        return self.placements[0].source.scope is Scope.BUILT_IN
+
+    def placement(self, agent: str) -> Placement | None:
+        return next((placement for placement in self.placements if placement.agent == agent), None)
+
+
+class Inventory:
+    """Immutable. Each part is worked out when first asked for, so a command pays only for what it shows."""
+
+    def __init__(self, disk: Disk, workspace: Workspace, agents: Mapping[str, Agent], now: float) -> None:
+        self.disk = disk
+        self.workspace = workspace
+        self.agents = agents
+        self.now = now
+        self._loadouts: dict[str, Loadout] = {}
+        self._catalogs: dict[tuple[str, Window], Catalog] = {}
+
+    def after(self, plan: Plan) -> "Inventory":
+        """The what-if: the same discovery, on the disk as the plan would leave it."""
+        return Inventory(PlannedDisk(self.disk, plan.moves), self.workspace, self.agents, self.now)
+
+    @cached_property
+    def present(self) -> Sequence[Agent]:
+        """The agents on this machine; the first known one if there is none."""
+        known = list(self.agents.values())
+        return [agent for agent in known if agent.is_present(self.disk, self.workspace)] or known[:1]
+
+    def loadout(self, agent: str) -> Loadout:
+        if agent not in self._loadouts:
+            self._loadouts[agent] = self.agents[agent].load(self.disk, self.workspace)
+        return self._loadouts[agent]
+
+    def catalog(self, agent: str, window: Window) -> Catalog:
+        if (catalog := self._catalogs.get((agent, window))) is None:
+            if len(self._catalogs) >= _CATALOGS_KEPT:
+                self._catalogs.clear()
+            catalog = self._catalogs[agent, window] = self.loadout(agent).catalog(window, self.now)
+        return catalog
+
+    @cached_property
+    def by_file(self) -> Mapping[str, Skill]:
+        placements: dict[str, list[Placement]] = defaultdict(list)
+        for agent in self.present:
+            loadout = self.loadout(agent.id)
+            for placement in (*loadout.placements, *loadout.passed_over()):
+                placements[placement.file].append(placement)
+        skills = {}
+        for file, found in placements.items():
+            found.sort(key=lambda placement: RANK[placement.state])
+            # A parked copy keeps its id, unless a new skill has taken its old place.
+            place = file if unparked(file) in placements else unparked(file)
+            skills[file] = Skill(short_id(place), file, tuple(found))
+        return skills
+
+    @cached_property
+    def skills(self) -> Sequence[Skill]:
+        return list(self.by_file.values())
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Skill]:
+        return {skill.id: skill for skill in self.skills}
+
+    def find(self, name_or_path: str, prefer_off: bool = False) -> Skill:
+        """The one skill that a user means. Copies that never load count only when nothing else has the name."""
+        named = [s for s in self.skills if any(name_or_path in (p.name, p.alias) for p in s.placements)]
+        real = [s for s in named if s.placements[0].state is not State.NOT_LOADED] or named
+        found = [s for s in real if any(p.state is State.OFF for p in s.placements)] if prefer_off else []
+        found = found or [s for s in real if s.enabled] or real or self._at_path(name_or_path)
+        if not found:
+            raise RefusalError(f"No skill has the name or path “{name_or_path}”.")
+        if len(found) > 1:
+            candidates = "".join(f"\n  {self.workspace.shorten(skill.file)}" for skill in found)
+            raise RefusalError(f"“{name_or_path}” names {len(found)} skills. Give the path of one:{candidates}")
+        return found[0]
+
+    def _at_path(self, typed: str) -> list[Skill]:
+        path = self.workspace.absolute(typed, os.getcwd())
+        files = {self.disk.resolve(candidate) for candidate in (path, os.path.join(path, "SKILL.md"))}
+        return [skill for skill in self.skills if skill.file in files] or [
+            skill for skill in self.skills if unparked(skill.file) in files
+        ]
+
+
+def short_id(path: str) -> str:
+    """Routes and forms carry these, never paths."""
+    return hashlib.blake2b(os.fsencode(path), digest_size=6).hexdigest()

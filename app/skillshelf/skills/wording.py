@@ -1,0 +1,18 @@
+"""How numbers and times read, on pages and on the command line alike."""
+
+DAY = 86_400
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def window_label(tokens: int) -> str:
+    if tokens % 100_000 == 0 and tokens >= 1_000_000:
+        return f"{tokens / 1_000_000:g}M"
+    return f"{tokens // 1000}k" if tokens % 1000 == 0 else f"{tokens:,}"
+
+
+def ago(moment: float, now: float) -> str:
+    days = int((now - moment) // DAY)
+    return "today" if days < 1 else f"{count(days, 'day')} ago"
