@@ -1,0 +1,47 @@
+"""Every file where the client looks, in catalog order."""
+
+import os
+from collections.abc import Iterator
+
+from skillshelf.agents.claude_code.folders import Folders, Found
+from skillshelf.agents.claude_code.places import Places
+from skillshelf.agents.claude_code.plugin_contents import PluginContents
+from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.skills.collation import collated
+from skillshelf.skills.disk import join
+from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.workspace import Workspace
+
+
+def skill_sources(places: Places, workspace: Workspace) -> list[Source]:
+    managed = [_inside(Scope.MANAGED, "Managed", places.managed, "skills")] if places.managed else []
+    return [
+        *managed,
+        Source(Scope.PERSONAL, "Personal", join(places.config, "skills")),
+        *(_inside(Scope.PROJECT, "Project", folder, "skills") for folder in places.project_folders),
+        *(_inside(Scope.ADDED, f"Added {workspace.shorten(f)}", f, "skills") for f in workspace.added),
+    ]
+
+
+def _command_sources(places: Places) -> list[Source]:
+    return [
+        Source(Scope.PERSONAL, "Personal commands", join(places.config, "commands")),
+        *(_inside(Scope.PROJECT, "Project commands", folder, "commands") for folder in places.project_folders),
+    ]
+
+
+def _inside(scope: Scope, label: str, folder: str, name: str) -> Source:
+    return Source(scope, label, os.path.join(folder, ".claude", name))
+
+
+def discover(folders: Folders, places: Places, workspace: Workspace, plugins: list[Plugin]) -> Iterator[Found]:
+    for source in skill_sources(places, workspace):
+        yield from folders.skills(source)
+    # Personal and project commands sort as one list; among equal names the earlier folder stays first.
+    commands = [command for source in _command_sources(places) for command in folders.commands(source)]
+    yield from collated(commands, lambda command: command.name)
+    contents = [PluginContents(folders, plugin) for plugin in plugins]
+    for plugin in contents:
+        yield from plugin.commands()
+    for plugin in contents:
+        yield from plugin.skills()

@@ -1,0 +1,112 @@
+"""Skills and commands in one folder, the parked ones included."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from skillshelf.agents.claude_code.fields import FIELDS, Fields
+from skillshelf.agents.claude_code.places import AGENT_ID
+from skillshelf.skills import parking
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.collation import collated
+from skillshelf.skills.disk import Disk, Kind, join
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.placement import Placement, Source, State
+from skillshelf.skills.walk import SKILL_FILE
+
+_NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
+_COMMAND_DEPTH = 32
+
+
+class Found(NamedTuple):
+    """A file where the client looks, before names are settled."""
+
+    name: str
+    source: Source
+    path: str
+    file: str
+    entry: str
+    parked: bool
+    is_command: bool
+    fields: Fields | None
+    cause: str  # why there are no fields
+
+    def placement(
+        self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""
+    ) -> Placement:
+        return Placement(
+            AGENT_ID, self.name, self.source, self.path, self.file, state, reason, self.entry, self.parked,
+            alias, description, text,
+        )  # fmt: skip
+
+
+def plugin_skill_name(prefix: str, name: str) -> str:
+    return prefix + _NOT_IN_PLUGIN_NAMES.sub("-", name.removeprefix(prefix))
+
+
+class Folders:
+    def __init__(self, disk: Disk, problems: list[Problem]) -> None:
+        self.disk = disk
+        self.problems = problems
+
+    def children(self, folder: str) -> Mapping[str, Kind]:
+        try:
+            return self.disk.children(folder)
+        except UnreadableError as error:
+            self.problems.append(Problem(folder, str(error)))
+            return {}
+
+    def read(self, name: str, source: Source, path: str, entry: str, parked: bool, is_command: bool = False) -> Found:
+        file = parking.follow(self.disk, path) if parked else self.disk.resolve(path)
+        try:
+            return Found(name, source, path, file, entry, parked, is_command, self.disk.own_reading(file, FIELDS), "")
+        except UnreadableError as error:
+            return Found(name, source, path, file, entry, parked, is_command, None, str(error))
+
+    def skills(self, source: Source, prefix: str = "") -> list[Found]:
+        """One level deep, in catalog order."""
+        found = []
+        for root, parked in self._with_parked(source.root):
+            for folder, kind in self.children(root).items():
+                if kind in (Kind.FOLDER, Kind.LINK) and self._is_skill(path := join(root, folder)):
+                    name = plugin_skill_name(prefix, folder) if prefix else folder
+                    found.append(self.read(name, source, join(path, SKILL_FILE), folder, parked))
+        return collated(found, lambda skill: skill.name)
+
+    def _is_skill(self, folder: str) -> bool:
+        """A broken link counts, so that it is shown with its cause."""
+        return SKILL_FILE in self.children(folder) or self.disk.kind(folder) in (Kind.MISSING, Kind.LINK)
+
+    def commands(self, source: Source, prefix: str = "") -> list[Found]:
+        """At any depth, in catalog order."""
+        found = []
+        for root, parked in self._with_parked(source.root):
+            for parts in self._command_files(root, (), ()):
+                named = parts[:-1] if len(parts) > 1 and _is_skill_file(parts[-1]) else (*parts[:-1], parts[-1][:-3])
+                entry = os.path.join(*parts)
+                found.append(self.read(prefix + ":".join(named), source, join(root, entry), entry, parked, True))
+        found = collated(found, lambda command: command.name)
+        # A plugin lists a folder's own files before those of its subfolders.
+        return sorted(found, key=lambda command: command.entry.count(os.sep)) if prefix else found
+
+    def _command_files(self, root: str, parts: tuple[str, ...], above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        folder = self.disk.resolve(os.path.join(root, *parts))
+        if folder in above or len(parts) > _COMMAND_DEPTH or parts[-1:] in ((".git",), ("node_modules",)):
+            return
+        files = []
+        for name in self.children(folder):
+            if self.disk.kind(join(folder, name)) is Kind.FOLDER:
+                yield from self._command_files(root, (*parts, name), (*above, folder))
+            elif name.endswith(".md"):
+                files.append(name)
+        # A skill file makes the other files in its folder mere attachments.
+        for name in [name for name in files if _is_skill_file(name)][:1] or files:
+            yield (*parts, name)
+
+    def _with_parked(self, root: str) -> tuple[tuple[str, bool], ...]:
+        return (root, False), (parking.parked_root(self.disk, root), True)
+
+
+def _is_skill_file(name: str) -> bool:
+    return name.lower() == SKILL_FILE.lower()

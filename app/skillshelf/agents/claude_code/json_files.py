@@ -1,0 +1,50 @@
+"""The client's JSON files, which it parses strictly."""
+
+import json
+from typing import Any, NoReturn
+
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.disk import Disk, Kind
+from skillshelf.skills.errors import UnreadableError
+
+
+def parse_object(content: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(content.decode("utf-8-sig", "replace").strip() or "{}", parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        raise UnreadableError(
+            f"It is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+            "Comments and trailing commas are not allowed."
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"It is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise UnreadableError("It is not a JSON object.")
+    return value
+
+
+def _refuse(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON value")
+
+
+def read_object(disk: Disk, path: str, problems: list[Problem]) -> dict[str, Any] | None:
+    """None if the file is missing or broken; a broken one is added to the problems."""
+    if disk.kind(path) is Kind.MISSING:
+        return None
+    try:
+        return parse_object(disk.content(path))
+    except UnreadableError as error:
+        problems.append(Problem(path, f"Claude Code ignores this whole file. {error}"))
+        return None
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300

@@ -1,0 +1,85 @@
+"""Puts the client's rules together for one state of the disk."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillshelf.agents.claude_code import fitting, windows
+from skillshelf.agents.claude_code.client import CLIENT, LONG_WINDOW_MARK, BuiltIn
+from skillshelf.agents.claude_code.discovery import discover, skill_sources
+from skillshelf.agents.claude_code.folders import Folders
+from skillshelf.agents.claude_code.naming import Naming
+from skillshelf.agents.claude_code.passed_over import passed_over
+from skillshelf.agents.claude_code.places import Places, find_places
+from skillshelf.agents.claude_code.plugins import Plugin, Plugins
+from skillshelf.agents.claude_code.settings import Settings, read_settings
+from skillshelf.agents.claude_code.state_file import ClientState, read_state
+from skillshelf.skills.agent import Loadout, Problem
+from skillshelf.skills.catalog import Catalog, Entry, Window
+from skillshelf.skills.disk import Disk
+from skillshelf.skills.placement import LISTED, Placement
+from skillshelf.skills.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaudeLoadout(Loadout):
+    disk: Disk
+    workspace: Workspace
+    places: Places
+    settings: Settings
+    plugins: Sequence[Plugin]
+    built_ins: Sequence[BuiltIn]
+
+    def window(self, model: str | None = None, tokens: int | None = None) -> Window:
+        return windows.window_for(self.settings, model or windows.default_model(self.settings), tokens)
+
+    def compared(self, window: Window) -> Sequence[Window]:
+        sizes = {windows.SHORT, windows.LONG, window.tokens or windows.LONG}
+        return [self.window(window.model, tokens) for tokens in sorted(sizes)]
+
+    def typical_windows(self) -> Sequence[Window]:
+        return [
+            self.window(family.names[0] + (LONG_WINDOW_MARK if tokens > family.window else ""), tokens)
+            for tokens in (windows.SHORT, windows.LONG)
+            for family in reversed(CLIENT.families)
+        ]
+
+    def catalog(self, window: Window, now: float) -> Catalog:
+        return fitting.fit(self._whole_entries, window, now)
+
+    @cached_property
+    def _whole_entries(self) -> list[Entry]:
+        built_ins, cap = {built_in.name: built_in for built_in in self.built_ins}, self.settings.description_cap
+        return [fitting.whole_entry(p, built_ins, cap) for p in self.placements if p.state in LISTED]
+
+    def passed_over(self) -> Iterable[Placement]:
+        known = {placement.file for placement in self.placements}
+        sources = skill_sources(self.places, self.workspace)
+        return passed_over(self.disk, self.places.config, sources, self.plugins, known)
+
+
+def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
+    problems: list[Problem] = []
+    places = find_places(disk, workspace)
+    settings = read_settings(disk, places, workspace.environment, problems)
+    state = read_state(disk, places.state_file, problems)
+    folders = Folders(disk, problems)
+    plugins = Plugins(folders, places, settings).all()
+    naming = Naming(settings, workspace, plugins)
+    placements = naming.settle(discover(folders, places, workspace, plugins), CLIENT.built_ins)
+    return ClaudeLoadout(
+        placements=tuple(_with_usage(placement, state) for placement in placements),
+        problems=tuple(dict.fromkeys(problems)),
+        disk=disk,
+        workspace=workspace,
+        places=places,
+        settings=settings,
+        plugins=plugins,
+        built_ins=CLIENT.built_ins,
+    )
+
+
+def _with_usage(placement: Placement, state: ClientState) -> Placement:
+    if record := state.usage.get(placement.name):
+        return placement._replace(uses=int(record[0]), last_used=record[1])
+    return placement

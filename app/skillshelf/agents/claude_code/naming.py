@@ -1,0 +1,122 @@
+"""From the files found to the entries listed: who gets each name, and who is hidden."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
+from skillshelf.agents.claude_code.fields import Fields
+from skillshelf.agents.claude_code.folders import Found
+from skillshelf.agents.claude_code.javascript import cut
+from skillshelf.agents.claude_code.places import AGENT_ID
+from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.agents.claude_code.settings import Settings
+from skillshelf.skills.disk import join
+from skillshelf.skills.placement import Placement, Scope, Source, State, fileless
+from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.skills.workspace import Workspace
+
+SYNCED_FOLDER = "synced"
+BUILT_IN = Source(Scope.BUILT_IN, "Built in")
+_ALIAS = re.compile(r"[\w.:-]{1,256}")
+_OVERRIDE_STATES = {"name-only": State.NAME_ONLY, "user-invocable-only": State.MANUAL_ONLY, "off": State.OFF}
+
+Verdict = tuple[State, str]
+
+
+class Naming:
+    def __init__(self, settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) -> None:
+        self._settings = settings
+        self._overrides = settings.overrides
+        self._cap = settings.description_cap
+        self._workspace = workspace
+        self._inactive_plugins = {plugin.key: plugin.inactive for plugin in plugins if plugin.inactive}
+        # A personal skill that is also a plugin goes off with that plugin.
+        self._inactive_paths = {join(p.folder, SKILL_FILE): p.inactive for p in plugins if p.key in settings.plugins}
+        self._file_owners: dict[str, str] = {}
+        self._name_owners: dict[str, str] = {}
+
+    def settle(self, found: Iterable[Found], built_ins: Sequence[BuiltIn]) -> list[Placement]:
+        judged = [(item, self._why_not_loaded(item)) for item in found]
+        taken = {item.name for item, verdict in judged if not verdict} | self._reserved_names(built_ins)
+        placements = []
+        for item, verdict in judged:
+            alias = "" if verdict else _alias(item, taken)
+            if item.fields is None:
+                placements.append(item.placement(*verdict or (State.NOT_LOADED, item.cause)))
+                continue
+            state, reason = verdict or self._visibility(item, item.fields)
+            description = item.fields.catalog_text("Custom command" if item.is_command else "Skill")
+            placements.append(item.placement(state, reason, alias, description, cut(description, self._cap, "…")))
+        return placements + [self._built_in(built_in) for built_in in built_ins]
+
+    def _reserved_names(self, built_ins: Sequence[BuiltIn]) -> set[str]:
+        bundled = self._settings.bundled_skills
+        names = {built_in.name for built_in in built_ins if bundled or not built_in.bundled}
+        return names.union(CLIENT.commands, CLIENT.bundled_commands if bundled else ())
+
+    def _why_not_loaded(self, item: Found) -> Verdict | None:
+        plugin = item.source.plugin
+        if inactive := self._inactive_plugins.get(plugin) if plugin else self._inactive_paths.get(item.path):
+            return State.NOT_LOADED, inactive
+        if item.parked:
+            return State.OFF, "It is in the disabled folder."
+        if item.fields is None:
+            return State.NOT_LOADED, item.cause
+        if not plugin and not item.is_command and (fault := _folder_name_fault(item.name)):
+            return State.NOT_LOADED, fault
+        if owner := self._file_owners.get(item.file):
+            return State.SHADOWED, f"The same file is already loaded as {owner}."
+        self._file_owners[item.file] = item.name
+        if item.fields.paths and not plugin and not item.is_command:
+            return State.WAITING, f"It is listed only once a file matching {item.fields.paths} is touched."
+        return None
+
+    def _visibility(self, item: Found, fields: Fields) -> Verdict:
+        if fields.manual_only:
+            return State.MANUAL_ONLY, "It sets disable-model-invocation, so it runs only when you type its name."
+        if item.source.plugin and not fields.description and not fields.when_to_use:
+            return State.MANUAL_ONLY, "A plugin's skill with no description is not listed."
+        return self._claim(item.name, item.path, overridable=not item.source.plugin)
+
+    def _claim(self, name: str, path: str, overridable: bool) -> Verdict:
+        state, reason = State.DESCRIBED, ""
+        if overridable and (override := self._overrides.get(name)) in _OVERRIDE_STATES:
+            origin = self._workspace.shorten(self._settings.origins["skillOverrides", name])
+            state, reason = _OVERRIDE_STATES[override], f"skillOverrides sets it to {override} in {origin}."
+            if state is not State.NAME_ONLY:
+                return state, reason
+        if name in self._name_owners:
+            return State.SHADOWED, f"{self._workspace.shorten(self._name_owners[name])} has its name and comes first."
+        self._name_owners[name] = path
+        return state, reason
+
+    def _built_in(self, built_in: BuiltIn) -> Placement:
+        if built_in.bundled and not self._settings.bundled_skills:
+            state, reason = State.OFF, "The disableBundledSkills setting is on."
+        else:
+            state, reason = self._claim(built_in.name, "", overridable=True)
+        return Placement(AGENT_ID, built_in.name, BUILT_IN, "", fileless(AGENT_ID, built_in.name), state, reason)
+
+
+def _folder_name_fault(name: str) -> str:
+    if name.lower() == SYNCED_FOLDER:
+        return "The folder name “synced” is reserved for skills from claude.ai."
+    if name != name.strip() or not name.isprintable() or "<" in name or ">" in name:
+        return "Its folder's name has an angle bracket, an invisible character, or a space at one end."
+    return ""
+
+
+def _alias(item: Found, taken: set[str]) -> str:
+    """Gives the item its frontmatter name as a second one, if that is free."""
+    alias = item.fields.name if item.fields else ""
+    if alias == item.name or not _ALIAS.fullmatch(alias):
+        return ""
+    if item.source.plugin:
+        prefix = item.name.partition(":")[0] + ":"
+        alias = prefix + alias.removeprefix(prefix)
+    elif item.is_command:
+        return ""
+    if alias in taken:
+        return ""
+    taken.add(alias)
+    return alias

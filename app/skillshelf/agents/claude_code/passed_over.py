@@ -1,0 +1,57 @@
+"""Skill files near the client's folders that it never loads, each with the reason."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
+from skillshelf.agents.claude_code.places import AGENT_ID
+from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.skills.disk import Disk, Kind, is_within, join
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.placement import Placement, Scope, Source, State
+from skillshelf.skills.walk import BULKY, SKILL_FILE, skill_files
+
+_SYNCED = "Skills from claude.ai load only with a signed-in account, which cannot be seen on disk."
+_NESTED = "It is nested too deep. Claude Code reads only skills/NAME/SKILL.md."
+_LOOSE = "It lies loose in the skills folder. A skill is a folder that holds SKILL.md."
+_CLONE = "It is in a marketplace's clone. Only a plugin's installed copy loads."
+_STALE = "It is in a cached plugin version that is not the installed one."
+
+
+def passed_over(
+    disk: Disk, config: str, sources: Sequence[Source], plugins: Sequence[Plugin], known: set[str]
+) -> Iterator[Placement]:
+    """`known` holds the real paths that already have a placement."""
+    candidates = [found for source in sources for found in _in_skills_folder(disk, source)]
+    for plugin in plugins:
+        source = Source(plugin.scope, f"Plugin {plugin.name}", plugin=plugin.key)
+        reason = plugin.inactive or "It is not in a folder that the plugin loads skills from."
+        candidates += [(path, source, reason) for path in skill_files(disk, plugin.folder)]
+    for name, label, reason in (("marketplaces", "Marketplace clones", _CLONE), ("cache", "Stale caches", _STALE)):
+        folder = os.path.join(config, "plugins", name)
+        candidates += [(path, Source(Scope.LEFTOVER, label), reason) for path in skill_files(disk, folder)]
+    for path, source, reason in candidates:
+        if (file := disk.resolve(path)) not in known:
+            known.add(file)
+            name = os.path.basename(path)[:-3] if reason is _LOOSE else os.path.basename(os.path.dirname(path))
+            yield Placement(AGENT_ID, name, source, path, file, State.NOT_LOADED, reason)
+
+
+def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source, str]]:
+    try:
+        children = disk.children(source.root)
+    except UnreadableError:
+        return  # already a problem of the loadout
+    synced = join(source.root, SYNCED_FOLDER)
+    for name, kind in sorted(children.items()):
+        folder = join(source.root, name)
+        if kind is Kind.FILE and name.endswith(".md") and name.lower() != "readme.md":
+            yield folder, source, _LOOSE
+        for path in skill_files(disk, folder) if name not in BULKY else ():
+            above, _, file_name = path.rpartition(os.sep)
+            if is_within(path, synced):
+                yield path, Source(Scope.SYNCED, "Synced from claude.ai"), _SYNCED
+            elif above != folder:
+                yield path, source, _NESTED
+            elif file_name != SKILL_FILE:
+                yield path, source, f"The file is named {file_name}. It must be exactly {SKILL_FILE}."

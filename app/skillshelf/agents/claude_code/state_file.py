@@ -1,0 +1,35 @@
+"""The two keys that skillshelf takes from `.claude.json`. The rest holds account details and is never kept."""
+
+from typing import NamedTuple
+
+from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_object
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.disk import Disk, Kind, Reader
+from skillshelf.skills.errors import UnreadableError
+
+
+class ClientState(NamedTuple):
+    usage: dict[str, list[float]]  # by name: the count, and the last use in epoch seconds
+    projects: list[str]
+
+
+def _parse(content: bytes) -> ClientState:
+    state = parse_object(content)
+    usage = {}
+    for name, record in mapping(state.get("skillUsage")).items():
+        count, last_used = (mapping(record).get(key) for key in ("usageCount", "lastUsedAt"))
+        if count and last_used and is_number(count) and is_number(last_used):
+            usage[name] = [count, last_used / 1000]
+    return ClientState(usage, list(mapping(state.get("projects"))))
+
+
+_STATE = Reader("claude-code state", ClientState, _parse, limit=200_000_000)
+
+
+def read_state(disk: Disk, path: str, problems: list[Problem]) -> ClientState:
+    try:
+        if disk.kind(path) is not Kind.MISSING:
+            return disk.read(path, _STATE)
+    except UnreadableError as error:
+        problems.append(Problem(path, f"Usage counts are unknown, so the ranking may be wrong. {error}"))
+    return ClientState({}, [])
