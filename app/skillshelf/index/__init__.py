@@ -1,0 +1,1 @@
+"""What skillshelf knows of the disk, kept in SQLite and kept current."""

@@ -1,0 +1,74 @@
+"""Readers' results, kept between runs so that only changed files are read again."""
+
+import json
+import os
+import threading
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from sqlalchemy import Engine, bindparam
+from sqlmodel import col, delete, insert, select
+
+from skillshelf.index.tables import Reading
+from skillshelf.resources import PACKAGE
+from skillshelf.skills.disk import Reader, T
+
+
+def _code_stamp() -> str:
+    """Changes with the installed code, so an upgrade never serves what an older reader made."""
+    files = sorted((str(path), path.stat().st_mtime_ns) for path in PACKAGE.rglob("*.py"))
+    return f"{zlib.crc32(repr(files).encode()):x}"
+
+
+class Readings:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._code = _code_stamp()
+        self._lock = threading.Lock()
+        self._known: dict[str, dict[str, tuple[str, Any]]] = {}
+        self._unsaved: dict[tuple[str, str], tuple[str, Any]] = {}
+        self.files_read = 0
+
+    def get(self, path: str, stamp: str | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
+        """The reader's result for a file. A stamp of None means that the file may still be changing."""
+        known = self._known.get(reader.name)
+        if known is None:
+            known = self._known[reader.name] = self._load(reader)
+        value: T
+        if (found := known.get(path)) and found[0] == stamp:
+            value = found[1]
+            return value
+        value = reader.parse(content())
+        with self._lock:
+            self.files_read += 1
+            if stamp is not None:
+                known[path] = self._unsaved[reader.name, path] = (stamp, value)
+        return value
+
+    def _load(self, reader: Reader[T]) -> dict[str, tuple[str, Any]]:
+        query = select(Reading.path, Reading.stamp, Reading.value).where(Reading.reader == reader.name)
+        with self._engine.connect() as connection:
+            rows = connection.execute(query.where(col(Reading.stamp).startswith(f"{self._code} "))).all()
+        result: Any = reader.result
+        return {os.fsdecode(path): (stamp.partition(" ")[2], result(*json.loads(value))) for path, stamp, value in rows}
+
+    def save(self) -> None:
+        with self._lock:
+            unsaved, self._unsaved = self._unsaved, {}
+        rows = [
+            {"reader": reader, "path": os.fsencode(path), "stamp": f"{self._code} {stamp}", "value": json.dumps(value)}
+            for (reader, path), (stamp, value) in unsaved.items()
+        ]
+        if rows:
+            with self._engine.begin() as connection:
+                connection.execute(insert(Reading).prefix_with("OR REPLACE"), rows)
+
+    def forget_deleted(self) -> None:
+        """Drop the rows of files that are gone, so the index does not grow for ever."""
+        with self._engine.connect() as connection:
+            paths = connection.execute(select(Reading.reader, Reading.path)).all()
+        if gone := [{"by": reader, "gone": path} for reader, path in paths if not os.path.exists(path)]:
+            row = (col(Reading.reader) == bindparam("by")) & (col(Reading.path) == bindparam("gone"))
+            with self._engine.begin() as connection:
+                connection.execute(delete(Reading).where(row), gone)

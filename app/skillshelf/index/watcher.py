@@ -1,0 +1,119 @@
+"""Runs the reconcile function soon after something changes on disk.
+
+Events are only hints. A timer runs the same function, for the changes that raise none.
+"""
+
+import contextlib
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from skillshelf.index.snapshot import Snapshot
+
+_SETTLE_SECONDS = 0.1  # merges a burst of events into one reconcile
+_TICK_SECONDS = 1.0
+_TIMER_SHARE = 0.004  # of one core, spent on the timer while every path is watched
+_WATCH_LIMIT = 200  # each watch is a thread
+# Reading a file raises events too, so they are listed.
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileDeletedEvent,
+    events.FileModifiedEvent,
+    events.FileAttribEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.EventsLostEvent,
+]
+
+_Watch = tuple[str, bool, int]  # folder, recursive, inode: a recreated folder needs a new watch
+
+
+class Watcher(events.FileSystemEventHandler):
+    def __init__(self, snapshot: Callable[[], Snapshot], reconcile: Callable[[], object]) -> None:
+        self._snapshot = snapshot
+        self._reconcile = reconcile
+        self._observer = Observer()
+        self._watches: dict[_Watch, ObservedWatch] = {}
+        self._watched: tuple[Snapshot, int] | None = None
+        self._complete = False
+        self._hint = threading.Event()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
+
+    def start(self) -> None:
+        self._observer.start()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._hint.set()
+        self._thread.join()
+        self._observer.stop()
+        self._observer.join()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        paths = (os.fsdecode(path) for path in (event.src_path, event.dest_path) if path)
+        if isinstance(event, events.EventsLostEvent) or any(map(self._snapshot().depends_on, paths)):
+            self._hint.set()
+
+    def _run(self) -> None:
+        due = 0.0
+        while not self._stopping.is_set():
+            try:
+                # A change between a look at the disk and its watch raised no event.
+                if self._follow_snapshot() or self._hint.is_set() or time.monotonic() >= due:
+                    self._stopping.wait(_SETTLE_SECONDS)
+                    self._hint.clear()
+                    started = time.thread_time()
+                    self._reconcile()
+                    spent = time.thread_time() - started
+                    due = time.monotonic() + (min(60, spent / _TIMER_SHARE) if self._complete else 0)
+            except Exception:
+                logging.getLogger(__name__).exception("Could not check the disk for changes")
+            if not self._stopping.is_set():
+                self._hint.wait(_TICK_SECONDS)
+
+    def _follow_snapshot(self) -> bool:
+        """Watch what the current snapshot has looked at. True if that has changed."""
+        snapshot = self._snapshot()
+        state = (snapshot, len(snapshot.folders) + len(snapshot.single_paths))
+        if state == self._watched:
+            return False
+        self._watched = state
+        wanted = _watches_for(snapshot)
+        for watch in self._watches.keys() - wanted:
+            with contextlib.suppress(KeyError):
+                self._observer.unschedule(self._watches.pop(watch))
+        for watch in sorted(wanted - self._watches.keys())[: _WATCH_LIMIT - len(self._watches)]:
+            # Past the system's limit on watches, the timer takes over.
+            with contextlib.suppress(OSError):
+                self._watches[watch] = self._observer.schedule(
+                    self, watch[0], recursive=watch[1], event_filter=_CHANGES
+                )
+        self._complete = len(self._watches) == len(wanted)
+        return True
+
+
+def _watches_for(snapshot: Snapshot) -> set[_Watch]:
+    listed = snapshot.folders
+    trees = set()
+    for folder in listed:
+        if (parent := os.path.dirname(folder)) not in listed:
+            # The targets of many links usually share one `skills` folder.
+            trees.add(parent if os.path.basename(parent) == "skills" else folder)
+    inside = tuple(os.path.join(tree, "") for tree in trees)
+    single = {os.path.dirname(path) for path in snapshot.single_paths} - trees
+    watches = set()
+    for folder in trees | single:
+        if not folder.startswith(inside):
+            with contextlib.suppress(OSError, ValueError):
+                watches.add((folder, folder in trees, os.stat(folder).st_ino))
+    return watches
