@@ -1,0 +1,1 @@
+"""Pure functions of an inventory, shared by the pages and the command line."""

@@ -1,0 +1,87 @@
+"""The list of skills: one row for each real skill, searched, filtered and sorted."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from skillshelf.analysis.view import View
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State
+
+_UNLOADED = (State.NOT_LOADED, State.REJECTED)
+
+
+class Row(NamedTuple):
+    skill: Skill
+    placement: Placement  # in the view's agent, or else the most visible one
+    state: State  # in the view's window
+    cost: int  # of its whole entry
+    uses: int
+    last_used: float | None
+
+
+class Option(NamedTuple):
+    label: str
+    function: Callable[[Row], Any]
+
+
+FILTERS = {
+    "": Option("On or off", lambda row: row.skill.placements[0].state is not State.NOT_LOADED),
+    "described": Option("Described", lambda row: row.state is State.DESCRIBED),
+    "cut": Option("Description cut", lambda row: row.state in (State.SHORTENED, State.NAME_ONLY, State.DROPPED)),
+    "unused": Option("Never used", lambda row: row.state in ENABLED and not row.uses and not row.skill.built_in),
+    "hidden": Option("Loaded, not listed", lambda row: row.state in ENABLED - LISTED),
+    "off": Option("Off", lambda row: row.state is State.OFF),
+    "not-loaded": Option("Not loaded", lambda row: row.state in _UNLOADED),
+    "all": Option("Every file", lambda _: True),
+}
+SORTS = {
+    "": Option("Name", lambda _: 0),
+    "cost": Option("Cost", lambda row: -row.cost),
+    "uses": Option("Uses", lambda row: -row.uses),
+    "last-use": Option("Last use", lambda row: -(row.last_used or 0)),
+    "state": Option("State", lambda row: RANK[row.state]),
+}
+
+
+class Query(NamedTuple):
+    search: str = ""
+    show: str = ""
+    source: str = ""
+    sort: str = ""
+    grouped: bool = False
+
+
+def row_for(view: View, skill: Skill) -> Row:
+    entry = view.catalog.by_file.get(skill.file)
+    placement = entry.placement if entry else skill.placement(view.agent.id) or skill.placements[0]
+    return Row(
+        skill, placement, view.state(skill), entry.full_cost if entry else 0, placement.uses, placement.last_used
+    )
+
+
+def select_rows(view: View, query: Query) -> Sequence[Row]:
+    if query.show not in FILTERS or query.sort not in SORTS:
+        query = query._replace(show="", sort="")
+    words, keep, order = query.search.casefold().split(), FILTERS[query.show].function, SORTS[query.sort].function
+    rows = [
+        row
+        for row in (row_for(view, skill) for skill in view.inventory.skills)
+        if keep(row) and query.source in ("", row.placement.source.label) and _matches(row.placement, words)
+    ]
+    rows.sort(
+        key=lambda row: (
+            row.placement.source.label if query.grouped else "",
+            order(row),
+            not all(word in row.placement.name.casefold() for word in words),
+            row.placement.name.casefold(),
+            row.skill.id,
+        )
+    )
+    return rows
+
+
+def _matches(placement: Placement, words: Sequence[str]) -> bool:
+    if not words:
+        return True
+    text = f"{placement.name} {placement.alias} {placement.description} {placement.source.label}".casefold()
+    return all(word in text for word in words)

@@ -1,0 +1,91 @@
+"""An inventory as one agent, with one model, would show it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.catalog import Catalog, Window
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.placement import State
+from skillshelf.skills.plan import Plan
+
+WINDOW_LIMIT = 1_000_000_000
+_WINDOW = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?)([km]?)")
+_FACTORS = {"": 1, "k": 1000, "m": 1_000_000}
+
+
+def parse_window(typed: str) -> int:
+    found = _WINDOW.fullmatch(re.sub(r"[\s_]|,(?=\d{3})", "", typed.lower()))
+    tokens = round(float(found[1]) * _FACTORS[found[2]]) if found else 0
+    if not 1000 <= tokens <= WINDOW_LIMIT:
+        raise RefusalError(f"“{typed[:40]}” is not a window. Give 1k to 1000M tokens, such as 200k, 1M or 128000.")
+    return tokens
+
+
+class Choice(NamedTuple):
+    """What the user picked; None leaves it to the agent's own default."""
+
+    agent: str | None = None
+    model: str | None = None
+    tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    inventory: Inventory
+    choice: Choice
+
+    @cached_property
+    def agent(self) -> Agent:
+        if self.choice.agent is None:
+            return self.inventory.present[0]
+        if self.choice.agent not in self.inventory.agents:
+            raise RefusalError(
+                f"“{self.choice.agent}” is not an agent. Choose from {', '.join(self.inventory.agents)}."
+            )
+        return self.inventory.agents[self.choice.agent]
+
+    @property
+    def loadout(self) -> Loadout:
+        return self.inventory.loadout(self.agent.id)
+
+    @cached_property
+    def window(self) -> Window:
+        return self.loadout.window(self.choice.model, self.choice.tokens)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self.catalog_at(self.window)
+
+    @cached_property
+    def catalogs(self) -> Sequence[Catalog]:
+        """The windows side by side, smallest first. `catalog` is one of them."""
+        return [self.catalog_at(window) for window in self.loadout.compared(self.window)]
+
+    @cached_property
+    def other_agents(self) -> Sequence["View"]:
+        """Each with its own default model."""
+        return [self.for_agent(agent.id) for agent in self.inventory.present if agent is not self.agent]
+
+    def for_agent(self, agent: str) -> "View":
+        return self if agent == self.agent.id else replace(self, choice=Choice(agent))
+
+    def catalog_at(self, window: Window) -> Catalog:
+        return self.inventory.catalog(self.agent.id, window)
+
+    def after(self, plan: Plan) -> "View":
+        return self.on(self.inventory.after(plan))
+
+    def on(self, inventory: Inventory) -> "View":
+        """The same agent, model and window, on another inventory."""
+        return replace(self, inventory=inventory, choice=self.choice._replace(agent=self.agent.id))
+
+    def state(self, skill: Skill, catalog: Catalog | None = None) -> State:
+        if entry := (catalog or self.catalog).by_file.get(skill.file):
+            return entry.state
+        placement = skill.placement(self.agent.id)
+        return placement.state if placement else State.NOT_LOADED

@@ -1,0 +1,36 @@
+import click
+
+from skillshelf.analysis.rows import FILTERS, Query, select_rows
+from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.output import say, say_json, say_table
+
+
+@click.command("list")
+@click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
+@click.option("--search", default="", help="Words in the name, description or source.")
+@with_session
+def command(session: Session, show: str, search: str) -> None:
+    """List every skill file, loaded or not."""
+    view = session.view
+    session.warn_of_problems()
+    rows = [row for row in select_rows(view, Query(search, show)) if row.skill.has_file]
+    if session.as_json:
+        skills = [
+            {
+                "name": row.placement.name,
+                "path": row.skill.file,
+                "enabled": row.skill.enabled,
+                "state": row.state,
+                "reason": row.placement.reason,
+                "source": row.placement.source.label,
+                "cost": row.cost,
+                "uses": row.uses,
+            }
+            for row in rows
+        ]
+        say_json({"skills": skills})
+    elif rows:
+        header = ("Name", f"State at {view.window.label}", "Cost", "Uses", "Source")
+        say_table([header, *((r.placement.name, r.state, r.cost, r.uses, r.placement.source.label) for r in rows)])
+    else:
+        say("No skills found.")

@@ -1,0 +1,40 @@
+"""Printing. Text from skills must not drive the terminal."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def say_table(rows: Iterable[Sequence[object]]) -> None:
+    """Numbers to the right, text to the left."""
+    table = [[(f"{cell:,}", True) if isinstance(cell, int) else (str(cell), False) for cell in row] for row in rows]
+    columns = list(zip(*table, strict=True))
+    layout = [(max(len(text) for text, _ in column), any(number for _, number in column)) for column in columns]
+    lines = (
+        "  ".join(
+            text.rjust(width) if right else text.ljust(width)
+            for (text, _), (width, right) in zip(row, layout, strict=True)
+        ).rstrip()
+        for row in table
+    )
+    say("\n".join(lines))

@@ -1,0 +1,1 @@
+"""Works out changes and their effect. Nothing here writes."""

@@ -1,0 +1,107 @@
+"""What every route starts from: the view that the URL selects, links that keep it, and rendering."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from urllib.parse import urlencode
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+
+from skillshelf.analysis.view import Choice, View, parse_window
+from skillshelf.shelf import Shelf
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Skill
+from skillshelf.web.rendering import environment
+
+SELECTORS = ("agent", "project", "model", "window")
+Item = TypeVar("Item")
+
+
+class Slice(NamedTuple, Generic[Item]):
+    """One page of a long list."""
+
+    items: Sequence[Item]
+    number: int
+    last: int
+    total: int
+
+
+class Page:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.shelf: Shelf = request.app.state.shelf
+        self.revision = self.shelf.revision  # read first: a change during rendering must cause another
+        # An open page polls with the revision that it shows.
+        if request.query_params.get("seen") == self.revision:
+            raise HTTPException(204)
+        self.query = {key: value for key, value in request.query_params.items() if value and key != "seen"}
+        self.warnings: list[str] = []
+        self.projects = self.shelf.projects()
+        if self.query.get("project", "") not in ("", *self.projects):
+            self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")
+        self.view: View = self.shelf.view(self._choice(), self.projects.get(self.query.get("project", "")))
+        self.shorten = self.shelf.workspace.shorten
+
+    def _choice(self) -> Choice:
+        start: Choice = self.request.app.state.choice
+        present = [agent.id for agent in self.shelf.view(start).inventory.present]
+        agent = self.query.get("agent", start.agent)
+        if agent not in (start.agent, *present):
+            self.warnings.append("That agent is not on this machine.")
+            agent = start.agent
+        if agent not in (None, start.agent or present[0]):
+            start = Choice()  # the model given at start belongs to another agent
+        try:
+            tokens = parse_window(self.query["window"]) if "window" in self.query else start.tokens
+        except RefusalError as refusal:
+            self.warnings.append(str(refusal))
+            tokens = start.tokens
+        return Choice(agent, self.query.get("model", start.model), tokens)
+
+    def url(self, path: str, **query: object) -> str:
+        """A link that keeps the agent, project, model and window."""
+        return _link(path, {key: self.query.get(key) for key in SELECTORS} | query)
+
+    def here(self, **changes: object) -> str:
+        return _link(self.request.url.path, self.query | changes)
+
+    def skill(self, skill_id: str) -> Skill:
+        if skill_id not in self.view.inventory.by_id:
+            raise HTTPException(404, "That skill is no longer on disk.")
+        return self.view.inventory.by_id[skill_id]
+
+    def slice(self, items: Sequence[Item], size: int) -> Slice[Item]:
+        last = max(1, -(-len(items) // size))
+        asked = self.query.get("page", "")[:9]
+        number = min(max(1, int(asked)), last) if asked.isdecimal() else 1
+        return Slice(items[(number - 1) * size : number * size], number, last, len(items))
+
+    def sections(self, slot: str) -> Iterator[Markup]:
+        for section in self.request.app.state.sections:
+            if section.slot == slot and (context := section.context(self)) is not None:
+                yield Markup(self._html(section.template, context))
+
+    def render(self, template: str, **context: Any) -> HTMLResponse:
+        # A file name need not be valid Unicode.
+        response = HTMLResponse(self._html(template, context).encode("utf-8", "replace"))
+        if self.request.method == "GET" and self.request.headers.get("hx-source", "").startswith("form"):
+            response.headers["HX-Replace-Url"] = self.here()
+        return response
+
+    def changed(self, template: str, **context: Any) -> HTMLResponse:
+        """The answer to a change: a toast, and word to the page to show the new state at once."""
+        response = self.render(template, **context)
+        response.headers["HX-Trigger"] = "refresh"
+        return response
+
+    def _html(self, template: str, context: Mapping[str, Any]) -> str:
+        return environment().get_template(template).render(page=self, view=self.view, **context)
+
+
+def _link(path: str, query: Mapping[str, object]) -> str:
+    kept = urlencode({key: value for key, value in query.items() if value}, errors="replace")
+    return f"{path}?{kept}" if kept else path
+
+
+CurrentPage = Annotated[Page, Depends(Page)]

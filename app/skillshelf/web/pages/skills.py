@@ -1,0 +1,28 @@
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from skillshelf.analysis.rows import FILTERS, SORTS, Query, select_rows
+from skillshelf.web.layout import Tab
+from skillshelf.web.page import CurrentPage
+
+router = APIRouter()
+TAB = Tab(20, "Skills", "/skills")
+_PAGE_SIZE = 50
+
+
+@router.get("/skills")
+def skills(
+    page: CurrentPage, q: str = "", show: str = "", source: str = "", sort: str = "", group: str = ""
+) -> HTMLResponse:
+    query = Query(q, show, source, sort, bool(group))
+    rows = select_rows(page.view, query)
+    return page.render(
+        "skills.html",
+        query=query,
+        others=page.view.other_agents,
+        rows=page.slice(rows, _PAGE_SIZE),
+        every_id=" ".join(row.skill.id for row in rows),
+        sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
+        filters=[(name, option.label) for name, option in FILTERS.items()],
+        sorts=[(name, option.label) for name, option in SORTS.items()],
+    )
