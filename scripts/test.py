@@ -1,0 +1,10 @@
+"""Sets up and runs the tests. Arguments are passed on to pytest."""
+
+import os
+import sys
+
+from environment import CHECKOUT, hand_over, set_up
+
+set_up("[dev]")
+os.chdir(CHECKOUT)
+hand_over("-m", "pytest", *(sys.argv[1:] or ["-n", "auto", "--maxprocesses", "4"]))

@@ -1,0 +1,48 @@
+import shutil
+import socket
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from skillshelf.analysis.view import Choice
+from skillshelf.web.server import dashboard, sign_in_link
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("Browser tests need Chromium on PATH. On Debian: apt-get install chromium")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, home):
+    """Serves the home, and gives a function that opens a path in a signed-in tab. A script error fails the test."""
+    shelf, errors = home.shelf(), []
+    with socket.create_server(("127.0.0.1", 0)) as listener, dashboard(shelf, Choice()) as server:
+        link = sign_in_link(shelf, listener)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        context = browser.new_context(base_url=link.partition("/?")[0], viewport={"width": 1280, "height": 800})
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.request.get(link, max_redirects=0)
+
+        def visit(path="/"):
+            shelf.reconcile()
+            page = context.new_page()
+            page.goto(path)
+            return page
+
+        yield visit
+        context.close()
+        server.should_exit = True
+        thread.join()
+    assert errors == []

@@ -1,0 +1,112 @@
+import os
+import shutil
+import time
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlmodel import Session, SQLModel, select
+
+from skillshelf.analysis.view import Choice
+from skillshelf.index.tables import Reading
+from skillshelf.index.watcher import Watcher
+
+
+def lines(shelf):
+    return [entry.line for entry in shelf.view(Choice()).catalog.sent]
+
+
+def settle():
+    """A file written within the last clock tick is not trusted to be finished."""
+    time.sleep(0.05)
+
+
+def test_the_migrations_build_the_schema_that_the_tables_declare(home):
+    with home.shelf().engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+
+
+def test_only_changed_files_are_read_again(home):
+    home.settings()
+    for name in "abc":
+        home.skill(name, "Old")
+    settle()
+    home.run("catalog")
+    path = home / ".claude/skills/b/SKILL.md"
+    times = path.stat()
+    home.skill("b", "New")
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))  # as `cp -p` and `rsync` leave it
+    shelf = home.shelf()
+    assert lines(shelf) == ["- a: Old", "- b: New", "- c: Old"]
+    assert shelf.readings.files_read == 1
+
+
+def test_the_revision_stands_while_nothing_changes(home):
+    home.skill("a")
+    settle()
+    shelf = home.shelf()
+    lines(shelf)
+    revision = shelf.revision
+    home.write({"notes.txt": "unrelated"})
+    shelf.reconcile()
+    assert shelf.revision == revision
+
+
+def test_deleted_files_leave_the_index(home):
+    home.skill("kept")
+    gone = home.skill("gone")
+    settle()
+    home.run("catalog")
+    gone.unlink()
+    shelf = home.shelf()
+    shelf.readings.forget_deleted()
+    with Session(shelf.engine) as session:
+        assert [os.fsdecode(path).split(os.sep)[-2] for path in session.exec(select(Reading.path))] == ["kept"]
+
+
+def test_a_name_that_is_not_utf8_hides_nothing(home, client):
+    home.skill("fine")
+    home.skill(os.fsdecode(b"caf\xe9"))
+    settle()
+    assert len(home.json("list")["skills"]) == 2
+    assert "fine" in client.get("/skills?show=all").text
+
+
+@pytest.fixture
+def watched(home):
+    home.settings().skill("a", "A")
+    home.skill("behind", "Behind", root="store")
+    home.write({".claude/skills/link": {"link": "../../store/behind"}})
+    shelf = home.shelf()
+    watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile)
+    watcher.start()
+
+    def expect(*expected):
+        deadline = time.monotonic() + 20
+        while lines(shelf) != list(expected) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        assert lines(shelf) == list(expected)
+
+    expect("- a: A", "- link: Behind")
+    yield expect
+    watcher.stop()
+
+
+def test_the_watcher_follows_skills_as_they_come_change_move_and_go(home, watched):
+    home.skill("b", "B")
+    watched("- a: A", "- b: B", "- link: Behind")
+    home.skill("behind", "Edited", root="store")
+    watched("- a: A", "- b: B", "- link: Edited")
+    (home / ".claude/skills/a").rename(home / ".claude/skills/z")
+    watched("- b: B", "- link: Edited", "- z: A")
+    shutil.rmtree(home / ".claude/skills")
+    watched()
+    home.skill("again", "Again")
+    watched("- again: Again")
+
+
+def test_the_watcher_follows_new_roots_and_settings(home, watched):
+    home.skill("p", "P", root="work/app/.claude/skills")
+    watched("- a: A", "- link: Behind", "- p: P")
+    home.write({"work/app/.claude/settings.local.json": {"json": {"skillOverrides": {"a": "name-only"}}}})
+    watched("- a", "- link: Behind", "- p: P")

@@ -1,0 +1,38 @@
+"""Made-up homes, each with the catalog that the real client sent for it."""
+
+import json
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from homes import Home
+from skillshelf.analysis.view import Choice
+from skillshelf.skills.placement import State
+
+CASES = Path(__file__).parent / "cases"
+HOME_LENGTH = 96  # Codex charges for paths, and this is the length they were recorded at
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(path for agent in ("claude-code", "codex") for path in CASES.glob(f"{agent}/*.json")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_the_catalog_is_the_one_the_client_sent(path):
+    case = json.loads(path.read_bytes())
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Home(f"{Path(folder).resolve()}/home".ljust(HOME_LENGTH, "_"))) as home,
+    ):
+        home.write({case["cwd"]: {"dir": True}} | case["files"])
+        environment = {name: home.expand(value) for name, value in case.get("env", {}).items()}
+        view = home.shelf(case["cwd"], environment=environment).view(Choice(case["agent"], case.get("model")))
+        lines = [
+            f"- {entry.placement.name}: <built-in>"
+            if entry.built_in and entry.state is not State.NAME_ONLY
+            else entry.line.replace(str(home.path), "{HOME}")
+            for entry in view.catalog.sent
+        ]
+    assert lines == case["expected"]
