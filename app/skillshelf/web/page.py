@@ -71,6 +71,11 @@ class Page:
             raise HTTPException(404, "That skill is no longer on disk.")
         return self.view.inventory.by_id[skill_id]
 
+    @property
+    def shown_skill(self) -> Skill:
+        """For sections of the skill page: the skill that it is about."""
+        return self.skill(self.request.path_params["skill_id"])
+
     def slice(self, items: Sequence[Item], size: int) -> Slice[Item]:
         last = max(1, -(-len(items) // size))
         asked = self.query.get("page", "")[:9]
