@@ -9,11 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillshelf.agents import known_agents
+from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.view import Choice, View
 from skillshelf.index.data_folder import data_folder
 from skillshelf.index.database import open_database
 from skillshelf.index.readings import Readings
 from skillshelf.index.snapshot import Snapshot
+from skillshelf.index.user_folders import UserFolders
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, short_id
 from skillshelf.skills.workspace import Workspace
@@ -34,7 +36,9 @@ class Shelf:
         self.readings = Readings(self.engine)
         self.snapshot = Snapshot(self.readings)
         self.revision = secrets.token_hex(4)  # changes whenever a page would
-        self._inventories: dict[Workspace, Inventory] = {}
+        self.user_folders = UserFolders(folder)
+        self._inventories: dict[str, Inventory] = {}
+        self._projects: dict[str, str] = {}
         self.lock = threading.RLock()
 
     @classmethod
@@ -54,17 +58,23 @@ class Shelf:
         self.engine.dispose()
 
     def view(self, choice: Choice, project: str | None = None) -> View:
-        workspace = replace(self.workspace, project=project or self.workspace.project)
+        project = project or self.workspace.project
         with self.lock:
-            inventory = self._inventories.get(workspace)
+            inventory = self._inventories.get(project)
             if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
+                added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
+                workspace = replace(self.workspace, project=project, added=added)
                 inventory = Inventory(self.snapshot, workspace, known_agents(), time.time())
-                self._inventories[workspace] = inventory
+                self._inventories[project] = inventory
         return View(inventory, choice)
 
     def projects(self) -> Mapping[str, str]:
-        """The projects to choose from, by id."""
-        return {short_id(self.workspace.project): self.workspace.project}
+        """The projects to choose from, by id. The one that skillshelf started in is first."""
+        with self.lock:
+            if not self._projects:
+                known = [*self.user_folders.paths("projects"), *recorded_projects(self.view(Choice()).inventory)]
+                self._projects = {short_id(path): path for path in (self.workspace.project, *existing(known))}
+            return self._projects
 
     def reconcile(self) -> None:
         """Catch up with the disk. Events, the timer and every change all come here."""
@@ -77,5 +87,5 @@ class Shelf:
     def invalidate(self) -> None:
         """Something that the pages show has changed."""
         with self.lock:
-            self._inventories = {}
+            self._inventories, self._projects = {}, {}
             self.revision = secrets.token_hex(4)

@@ -1,0 +1,33 @@
+import click
+
+from skillshelf.analysis.projects import project_budget
+from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.output import say_json, say_table
+from skillshelf.skills.catalog import Catalog
+
+
+@click.command("projects")
+@with_session
+def command(session: Session) -> None:
+    """Compare your projects: which are over budget?"""
+    shelf, view = session.shelf, session.view
+    budgets = [project_budget(view.on(shelf.view(view.choice, path).inventory)) for path in shelf.projects().values()]
+    if session.as_json:
+        say_json({"projects": [{"path": b.path, "windows": list(map(_figures, b.catalogs))} for b in budgets]})
+        return
+    rows = [
+        (shelf.workspace.shorten(budget.path), *_figures(catalog).values())
+        for budget in budgets
+        for catalog in budget.catalogs
+    ]
+    say_table([("Project", "Window", "Entries", "Described", f"Over by ({view.window.unit})"), *rows])
+
+
+def _figures(catalog: Catalog) -> dict[str, str | int]:
+    budget = catalog.window.budget
+    return {
+        "label": catalog.window.label,
+        "entries": len(catalog.own),
+        "described": catalog.described,
+        "over": max(0, catalog.needed - budget) if budget else 0,
+    }
