@@ -1,27 +1,67 @@
+from typing import Any
+
 import click
 
-from skillshelf.analysis.duplicates import find_clusters
+from skillshelf.analysis.duplicates import Cluster, find_duplicates
+from skillshelf.analysis.rows import row_for
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.output import say, say_json, say_table
+from skillshelf.cli.output import say, say_json
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.wording import count
 
 
 @click.command("duplicates")
+@click.argument("skill", required=False)
 @with_session
-def command(session: Session) -> None:
-    """List the skills that are there more than once."""
-    clusters = find_clusters(session.view)
+def command(session: Session, skill: str | None) -> None:
+    """List the skills that are there more than once.
+
+    With SKILL, show how its copies differ from it, and which could go if it is kept.
+    """
+    view = session.view
+    found = find_duplicates(view)
+    clusters = found.clusters
+    if skill:
+        kept = view.inventory.find(skill)
+        clusters = [cluster.keeping(kept) for cluster in found.of(kept)]
     if session.as_json:
-        listed = [
-            {
-                "kind": cluster.kind,
-                "skills": [{"name": m.placement.name, "path": m.skill.file, "cost": m.cost} for m in cluster.members],
-            }
-            for cluster in clusters
-        ]
-        say_json({"clusters": listed})
+        say_json({"clusters": [_as_json(view, cluster) for cluster in clusters]})
         return
     for cluster in clusters:
-        say(f"{cluster.members[0].placement.name}: {cluster.kind}")
-        say_table(("", m.state, m.cost, session.shelf.workspace.shorten(m.skill.file)) for m in cluster.members)
-    if not clusters:
-        say("No duplicates.")
+        frees = f", frees {cluster.frees:,} {view.window.unit}" if cluster.frees else ""
+        say(f"{cluster.name}: {cluster.kind}{frees}")
+        for member in cluster.skills:
+            _say_member(view, cluster, member, with_diff=bool(skill))
+        say()
+    say(f"{count(len(clusters), 'cluster')}." if clusters else "No duplicates.")
+
+
+def _say_member(view: View, cluster: Cluster, skill: Skill, with_diff: bool) -> None:
+    row, advice = row_for(view, skill), cluster.advice(skill)
+    say(f"  {advice.word:6}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})")
+    notes = [advice.reason]
+    if skill is not cluster.keep:
+        files = cluster.other_files(skill)
+        notes += [f"{cluster.relation(skill).capitalize()}.", files.not_compared]
+        notes += [f"{label}: {', '.join(paths)}" for label, paths in files.lists]
+        if with_diff:
+            diff = cluster.diff(skill)
+            notes += [*diff.lines, diff.note]
+    for note in filter(None, notes):
+        say(f"{'':10}{note}")
+
+
+def _as_json(view: View, cluster: Cluster) -> dict[str, Any]:
+    skills = [
+        {
+            "name": (row := row_for(view, skill)).placement.name,
+            "path": skill.file,
+            "cost": row.cost,
+            "advice": (advice := cluster.advice(skill)).word or None,
+            "reason": advice.reason,
+            "other_files": cluster.other_files(skill)._asdict(),
+        }
+        for skill in cluster.skills
+    ]
+    return {"kind": cluster.kind, "frees": cluster.frees, "skills": skills}

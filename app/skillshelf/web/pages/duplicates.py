@@ -1,17 +1,64 @@
-from fastapi import APIRouter
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.duplicates import find_clusters
-from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage
+from skillshelf.analysis.duplicates import Cluster, Kinship, find_duplicates
+from skillshelf.analysis.rows import row_for
+from skillshelf.web.layout import Section, Tab
+from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
 TAB = Tab(40, "Duplicates", "/duplicates")
-_PAGE_SIZE = 25
+_CLUSTERS_ON_PAGE = 20
+_COPIES_ON_PAGE = 8
+_FILTERS: Mapping[str, tuple[str, Callable[[Cluster], bool]]] = {
+    "": ("All", lambda _: True),
+    "spare": ("With a spare copy", lambda cluster: bool(cluster.verdicts.spare)),
+    "identical": ("Identical", lambda cluster: cluster.kind is Kinship.IDENTICAL),
+    "similar": ("Similar", lambda cluster: cluster.kind is Kinship.SIMILAR),
+    "same-name": ("Same name", lambda cluster: cluster.kind is Kinship.SAME_NAME),
+}
 
 
 @router.get("/duplicates")
-def duplicates(page: CurrentPage) -> HTMLResponse:
-    clusters = find_clusters(page.view)
-    waste = sum(cluster.waste for cluster in clusters)
-    return page.render("duplicates.html", clusters=page.slice(clusters, _PAGE_SIZE), waste=waste)
+def duplicates(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse:
+    found = find_duplicates(page.view)
+    wanted, search = _FILTERS.get(show, _FILTERS[""])[1], q.strip().casefold()
+    clusters = [c for c in found.clusters if wanted(c) and any(search in s.name.casefold() for s in c.skills)]
+    return page.render(
+        "duplicates.html",
+        found=found,
+        clusters=page.slice(clusters, _CLUSTERS_ON_PAGE),
+        search=q,
+        show=show,
+        filters=[(name, label) for name, (label, _) in _FILTERS.items()],
+        most_copies=_COPIES_ON_PAGE,
+        row_for=partial(row_for, page.view),
+    )
+
+
+@router.get("/duplicates/{cluster_id}")
+def comparison(page: CurrentPage, cluster_id: str, keep: str = "") -> HTMLResponse:
+    cluster = find_duplicates(page.view).by_id.get(cluster_id)
+    if cluster is None:
+        raise HTTPException(404, "Those skills are no longer duplicates.")
+    if kept := next((skill for skill in cluster.skills if skill.id == keep and skill.enabled), None):
+        cluster = cluster.keeping(kept)
+    return page.render(
+        "duplicates_comparison.html",
+        cluster=cluster,
+        copies=page.slice(cluster.skills[1:], _COPIES_ON_PAGE),
+        row_for=partial(row_for, page.view),
+    )
+
+
+def _copies_of_skill(page: Page) -> Mapping[str, Any] | None:
+    skill = page.skill(page.request.path_params["skill_id"])
+    clusters = find_duplicates(page.view).of(skill)
+    return {"skill": skill, "clusters": clusters, "most_copies": _COPIES_ON_PAGE} if clusters else None
+
+
+SECTIONS = [Section("skill", 40, "parts/skill_copies.html", _copies_of_skill)]

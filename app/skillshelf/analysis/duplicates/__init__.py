@@ -1,0 +1,7 @@
+"""Skills that are there more than once, and which copies can go."""
+
+from skillshelf.analysis.duplicates.cluster import Cluster
+from skillshelf.analysis.duplicates.grouping import Kinship
+from skillshelf.analysis.duplicates.report import Duplicates, Redundant, find_duplicates
+
+__all__ = ["Cluster", "Duplicates", "Kinship", "Redundant", "find_duplicates"]

@@ -1,0 +1,112 @@
+"""A group of skills as one view sees it: the copy to keep, what becomes of the others, and what that frees."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from skillshelf.analysis.duplicates.bodies import likeness
+from skillshelf.analysis.duplicates.differences import Diff, OtherFiles, compare_folders, compare_texts
+from skillshelf.analysis.duplicates.grouping import Grouping, Kinship, bare_name
+from skillshelf.analysis.duplicates.keeping import Verdicts, judge, why_best
+from skillshelf.skills.catalog import Catalog
+from skillshelf.skills.disk import Disk
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.placement import State
+
+
+class Setting(NamedTuple):
+    """What a view's clusters share. It holds no inventory, so a cache can be keyed weakly on that."""
+
+    disk: Disk
+    grouping: Grouping
+    catalog: Catalog
+    titles: Mapping[str, str]  # of the agents, by id
+
+
+class Advice(NamedTuple):
+    word: str = ""  # keep, spare or needed; empty if there is none to give
+    reason: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    id: str
+    kind: Kinship
+    name: str
+    skills: Sequence[Skill]  # the one to keep first
+    setting: Setting
+    chosen: bool = False  # the user picked the one to keep
+
+    @property
+    def keep(self) -> Skill:
+        return self.skills[0]
+
+    @property
+    def advised(self) -> bool:
+        """Skills that only share a name do different things, so only the user can pick one."""
+        return self.keep.enabled and (self.chosen or self.kind is not Kinship.SAME_NAME)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        if not self.advised:
+            return Verdicts({}, {})
+        return judge(self.skills, self.setting.grouping.by_name, self.setting.titles)
+
+    def advice(self, skill: Skill) -> Advice:
+        if skill is self.keep and self.advised:
+            return Advice("keep", "You chose it." if self.chosen else why_best(*self.skills[:2]))
+        if skill in self.verdicts.needed:
+            return Advice("needed", self.verdicts.needed[skill])
+        if skill not in self.verdicts.spare:
+            return Advice()
+        if self.kind is Kinship.SAME_NAME:
+            return Advice("spare", "Only its name is shared, so you would give up what it does.")
+        return Advice("spare", "No agent needs this copy.")
+
+    @cached_property
+    def frees(self) -> int:
+        """How much less the catalog asks for without the spare copies."""
+        return sum(map(self.freed_by, self.verdicts.spare))
+
+    def freed_by(self, spare: Skill) -> int:
+        """Nothing if the copy is not listed, or if a shadowed namesake would take its line."""
+        if (entry := self.setting.catalog.by_file.get(spare.file)) is None:
+            return 0
+        line = entry.placement
+        succeeded = any(
+            (placement.agent, placement.name, placement.state) == (line.agent, line.name, State.SHADOWED)
+            for skill in self.setting.grouping.by_name.get(bare_name(line), ())
+            if skill not in self.verdicts.spare
+            for placement in skill.placements
+        )
+        return 0 if succeeded else entry.full_cost
+
+    def keeping(self, skill: Skill) -> "Cluster":
+        """The same cluster with another member kept."""
+        if skill is self.keep and self.advised:
+            return self
+        return replace(self, skills=[skill, *(other for other in self.skills if other is not skill)], chosen=True)
+
+    def digest(self, skill: Skill) -> str:
+        return self.setting.grouping.texts[skill].sketch.digest
+
+    def is_identical(self, skill: Skill) -> bool:
+        return self.digest(skill) == self.digest(self.keep)
+
+    def relation(self, skill: Skill) -> str:
+        """A member's text against the kept one's, in a few words."""
+        if self.is_identical(skill):
+            return "same text"
+        texts = self.setting.grouping.texts
+        share = likeness(self.setting.disk, texts[self.keep], texts[skill])
+        if share == 1:
+            return "same wording in the body"
+        return f"body {int(share * 100)}% alike" if share >= 0.1 else "different text"
+
+    def other_files(self, skill: Skill) -> OtherFiles:
+        """Against the copy that stands in for the member, or else the kept one."""
+        return compare_folders(self.setting.disk, self.verdicts.spare.get(skill, self.keep), skill)
+
+    def diff(self, skill: Skill) -> Diff:
+        return Diff(()) if self.is_identical(skill) else compare_texts(self.setting.disk, self.keep, skill)

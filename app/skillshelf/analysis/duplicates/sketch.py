@@ -1,0 +1,76 @@
+"""What is kept of a skill's text in order to compare it."""
+
+import base64
+import hashlib
+import re
+import zlib
+from array import array
+from collections.abc import Iterable, Set
+from typing import NamedTuple
+
+from skillshelf.skills.disk import Reader
+
+SHINGLE_WORDS = 5
+SKETCH_SIZE = 64
+_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}]")
+
+
+class Sketch(NamedTuple):
+    """Small enough to keep for every skill."""
+
+    digest: str  # of the whole text
+    body: int  # equal for bodies that have the same shingles
+    size: int  # how many shingles the body has
+    lowest: str  # the lowest hashes among them, packed: a sample that like bodies share
+
+
+class Shingles(NamedTuple):
+    """All of a body's hashes, packed. Read only for the few skills that have a likely match."""
+
+    packed: str
+
+
+def as_text(content: bytes) -> str:
+    """Line ends and a byte-order mark are how a file was saved, not what it says."""
+    return content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").rstrip()
+
+
+def digest(content: bytes) -> str:
+    return hashlib.blake2b(as_text(content).encode("utf-8", "surrogateescape"), digest_size=16).hexdigest()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def overlap(one: Set[object], other: Set[object]) -> float:
+    """Jaccard similarity."""
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+def unpack(packed: str) -> "array[int]":
+    return array("q", base64.b64decode(packed))
+
+
+def _pack(hashes: Iterable[int]) -> str:
+    return base64.b64encode(array("q", hashes)).decode()
+
+
+def _shingles(content: bytes) -> set[int]:
+    body = _FRONTMATTER.sub("", as_text(content))
+    numbers = list(map(zlib.crc32, " ".join(words(body)).encode().split()))
+    # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
+    return set(map(hash, zip(*(numbers[start:] for start in range(SHINGLE_WORDS)), strict=False)))
+
+
+def _sketch(content: bytes) -> Sketch:
+    shingles = _shingles(content)
+    return Sketch(digest(content), sum(shingles), len(shingles), _pack(sorted(shingles)[:SKETCH_SIZE]))
+
+
+SKETCH = Reader("sketch", Sketch, _sketch)
+SHINGLES = Reader("shingles", Shingles, lambda content: Shingles(_pack(_shingles(content))))
