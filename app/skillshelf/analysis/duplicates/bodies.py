@@ -1,7 +1,7 @@
 """Which bodies are nearly the same, found without comparing all pairs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import SHINGLES, Sketch, overlap, unpack
@@ -63,17 +63,27 @@ def candidates(sketches: Sequence[Sketch]) -> Iterator[tuple[Sketch, Sketch]]:
     A template fills its buckets with hundreds of skills, while a copy also shares rare hashes with its original.
     So only the emptiest buckets are probed, and only for the bodies nearest in size.
     """
-    holders = Counter(value for sketch in sketches for value in unpack(sketch.lowest))
+    samples = {sketch: unpack(sketch.lowest) for sketch in sketches}
+    repeated = _repeated(samples.values())
     buckets: dict[int, list[Sketch]] = defaultdict(list)
     for sketch in sorted(sketches, key=lambda sketch: (sketch.size, sketch.body)):
-        sample = unpack(sketch.lowest)
-        shared = {value for value in sample if holders[value] > 1}
-        enough = _SAMPLE_SHARED * len(sample)
+        shared = repeated.intersection(samples[sketch])
+        enough = _SAMPLE_SHARED * len(samples[sketch])
         if len(shared) < enough:
             continue
         probed = sorted((buckets[value] for value in shared if value in buckets), key=len)[:_BUCKETS_PROBED]
         for other in {other for bucket in probed for other in bucket[-_TAKEN_FROM_BUCKET:]}:
-            if other.size >= ALIKE * sketch.size and len(shared.intersection(unpack(other.lowest))) >= enough:
+            if other.size >= ALIKE * sketch.size and len(shared.intersection(samples[other])) >= enough:
                 yield other, sketch
         for value in shared:
             buckets[value].append(sketch)
+
+
+def _repeated(samples: Iterable[Sequence[int]]) -> set[int]:
+    """Most hashes have one holder, and need no bucket."""
+    seen: set[int] = set()
+    repeated: set[int] = set()
+    for sample in samples:
+        repeated |= seen.intersection(sample)
+        seen.update(sample)
+    return repeated
