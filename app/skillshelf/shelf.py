@@ -6,22 +6,31 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from skillshelf.agents import known_agents
 from skillshelf.analysis.projects import existing, recorded_projects
+from skillshelf.analysis.self_check import SelfCheck, self_check
 from skillshelf.analysis.view import Choice, View
 from skillshelf.index.data_folder import data_folder
 from skillshelf.index.database import open_database
+from skillshelf.index.learned import Learned, changed_since
+from skillshelf.index.logbook import Logbook
 from skillshelf.index.readings import Readings
 from skillshelf.index.snapshot import Snapshot
+from skillshelf.index.usage_store import UsageStore
 from skillshelf.index.user_folders import UserFolders
+from skillshelf.skills.agent import Loadout
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, short_id
+from skillshelf.skills.logs import Logs, SentCatalog
 from skillshelf.skills.workspace import Workspace
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
 _INVENTORY_SECONDS = 600
+_REPORT_SECONDS = 1.0  # between revisions while logs are read
 
 
 class Shelf:
@@ -39,7 +48,14 @@ class Shelf:
         self.user_folders = UserFolders(folder)
         self._inventories: dict[str, Inventory] = {}
         self._projects: dict[str, str] = {}
+        self._checks: dict[str, SelfCheck] = {}
         self.lock = threading.RLock()
+        formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.part(Logs))}
+        self.logbook = Logbook(UsageStore(self.engine, folder), formats, workspace)
+        self.learned = Learned(folder, known_agents(), workspace)
+        self._peeked = False
+        self._next_report = 0.0
+        self._reported: object = (None, [])
 
     @classmethod
     def open(cls, home: str | None, project: str | None = None, added: Sequence[str] = ()) -> "Shelf":
@@ -60,19 +76,68 @@ class Shelf:
     def view(self, choice: Choice, project: str | None = None) -> View:
         project = project or self.workspace.project
         with self.lock:
+            if not self._peeked:
+                self._peeked = True
+                self._learn(self.logbook.newest_catalogs())
             inventory = self._inventories.get(project)
             if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
                 added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
-                workspace = replace(self.workspace, project=project, added=added)
+                workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
                 inventory = Inventory(self.snapshot, workspace, known_agents(), time.time())
                 self._inventories[project] = inventory
-        return View(inventory, choice)
+        return View(inventory, choice, self.logbook.history)
+
+    def self_check(self, agent: str) -> SelfCheck | None:
+        """The agent's last catalog beside the prediction for its project and model. None if it has logged none."""
+        with self.lock:
+            sent = self.learned.last.get(agent)
+            if sent and agent not in self._checks:
+                view = View(self._inventory_of(sent, self.learned.lessons), Choice(agent, sent.model or None))
+                self._checks[agent] = self_check(view, sent, changed_since(sent))
+            return self._checks.get(agent)
+
+    def _inventory_of(self, sent: SentCatalog, learned: Mapping[str, Any]) -> Inventory:
+        project = os.path.abspath(sent.project or self.workspace.project)
+        added = tuple(folder for folder in sent.added if os.path.isabs(folder))
+        workspace = replace(self.workspace, project=project, added=added, learned=learned)
+        return Inventory(self.snapshot, workspace, known_agents(), sent.moment)
+
+    def _unlearned_loadout(self, agent: str, sent: SentCatalog) -> Loadout:
+        return self._inventory_of(sent, {}).loadout(agent)
+
+    def read_logs(self) -> bool:
+        """Reads one batch. True if more is waiting."""
+        read = self.logbook.read_batch()
+        progress = self.logbook.progress
+        if not progress or time.monotonic() >= self._next_report:
+            shown = (progress and progress.percent, self.logbook.problems)
+            news = (read and self.logbook.publish()) or shown != self._reported
+            self._reported, self._next_report = shown, time.monotonic() + _REPORT_SECONDS
+            if not self._learn(self.logbook.take_catalogs()) and news:
+                self._show_anew()
+        return progress is not None
+
+    def _learn(self, catalogs: Mapping[str, Sequence[SentCatalog]]) -> bool:
+        """True if any of the catalogs was new."""
+        if not any(catalogs.values()):
+            return False
+        with self.lock:
+            self.reconcile()  # a skill made just before the conversation must not seem to come from nowhere
+            lessons, new = self.learned.lessons, False
+            for agent, sent in catalogs.items():
+                new |= self.learned.take_in(agent, sent, partial(self._unlearned_loadout, agent))
+            if lessons != self.learned.lessons:
+                self.invalidate()
+            elif new:
+                self._show_anew()
+            return new
 
     def projects(self) -> Mapping[str, str]:
         """The projects to choose from, by id. The one that skillshelf started in is first."""
         with self.lock:
             if not self._projects:
                 known = [*self.user_folders.paths("projects"), *recorded_projects(self.view(Choice()).inventory)]
+                known += self.logbook.history().projects
                 self._projects = {short_id(path): path for path in (self.workspace.project, *existing(known))}
             return self._projects
 
@@ -87,5 +152,10 @@ class Shelf:
     def invalidate(self) -> None:
         """Something that the pages show has changed."""
         with self.lock:
-            self._inventories, self._projects = {}, {}
+            self._inventories = {}
+            self._show_anew()
+
+    def _show_anew(self) -> None:
+        with self.lock:
+            self._projects, self._checks = {}, {}
             self.revision = secrets.token_hex(4)

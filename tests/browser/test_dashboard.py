@@ -76,11 +76,11 @@ def test_a_refusal_names_the_cause_and_leaves_the_switch(home, visit):
     expect(page.get_by_role("switch", name="alpha")).to_be_checked()
 
 
-def test_every_unused_skill_goes_off_at_once(home, visit):
+def test_every_skill_with_no_use_seen_goes_off_at_once(home, visit):
     crowd(home)
     home.write({".claude.json": {"json": {"skillUsage": {"bravo": {"usageCount": 2, "lastUsedAt": "{DAYS_AGO:1}"}}}}})
     page = visit("/skills")
-    page.get_by_label("Show").select_option("unused")
+    page.get_by_label("Show").select_option("no-use")
     page.get_by_label("Select all 2").check()
     page.get_by_role("button", name="Switch selected off").click()
     expect(page.locator("#toast")).to_contain_text("Switch off 2 skills")

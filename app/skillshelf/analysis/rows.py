@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.usage import SkillUsage
 from skillshelf.analysis.view import View
 from skillshelf.skills.inventory import Skill
 from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State
@@ -15,8 +16,20 @@ class Row(NamedTuple):
     placement: Placement  # in the view's agent, or else the most visible one
     state: State  # in the view's window
     cost: int  # of its whole entry
-    uses: int
-    last_used: float | None
+    usage: SkillUsage  # in every agent
+
+    @property
+    def uses(self) -> int:
+        return self.usage.uses
+
+    @property
+    def last_used(self) -> float | None:
+        return self.usage.last_used
+
+    @property
+    def no_use_seen(self) -> bool:
+        """Of the user's skills that are on."""
+        return self.state in ENABLED and not self.uses and not self.skill.built_in
 
 
 class Option(NamedTuple):
@@ -28,7 +41,9 @@ FILTERS = {
     "": Option("On or off", lambda row: row.skill.placements[0].state is not State.NOT_LOADED),
     "described": Option("Described", lambda row: row.state is State.DESCRIBED),
     "cut": Option("Description cut", lambda row: row.state in (State.SHORTENED, State.NAME_ONLY, State.DROPPED)),
-    "unused": Option("Never used", lambda row: row.state in ENABLED and not row.uses and not row.skill.built_in),
+    "no-use": Option("No use seen", lambda row: row.no_use_seen),
+    "not-chosen": Option("Described, not chosen", lambda row: row.no_use_seen and row.usage.described is True),
+    "not-shown": Option("Never described, no use seen", lambda row: row.no_use_seen and row.usage.described is False),
     "hidden": Option("Loaded, not listed", lambda row: row.state in ENABLED - LISTED),
     "off": Option("Off", lambda row: row.state is State.OFF),
     "not-loaded": Option("Not loaded", lambda row: row.state in _UNLOADED),
@@ -54,9 +69,7 @@ class Query(NamedTuple):
 def row_for(view: View, skill: Skill) -> Row:
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id) or skill.placements[0]
-    return Row(
-        skill, placement, view.state(skill), entry.full_cost if entry else 0, placement.uses, placement.last_used
-    )
+    return Row(skill, placement, view.state(skill), entry.full_cost if entry else 0, view.usage.of(skill))
 
 
 def select_rows(view: View, query: Query) -> Sequence[Row]:

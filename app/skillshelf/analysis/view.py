@@ -1,14 +1,16 @@
 """An inventory as one agent, with one model, would show it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from skillshelf.analysis.usage import Usage
 from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.history import UsageHistory
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.placement import State
 from skillshelf.skills.plan import Plan
@@ -38,6 +40,11 @@ class Choice(NamedTuple):
 class View:
     inventory: Inventory
     choice: Choice
+    history: Callable[[], UsageHistory] = UsageHistory  # called late, as most commands need none
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage(self.inventory, self.history())
 
     @cached_property
     def agent(self) -> Agent:

@@ -1,6 +1,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from skillshelf.skills.disk import is_within
 
@@ -14,6 +15,7 @@ class Workspace:
     added: tuple[str, ...] = ()  # extra folders given to the agent
     environment: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
     system_root: str | None = None  # the root under which folders like /etc count; None to ignore them
+    learned: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)  # by agent: see `Learner`
 
     def shorten(self, path: str) -> str:
         """A path as people write it."""

@@ -11,6 +11,7 @@ import uvicorn
 
 from skillshelf.analysis.view import Choice
 from skillshelf.index.data_folder import write_private
+from skillshelf.index.log_follower import LogFollower
 from skillshelf.index.watcher import Watcher
 from skillshelf.shelf import Shelf
 from skillshelf.skills.errors import RefusalError
@@ -36,12 +37,15 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     app = create_app(shelf, choice, load_token(shelf.folder))
     shelf.readings.forget_deleted()
     watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile)
+    follower = LogFollower(shelf.read_logs)
     watcher.start()
+    follower.start()
     try:
         # No access log: the sign-in link holds the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
         yield uvicorn.Server(config)
     finally:
+        follower.stop()
         watcher.stop()
 
 

@@ -1,8 +1,9 @@
 import click
 
 from skillshelf.analysis.rows import FILTERS, Query, select_rows
+from skillshelf.analysis.usage import no_use_seen
 from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.output import say, say_json, say_table
+from skillshelf.cli.output import say, say_json, say_table, warn
 
 
 @click.command("list")
@@ -14,6 +15,8 @@ def command(session: Session, show: str, search: str) -> None:
     view = session.view
     session.warn_of_problems()
     rows = [row for row in select_rows(view, Query(search, show)) if row.skill.has_file]
+    if not view.usage.history.complete:
+        warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
     if session.as_json:
         skills = [
             {
@@ -25,6 +28,8 @@ def command(session: Session, show: str, search: str) -> None:
                 "source": row.placement.source.label,
                 "cost": row.cost,
                 "uses": row.uses,
+                "last_used": row.last_used,
+                "usage": view.usage.verdict(row.skill),
             }
             for row in rows
         ]
@@ -32,5 +37,6 @@ def command(session: Session, show: str, search: str) -> None:
     elif rows:
         header = ("Name", f"State at {view.window.label}", "Cost", "Uses", "Source")
         say_table([header, *((r.placement.name, r.state, r.cost, r.uses, r.placement.source.label) for r in rows)])
+        say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
     else:
         say("No skills found.")

@@ -2,6 +2,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.analysis.rows import FILTERS, SORTS, Query, select_rows
+from skillshelf.analysis.usage import no_use_seen, sentence_case
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 
@@ -16,6 +17,8 @@ def skills(
 ) -> HTMLResponse:
     query = Query(q, show, source, sort, bool(group))
     rows = select_rows(page.view, query)
+    labels = {name: option.label for name, option in FILTERS.items()}
+    labels["no-use"] = sentence_case(no_use_seen(page.view.usage.since(page.view.agent.id)))
     return page.render(
         "skills.html",
         query=query,
@@ -23,6 +26,7 @@ def skills(
         rows=page.slice(rows, _PAGE_SIZE),
         every_id=" ".join(row.skill.id for row in rows),
         sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
-        filters=[(name, option.label) for name, option in FILTERS.items()],
+        filters=labels.items(),
+        no_use_seen=no_use_seen,
         sorts=[(name, option.label) for name, option in SORTS.items()],
     )

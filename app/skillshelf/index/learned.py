@@ -1,0 +1,86 @@
+"""Each agent's last catalog, and the lessons drawn from its catalogs. Both outlive the logs and the index."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from skillshelf.index.stored import StoredFile
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.disk import ancestors
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.logs import ChangedSince, Learner, Logs, SentCatalog
+from skillshelf.skills.workspace import Workspace
+
+_CLOCK_SLACK = 3600  # a catalog dated further ahead would hide every later one
+_EXIT_SECONDS = 2  # an agent tidies its folder just after its last line
+
+
+class Learned:
+    def __init__(self, folder: Path, agents: Mapping[str, Agent], workspace: Workspace) -> None:
+        self._path = folder / "learned.json"
+        self._file = StoredFile(self._path, 1, {"agents": {}})
+        self._learners: dict[str, Learner] = {}
+        self._keys: dict[str, str] = {}  # an agent with two configuration folders can have two accounts
+        for agent in agents.values():
+            if (logs := agent.part(Logs)) and (learner := agent.part(Learner)):
+                self._learners[agent.id], self._keys[agent.id] = learner, f"{agent.id} {logs.folders(workspace)[0]}"
+        self.last: dict[str, SentCatalog] = {}
+        self.lessons: dict[str, Any] = {}
+        self.problem = ""
+        try:
+            self._load(self._file.read()["agents"])
+        except RefusalError as refusal:
+            self.problem = str(refusal)
+
+    def _load(self, stored: Mapping[str, Any]) -> None:
+        for agent, key in self._keys.items():
+            if key in stored:
+                try:
+                    lessons = TypeAdapter(self._learners[agent].lessons).validate_python(stored[key]["lessons"])
+                    self.last[agent] = TypeAdapter(SentCatalog).validate_python(stored[key]["last"])
+                    self.lessons[agent] = lessons
+                except (ValidationError, KeyError, TypeError) as error:
+                    message = f"{self._path} is not in the form that skillshelf writes. Mend it, or move it away."
+                    raise RefusalError(message) from error
+
+    def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Loadout]) -> bool:
+        """Learns from those that are newer than the last one. True if there were any."""
+        known = self.last[agent].moment if agent in self.last else 0
+        new = {sent.moment: sent for sent in catalogs if known < sent.moment < time.time() + _CLOCK_SLACK}
+        if not new or not (learner := self._learners.get(agent)):
+            return False
+        lessons = self.lessons.get(agent) or learner.lessons()
+        for _, sent in sorted(new.items()):
+            lessons = learner.learn(lessons, sent, load(sent), changed_since(sent))
+        self.last[agent], self.lessons = sent, self.lessons | {agent: lessons}
+        try:
+            if not self.problem:
+                with self._file.editing() as content:
+                    content["agents"][self._keys[agent]] = {"last": sent._asdict(), "lessons": lessons._asdict()}
+        except RefusalError as refusal:
+            self.problem = str(refusal)
+        return True
+
+
+def changed_since(sent: SentCatalog) -> ChangedSince:
+    ended = max(_modified(sent.log) or 0, sent.moment) + _EXIT_SECONDS
+    return partial(_changed, sent.moment, ended)
+
+
+def _changed(began: float, ended: float, path: str) -> bool:
+    if (modified := _modified(path)) is not None:
+        return modified > began
+    # Removing it would have changed the folder above. So does the agent's own work, while its conversation lasts.
+    return next(filter(None, map(_modified, ancestors(path))), 0) > ended
+
+
+def _modified(path: str) -> float | None:
+    try:
+        return os.stat(path).st_mtime
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,151 @@
+"""Sightings and log positions in SQLite, kept in step with the archive."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+from sqlalchemy import Connection, Engine, bindparam, func, select
+from sqlmodel import col, delete, insert
+
+from skillshelf.index.tables import LogPosition, Sighting
+from skillshelf.index.usage_archive import Fact, Seen, UsageArchive
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.history import Subject, Tally, UsageHistory
+
+_ROWS_AT_ONCE = 2000
+_USES = (Seen.TYPED, Seen.CHOSEN)
+_COLUMNS = [col(getattr(Sighting, name)) for name in Fact._fields]
+
+
+class Position(NamedTuple):
+    inode: int
+    size: int  # how much was looked at, which counts an unfinished last line
+    offset: int
+    context: str = "{}"  # JSON
+
+
+class UsageStore:
+    def __init__(self, engine: Engine, folder: Path) -> None:
+        self._engine = engine
+        self._archive = UsageArchive(folder)
+        self._lock = FileLock(folder / "usage.lock")
+        self.problem = ""
+
+    def positions(self) -> dict[str, Position]:
+        with self._engine.connect() as connection:
+            rows = connection.execute(select(LogPosition)).all()
+        return {
+            os.fsdecode(path): Position(int(stamp.split()[0]), int(stamp.split()[1]), offset, context)
+            for path, stamp, offset, context in rows
+            if path != os.fsencode(self._archive.path)
+        }
+
+    def add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
+        """The archive is written before the commit, so a crash can repeat a line in it but never lose one."""
+        with self._lock, self._engine.begin() as connection:
+            # Writing first takes SQLite's write lock; a transaction that has only read cannot wait for it.
+            archived = connection.execute(
+                delete(LogPosition)
+                .where(col(LogPosition.path) == os.fsencode(self._archive.path))
+                .returning(col(LogPosition.stamp))
+            ).scalar()
+            _save_positions(connection, positions)
+            try:
+                self._archive_new(connection, facts, archived)
+                self.problem = ""
+            except (RefusalError, OSError) as error:
+                cause = (
+                    f"Could not use {self._archive.path}: {error.strerror}." if isinstance(error, OSError) else error
+                )
+                self.problem = f"{cause} Until then, new uses are kept only in the index."
+                _insert(connection, facts)
+
+    def _archive_new(self, connection: Connection, facts: Collection[Fact], archived: str | None) -> None:
+        """`archived` is the archive's stamp when it last equalled the index."""
+        if not self._archive.path.exists():
+            _insert(connection, facts)
+            if not (everything := _facts(connection)):
+                return
+            self._archive.create(everything)
+        elif archived == _stamp(self._archive.path):
+            if new := _insert(connection, facts):
+                self._archive.append(new)
+        else:
+            self._archive.check()
+            kept = {(fact.agent, fact.key): fact for fact in self._archive.read()}
+            _insert(connection, [*kept.values(), *facts])
+            if new := [fact for fact in _facts(connection) if (fact.agent, fact.key) not in kept]:
+                self._archive.append(new)
+        row = {"path": os.fsencode(self._archive.path), "stamp": _stamp(self._archive.path), "offset": 0, "context": ""}
+        connection.execute(insert(LogPosition), row)
+
+    def forget(self, paths: Collection[str]) -> None:
+        """The positions of deleted logs. Their sightings stay."""
+        with self._engine.begin() as connection:
+            gone = delete(LogPosition).where(col(LogPosition.path) == bindparam("gone"))
+            connection.execute(gone, [{"gone": os.fsencode(path)} for path in paths])
+
+    def size(self) -> int:
+        with self._engine.connect() as connection:
+            return connection.execute(select(func.count()).select_from(Sighting)).scalar_one()
+
+    def history(self) -> UsageHistory:
+        agent, _, kind, moment, name, file, project = _COLUMNS
+        groups = (agent, name, file, func.date(moment, "unixepoch", "localtime"), project, kind)
+        with self._engine.connect() as connection:
+            uses = connection.execute(
+                select(*groups, func.count(), func.max(moment)).where(kind.in_(_USES)).group_by(*groups)
+            ).all()
+            others = [Fact(*row) for row in connection.execute(select(*_COLUMNS).where(kind.not_in(_USES)))]
+        # A use can be logged by path alone; a catalog gives that path its name.
+        names = {(fact.agent, fact.file): fact.name for fact in others if fact.file}
+        tallies = [
+            Tally(
+                Subject(by, called or names.get((by, path), ""), path),
+                date.fromisoformat(day), folder, way == Seen.TYPED, number, last,
+            )
+            for by, called, path, day, folder, way, number, last in uses
+        ]  # fmt: skip
+        conversations = sorted((fact for fact in others if fact.kind == Seen.CONVERSATION), key=lambda f: -f.moment)
+        return UsageHistory(
+            tallies=tallies,
+            described={Subject(fact.agent, fact.name, fact.file) for fact in others if fact.kind == Seen.DESCRIBED},
+            starts={fact.agent: fact.moment for fact in conversations},
+            projects={fact.project for fact in conversations},
+        )
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def _facts(connection: Connection) -> list[Fact]:
+    return [Fact(*row) for row in connection.execute(select(*_COLUMNS))]
+
+
+def _insert(connection: Connection, facts: Iterable[Fact]) -> list[Fact]:
+    """Returns those that were new."""
+    statement, new = insert(Sighting).prefix_with("OR IGNORE").returning(*_COLUMNS), list[Fact]()
+    rows = map(_row, facts)
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        new += (Fact(*row) for row in connection.execute(statement, some))
+    return new
+
+
+def _row(fact: Fact) -> dict[str, object]:
+    """JSON can hold half a surrogate pair, which SQLite refuses."""
+    return {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in fact._asdict().items()}
+
+
+def _save_positions(connection: Connection, positions: Mapping[str, Position]) -> None:
+    rows = [
+        {"path": os.fsencode(path), "stamp": f"{at.inode} {at.size}", "offset": at.offset, "context": at.context}
+        for path, at in positions.items()
+    ]
+    if rows:
+        connection.execute(insert(LogPosition).prefix_with("OR REPLACE"), rows)

@@ -1,0 +1,107 @@
+"""What an agent's logs tell, and the protocol behind which each agent keeps their format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import Any, ClassVar, NamedTuple
+
+from skillshelf.skills.agent import Loadout, Part
+from skillshelf.skills.workspace import Workspace
+
+RECENT_CONVERSATIONS = 5  # how many are learned from
+_PLAUSIBLE = (1_500_000_000, 4_000_000_000)
+
+
+class Use(NamedTuple):
+    key: str  # the same in every copy of the conversation, so that a use counts once
+    moment: float
+    project: str
+    typed: bool  # else the model chose it
+    name: str = ""
+    file: str = ""  # the real path, where the log has one
+
+
+class SentEntry(NamedTuple):
+    name: str
+    line: str
+    text: str  # the description in the line
+    file: str = ""  # the real path, where the log has one
+
+
+class SentCatalog(NamedTuple):
+    """The catalog that a conversation started with."""
+
+    moment: float
+    project: str
+    version: str
+    model: str
+    entries: Sequence[SentEntry]
+    head: str = ""
+    tail: str = ""
+    added: Sequence[str] = ()  # extra folders given to the agent
+    log: str = ""
+
+
+class Described(NamedTuple):
+    """Entries that reached a model apart from the first catalog: later on, or in a subagent."""
+
+    moment: float
+    entries: Sequence[SentEntry]
+
+
+Event = Use | SentCatalog | Described
+Context = dict[str, Any]  # what earlier lines of a log said; it is stored as JSON, so never a prompt or a reply
+ChangedSince = Callable[[str], bool]  # whether a path was changed, made or removed after a conversation began
+
+
+class Logs(Part, ABC):
+    """An agent's conversation logs: files of JSON lines that only grow."""
+
+    module = "logs"
+    marks: ClassVar[Sequence[bytes]]  # a line that holds none of these is not worth parsing
+
+    @abstractmethod
+    def folders(self, workspace: Workspace) -> Sequence[str]: ...
+
+    @abstractmethod
+    def events(self, line: dict[str, Any], context: Context) -> Iterable[Event]:
+        """None for a line of unknown shape."""
+
+
+class Learner(Part, ABC):
+    """Draws from a catalog that was really sent what the disk cannot tell."""
+
+    module = "learning"
+    lessons: ClassVar[type[Any]]  # a NamedTuple with defaults, which `Agent.load` finds in `Workspace.learned`
+
+    @abstractmethod
+    def learn(self, earlier: Any, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Any:
+        """New lessons. The loadout is that of the conversation's project, with nothing learned."""
+
+    @abstractmethod
+    def summary(self, lessons: Any) -> Iterable[str]:
+        """Sentences for the user."""
+
+    @abstractmethod
+    def settings_files(self, loadout: Loadout) -> Sequence[str]: ...
+
+    @abstractmethod
+    def cost(self, line: str, unit: str) -> int:
+        """Of a line as sent, with its separator."""
+
+
+def moment_of(line: dict[str, Any]) -> float | None:
+    try:
+        moment = datetime.fromisoformat(line["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError, OSError):
+        return None
+    return moment if _PLAUSIBLE[0] < moment < _PLAUSIBLE[1] else None
+
+
+def usual_model(recent: Sequence[str]) -> str | None:
+    """The model of most recent conversations, so that one started with another changes nothing."""
+    return next((m for m in recent if recent.count(m) >= 2 and 2 * recent.count(m) > len(recent)), None)
+
+
+def text_of(value: object) -> str:
+    return value if isinstance(value, str) else ""
