@@ -1,0 +1,93 @@
+"""The client's settings: its config files, laid over one another."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from skillshelf.agents.codex import places
+from skillshelf.agents.codex.config_file import Table, read_config_file
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.disk import Disk, Kind, ancestors, join
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.workspace import Workspace
+
+
+class Layer(NamedTuple):
+    path: str
+    values: Table
+
+    def get(self, *keys: str) -> Any:
+        value: Any = self.values
+        for key in keys:
+            if (value := value.get(key)) is None:
+                break
+        return value
+
+
+class Config(NamedTuple):
+    user: Layer  # the only one whose `skills.config` rules count
+    layers: list[Layer]  # later wins
+    project_configs: list[str]  # the project's .codex folders, trusted or not, from the working directory upward
+
+    def origin(self, *keys: str) -> Layer | None:
+        """The file that decides a setting."""
+        return next((layer for layer in reversed(self.layers) if layer.get(*keys) is not None), None)
+
+    def get(self, *keys: str, default: Any = None) -> Any:
+        layer = self.origin(*keys)
+        return layer.get(*keys) if layer else default
+
+    @property
+    def markers(self) -> list[str]:
+        """A project has no say in where its root is."""
+        own = self._replace(layers=self.layers[: self.layers.index(self.user) + 1])
+        markers: list[str] = own.get("project_root_markers", default=[".git"])
+        return markers
+
+    @property
+    def names_only(self) -> bool:
+        return bool(self.get("features", "omit_skill_descriptions", default=True))
+
+    @property
+    def plugin_keys(self) -> set[str]:
+        return {key for layer in self.layers for key in layer.get("plugins") or ()}
+
+
+def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Config:
+    def layer(folder: str) -> Layer:
+        path = join(folder, places.CONFIG_FILE)
+        return Layer(path, read_config_file(disk, path, problems))
+
+    home, admin = places.codex_home(workspace), places.admin_folder(workspace)
+    user = layer(home)
+    base = Config(user, [layer(admin), user] if admin else [user], [])
+    folders = places.project_folders(disk, workspace, base.markers, needs_head=True)
+    own = [folder for folder in folders if disk.resolve(join(folder, ".codex")) != disk.resolve(home)]
+    trusted = [
+        folder for folder in own if _is_trusted(disk, base, (folder, folders[-1], *_main_checkout(disk, folder)))
+    ]
+    layers = [*base.layers, *(layer(join(folder, ".codex")) for folder in reversed(trusted))]
+    return Config(user, layers, [join(folder, ".codex") for folder in own])
+
+
+def _is_trusted(disk: Disk, config: Config, folders: tuple[str, ...]) -> bool:
+    """The first of the folders that has a trust level decides."""
+    levels = (
+        config.get("projects", key, "trust_level") for folder in folders for key in (disk.resolve(folder), folder)
+    )
+    return next(filter(None, levels), None) == "trusted"
+
+
+def _main_checkout(disk: Disk, folder: str) -> Iterator[str]:
+    """Trust in a repository extends to its worktrees."""
+    root = next((above for above in ancestors(folder) if disk.kind(join(above, ".git")) is not Kind.MISSING), None)
+    if root is None:
+        return
+    try:
+        target = os.fsdecode(disk.content(join(root, ".git"))).removeprefix("gitdir:").strip()
+    except UnreadableError:
+        yield root
+        return
+    worktrees = os.path.dirname(os.path.normpath(os.path.join(root, target)))
+    if os.path.basename(worktrees) == "worktrees":
+        yield os.path.dirname(os.path.dirname(worktrees))

@@ -1,0 +1,125 @@
+"""The two ways to write the catalog, with absolute paths or with aliases for the roots, and the choice between them."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost
+from skillshelf.agents.codex.roots import Root
+from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
+from skillshelf.skills.catalog import Catalog, Entry, Window
+from skillshelf.skills.disk import ancestors, join
+from skillshelf.skills.placement import Placement, Scope, State
+
+_SCOPE_ORDER = {Scope.BUILT_IN: 0, Scope.MANAGED: 1, Scope.PROJECT: 2}  # then the user's own and the plugins' together
+_TAIL = "\n</skills_instructions>"
+_LIST_HEADING = "### Available skills"
+_TABLE_HEADING = "### Skill roots\n"
+# The lengths of OpenAI's introduction with absolute and with aliased paths, by whether the catalog is names-only.
+_INTRO_LENGTHS = {True: (404, 247), False: (418, 261)}
+_FRAME_LENGTH = 33  # what the client counts of the block besides its introduction and table
+
+
+class Listed(NamedTuple):
+    """A skill that the client wants in its catalog."""
+
+    placement: Placement
+    root: Root
+    route: str
+    unknown_length: int = 0  # of a description that is not on disk
+
+
+class Layout(NamedTuple):
+    lines: list[Line]
+    table: str  # of aliases; empty with absolute paths
+
+
+class _Fitted(NamedTuple):
+    layout: Layout
+    charge: int
+    kept: list[int | None]
+
+
+def catalog_order(placement: Placement) -> tuple[int, str, str]:
+    return _SCOPE_ORDER.get(placement.source.scope, len(_SCOPE_ORDER)), placement.name, placement.file
+
+
+class Listing:
+    """Holds what every window's catalog shares. The skills come in the order of their roots."""
+
+    def __init__(self, skills: Sequence[Listed], names_only: bool) -> None:
+        self._skills = sorted(skills, key=lambda skill: catalog_order(skill.placement))
+        self._names_only = names_only
+        aliases = _aliases(skills)
+        lines = [
+            Line(placement.name, "" if names_only else placement.text or "x" * unknown_length, join(root.real, route))
+            for placement, root, route, unknown_length in self._skills
+        ]
+        self._absolute = Layout(lines, "")
+        self._aliased = Layout(
+            [Line(name, text, _aliased(path, aliases)) for name, text, path in lines],
+            "".join(f"- `{alias}` = `{root}`\n" for root, alias in aliases.items()),
+        )
+
+    def catalog(self, window: Window) -> Catalog:
+        if not self._skills:
+            return Catalog(window, ())
+        budget, cost = window.budget or 0, character_cost if window.unit == CHARACTERS else token_cost
+        options = [_Fitted(self._absolute, 0, fit(self._absolute.lines, budget, cost))]
+        if (charge := self._table_charge(window)) < budget:
+            options.append(_Fitted(self._aliased, charge, fit(self._aliased.lines, budget - charge, cost)))
+        layout, charge, kept = min(options, key=lambda option: _loss(option, cost))
+        entries = (_entry(*parts, cost) for parts in zip(self._skills, layout.lines, kept, strict=True))
+        head = (
+            "<skills_instructions>\n## Skills\n"
+            f"[OpenAI's introduction, {_INTRO_LENGTHS[self._names_only][bool(layout.table)]} characters]\n"
+            f"{_TABLE_HEADING if layout.table else ''}{layout.table}{_LIST_HEADING}"
+        )
+        return Catalog(window, tuple(entries), charge, head + "\n" * any(n is not None for n in kept), _TAIL)
+
+    def _table_charge(self, window: Window) -> int:
+        """By how much the frame with aliases is longer than the frame without."""
+        absolute, aliased = (_FRAME_LENGTH + length for length in _INTRO_LENGTHS[self._names_only])
+        table = _TABLE_HEADING + self._aliased.table
+        if window.unit == CHARACTERS:
+            return max(0, aliased + len(table) - absolute)
+        return max(0, _tokens(aliased + byte_length(table)) - _tokens(absolute))
+
+
+def _tokens(length: int) -> int:
+    return -(-length // BYTES_PER_TOKEN)
+
+
+def _aliases(skills: Sequence[Listed]) -> dict[str, str]:
+    """A plugin with a single skill to show shares its marketplace's alias."""
+    sizes = Counter(skill.root.plugin.key for skill in skills if skill.root.plugin)
+    roots = dict.fromkeys(
+        root.plugin.marketplace if root.plugin and sizes[root.plugin.key] == 1 else root.real
+        for _, root, _, _ in skills
+    )
+    return {root: f"r{number}" for number, root in enumerate(roots)}
+
+
+def _aliased(path: str, aliases: dict[str, str]) -> str:
+    root = next((folder for folder in ancestors(path) if folder in aliases), None)
+    return aliases[root] + path[len(root) :].replace(os.sep, "/") if root else path
+
+
+def _loss(option: _Fitted, cost: Cost) -> tuple[int, int, int]:
+    """Skills dropped, then characters lost, then cost."""
+    sent = [(line, kept) for line, kept in zip(option.layout.lines, option.kept, strict=True) if kept is not None]
+    price = option.charge + sum(cost(line.render(kept)) for line, kept in sent)
+    return -len(sent), -sum(kept for _, kept in sent), price
+
+
+def _entry(skill: Listed, line: Line, kept: int | None, cost: Cost) -> Entry:
+    bare_cost, full_cost = cost(line.render(0)), cost(line.render())
+    if kept is None:
+        return Entry(skill.placement, State.DROPPED, "", "", 0, bare_cost, full_cost)
+    state = State.NAME_ONLY if not kept else State.DESCRIBED if kept == len(line.text) else State.SHORTENED
+    shown = line.render(kept)
+    price = cost(shown)
+    if kept and skill.unknown_length:
+        shown = line._replace(text=f"[built-in text, {kept:,} characters]").render()
+    return Entry(skill.placement, state, shown, skill.placement.text[:kept], price, bare_cost, full_cost)
