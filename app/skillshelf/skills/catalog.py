@@ -39,6 +39,11 @@ class Entry(NamedTuple):
         return self.placement.source.scope is Scope.BUILT_IN
 
     @property
+    def contested(self) -> bool:
+        """Several files have this name and any may win. The placement is only one of them."""
+        return self.placement.state is State.LOADED
+
+    @property
     def lost_text(self) -> str:
         """The end of the description that the model does not get."""
         description = self.placement.description
@@ -55,6 +60,9 @@ class Catalog:
     overhead: int = 0  # what the budget is charged beyond the entries
     head: str = ""  # text before and after the entries' lines
     tail: str = ""
+    names_lead: str = ""  # if set, name-only entries share one last line, which starts with this and is not charged
+    caveat: str = ""  # a sentence on what may differ from the real text; empty if nothing does
+    known: bool = True  # False where only the agent's inventory is known, and so there are no entries
 
     @cached_property
     def sent(self) -> tuple[Entry, ...]:
@@ -67,7 +75,7 @@ class Catalog:
 
     @cached_property
     def by_file(self) -> dict[str, Entry]:
-        return {entry.placement.file: entry for entry in self.entries}
+        return {entry.placement.file: entry for entry in self.entries if not entry.contested}
 
     @cached_property
     def described(self) -> int:
@@ -83,6 +91,12 @@ class Catalog:
         """The budget that would hold every entry whole."""
         return max(0, self.overhead + sum(entry.full_cost for entry in self.entries))
 
+    @cached_property
+    def names_line(self) -> str:
+        names = [entry.line for entry in self.sent if entry.state is State.NAME_ONLY]
+        return self.names_lead + ", ".join(names) if names and self.names_lead else ""
+
     @property
     def text(self) -> str:
-        return self.head + "\n".join(entry.line for entry in self.sent if entry.line) + self.tail
+        lines = [entry.line for entry in self.sent if not (self.names_lead and entry.state is State.NAME_ONLY)]
+        return self.head + "\n".join(filter(None, [*lines, self.names_line])) + self.tail

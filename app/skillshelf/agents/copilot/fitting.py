@@ -1,0 +1,30 @@
+"""The budget: whole entries in order until one does not fit, then names alone."""
+
+from collections.abc import Iterable, Mapping
+
+from skillshelf.skills.catalog import Catalog, Entry, Window
+from skillshelf.skills.placement import State
+from skillshelf.skills.xml_entries import HEAD, TAIL, any_window
+
+BUDGET = 15_000
+BUDGET_VARIABLE = "SKILL_CHAR_BUDGET"
+_NAMES_LEAD = "Additional skills available (invoke by name): "
+
+
+def budget_window(environment: Mapping[str, str]) -> Window:
+    stated = environment.get(BUDGET_VARIABLE, "").strip()
+    if stated.isdecimal() and len(stated) < 16 and int(stated):
+        return any_window(int(stated), f"Set by {BUDGET_VARIABLE}.")
+    return any_window(BUDGET, f"The budget is the same for every model, unless {BUDGET_VARIABLE} replaces it.")
+
+
+def fit(whole: Iterable[Entry], window: Window) -> Catalog:
+    entries, room = [], window.budget or 0
+    for entry in whole:
+        room -= entry.cost
+        if room < 0:
+            entry = entry._replace(state=State.NAME_ONLY, line=entry.placement.name, sent_text="", cost=0, bare_cost=0)
+        entries.append(entry)
+    if not entries:
+        return Catalog(window, ())
+    return Catalog(window, tuple(entries), head=HEAD, tail=TAIL, names_lead=_NAMES_LEAD)

@@ -1,0 +1,66 @@
+"""The folders that the client looks in."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.disk import Disk, join
+from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.scan import project_folders
+from skillshelf.skills.workspace import Workspace
+
+AGENT_ID = "copilot"
+
+
+class Root(NamedTuple):
+    source: Source
+    location: str  # the catalog's word for it
+    run: str  # neighbouring skills of one run are sorted together
+
+
+def config_folder(workspace: Workspace) -> str:
+    return workspace.absolute(workspace.environment.get("COPILOT_HOME") or join(workspace.home, ".copilot"))
+
+
+def settings_file(workspace: Workspace) -> str:
+    return join(config_folder(workspace), "settings.json")
+
+
+def skill_roots(disk: Disk, workspace: Workspace, settings: dict[str, Any], problems: list[Problem]) -> Iterator[Root]:
+    """Highest precedence first."""
+    for name in (".github", ".agents", ".claude"):
+        yield from _project_roots(disk, workspace, name, "skills", f"({name})")
+    yield Root(Source(Scope.PERSONAL, "Personal (.copilot)", join(config_folder(workspace), "skills")), "user", "own")
+    if not workspace.environment.get("COPILOT_HOME"):
+        shared = os.path.join(workspace.home, ".agents", "skills")
+        yield Root(Source(Scope.PERSONAL, "Personal (.agents)", shared), "user", "shared")
+    for source in _plugin_sources(disk, workspace, problems):
+        yield Root(source, "plugin", "plugins")
+    from_variable = workspace.environment.get("COPILOT_SKILLS_DIRS", "").split(",")
+    for folder in filter(None, [*strings_at(settings, "skillDirectories"), *map(str.strip, from_variable)]):
+        root = os.path.normpath(os.path.join(workspace.project, folder))  # the client does not expand ~ here
+        yield Root(Source(Scope.ADDED, f"Added {workspace.shorten(root)}", root), "custom", "custom")
+
+
+def command_roots(disk: Disk, workspace: Workspace) -> Iterator[Root]:
+    return _project_roots(disk, workspace, ".claude", "commands", "commands")
+
+
+def _project_roots(disk: Disk, workspace: Workspace, name: str, inner: str, label: str) -> Iterator[Root]:
+    for folder in project_folders(disk, workspace):
+        # Outside a repository the search reaches the home folder, whose skills the client then calls the project's.
+        scope = Scope.PERSONAL if folder == workspace.home else Scope.PROJECT
+        if (scope, name) != (Scope.PERSONAL, ".claude"):
+            source = Source(scope, f"{scope.capitalize()} {label}", os.path.join(folder, name, inner))
+            yield Root(source, "project", f"{inner} {'here' if folder == workspace.project else 'above'}")
+
+
+def _plugin_sources(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Source]:
+    records = read_jsonc(disk, join(config_folder(workspace), "config.json"), problems).get("installedPlugins")
+    for record in records if isinstance(records, list) else ():
+        name, folder = value_at(record, "name"), value_at(record, "cache_path")
+        if isinstance(folder, str) and "\0" not in folder and record.get("enabled"):
+            root = join(workspace.absolute(folder), "skills")
+            yield Source(Scope.PLUGIN, f"Plugin {name}", root, f"{name}@{record.get('marketplace', '')}")

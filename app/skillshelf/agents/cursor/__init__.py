@@ -1,0 +1,21 @@
+"""Cursor: an inventory of the folders that its documentation names. Its catalog is not known."""
+
+from skillshelf.agents.cursor.loadout import AGENT_ID, load
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.disk import Disk, Kind, join
+from skillshelf.skills.workspace import Workspace
+
+
+class Cursor(Agent):
+    id = AGENT_ID
+    title = "Cursor"
+    version = "as documented in mid-2026"
+
+    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
+        return disk.kind(join(workspace.home, ".cursor")) is Kind.FOLDER
+
+    def load(self, disk: Disk, workspace: Workspace) -> Loadout:
+        return load(disk, workspace)
+
+
+AGENT = Cursor()

@@ -1,0 +1,58 @@
+"""The skills in Cursor's folders. Nothing here was checked against the client."""
+
+import os
+
+from skillshelf.skills.catalog import Catalog, Window
+from skillshelf.skills.disk import Disk, Reader
+from skillshelf.skills.fences import as_boolean, is_null, is_text, split_fences, strict_fields
+from skillshelf.skills.fixed_loadout import FixedLoadout
+from skillshelf.skills.placement import Scope, Source, State
+from skillshelf.skills.scan import Reach, Reading, Scanner
+from skillshelf.skills.walk import BULKY
+from skillshelf.skills.workspace import Workspace
+from skillshelf.skills.yaml_tree import InvalidYamlError
+
+AGENT_ID = "cursor"
+_WINDOW = Window("", None, "inventory only", None, "characters", 4, "Cursor's catalog and budget are not published.")
+_NOTE = (
+    "Inventory only: these are the skills in the folders that Cursor's documentation names. "
+    "What Cursor sends to its model is not known, and its built-in and plugin skills are not shown."
+)
+
+
+def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
+    scanner = Scanner(AGENT_ID, disk, [])
+    sources = [
+        Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+        for scope, folder in ((Scope.PERSONAL, workspace.home), (Scope.PROJECT, workspace.project))
+        for name in (".cursor", ".agents", ".claude", ".codex")
+    ]
+    return FixedLoadout(
+        placements=tuple(skill for source in sources for skill in scanner.skills(source, SKILL, Reach(skipped=BULKY))),
+        problems=tuple(dict.fromkeys(scanner.problems)),
+        notes=(_NOTE,),
+        only_catalog=Catalog(_WINDOW, (), known=False),
+        scanner=scanner,
+        out_of_reach="It is in a dot folder. Whether Cursor looks there is not known, so it is not counted.",
+    )
+
+
+def _read(content: bytes) -> Reading:
+    block, _ = split_fences(content.decode("utf-8", "replace")) or ("", "")
+    try:
+        fields = strict_fields(block)
+    except InvalidYamlError as error:
+        return Reading(None, "", State.LOADED, f"Cursor may refuse it, as its frontmatter is not valid YAML: {error}.")
+    name, description = (str(fields[key]) if is_text(fields.get(key)) else "" for key in ("name", "description"))
+    if not name or not description:
+        state, reason = State.LOADED, "Cursor may refuse it: its documentation requires a name and a description."
+    elif as_boolean(fields.get("disable-model-invocation")):
+        state, reason = State.MANUAL_ONLY, "It sets disable-model-invocation."
+    elif fields.get("paths") and not is_null(fields["paths"]):
+        state, reason = State.WAITING, "It is offered only while a file that matches its paths is being worked on."
+    else:
+        state, reason = State.LOADED, "Cursor reads this folder. Whether its model sees the description is not known."
+    return Reading(name or None, description, state, reason)
+
+
+SKILL = Reader("cursor skill", Reading, _read)

@@ -1,0 +1,22 @@
+"""Gemini CLI: what it loads, and what its catalog costs."""
+
+from skillshelf.agents.gemini.loadout import BUILT_INS, load
+from skillshelf.agents.gemini.places import AGENT_ID, config_folder
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.disk import Disk, Kind
+from skillshelf.skills.workspace import Workspace
+
+
+class Gemini(Agent):
+    id = AGENT_ID
+    title = "Gemini CLI"
+    version = BUILT_INS.client_version
+
+    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
+        return disk.kind(config_folder(workspace)) is Kind.FOLDER
+
+    def load(self, disk: Disk, workspace: Workspace) -> Loadout:
+        return load(disk, workspace)
+
+
+AGENT = Gemini()

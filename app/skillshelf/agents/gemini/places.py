@@ -1,0 +1,64 @@
+"""The folders and files that the client looks in."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from skillshelf.skills.disk import Kind, is_within, join
+from skillshelf.skills.jsonc import read_jsonc, strings_at
+from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.scan import Scanner
+from skillshelf.skills.workspace import Workspace
+
+AGENT_ID = "gemini"
+_SYSTEM = {"darwin": ("Library", "Application Support", "GeminiCli"), "win32": ("ProgramData", "gemini-cli")}
+
+
+def _home(workspace: Workspace) -> str:
+    return workspace.absolute(workspace.environment.get("GEMINI_CLI_HOME") or workspace.home)
+
+
+def config_folder(workspace: Workspace) -> str:
+    return join(_home(workspace), ".gemini")
+
+
+def settings_file(workspace: Workspace, scope: Scope = Scope.PERSONAL) -> str:
+    return os.path.join(workspace.project if scope is Scope.PROJECT else _home(workspace), ".gemini", "settings.json")
+
+
+def system_settings_files(workspace: Workspace) -> list[str]:
+    folder = _SYSTEM.get(sys.platform, ("etc", "gemini-cli"))
+    return [os.path.join(workspace.system_root, *folder, "settings.json")] if workspace.system_root else []
+
+
+def skill_sources(workspace: Workspace) -> list[Source]:
+    """Lowest precedence first."""
+    return [
+        Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+        for scope, folder in ((Scope.PERSONAL, _home(workspace)), (Scope.PROJECT, workspace.project))
+        for name in (".gemini", ".agents")
+    ]
+
+
+def extension_sources(scanner: Scanner, workspace: Workspace) -> Iterator[tuple[Source, bool]]:
+    """Each installed extension's skills, and whether it is on in this project."""
+    disk, problems, installed = scanner.disk, scanner.problems, join(config_folder(workspace), "extensions")
+    enablement = read_jsonc(disk, join(installed, "extension-enablement.json"), problems)
+    for folder in (join(installed, name) for name in sorted(scanner.children(installed))):
+        if disk.kind(folder) is not Kind.FOLDER:
+            continue
+        record = read_jsonc(disk, join(folder, ".gemini-extension-install.json"), problems)
+        linked = strings_at([record.get("source")]) if record.get("type") == "link" else []
+        folder, scope = (workspace.absolute(linked[0]), Scope.PLUGIN_IN_PLACE) if linked else (folder, Scope.PLUGIN)
+        if isinstance(name := read_jsonc(disk, join(folder, "gemini-extension.json"), problems).get("name"), str):
+            is_on = _is_on(strings_at(enablement, name, "overrides"), workspace.project)
+            yield Source(scope, f"Extension {name}", join(folder, "skills"), name), is_on
+
+
+def _is_on(overrides: list[str], project: str) -> bool:
+    """The last rule that covers the project decides: `!` switches off, and `*` takes in subfolders."""
+    for rule in reversed(overrides):
+        folder = os.path.normpath(rule.removeprefix("!").removesuffix("*"))
+        if project == folder or (rule.endswith("*") and is_within(project, folder)):
+            return not rule.startswith("!")
+    return True

@@ -1,0 +1,52 @@
+"""The client's switches, and its trust in the project."""
+
+import os
+from typing import Any, NamedTuple
+
+from skillshelf.agents.gemini.places import config_folder, settings_file, system_settings_files
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.disk import Disk, is_within, join
+from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.skills.placement import Scope
+from skillshelf.skills.workspace import Workspace
+
+_TRUST = {"TRUST_FOLDER": True, "TRUST_PARENT": True, "DO_NOT_TRUST": False}
+
+
+class Settings(NamedTuple):
+    trusted: bool | None  # None while the client has yet to ask
+    all_off: str  # the reason, if skills are off altogether
+    disabled: dict[str, str]  # the reason, by lowercase name
+
+
+def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Settings:
+    def read(path: str) -> dict[str, Any]:
+        return read_jsonc(disk, path, problems, trailing_commas=False)
+
+    personal = {settings_file(workspace): read(settings_file(workspace))}
+    system = {path: read(path) for path in system_settings_files(workspace)}
+    asks = [value_at(layer, "security", "folderTrust", "enabled") for layer in (personal | system).values()]
+    rules = read(join(config_folder(workspace), "trustedFolders.json"))
+    trusted = _trust(disk, workspace, rules, asks=next((ask for ask in reversed(asks) if ask is not None), True))
+    path = settings_file(workspace, Scope.PROJECT)
+    all_off, disabled = "", {}
+    for file, layer in (personal | ({} if trusted is False else {path: read(path)}) | system).items():
+        where = workspace.shorten(file)
+        if isinstance(enabled := value_at(layer, "skills", "enabled"), bool):
+            all_off = "" if enabled else f"skills.enabled is false in {where}."
+        for name in strings_at(layer, "skills", "disabled"):
+            disabled[name.lower()] = f"It is in skills.disabled in {where}."
+    return Settings(trusted, all_off, disabled)
+
+
+def _trust(disk: Disk, workspace: Workspace, rules: dict[str, Any], asks: bool) -> bool | None:
+    stated = workspace.environment.get("GEMINI_CLI_TRUST_WORKSPACE")
+    if stated == "false" or workspace.environment.get("GEMINI_RESTRICTED_MODE") == "true":
+        return False
+    if stated == "true" or not asks:
+        return True
+    for path in sorted(filter(os.path.isabs, strings_at(list(rules))), key=len, reverse=True):
+        folder = os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path
+        if is_within(workspace.project, disk.resolve(folder)):
+            return _TRUST.get(str(rules[path]))
+    return None

@@ -1,0 +1,22 @@
+"""OpenCode: what it loads, and what its catalog costs."""
+
+from skillshelf.agents.opencode.loadout import BUILT_INS, load
+from skillshelf.agents.opencode.places import AGENT_ID, config_folders
+from skillshelf.skills.agent import Agent, Loadout
+from skillshelf.skills.disk import Disk, Kind
+from skillshelf.skills.workspace import Workspace
+
+
+class OpenCode(Agent):
+    id = AGENT_ID
+    title = "OpenCode"
+    version = BUILT_INS.client_version
+
+    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
+        return any(disk.kind(folder) is Kind.FOLDER for folder in config_folders(workspace))
+
+    def load(self, disk: Disk, workspace: Workspace) -> Loadout:
+        return load(disk, workspace)
+
+
+AGENT = OpenCode()

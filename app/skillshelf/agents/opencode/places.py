@@ -1,0 +1,65 @@
+"""The folders and files that the client looks in."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from skillshelf.skills.disk import Disk, join
+from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.scan import project_folders
+from skillshelf.skills.workspace import Workspace
+
+AGENT_ID = "opencode"
+CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+_ALL_OFF = ("OPENCODE_DISABLE_EXTERNAL_SKILLS",)
+_VARIABLES = {
+    ".claude": (*_ALL_OFF, "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS"),
+    ".agents": _ALL_OFF,
+}
+
+
+class Root(NamedTuple):
+    source: Source
+    dot_folders: bool = False
+    off: str = ""  # why the client skips it
+
+
+def config_folders(workspace: Workspace) -> tuple[str, str]:
+    base = workspace.absolute(workspace.environment.get("XDG_CONFIG_HOME") or join(workspace.home, ".config"))
+    return join(base, "opencode"), join(workspace.home, ".opencode")
+
+
+def _own_folders(disk: Disk, workspace: Workspace) -> list[tuple[Scope, str]]:
+    main, in_home = config_folders(workspace)
+    in_project = [join(folder, ".opencode") for folder in project_folders(disk, workspace) if folder != workspace.home]
+    extra = workspace.environment.get("OPENCODE_CONFIG_DIR")
+    return [
+        (Scope.PERSONAL, main),
+        *((Scope.PROJECT, folder) for folder in in_project),
+        (Scope.PERSONAL, in_home),
+        *([(Scope.PERSONAL, workspace.absolute(extra))] if extra else []),
+    ]
+
+
+def config_files(disk: Disk, workspace: Workspace) -> list[str]:
+    """Later wins."""
+    main, *others = (folder for _, folder in _own_folders(disk, workspace))
+    files = [join(main, name) for name in ("config.json", *CONFIG_NAMES)]
+    if extra := workspace.environment.get("OPENCODE_CONFIG"):
+        files.append(workspace.absolute(extra))
+    folders = [*reversed(project_folders(disk, workspace)), *others]
+    return files + [join(folder, name) for folder in folders for name in CONFIG_NAMES]
+
+
+def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str]) -> Iterator[Root]:
+    for folder in (workspace.home, *project_folders(disk, workspace)):
+        scope = Scope.PERSONAL if folder == workspace.home else Scope.PROJECT
+        for name, variables in _VARIABLES.items():
+            stated = [v for v in variables if workspace.environment.get(v, "").lower() in ("1", "true")]
+            source = Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+            yield Root(source, dot_folders=True, off=f"{stated[0]} is set." if stated else "")
+    for scope, folder in _own_folders(disk, workspace):
+        for name in ("skills", "skill"):
+            yield Root(Source(scope, f"{scope.capitalize()} ({os.path.basename(folder)})", join(folder, name)))
+    for root in map(workspace.absolute, paths):
+        yield Root(Source(Scope.ADDED, f"Added {workspace.shorten(root)}", root))

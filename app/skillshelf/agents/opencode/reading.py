@@ -1,0 +1,49 @@
+"""One file as the client reads it: YAML, with one repair and a second try."""
+
+import re
+
+from skillshelf.skills.disk import Reader
+from skillshelf.skills.fences import NO_FRONTMATTER, js_yaml_texts
+from skillshelf.skills.placement import State
+from skillshelf.skills.scan import Reading, rejected
+from skillshelf.skills.yaml_tree import InvalidYamlError, YamlLimitError
+
+_OPENING = re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?(?=\n)")
+_UNQUOTED_COLON = re.compile(r"""^([A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'])(?=.*:)(.*)""", re.MULTILINE)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+
+
+def _read(content: bytes) -> Reading:
+    text = content.decode("utf-8-sig", "replace")
+    if not (opening := _OPENING.match(text)):
+        return rejected(NO_FRONTMATTER)
+    # The frontmatter ends at any line that starts with three dashes, or else with the file.
+    block = text[opening.end() :].partition("\n---")[0].replace("\r\n", "\n").removeprefix("\n").removesuffix("\r")
+    try:
+        fields = _fields(block)
+    except InvalidYamlError as error:
+        return rejected(f"Its frontmatter is not valid YAML: {error}.")
+    if (name := fields.get("name")) is None:
+        return rejected("Its name is not text." if "name" in fields else "Its frontmatter has no name.")
+    if "description" not in fields:
+        return Reading(name, "", State.MANUAL_ONLY, "It has no description, so it is left out of the catalog.")
+    if (description := fields["description"]) is None:
+        return rejected("Its description is not text. Put the value in quotes.", name)
+    return Reading(name, description)
+
+
+def _fields(block: str) -> dict[str, str | None]:
+    try:
+        return js_yaml_texts(block)
+    except YamlLimitError:
+        raise
+    except InvalidYamlError as error:
+        repaired = _UNQUOTED_COLON.sub(lambda found: f"{found[1]}: |-\n  {found[2].strip()}", block)
+        try:
+            # This parser lets tabs indent, and libyaml does not.
+            return js_yaml_texts(_LEADING_TABS.sub("  ", repaired))
+        except InvalidYamlError:
+            raise error from None  # its line number is the file's
+
+
+SKILL = Reader("opencode skill", Reading, _read)
