@@ -16,6 +16,7 @@ _NOT_TEXT = re.compile(
     r"|[-+]?(?:(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|\.(?:inf|Inf|INF))"
 )
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9:.]{7,}(?: ?(?:Z|[-+][0-9:]+))?)?")
+_LOCAL_TAG = re.compile(r"^[\w-]+:[ \t]+(![^!\s]\S*)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
 
 
@@ -40,6 +41,8 @@ def strict_fields(block: str) -> dict[str, Any]:
 
 def js_yaml_texts(block: str) -> dict[str, str | None]:
     """The fields as the js-yaml library reads them, with None for each that is not text. Raises `InvalidYamlError`."""
+    if tag := _LOCAL_TAG.search(block):
+        raise InvalidYamlError(f"the tag {tag[1][:40]} is unknown")
     fields = strict_fields(_ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), block) + "\n")
     if isinstance(merged := fields.get("<<"), dict):
         fields = merged | fields
