@@ -1,6 +1,16 @@
 import os
 import re
 
+import pytest
+
+from homes import skill_text
+from skillshelf.analysis.attachments import ENTRY_LIMIT
+from skillshelf.analysis.contents import read_contents
+from skillshelf.analysis.invisible import reveal
+from skillshelf.web.markdown import render_markdown
+
+FOLDER = ".claude/skills/mine"
+
 
 def page_of(client, name):
     client.app.state.shelf.reconcile()
@@ -25,3 +35,115 @@ def test_every_kind_of_skill_has_a_page(home, client):
     for name in ("plain", "parked", "typed", "broken", "binary", "piped", "dataviz"):
         assert f"<h1>{name}</h1>" in page_of(client, name)
     assert client.get("/skills/unknown").status_code == 404
+
+
+def contents_of(home):
+    inventory = home.view().inventory
+    return read_contents(inventory, inventory.find("mine"))
+
+
+def test_the_page_gives_the_three_costs_the_exact_line_and_each_placement(home, client):
+    home.settings().skill("mine", "Does a thing", body="# Title\n" + "x" * 392)
+    home.write({f"{FOLDER}/notes/a.md": "y" * 800, f"{FOLDER}/logo.png": b"\0" * 5000})
+    home.write({".claude/skills/other": {"link": "mine"}})
+    text = page_of(client, "mine")
+    assert re.findall(r"<b>≈ (\d+)</b>", text) == ["7", "100", "200"]
+    assert "<pre>- mine: Does a thing</pre>" in text
+    assert "<h3>Title</h3>" in text
+    assert "5,000 bytes" in text
+    assert re.search(r"~/.claude/skills/other/SKILL.md</code> <span class=.tag.>through a link", text)
+
+
+RISKY = """---
+description: D
+allowed-tools: Read, Bash(git commit -m *) Grep
+hooks:
+  PreToolUse:
+    - matcher: Bash
+      hooks:
+        - {type: command, command: ./guard.sh}
+  Stop: [{type: http, url: somewhere}]
+---
+!`touch ran` and then !`git status`
+Errors such as `#REF!` or `#NAME?` are prose, as is wow!`this`.
+```!
+date
+```
+"""
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_what_a_skill_can_run_is_listed_and_not_run(home, monkeypatch, saved):
+    monkeypatch.chdir(home.path)
+    home.write({f"{FOLDER}/SKILL.md": saved(RISKY), f"{FOLDER}/bin/go": "#!/bin/sh\n", f"{FOLDER}/a.PY": ""})
+    home.write({f"{FOLDER}/notes.md": "Text"})
+    contents = contents_of(home)
+    [(_, powers)] = contents.powers
+    assert powers.substitutions == ["touch ran", "git status", "date"]
+    assert powers.hooks == ["PreToolUse (Bash): ./guard.sh", 'Stop: {"type": "http", "url": "somewhere"}']
+    assert powers.tools == ["Read", "Bash(git commit -m *)", "Grep"]
+    assert [script.name for script in contents.scripts] == ["a.PY", "bin/go"]
+    assert contents.body.startswith("!`touch")
+    assert contents.invisible == []
+    assert not list(home.path.rglob("ran"))
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("a\u200bb", "a⟦U+200B⟧b"),
+        ("a\u200db 1\u200d2", "a⟦U+200D⟧b 1⟦U+200D⟧2"),
+        ("\u202eevil\x1b", "⟦U+202E⟧evil⟦U+001B⟧"),
+        ("ok\U000e0072\U000e006d", "ok⟦hidden text: rm⟧"),
+        ("😀\ufe0f\ufe01", "😀⟦U+FE0F U+FE01⟧"),
+        ("\u200b" * 10, f"⟦{'U+200B ' * 8}and 2 more⟧"),
+    ],
+)
+def test_invisible_characters_are_made_visible(text, shown):
+    assert reveal(text) == shown
+
+
+def test_emoji_and_joined_scripts_are_not_called_invisible():
+    text = "👩\u200d💻 ⚠\ufe0f ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 می\u200cخواهم\ta\n"
+    assert reveal(text) == text
+
+
+def test_invisible_characters_are_found_in_the_skill_and_in_its_other_files(home, client):
+    home.write({f"{FOLDER}/SKILL.md": skill_text("D", body="One\nTw\u200bo\n"), f"{FOLDER}/a.md": "\u2060\u2060"})
+    text = page_of(client, "mine")
+    assert "Line 5, zero width space: <code>Tw⟦U+200B⟧o</code>" in text
+    assert "2 in <code>a.md</code>" in text
+
+
+def test_rendering_hides_no_text_and_links_only_to_the_web():
+    html = render_markdown("<!-- one -->\n\n[//]: https://example.org (two)\n\n[a](/switch) [b](https://example.org)")
+    assert "one" in html
+    assert "two" in html
+    assert re.findall(r'href="(.*?)"', html) == ["https://example.org"]
+
+
+def test_the_file_list_follows_no_link_opens_no_pipe_and_leaves_node_modules_unwatched(home, client):
+    home.skill("mine")
+    home.write({"private/key.txt": "k", f"{FOLDER}/out": {"link": "{HOME}/private"}, f"{FOLDER}/loop": {"link": "."}})
+    home.write({f"{FOLDER}/node_modules/left-pad/index.js": "", f"{FOLDER}/big.csv": "x" * 1_000_001})
+    os.mkfifo(home / FOLDER / "pipe")
+    text = page_of(client, "mine")
+    for note in ("node_modules/", "Not followed", "pipe, socket", "1,000,001 bytes", "were not read"):
+        assert note in text
+    assert "key.txt" not in text
+    snapshot = client.app.state.shelf.snapshot
+    assert not [path for path in (*snapshot.folders, *snapshot.single_paths) if re.search("node_modules|private", path)]
+
+
+def test_the_file_list_stops_at_its_limit_and_keeps_the_shallow_files(home):
+    home.skill("mine")
+    home.write({f"{FOLDER}/a/{number}.md": "" for number in range(ENTRY_LIMIT + 1)} | {f"{FOLDER}/z.sh": ""})
+    contents = contents_of(home)
+    assert contents.attachments.cut_short
+    assert len(contents.attachments.files) <= ENTRY_LIMIT
+    assert [script.name for script in contents.scripts] == ["z.sh"]
+
+
+def test_a_command_does_not_claim_its_neighbours_as_its_files(home):
+    home.write({".claude/commands/mine.md": "Do it.", ".claude/commands/other.md": "Do that."})
+    assert contents_of(home).attachments.files == []

@@ -2,6 +2,7 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from skillshelf.analysis.invisible import reveal
 from skillshelf.resources import TEMPLATES
 from skillshelf.skills import wording
 from skillshelf.skills.placement import State
@@ -17,6 +18,6 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago}
+    templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
     templates.globals["State"] = State
     return templates

@@ -1,0 +1,115 @@
+"""The other files in a skill's folder, within limits."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from skillshelf.analysis.invisible import count_invisible
+from skillshelf.skills.disk import Disk, Kind, Reader, join
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.walk import BULKY, SKILL_FILE
+
+ENTRY_LIMIT = 300  # files and folders; each one that is looked at is watched from then on
+READ_LIMIT = 8_000_000  # bytes in all
+_FILE_LIMIT = 1_000_000
+_SCRIPT_SUFFIXES = (
+    ".bash", ".bat", ".cjs", ".cmd", ".exe", ".fish", ".jar", ".js", ".lua", ".mjs", ".php", ".pl", ".ps1", ".py",
+    ".pyc", ".rb", ".sh", ".ts", ".vbs", ".zsh",
+)  # fmt: skip
+_PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+class Measure(NamedTuple):
+    size: int
+    is_text: bool
+    is_program: bool
+    invisible: int
+
+
+def _measure(content: bytes) -> Measure:
+    is_text = b"\0" not in content
+    invisible = count_invisible(content.decode("utf-8-sig", "replace")) if is_text else 0
+    return Measure(len(content), is_text, content.startswith(_PROGRAM_MARKS), invisible)
+
+
+_MEASURE = Reader("attachment", Measure, _measure, _FILE_LIMIT)
+
+
+class Attachment(NamedTuple):
+    name: str  # relative to the skill's folder
+    measure: Measure | None = None
+    note: str = ""  # why there is no measure
+
+    @property
+    def is_script(self) -> bool:
+        return self.name.lower().endswith(_SCRIPT_SUFFIXES) or bool(self.measure and self.measure.is_program)
+
+
+class Attachments(NamedTuple):
+    files: Sequence[Attachment] = ()
+    cut_short: bool = False
+
+    @property
+    def text_size(self) -> int:
+        return sum(file.measure.size for file in self.files if file.measure and file.measure.is_text)
+
+    @property
+    def all_read(self) -> bool:
+        return not self.cut_short and all(file.measure for file in self.files)
+
+
+def attachments(disk: Disk, skill: Skill) -> Attachments:
+    folder = _folder(disk, skill)
+    files: list[Attachment] = []
+    room = READ_LIMIT
+    for number, (path, kind, note) in enumerate(_walk(disk, folder) if folder else ()):
+        if number == ENTRY_LIMIT:
+            return Attachments(sorted(files), cut_short=True)
+        name = os.path.relpath(path, folder)
+        if note:
+            files.append(Attachment(name + os.sep * (kind is Kind.FOLDER), note=note))
+        elif kind is not Kind.FOLDER and name.lower() != SKILL_FILE.lower():
+            files.append(file := _attachment(disk, path, name, room))
+            room -= file.measure.size if file.measure else 0
+    return Attachments(sorted(files))
+
+
+def _folder(disk: Disk, skill: Skill) -> str:
+    """Beside a linked SKILL.md, not beside its target, as the agent has it. A command has no folder."""
+    folder, name = os.path.split(skill.placements[0].path)
+    if name.lower() != SKILL_FILE.lower():
+        return ""
+    # A parked link can point at where its target was before it was parked too.
+    return disk.resolve(folder) if disk.kind(folder) is Kind.FOLDER else os.path.dirname(skill.file)
+
+
+def _walk(disk: Disk, top: str) -> Iterator[tuple[str, Kind, str]]:
+    """Shallowest first, so that a large subfolder cannot crowd out the files beside it."""
+    folders = deque([top])
+    while folders:
+        folder = folders.popleft()
+        try:
+            children = disk.children(folder)
+        except UnreadableError as error:
+            yield folder, Kind.FOLDER, str(error)
+            continue
+        for name, kind in sorted(children.items()):
+            path, note = join(folder, name), ""
+            if kind is Kind.LINK:
+                note = f"A link to {disk.own_target(path)}. Not followed."
+            elif kind is Kind.FOLDER and name in BULKY:
+                note = "Not looked into."
+            elif kind is Kind.FOLDER:
+                folders.append(path)
+            yield path, kind, note
+
+
+def _attachment(disk: Disk, path: str, name: str, room: int) -> Attachment:
+    if room <= 0:
+        return Attachment(name, note=f"Not read: the files before it hold over {READ_LIMIT:,} bytes.")
+    try:
+        return Attachment(name, disk.own_reading(path, _MEASURE))
+    except UnreadableError as error:
+        return Attachment(name, note=str(error))

@@ -1,0 +1,73 @@
+"""What is in one skill: its text, its other files, and what it can run."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from skillshelf.analysis.attachments import Attachment, Attachments, attachments
+from skillshelf.analysis.invisible import Invisible, count_invisible, find_invisible
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.powers import PowerReader, Powers
+
+_BYTES_PER_TOKEN = 4
+_INVISIBLE_SHOWN = 20
+_FRONTMATTER = re.compile(r"---[ \t]*\n.*?^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+def estimated_tokens(size: int) -> int:
+    """From UTF-8 bytes, which follow tokens across languages better than characters do."""
+    return -(-size // _BYTES_PER_TOKEN)
+
+
+class Contents(NamedTuple):
+    attachments: Attachments
+    text: str = ""
+    fault: str = ""  # why the text is missing or garbled
+    powers: Sequence[tuple[str, Powers]] = ()  # by the title of the agent that would use them
+
+    @property
+    def body(self) -> str:
+        frontmatter = _FRONTMATTER.match(self.text)
+        return self.text[frontmatter.end() :] if frontmatter else self.text
+
+    @property
+    def body_tokens(self) -> int:
+        return estimated_tokens(len(self.body.encode()))
+
+    @property
+    def attachment_tokens(self) -> int:
+        return estimated_tokens(self.attachments.text_size)
+
+    @property
+    def scripts(self) -> Sequence[Attachment]:
+        return [file for file in self.attachments.files if file.is_script]
+
+    @property
+    def invisible_count(self) -> int:
+        return count_invisible(self.text)
+
+    @property
+    def invisible(self) -> Sequence[Invisible]:
+        return list(islice(find_invisible(self.text), _INVISIBLE_SHOWN))
+
+    @property
+    def files_with_invisible(self) -> Sequence[Attachment]:
+        return [file for file in self.attachments.files if file.measure and file.measure.invisible]
+
+
+def read_contents(inventory: Inventory, skill: Skill) -> Contents:
+    if not skill.has_file:
+        return Contents(Attachments())
+    disk = inventory.disk
+    contents = Contents(attachments(disk, skill))
+    # Every known agent is asked, since a skill under review may be linked into any of them tomorrow.
+    readers = [(agent.title, part) for agent in inventory.agents.values() if (part := agent.part(PowerReader))]
+    try:
+        powers = [(title, reader.read(disk, skill.file)) for title, reader in readers]
+        text = disk.content(skill.file).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    except UnreadableError as error:
+        return contents._replace(fault=str(error))
+    fault = "Some of it is not UTF-8 text, and shows as “\ufffd”." if "\ufffd" in text else ""
+    return contents._replace(text=text, fault=fault, powers=[(title, found) for title, found in powers if any(found)])

@@ -1,0 +1,101 @@
+"""Causes for a skill that the agent means to list."""
+
+from skillshelf.analysis.diagnosis.result import Cause, Diagnosis, Shortfall
+from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.rows import row_for
+from skillshelf.analysis.view import View
+from skillshelf.skills.advice import Advice
+from skillshelf.skills.catalog import Entry
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.placement import WITH_TEXT, State
+from skillshelf.skills.wording import ago, count
+
+_NAMED = 3
+_BUDGET_HEADLINES = {
+    State.SHORTENED: "Its description is shortened to fit the budget.",
+    State.NAME_ONLY: "Its description is dropped for budget: the model sees only its name.",
+    State.DROPPED: "It is dropped for budget: the model is not told of it.",
+}
+
+
+def diagnose_listed(view: View, skill: Skill, entry: Entry, advice: Advice) -> Diagnosis:
+    """While none of a description is sent, mending its text changes nothing, so that cause goes first."""
+    placement = entry.placement
+    if entry.state in WITH_TEXT and (misread := misreading(view.inventory, placement)):
+        explanation = f"{misread.cause} {misread.effect}"
+        lost = misread.written.removeprefix(placement.description).strip()
+        return Diagnosis(Cause.MISREAD, "Its description is misread.", explanation, misread.fix, lost)
+    if entry.state is State.DROPPED or entry.cost < entry.full_cost:
+        return _over_budget(view, entry, advice)
+    if entry.state is State.NAME_ONLY:
+        fix = advice.fix(view.loadout, placement) or "Change that setting."
+        explanation = placement.reason or " ".join(view.loadout.notes)
+        return Diagnosis(Cause.NAME_ONLY, "A setting sends only its name.", explanation, fix, placement.description)
+    if placement.text != placement.description and entry.lost_text:
+        return _capped(view, entry)
+    return _visible(view, skill)
+
+
+def _over_budget(view: View, entry: Entry, advice: Advice) -> Diagnosis:
+    catalog, unit, budget = view.catalog, view.window.unit, view.window.budget or 0
+    first = advice.served_before(catalog, entry, view.inventory.now)
+    # A bare name is ahead of nobody's description, but it is ahead of a name that was dropped.
+    behind = [other for other in first if other.cost > (0 if entry.state is State.DROPPED else other.bare_cost)]
+    behind.sort(key=lambda other: -other.cost)
+    short = Shortfall(entry.full_cost - entry.cost, budget - catalog.used, catalog.needed - budget, behind)
+    sentences = [f"The catalog is {short.over:,} {unit} over its budget of {budget:,}."]
+    if short.left < 0:
+        sentences.append(
+            f"This skill needs {short.needs:,} more, and what is never cut is {-short.left:,} over already."
+        )
+    elif short.left < short.needs:
+        sentences.append(f"This skill needs {short.needs:,} more, with {short.left:,} left.")
+    else:
+        sentences.append(f"This skill needs {short.needs:,} more.")
+    sentences.append(advice.sharing_rule(entry))
+    if behind:
+        biggest = ", ".join(f"{other.placement.name} ({other.cost:,})" for other in behind[:_NAMED])
+        which = f", the biggest being {biggest}" if len(behind) > _NAMED else f": {biggest}"
+        sentences.append(f"It is behind {count(len(behind), 'entry', 'entries')}{which}.")
+    fix = "Pin it, and Fit finds the least disruptive plan that makes room for it."
+    explanation = " ".join(filter(None, sentences))
+    return Diagnosis(Cause.BUDGET, _BUDGET_HEADLINES[entry.state], explanation, fix, _lost_words(entry), short)
+
+
+def _capped(view: View, entry: Entry) -> Diagnosis:
+    length = len(entry.placement.description)
+    kept = length - len(entry.lost_text)
+    return Diagnosis(
+        Cause.CAPPED,
+        "Its description is cut at the cap.",
+        f"{view.agent.title} sends the first {kept:,} of its {length:,} characters, however large the budget.",
+        f"Shorten the description to {kept:,} characters, or move the words that should trigger it to the front.",
+        _lost_words(entry),
+    )
+
+
+def _lost_words(entry: Entry) -> str:
+    """With the start of a word that the cut went through, which is lost with it."""
+    description, lost = entry.placement.description, entry.lost_text
+    _, space, broken = description[: len(description) - len(lost)].rpartition(" ")
+    return (broken + lost if space and lost[:1].isalnum() else lost).strip()
+
+
+def _visible(view: View, skill: Skill) -> Diagnosis:
+    row = row_for(view, skill)
+    if row.uses:
+        last = f", last {ago(row.last_used, view.inventory.now)}" if row.last_used else ""
+        return Diagnosis(
+            Cause.IN_USE,
+            "Nothing holds it back.",
+            f"The model sees its whole description, and it has {count(row.uses, 'use')}{last}.",
+            "If it misses some request, try that request to see which skills match it better.",
+        )
+    return Diagnosis(
+        Cause.NEVER_CHOSEN,
+        "It is visible, and no use of it has been seen.",
+        "The model sees its whole description.",
+        "Ask for it by name, or switch it off to free its room."
+        if skill.built_in
+        else "Try a request that should trigger it, and put that request's words in its description.",
+    )

@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skillshelf.analysis.matching import try_request
+from skillshelf.analysis.words import terms
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "test tests testing tested",
+        "create creates creating created creation",
+        "query queries queried",
+        "debug debugging",
+        "deploy deploys deployment deploying",
+        "process processes processing",
+        "fix fixes fixed",
+        "slide slides",
+        "отчёт отчета отчётов отчетами",
+        "создать создай создание создания создаёт",
+        "проверь проверить проверка проверки проверяет проверок",
+        "внешняя внешнюю внешней внешних",
+        "форма форму формы форм формами",
+        "конфигурация конфигурации конфигурацию конфигураций",
+        "компилировать компилирует компилирование",
+        "формат формата форматы",
+        "результат результаты результатов",
+        "макет макета макеты",
+        "коммит коммиты коммита",
+        "модель модели моделей",
+        "система систем систему",
+    ],
+)
+def test_the_forms_of_a_word_match_each_other(forms):
+    assert terms(forms.split()[0]) == terms(forms) != set()
+
+
+@pytest.mark.parametrize(
+    "pair", ["form format", "java javascript", "c c++", "роль ролик", "база базар", "форма формат"]
+)
+def test_different_words_stay_apart(pair):
+    assert len(terms(pair)) == 2
+
+
+def names(matches):
+    return [match["name"] for match in matches]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "other", "asked"),
+    [
+        ("Creates slides for talks", "Creates a database", "please create a slide"),
+        ("Создание внешних отчётов", "Создание базы данных", "создай внешний отчет"),
+        ("用于编写单元测试和PDF报告", "用于编写数据库迁移", "帮我给这个函数编写单元测试"),
+        ("用于生成PDF报告", "用于生成图表", "生成ＰＤＦ"),
+    ],
+)
+def test_the_best_match_comes_first_in_each_language(home, wanted, other, asked):
+    home.settings().skill("wanted", wanted)
+    home.skill("other", other)
+    home.skill("unrelated", "Waters the plants")
+    found = home.json("try", asked)
+    assert names(found["seen"]) == names(found["full"]) == ["wanted", "other"]
+
+
+def test_a_match_lost_to_the_budget_stands_out_with_its_rival(home, client):
+    home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "60"})
+    home.skill("angular", "Builds web forms")
+    home.skill("paperwork", "Fills in PDF forms, and signs them for you afterwards")
+    found = home.json("try", "fill", "a PDF form")
+    assert (names(found["seen"]), names(found["full"])) == (["angular"], ["paperwork", "angular"])
+    assert (found["full"][0]["seen_rank"], found["full"][0]["lost_words"]) == (None, ["fill", "pdf", "form"])
+    assert "angular comes first instead" in found["verdict"]
+    client.app.state.shelf.reconcile()
+    for text in (client.get("/try", params={"q": "fill a PDF form"}).text, home.run("try", "fill a PDF form").stdout):
+        assert found["verdict"] in text
+        assert "word matching, not the model" in text
+
+
+def test_words_lost_to_the_cap_to_yaml_or_to_a_field_count_only_in_the_full_text(home):
+    home.settings(skillListingMaxDescChars=20).skill("capped", "A long way of saying invoices")
+    home.write({".claude/skills/misread/SKILL.md": "---\ndescription: Sends #2 invoices\n---\n"})
+    home.skill("invoices", "Invoices", "disable-model-invocation: true\n")
+    found = home.json("try", "invoice")
+    assert (found["seen"], sorted(names(found["full"]))) == ([], ["capped", "invoices", "misread"])
+
+
+def test_a_request_past_the_limit_is_refused(home, client):
+    assert "The limit is 2,000" in home.run("try", "x" * 2001).stderr
+    assert "The limit is 2,000" in client.get("/try", params={"q": "x" * 2001}).text
+
+
+texts = st.lists(st.sampled_from(["pdf", "forms", "отчёты", "测试", "chart", "(", "\\", "*"]), max_size=6).map(" ".join)
+
+
+@settings(max_examples=25)
+@given(descriptions=st.lists(texts, max_size=5), asked=texts, budget=st.sampled_from([1, 50, 5000]))
+def test_the_two_rankings_differ_only_by_what_was_cut(new_home, descriptions, asked, budget):
+    with new_home() as home:
+        home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(budget)})
+        for number, description in enumerate(descriptions):
+            home.skill(f"s{number}", description)
+        ranking = try_request(home.view(), asked)
+    assert all((match.seen_score < match.full_score) == bool(match.lost_words) for match in ranking.full)
+    assert budget < 5000 or ranking.seen == ranking.full
