@@ -2,14 +2,13 @@
 
 import json
 import os
-import threading
 import zlib
-from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import Engine, bindparam
 from sqlmodel import col, delete, insert, select
 
+from skillshelf.index.memory import Memory
 from skillshelf.index.tables import Reading
 from skillshelf.resources import PACKAGE
 from skillshelf.skills.disk import Reader, T
@@ -21,30 +20,11 @@ def _code_stamp() -> str:
     return f"{zlib.crc32(repr(files).encode()):x}"
 
 
-class Readings:
+class Readings(Memory):
     def __init__(self, engine: Engine) -> None:
+        super().__init__()
         self._engine = engine
         self._code = _code_stamp()
-        self._lock = threading.Lock()
-        self._known: dict[str, dict[str, tuple[str, Any]]] = {}
-        self._unsaved: dict[tuple[str, str], tuple[str, Any]] = {}
-        self.files_read = 0
-
-    def get(self, path: str, stamp: str | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
-        """The reader's result for a file. A stamp of None means that the file may still be changing."""
-        known = self._known.get(reader.name)
-        if known is None:
-            known = self._known[reader.name] = self._load(reader)
-        value: T
-        if (found := known.get(path)) and found[0] == stamp:
-            value = found[1]
-            return value
-        value = reader.parse(content())
-        with self._lock:
-            self.files_read += 1
-            if stamp is not None:
-                known[path] = self._unsaved[reader.name, path] = (stamp, value)
-        return value
 
     def _load(self, reader: Reader[T]) -> dict[str, tuple[str, Any]]:
         query = select(Reading.path, Reading.stamp, Reading.value).where(Reading.reader == reader.name)

@@ -5,9 +5,10 @@ import stat
 import time
 from collections.abc import Collection, Mapping
 
-from skillshelf.index.readings import Readings
+from skillshelf.index.memory import Memory
 from skillshelf.skills.disk import FILE_LIMIT, Disk, Kind, Reader, T
 from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.limits import TooLargeError
 
 # File times advance in ticks, so a second write within one tick can leave the stamp as it was.
 _TICK_NS = 12_000_000
@@ -23,7 +24,7 @@ Listing = Mapping[str, Kind] | str  # a folder's entries, or why it cannot be li
 
 
 class Snapshot(Disk):
-    def __init__(self, readings: Readings) -> None:
+    def __init__(self, readings: Memory) -> None:
         super().__init__()
         self._readings = readings
         self._probes: dict[str, Kind] = {}
@@ -147,7 +148,7 @@ def _read(path: str, limit: int) -> bytes:
     try:
         with open(path, "rb") as file:
             if (size := os.fstat(file.fileno()).st_size) > limit:
-                raise UnreadableError(f"It has {size:,} bytes, over the limit of {limit:,}.")
+                raise TooLargeError(f"It has {size:,} bytes, over the limit of {limit:,}.")
             return file.read(size)
     except OSError as error:
         raise UnreadableError(f"It cannot be read: {error.strerror}.") from error

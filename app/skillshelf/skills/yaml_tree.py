@@ -12,6 +12,7 @@ import yaml
 SIZE_LIMIT = 100_000  # characters
 DEPTH_LIMIT = 64
 EXPANSION_LIMIT = 1_000_000  # characters and nodes, with each alias counted as what it stands for
+_TOO_DEEP = f"it nests deeper than {DEPTH_LIMIT} levels"
 
 # libyaml refuses these or takes them for line ends, where YAML 1.2 parsers take them for text.
 _MISREAD = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -48,6 +49,8 @@ def parse_yaml(text: str) -> Tree:
     try:
         return Tree(builder.document(), builder.repeated_keys, builder.flush_line)
     except yaml.MarkedYAMLError as error:
+        if "maximum nesting depth" in str(error.problem):  # the scanner looks ahead, and can meet its own limit first
+            raise YamlLimitError(_TOO_DEEP) from error
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InvalidYamlError(f"{error.problem}{line}") from error
     except (yaml.YAMLError, ValueError) as error:
@@ -72,7 +75,7 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Any:
         if depth > DEPTH_LIMIT:
-            raise YamlLimitError(f"it nests deeper than {DEPTH_LIMIT} levels")
+            raise YamlLimitError(_TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise InvalidYamlError(f"the alias *{event.anchor} has no anchor")

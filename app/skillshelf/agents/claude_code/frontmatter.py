@@ -60,10 +60,8 @@ def _typed(node: Any) -> Any:
     if isinstance(node, dict):
         fields = {key: _typed(value) for key, value in node.items()}
         merged = fields.pop("<<", [])
-        for base in merged if isinstance(merged, list) else [merged]:
-            if isinstance(base, dict):
-                fields = base | fields
-        return fields
+        bases = [base for base in (merged if isinstance(merged, list) else [merged]) if isinstance(base, dict)]
+        return {key: value for base in reversed(bases) for key, value in base.items()} | fields
     if isinstance(node, list):
         return [_typed(item) for item in node]
     if not isinstance(node, Plain):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
@@ -35,6 +36,16 @@ def passed_over(
             known.add(file)
             name = os.path.basename(path)[:-3] if reason is _LOOSE else os.path.basename(os.path.dirname(path))
             yield Placement(AGENT_ID, name, source, path, file, State.NOT_LOADED, reason)
+
+
+def is_misplaced(disk: Disk, placement: Placement) -> bool:
+    """A skill at the wrong depth, as against a note that lies among the skills."""
+    if placement.reason != _LOOSE:
+        return placement.reason == _NESTED
+    try:
+        return bool(disk.read(placement.file, FIELDS).description)
+    except UnreadableError:
+        return False
 
 
 def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source, str]]:

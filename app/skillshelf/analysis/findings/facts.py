@@ -1,35 +1,69 @@
 """All that the findings need from one skill file, so that a warm index reads none."""
 
 import codecs
+import os
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.findings.advice import long_body, says_when
+from skillshelf.analysis.findings.causes import quoted
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
+from skillshelf.analysis.findings.references import find_references
+from skillshelf.analysis.findings.specification import breaches
 from skillshelf.skills.disk import Reader
 from skillshelf.skills.faults import Fault
+from skillshelf.skills.limits import SKILL_FILE_LIMIT
+from skillshelf.skills.walk import SKILL_FILE
 
 _KEPT = 2000  # characters of a name or description
+_FIELDS_KEPT = 100
+_DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
 
 
 class Facts(NamedTuple):
     faults: dict[str, str]  # a sentence for each `Fault` that the bytes alone show
-    description: str  # as its author meant it
+    name: str
+    description: str  # as its author meant it; kept only where an agent might misread it
+    attempts_description: bool
+    fields: list[str]  # the keys that are set to something other than their default
+    links: list[str]  # these two are as in `References`
+    mentions: list[str]
 
 
-def _text(value: Any) -> str:
-    return value.strip() if isinstance(value, str) else ""
+def is_skill_file(path: str) -> bool:
+    """As against a command, to which the specification does not apply."""
+    return os.path.basename(path).lower() == SKILL_FILE.lower()
 
 
 def read_facts(content: bytes) -> Facts:
     text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    fields, _, faults = read_frontmatter(text)
+    fields, body, faults = read_frontmatter(text)
     if detail := _not_utf8(content):
         faults = {Fault.ENCODING: detail} | (faults if fields is not None else {})
     elif content.startswith(codecs.BOM_UTF8):
         faults[Fault.BYTE_ORDER_MARK] = "Its first three bytes are a byte-order mark."
-    description = _text((fields or {}).get("description"))
-    if fields is not None and not description:
-        faults[Fault.NO_DESCRIPTION] = "The frontmatter has no description."
-    return Facts({str(fault): detail for fault, detail in faults.items()}, description[:_KEPT])
+    name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", "when_to_use"))
+    at_risk = description if faults else ""
+    if fields is not None:
+        faults |= dict(breaches(name, description, fields))
+    if description and not when and not says_when(description):
+        faults[Fault.NO_TRIGGER] = quoted(description)
+    if detail := long_body(body):
+        faults[Fault.LONG_BODY] = detail
+    used = [key for key, value in (fields or {}).items() if value and _text(value).lower() != _DEFAULTS.get(key)]
+    references = find_references(body)
+    return Facts(
+        faults={str(fault): detail for fault, detail in faults.items()},
+        name=name[:_KEPT],
+        description=at_risk[:_KEPT],
+        attempts_description=bool(description) or (fields is None and "description:" in text[:_KEPT].replace("\0", "")),
+        fields=used[:_FIELDS_KEPT],
+        links=references.links,
+        mentions=references.mentions,
+    )
+
+
+def _text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else ""
 
 
 def _not_utf8(content: bytes) -> str:
@@ -43,4 +77,4 @@ def _not_utf8(content: bytes) -> str:
     return ""
 
 
-FACTS = Reader("findings facts", Facts, read_facts, limit=1_000_000)
+FACTS = Reader("findings facts", Facts, read_facts, limit=SKILL_FILE_LIMIT)

@@ -84,9 +84,11 @@ def _explained(error: InvalidYamlError, block: str) -> str:
     """The parser's words are about its own grammar, so the commonest mistake is put in the author's."""
     problem, _, number = str(error).rpartition(" on line ")
     if problem.startswith("mapping values are not allowed") and number.isdecimal():
-        line = block.split("\n")[int(number) - 1]
-        if (colon := line.find(": ", line.find(": ") + 1)) > 0:
-            return f"Line {number} has a second colon outside quotes: {quoted(line[max(0, colon - 25) : colon + 20])}."
+        value = "".join(block.split("\n")[int(number) - 1 : int(number)]).partition(": ")[2]
+        if (colon := value.find(": ")) > 0:
+            return f"Line {number} has a second colon outside quotes: {quoted(value[max(0, colon - 30) : colon + 20])}."
+    if problem.startswith("found character that cannot start"):
+        return f"Line {number} has a tab for indentation, or a value that starts with a symbol such as @."
     return f"{str(error)[:1].upper()}{str(error)[1:200]}."
 
 

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from skillshelf.analysis.findings.causes import CAUSES, quoted
-from skillshelf.analysis.findings.facts import FACTS, Facts
+from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Inventory
@@ -60,6 +60,8 @@ def _fault(facts: Facts, placement: Placement) -> Fault | None:
     if Fault.ENCODING in facts.faults and (not facts.description or "\ufffd" in facts.description):
         return Fault.ENCODING
     hazard = next((fault for fault in _HAZARDS if fault in facts.faults), None)
+    if not (facts.attempts_description or is_skill_file(placement.path) or hazard is Fault.PAST_LIMIT):
+        return None  # a command needs no description
     if hazard and facts.description and _letters(facts.description) in _letters(placement.description):
         return None
     return hazard

@@ -1,0 +1,96 @@
+"""Which files fail to load by accident, and how a plugin or marketplace is installed."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
+from skillshelf.agents.claude_code.loadout import ClaudeLoadout
+from skillshelf.agents.claude_code.passed_over import is_misplaced
+from skillshelf.agents.claude_code.places import Places
+from skillshelf.agents.claude_code.plugins import META_FOLDER, Plugin
+from skillshelf.agents.claude_code.settings import read_settings
+from skillshelf.skills.agent import Loadout, Problem
+from skillshelf.skills.checks import Checks, Installation
+from skillshelf.skills.disk import Disk, Kind, is_within, join
+from skillshelf.skills.placement import Placement
+from skillshelf.skills.wording import count
+
+_MARKET = "pack"
+
+
+class ClaudeChecks(Checks):
+    skills_folder = ".claude/skills"
+    fields = frozenset(
+        {"allowed-tools", "context", "disable-model-invocation", "hooks", "model", "paths", "user-invocable",
+         "when_to_use"}
+    )  # fmt: skip
+
+    def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
+        assert isinstance(loadout, ClaudeLoadout)
+        plugin = next((plugin for plugin in loadout.plugins if is_within(placement.path, plugin.folder)), None)
+        if not placement.entry:
+            return not plugin and is_misplaced(loadout.disk, placement)
+        if not plugin or not plugin.inactive:
+            return True
+        return loadout.settings.plugins.get(plugin.key) is True and _is_broken(loadout.disk, plugin)
+
+    def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
+        problems: list[Problem] = []
+        own = join(pack, ".claude")
+        read_settings(disk, Places(own, "", None, pack, None, []), {}, problems)
+        if market := read_object(disk, os.path.join(pack, META_FOLDER, "marketplace.json"), problems):
+            installation = _marketplace(disk, pack, sequence(market.get("plugins")))
+        elif disk.kind(_manifest(pack)) is not Kind.MISSING:
+            installation = _plugin(pack, join(home, _MARKET))
+        else:
+            installation = super().install(disk, pack, skills, home)
+            if disk.kind(commands := join(own, "commands")) is Kind.FOLDER:
+                installation.links[".claude/commands"] = commands
+        installation.problems += problems
+        return installation
+
+
+def _manifest(folder: str) -> str:
+    return os.path.join(folder, META_FOLDER, "plugin.json")
+
+
+def _is_broken(disk: Disk, plugin: Plugin) -> bool:
+    return not plugin.listing or (not plugin.manifest and disk.kind(_manifest(plugin.folder)) is not Kind.MISSING)
+
+
+def _marketplace(disk: Disk, pack: str, entries: list[Any]) -> Installation:
+    sources = {str(entry.get("name")): entry.get("source") for entry in map(mapping, entries)}
+    local = {name: source for name, source in sources.items() if isinstance(source, str)}
+    installation = _enabled(pack, list(local))
+    installation.notes.append(f"Claude Code installs it as a marketplace, with {count(len(local), 'plugin')} on.")
+    if remote := len(sources) - len(local):
+        installation.notes.append(f"Not counted: {count(remote, 'plugin')} from other repositories.")
+    installation.problems += [
+        Problem(os.path.join(pack, META_FOLDER, "marketplace.json"), f"The plugin {name} is not at {source}.")
+        for name, source in local.items()
+        if disk.kind(os.path.join(pack, source)) is not Kind.FOLDER
+    ]
+    return installation
+
+
+def _plugin(pack: str, market: str) -> Installation:
+    """The client installs plugins only from a marketplace, so this one gets its own."""
+    name = os.path.basename(pack)
+    installation = _enabled(market, [name])
+    listing = {"plugins": [{"name": name, "source": f"./{name}"}]}
+    installation.files[f"{_MARKET}/{META_FOLDER}/marketplace.json"] = json.dumps(listing).encode()
+    installation.links[f"{_MARKET}/{name}"] = pack
+    installation.notes.append("Claude Code installs it as a plugin.")
+    return installation
+
+
+def _enabled(market: str, names: list[str]) -> Installation:
+    known = {_MARKET: {"source": {"source": "directory"}, "installLocation": market}}
+    settings = {"enabledPlugins": {f"{name}@{_MARKET}": True for name in names}}
+    files = {".claude/plugins/known_marketplaces.json": known, ".claude/settings.json": settings}
+    return Installation({path: json.dumps(value).encode() for path, value in files.items()})
+
+
+PART = ClaudeChecks()

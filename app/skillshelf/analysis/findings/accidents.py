@@ -1,0 +1,66 @@
+"""Telling a skill that fails to load from one that is not meant to: a clone, a plugin that is off, an example."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from skillshelf.analysis.findings.facts import FACTS, is_skill_file
+from skillshelf.skills.checks import Checks
+from skillshelf.skills.disk import Kind, ancestors, is_within, join
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.inventory import Inventory
+from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.walk import SKILL_FILE
+
+_NEVER_MEANT = (Scope.LEFTOVER, Scope.SYNCED, Scope.BUILT_IN)
+_SET_ASIDE = ("disabled", "archive", "deprecated", "backup")
+
+
+class Accidents:
+    def __init__(self, inventory: Inventory, checks: Mapping[str, Checks]) -> None:
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._checks = checks
+
+    def is_one(self, placement: Placement) -> bool:
+        source = placement.source
+        if placement.parked or placement.state is State.OFF or source.scope in _NEVER_MEANT or not placement.path:
+            return False
+        if placement.state is State.REJECTED:
+            return True
+        if self._is_set_aside(placement):
+            return False
+        if self._checks[placement.agent].is_accident(self._inventory.loadout(placement.agent), placement):
+            return True
+        in_use = not source.plugin or (placement.agent, source.plugin) in self._plugins_in_use
+        return in_use and is_skill_file(placement.path) and self._is_damaged(placement)
+
+    @cached_property
+    def _plugins_in_use(self) -> set[tuple[str, str]]:
+        placements = (p for skill in self._inventory.skills for p in skill.placements)
+        return {(p.agent, p.source.plugin) for p in placements if p.state in ENABLED}
+
+    def _is_set_aside(self, placement: Placement) -> bool:
+        """In a hidden or archive folder, or inside another skill."""
+        root, folder = placement.source.root, os.path.dirname(placement.path)
+        if not root or not is_within(folder, root):
+            return False
+        for step in ancestors(folder):
+            if step == root:
+                break
+            name = os.path.basename(step)
+            if name.startswith((".", "_")) or name.lower().endswith(_SET_ASIDE):
+                return True
+            if step != folder and self._disk.kind(join(step, SKILL_FILE)) is Kind.FILE:
+                return True
+        return False
+
+    def _is_damaged(self, placement: Placement) -> bool:
+        folder, name = os.path.split(placement.path)
+        try:
+            facts = self._disk.read(placement.file, FACTS)
+        except UnreadableError:
+            return True
+        is_alone = name != SKILL_FILE and self._disk.kind(join(folder, SKILL_FILE)) is Kind.MISSING
+        # A plugin's docs/skill.md is no skill.
+        return is_alone and (facts.attempts_description or not placement.source.plugin)

@@ -1,0 +1,97 @@
+"""One repository, plugin, marketplace or skill, checked as if it were installed in an empty home."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from skillshelf.analysis.findings.facts import is_skill_file
+from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
+from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
+from skillshelf.analysis.findings.skill import Examiner
+from skillshelf.analysis.view import Choice, View
+from skillshelf.skills.agent import Agent
+from skillshelf.skills.catalog import Catalog
+from skillshelf.skills.checks import Checks
+from skillshelf.skills.disk import Disk, Kind, ancestors, is_within, join
+from skillshelf.skills.errors import RefusalError, UnreadableError
+from skillshelf.skills.inventory import Inventory
+from skillshelf.skills.placement import State
+from skillshelf.skills.walk import SKILL_FILE, skill_files
+from skillshelf.skills.wording import count
+from skillshelf.skills.workspace import Workspace
+
+_WINDOWS = (200_000, 1_000_000)
+
+
+class PackCheck(NamedTuple):
+    folder: str
+    view: View
+    report: Report
+    catalogs: Sequence[tuple[Agent, Catalog]]
+    notes: Sequence[str]
+
+
+def own_cost(catalog: Catalog) -> int:
+    """What the entries that are not built in ask for."""
+    return sum(entry.full_cost for entry in catalog.own)
+
+
+def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choice, now: float) -> PackCheck:
+    pack = disk.resolve(os.path.dirname(path) if is_skill_file(path) and disk.kind(path) is not Kind.FOLDER else path)
+    if disk.kind(pack) is not Kind.FOLDER:
+        raise RefusalError(f"{path} is neither a folder nor a {SKILL_FILE}.")
+    files = _skill_files(disk, pack)
+    skills = _installable(pack, files)
+    parts = {id_: part for id_, agent in agents.items() if choice.agent in (None, id_) and (part := agent.part(Checks))}
+    installations = [part.install(disk, pack, skills, HOME) for part in parts.values()]
+    home = SimulatedHome(disk, installations)
+    inventory = Inventory(home, Workspace(HOME, PROJECT), {id_: agents[id_] for id_ in parts}, now)
+    findings = inventory_findings(inventory, [problem for done in installations for problem in done.problems])
+    # The pack's author answers for every file in it, also those that an install leaves out.
+    examined = {s.file for s in inventory.skills if s.enabled} | {f.skill.file for f in findings if f.skill}
+    left_out = {real: file for file in files if (real := home.resolve(file)) not in examined}
+    examiner = Examiner(inventory)
+    findings += [finding for file in left_out.values() for finding in examiner.file_findings(file)]
+    if not findings and not files and not any(s.has_file and s.enabled for s in inventory.skills):
+        raise RefusalError(f"There is no skill or command in {path}.")
+    notes = [note for done in installations for note in done.notes]
+    if left_out:
+        notes.append(f"Checked, but not part of an install: {count(len(left_out), 'skill file')}.")
+    report = grouped(finding._replace(path=home.origin(finding.path)) for finding in findings)
+    view = View(inventory, choice)
+    return PackCheck(pack, view, report, list(_catalogs(view)), notes)
+
+
+def _skill_files(disk: Disk, pack: str) -> list[str]:
+    """The search enters no link, so those that stand among skills are added."""
+    files = list(skill_files(disk, pack))
+    shelves = {os.path.dirname(os.path.dirname(file)) for file in files} | {pack, join(pack, "skills")}
+    for shelf in sorted(shelf for shelf in shelves if is_within(shelf, pack)):
+        try:
+            links = [join(shelf, name) for name, kind in disk.children(shelf).items() if kind is Kind.LINK]
+        except UnreadableError as error:
+            raise RefusalError(f"{shelf}: {error}") from error
+        for link in sorted(links):
+            is_broken = disk.kind(link) in (Kind.MISSING, Kind.LINK) and os.path.basename(shelf) == "skills"
+            if is_broken or disk.kind(join(link, SKILL_FILE)) is Kind.FILE:
+                files.append(join(link, SKILL_FILE))
+    return files
+
+
+def _installable(pack: str, files: Sequence[str]) -> dict[str, str]:
+    """One folder for each name, as a repository often holds translations and a copy for each agent."""
+    folders = {os.path.dirname(file) for file in files}
+    outermost = (folder for folder in folders if folders.isdisjoint(ancestors(os.path.dirname(folder))))
+    skills: dict[str, str] = {}
+    for folder in sorted(outermost, key=lambda f: (f.count(os.sep), os.sep + "." in f[len(pack) :], f)):
+        skills.setdefault(os.path.basename(folder), folder)
+    return skills
+
+
+def _catalogs(view: View) -> Iterator[tuple[Agent, Catalog]]:
+    for each in (view, *view.other_agents):
+        if any(placement.state is State.LOADED for placement in each.loadout.placements):
+            continue  # its catalog cannot be predicted
+        sizes = sorted({*_WINDOWS, each.choice.tokens or _WINDOWS[0]})
+        for window in dict.fromkeys(each.loadout.window(each.choice.model, tokens) for tokens in sizes):
+            yield each.agent, each.catalog_at(window)

@@ -1,0 +1,87 @@
+"""All findings, grouped by cause, worst first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from skillshelf.analysis.findings.causes import CAUSES, Cause, Severity
+from skillshelf.analysis.findings.skill import Examiner, Finding
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.faults import Fault
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.wording import count
+
+_SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
+_FAULT_RANK = {fault: rank for rank, fault in enumerate(Fault)}
+
+
+@dataclass(frozen=True)
+class Group:
+    fault: Fault
+    findings: Sequence[Finding]  # the worst first, and the user's own skills before those of plugins
+
+    @property
+    def cause(self) -> Cause:
+        return CAUSES[self.fault]
+
+    @property
+    def severity(self) -> Severity:
+        return self.findings[0].severity
+
+    @cached_property
+    def summary(self) -> str:
+        return _summary(Counter(finding.severity for finding in self.findings))
+
+
+@dataclass(frozen=True)
+class Report:
+    groups: Sequence[Group]
+
+    @cached_property
+    def counts(self) -> Counter[Severity]:
+        return Counter(finding.severity for group in self.groups for finding in group.findings)
+
+    @property
+    def summary(self) -> str:
+        return _summary(self.counts) or "No findings"
+
+
+_reports: WeakKeyDictionary[Inventory, Report] = WeakKeyDictionary()
+
+
+def inventory_report(inventory: Inventory) -> Report:
+    """For every agent present. An inventory never changes, so neither does its report."""
+    if inventory not in _reports:
+        _reports[inventory] = grouped(inventory_findings(inventory))
+    return _reports[inventory]
+
+
+def skill_report(inventory: Inventory, skill: Skill) -> Report:
+    return grouped(Examiner(inventory).findings(skill))
+
+
+def inventory_findings(inventory: Inventory, problems: Iterable[Problem] = ()) -> list[Finding]:
+    ignored = [*problems, *(problem for agent in inventory.present for problem in inventory.loadout(agent.id).problems)]
+    findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, *problem) for problem in dict.fromkeys(ignored)]
+    examiner = Examiner(inventory)
+    return findings + [finding for skill in inventory.skills for finding in examiner.findings(skill)]
+
+
+def grouped(findings: Iterable[Finding]) -> Report:
+    by_fault: dict[Fault, list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=_order):
+        by_fault[finding.fault].append(finding)
+    groups = (Group(fault, found) for fault, found in by_fault.items())
+    return Report(sorted(groups, key=lambda group: (_SEVERITY_RANK[group.severity], _FAULT_RANK[group.fault])))
+
+
+def _order(finding: Finding) -> tuple[int, bool, int, str]:
+    placement = finding.skill and finding.skill.placements[0]
+    in_plugin, uses = (bool(placement.source.plugin), placement.uses) if placement else (False, 0)
+    return _SEVERITY_RANK[finding.severity], in_plugin, -uses, finding.path
+
+
+def _summary(counts: Counter[Severity]) -> str:
+    return ", ".join(count(counts[severity], severity) for severity in Severity if counts[severity])

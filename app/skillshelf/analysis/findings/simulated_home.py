@@ -1,0 +1,57 @@
+"""A home that exists only in memory, beside the real disk."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from skillshelf.skills.checks import Installation
+from skillshelf.skills.disk import Disk, Kind, Reader, T, ancestors, is_within, join
+
+# About as long as a real one, since some agents pay for each skill's path.
+_TOP = os.path.abspath(os.sep + "~sim")
+HOME = join(_TOP, "user")
+PROJECT = join(HOME, "project")
+
+
+class SimulatedHome(Disk):
+    def __init__(self, base: Disk, installations: Iterable[Installation]) -> None:
+        super().__init__()
+        self._base = base
+        # A repository of its own ends every agent's search upward.
+        self._files = {os.path.join(PROJECT, ".git", "HEAD"): b""}
+        self._links: dict[str, str] = {}
+        for installation in installations:
+            self._files |= {_in_home(path): content for path, content in installation.files.items()}
+            self._links |= {_in_home(path): target for path, target in installation.links.items()}
+        self._folders: dict[str, dict[str, Kind]] = defaultdict(dict)
+        for path, kind in (dict.fromkeys(self._files, Kind.FILE) | dict.fromkeys(self._links, Kind.LINK)).items():
+            for step in ancestors(path):
+                if is_within(step, _TOP):
+                    self._folders[os.path.dirname(step)][os.path.basename(step)] = kind if step == path else Kind.FOLDER
+
+    def origin(self, path: str) -> str:
+        """The path in the pack that a path in this home stands for."""
+        link = next((step for step in ancestors(path) if step in self._links), None)
+        return self._links[link] + path[len(link) :] if link else path
+
+    def own_kind(self, path: str) -> Kind:
+        if not is_within(path, _TOP):
+            return self._base.own_kind(path)
+        folder, name = os.path.split(path)
+        return self._folders.get(folder, {}).get(name, Kind.MISSING)
+
+    def own_children(self, path: str) -> Mapping[str, Kind]:
+        return self._folders[path] if is_within(path, _TOP) else self._base.own_children(path)
+
+    def own_target(self, path: str) -> str:
+        return self._links.get(path) or self._base.own_target(path)
+
+    def own_content(self, path: str) -> bytes:
+        return self._files[path] if path in self._files else self._base.own_content(path)
+
+    def own_reading(self, path: str, reader: Reader[T]) -> T:
+        return reader.parse(self._files[path]) if path in self._files else self._base.own_reading(path, reader)
+
+
+def _in_home(path: str) -> str:
+    return os.path.join(HOME, *path.split("/"))

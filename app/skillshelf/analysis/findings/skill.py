@@ -1,0 +1,129 @@
+"""The findings for one skill."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from skillshelf.analysis.findings.accidents import Accidents
+from skillshelf.analysis.findings.causes import CAUSES, Severity
+from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
+from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.findings.references import References, reference_faults
+from skillshelf.analysis.findings.specification import name_mismatch
+from skillshelf.skills.checks import Checks
+from skillshelf.skills.disk import Kind, ancestors
+from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.faults import Fault
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.limits import FILES_LIMIT, TooLargeError, has_too_many_files
+from skillshelf.skills.placement import ENABLED, Placement, State
+from skillshelf.skills.walk import SKILL_FILE
+
+_ACTIVE = ENABLED - {State.SHADOWED}
+# A command is not a skill of the specification, and is only ever run by its file's name.
+_OF_COMMANDS = (Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT)
+
+
+class Finding(NamedTuple):
+    fault: Fault
+    severity: Severity
+    path: str
+    detail: str
+    effects: tuple[str, ...] = ()  # a sentence for each agent that suffers from it
+    skill: Skill | None = None
+
+
+class Examiner:
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._checks = {agent.id: agent.part(Checks) or Checks() for agent in inventory.present}
+        self._accidents = Accidents(inventory, self._checks)
+
+    def findings(self, skill: Skill) -> list[Finding]:
+        """None for a skill that no agent is meant to load."""
+        active = [p for p in skill.placements if p.state in _ACTIVE]
+        failed = [p for p in skill.placements if p.state not in ENABLED and self._accidents.is_one(p)]
+        if not skill.has_file or not (active or failed):
+            return []
+        return self.file_findings((active + failed)[0].path, skill, active, failed)
+
+    def file_findings(
+        self, path: str, skill: Skill | None = None, active: Sequence[Placement] = (), failed: Sequence[Placement] = ()
+    ) -> list[Finding]:
+        file = self._disk.resolve(path)
+        try:
+            facts = self._disk.own_reading(file, FACTS)
+        except UnreadableError as error:
+            return [self._unreadable(path, error)._replace(skill=skill)]
+        details = self._details(path, facts, active)
+        effects: dict[Fault, list[str]] = {}
+        for placement in active if facts.faults else ():
+            if misread := misreading(self._inventory, placement):
+                details[misread.fault] = misread.cause
+                effects.setdefault(misread.fault, []).append(misread.effect)
+        for placement in failed:
+            fault, effect = self._failure(placement, details)
+            details.setdefault(fault, "")
+            effects.setdefault(fault, []).append(effect)
+        return [
+            Finding(fault, Severity.ERROR, file, detail, tuple(dict.fromkeys(effects[fault])), skill)
+            if fault in effects
+            else Finding(fault, CAUSES[fault].severity, file, detail, (), skill)
+            for fault, detail in details.items()
+        ]
+
+    def _unreadable(self, path: str, error: UnreadableError) -> Finding:
+        if self._disk.kind(path) in (Kind.MISSING, Kind.LINK):
+            link = next((step for step in ancestors(path) if self._disk.is_link(step)), path)
+            target = self._inventory.workspace.shorten(self._disk.resolve(link))
+            loops = self._disk.kind(link) is Kind.LINK
+            detail = "It leads back to itself." if loops else f"It leads to {target}, which does not exist."
+            return Finding(Fault.BROKEN_LINK, Severity.ERROR, link, detail)
+        fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
+        return Finding(fault, Severity.ERROR, self._disk.resolve(path), str(error))
+
+    def _details(self, path: str, facts: Facts, active: Sequence[Placement]) -> dict[Fault, str]:
+        details = {Fault(fault): detail for fault, detail in facts.faults.items()}
+        if not is_skill_file(path):
+            return {fault: detail for fault, detail in details.items() if fault in _OF_COMMANDS}
+        reached, file_name = os.path.split(path)
+        folder = self._disk.resolve(reached)
+        if file_name != SKILL_FILE:
+            details[Fault.FILE_NAME] = f"It is named {file_name}."
+        if has_too_many_files(self._disk, folder):
+            details.setdefault(Fault.PAST_LIMIT, f"Its folder holds more than {FILES_LIMIT:,} files and folders.")
+        # A plugin that is one skill lies in a folder named after its version.
+        is_plugin_root = any(p.source.plugin and p.name.endswith(f":{facts.name}") for p in active)
+        if not is_plugin_root and (mismatch := name_mismatch(facts.name, os.path.basename(reached))):
+            details[Fault.NAME_DIFFERS] = mismatch
+        if "disable-model-invocation" in facts.fields and all(p.state is State.MANUAL_ONLY for p in active):
+            details.pop(Fault.NO_TRIGGER, None)
+        if unshared := " ".join(self._unshared(facts, active)):
+            details[Fault.UNSHARED_FIELD] = unshared
+        return details | dict(reference_faults(self._disk, folder, References(facts.links, facts.mentions)))
+
+    def _unshared(self, facts: Facts, active: Sequence[Placement]) -> Iterator[str]:
+        agents = dict.fromkeys(placement.agent for placement in active)
+        for field in facts.fields if len(agents) > 1 else ():
+            knowing = [agent for agent in agents if field in self._checks[agent].fields]
+            # An agent may have been told the same in its own way.
+            ignoring = [p.agent for p in active if p.agent not in knowing and p.state is not State.MANUAL_ONLY]
+            if knowing and ignoring:
+                yield f"{field} works in {self._titles(knowing)}, but not in {self._titles(ignoring)}."
+
+    def _titles(self, agents: Sequence[str]) -> str:
+        *first, last = (self._inventory.agents[agent].title for agent in dict.fromkeys(agents))
+        return f"{', '.join(first)} and {last}" if first else last
+
+    def _failure(self, placement: Placement, details: dict[Fault, str]) -> tuple[Fault, str]:
+        """The fault to list a failure under, and a sentence on it."""
+        title = self._titles([placement.agent])
+        if Fault.FILE_NAME in details:
+            return Fault.FILE_NAME, f"{title} does not load it."
+        if placement.state is not State.REJECTED:
+            return Fault.NOT_LOADED, f"{title} does not load it. {placement.reason}"
+        rejects = self._checks[placement.agent].rejects
+        if fault := next((fault for fault in Fault if fault in details and fault in rejects), None):
+            return fault, f"{title} rejects it."
+        return Fault.REJECTED, f"{title} rejects it. {placement.reason}"

@@ -1,0 +1,42 @@
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from skillshelf.analysis.findings.causes import Severity
+from skillshelf.analysis.findings.report import inventory_report, skill_report
+from skillshelf.web.layout import Section, Tab
+from skillshelf.web.page import CurrentPage, Page
+
+router = APIRouter()
+TAB = Tab(50, "Findings", "/findings")
+_PAGE_SIZE = 50
+_ON_THE_OVERVIEW = 3
+
+
+@router.get("/findings")
+def findings(page: CurrentPage) -> HTMLResponse:
+    report = inventory_report(page.view.inventory)
+    if "cause" in page.query:
+        group = next((group for group in report.groups if group.fault == page.query["cause"]), None)
+        listed = page.slice(group.findings if group else (), _PAGE_SIZE)
+        return page.render("findings/cause.html", group=group, listed=listed)
+    return page.render("findings/all.html", report=report)
+
+
+def _overview(page: Page) -> dict[str, Any] | None:
+    """Hints are not worth the overview's room."""
+    report = inventory_report(page.view.inventory)
+    groups = [group for group in report.groups if group.severity is not Severity.HINT]
+    return {"report": report, "groups": groups[:_ON_THE_OVERVIEW]} if groups else None
+
+
+def _skill(page: Page) -> dict[str, Any] | None:
+    report = skill_report(page.view.inventory, page.skill(page.request.path_params["skill_id"]))
+    return {"report": report} if report.groups else None
+
+
+SECTIONS = [
+    Section("overview", 50, "findings/overview.html", _overview),
+    Section("skill", 10, "findings/skill.html", _skill),
+]
