@@ -36,8 +36,9 @@ class UsageStore:
         self.problem = ""
 
     def positions(self) -> dict[str, Position]:
+        query = select(col(LogPosition.path), col(LogPosition.stamp), col(LogPosition.offset), col(LogPosition.context))
         with self._engine.connect() as connection:
-            rows = connection.execute(select(LogPosition)).all()
+            rows = connection.execute(query).all()
         return {
             os.fsdecode(path): Position(int(stamp.split()[0]), int(stamp.split()[1]), offset, context)
             for path, stamp, offset, context in rows
@@ -58,10 +59,7 @@ class UsageStore:
                 self._archive_new(connection, facts, archived)
                 self.problem = ""
             except (RefusalError, OSError) as error:
-                cause = (
-                    f"Could not use {self._archive.path}: {error.strerror}." if isinstance(error, OSError) else error
-                )
-                self.problem = f"{cause} Until then, new uses are kept only in the index."
+                self.problem = f"New uses are kept only in the index for now. {error}"
                 _insert(connection, facts)
 
     def _archive_new(self, connection: Connection, facts: Collection[Fact], archived: str | None) -> None:

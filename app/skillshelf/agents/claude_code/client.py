@@ -19,6 +19,8 @@ class BuiltIn(NamedTuple):
     width: int
     protected: bool
     bundled: bool
+    text: str = ""  # known only from the user's own transcripts
+    alias: str = ""
 
 
 class Client(NamedTuple):

@@ -23,7 +23,7 @@ def skill_sources(places: Places, workspace: Workspace) -> list[Source]:
     ]
 
 
-def _command_sources(places: Places) -> list[Source]:
+def command_sources(places: Places) -> list[Source]:
     return [
         Source(Scope.PERSONAL, "Personal commands", join(places.config, "commands")),
         *(_inside(Scope.PROJECT, "Project commands", folder, "commands") for folder in places.project_folders),
@@ -38,7 +38,7 @@ def discover(folders: Folders, places: Places, workspace: Workspace, plugins: li
     for source in skill_sources(places, workspace):
         yield from folders.skills(source)
     # Personal and project commands sort as one list; among equal names the earlier folder stays first.
-    commands = [command for source in _command_sources(places) for command in folders.commands(source)]
+    commands = [command for source in command_sources(places) for command in folders.commands(source)]
     yield from collated(commands, lambda command: command.name)
     contents = [PluginContents(folders, plugin) for plugin in plugins]
     for plugin in contents:

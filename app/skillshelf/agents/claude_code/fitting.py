@@ -31,7 +31,7 @@ def whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int
     if placement.state is State.NAME_ONLY:
         return Entry(placement, State.NAME_ONLY, bare, "", bare_cost, bare_cost, bare_cost)
     built_in = built_ins[placement.name] if placement.source.scope is Scope.BUILT_IN else None
-    if built_in:
+    if built_in and not built_in.text:
         columns = min(built_in.width - len(f"{bare}: "), cap)
         line = f"{bare}: [built-in text, {columns:,} columns]"
     else:

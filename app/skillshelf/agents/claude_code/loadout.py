@@ -8,15 +8,17 @@ from skillshelf.agents.claude_code import fitting, windows
 from skillshelf.agents.claude_code.client import CLIENT, LONG_WINDOW_MARK, BuiltIn
 from skillshelf.agents.claude_code.discovery import discover, skill_sources
 from skillshelf.agents.claude_code.folders import Folders
+from skillshelf.agents.claude_code.lessons import Lessons, account_placements
 from skillshelf.agents.claude_code.naming import Naming
 from skillshelf.agents.claude_code.passed_over import passed_over
-from skillshelf.agents.claude_code.places import Places, find_places
+from skillshelf.agents.claude_code.places import AGENT_ID, Places, find_places
 from skillshelf.agents.claude_code.plugins import Plugin, Plugins
 from skillshelf.agents.claude_code.settings import Settings, read_settings
 from skillshelf.agents.claude_code.state_file import ClientState, read_state
 from skillshelf.skills.agent import Loadout, Problem
 from skillshelf.skills.catalog import Catalog, Entry, Window
 from skillshelf.skills.disk import Disk
+from skillshelf.skills.logs import usual_model
 from skillshelf.skills.placement import LISTED, Placement
 from skillshelf.skills.workspace import Workspace
 
@@ -29,9 +31,10 @@ class ClaudeLoadout(Loadout):
     settings: Settings
     plugins: Sequence[Plugin]
     built_ins: Sequence[BuiltIn]
+    default_model: str
 
     def window(self, model: str | None = None, tokens: int | None = None) -> Window:
-        return windows.window_for(self.settings, model or windows.default_model(self.settings), tokens)
+        return windows.window_for(self.settings, model or self.default_model, tokens)
 
     def compared(self, window: Window) -> Sequence[Window]:
         sizes = {windows.SHORT, windows.LONG, window.tokens or windows.LONG}
@@ -66,7 +69,9 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     folders = Folders(disk, problems)
     plugins = Plugins(folders, places, settings).all()
     naming = Naming(settings, workspace, plugins)
-    placements = naming.settle(discover(folders, places, workspace, plugins), CLIENT.built_ins)
+    lessons: Lessons = workspace.learned.get(AGENT_ID) or Lessons()
+    placements = naming.settle(discover(folders, places, workspace, plugins), lessons.built_ins)
+    placements = naming.with_account(placements, account_placements(disk, places.config, lessons.account))
     return ClaudeLoadout(
         placements=tuple(_with_usage(placement, state) for placement in placements),
         problems=tuple(dict.fromkeys(problems)),
@@ -75,7 +80,8 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
         places=places,
         settings=settings,
         plugins=plugins,
-        built_ins=CLIENT.built_ins,
+        built_ins=lessons.built_ins,
+        default_model=windows.set_model(settings) or usual_model(lessons.models) or CLIENT.default_model,
     )
 
 

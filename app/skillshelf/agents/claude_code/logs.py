@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.json_files import sequence
 from skillshelf.agents.claude_code.places import config_folder
 from skillshelf.skills.disk import join
@@ -14,6 +15,7 @@ from skillshelf.skills.workspace import Workspace
 _TYPED = re.compile(r"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/([^<\n]{1,256})</command-name>")
 _CAVEAT = "<local-command-caveat>"
 _FORKED = re.compile(r"/([\w.:-]{1,256})(?:\s|$)")
+_OWN_COMMANDS = set(CLIENT.commands) - {built_in.name for built_in in CLIENT.built_ins}
 _NAME_LIMIT = 256
 _AFTER_NAME = re.compile(r"(?: \([^\s()]+\))?(?:: |\Z)")
 
@@ -43,8 +45,8 @@ class Transcripts(Logs):
             case {"attachment": {"type": "skill_listing", "content": str(content)} as listing}:
                 entries = split_listing(content, [text_of(name) for name in sequence(listing.get("names"))])
                 if entries and listing.get("isInitial") and not line.get("isSidechain"):
-                    version, model, added = text_of(line.get("version")), context.get("model", ""), context.get("added")
-                    yield SentCatalog(moment, project, version, model, entries, added=added or ())
+                    version, model = text_of(line.get("version")), context.get("model", "")
+                    yield SentCatalog(moment, project, version, model, entries, added=context.get("added", ()))
                 else:
                     yield Described(moment, entries)
 
@@ -62,6 +64,9 @@ def _typed(line: dict[str, Any], content: Any, context: Context) -> str:
     if text.startswith(_CAVEAT):
         context["caveat"] = text_of(line.get("uuid"))
     found = _TYPED.match(text)
+    # The client's own commands, such as /clear, are logged like skills, but with their name first.
+    if found and found[1] in _OWN_COMMANDS and text.startswith("<command-name>"):
+        return ""
     # A skill with `context: fork` is logged as it was typed, straight after a caveat.
     if not found and context.get("caveat") and line.get("parentUuid") == context["caveat"]:
         found = _FORKED.match(text)

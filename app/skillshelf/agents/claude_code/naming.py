@@ -86,7 +86,8 @@ class Naming:
             if state is not State.NAME_ONLY:
                 return state, reason
         if name in self._name_owners:
-            return State.SHADOWED, f"{self._workspace.shorten(self._name_owners[name])} has its name and comes first."
+            owner = self._workspace.shorten(self._name_owners[name]) or "A built-in"
+            return State.SHADOWED, f"{owner} has its name and comes first."
         self._name_owners[name] = path
         return state, reason
 
@@ -95,7 +96,24 @@ class Naming:
             state, reason = State.OFF, "The disableBundledSkills setting is on."
         else:
             state, reason = self._claim(built_in.name, "", overridable=True)
-        return Placement(AGENT_ID, built_in.name, BUILT_IN, "", fileless(AGENT_ID, built_in.name), state, reason)
+        file = fileless(AGENT_ID, built_in.name)
+        placement = Placement(AGENT_ID, built_in.name, BUILT_IN, "", file, state, reason, alias=built_in.alias)
+        return self._with_text(placement._replace(description=built_in.text), known=bool(built_in.width))
+
+    def with_account(self, placements: list[Placement], account: Sequence[tuple[str, Placement]]) -> list[Placement]:
+        """Each goes after the entry that it was seen to follow. They lose every clash of names."""
+        for after, skill in account:
+            names = [placement.name for placement in placements]
+            own = sum(placement.source is not BUILT_IN for placement in placements)
+            place = names.index(after) + 1 if after in names else own if after else 0
+            skill = skill.becomes(*self._claim(skill.name, skill.path, overridable=True))
+            placements.insert(place, self._with_text(skill, known=bool(skill.description)))
+        return placements
+
+    def _with_text(self, placement: Placement, known: bool) -> Placement:
+        if placement.state is State.DESCRIBED and not known:
+            return placement.becomes(State.NAME_ONLY, "No conversation has shown its description yet.")
+        return placement._replace(text=cut(placement.description, self._cap, "…"))
 
 
 def _folder_name_fault(name: str) -> str:

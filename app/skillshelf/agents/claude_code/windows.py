@@ -12,8 +12,8 @@ SHORT, LONG = 200_000, 1_000_000
 FIXED_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 
-def default_model(settings: Settings) -> str:
-    return settings.environment.get("ANTHROPIC_MODEL") or settings.values.get("model") or CLIENT.default_model
+def set_model(settings: Settings) -> str | None:
+    return settings.environment.get("ANTHROPIC_MODEL") or settings.values.get("model")
 
 
 def window_for(settings: Settings, model: str, tokens: int | None) -> Window:

@@ -1,0 +1,155 @@
+"""Tells, in a catalog that was sent, the built-ins and account skills from entries that came from disk.
+
+A wrong lesson would spoil every preview, so what cannot be told apart teaches nothing.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
+from skillshelf.agents.claude_code.discovery import command_sources, skill_sources
+from skillshelf.agents.claude_code.fitting import width
+from skillshelf.agents.claude_code.lessons import AccountSkill, Lessons, synced_files
+from skillshelf.agents.claude_code.loadout import ClaudeLoadout
+from skillshelf.agents.claude_code.windows import set_model
+from skillshelf.skills.agent import Loadout
+from skillshelf.skills.disk import Kind, join
+from skillshelf.skills.logs import RECENT_CONVERSATIONS, ChangedSince, Learner, SentCatalog, SentEntry, usual_model
+from skillshelf.skills.placement import Scope
+from skillshelf.skills.wording import count
+
+_DEFAULT_CAP = 1536
+
+
+class ClaudeLearner(Learner):
+    lessons = Lessons
+
+    def learn(self, earlier: Lessons, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Lessons:
+        assert isinstance(loadout, ClaudeLoadout)
+        reading = _Reading(earlier, sent, loadout, changed)
+        by_default = sent.model and not set_model(loadout.settings) and not reading.settings_changed
+        models = [*earlier.models, sent.model] if by_default else list(earlier.models)
+        return Lessons(reading.built_ins(), list(reading.account()), models[-RECENT_CONVERSATIONS:])
+
+    def summary(self, lessons: Lessons) -> Iterator[str]:
+        shipped, found = ({built_in.name for built_in in known} for known in (CLIENT.built_ins, lessons.built_ins))
+        if with_text := sum(bool(built_in.text) for built_in in lessons.built_ins):
+            yield f"The text of {count(with_text, 'built-in skill')}."
+        if new := sorted(found - shipped):
+            yield f"Built-ins that version {CLIENT.version} did not list: {', '.join(new)}."
+        if gone := sorted(shipped - found):
+            yield f"Built-ins that your client does not list: {', '.join(gone)}."
+        if lessons.account:
+            yield f"Entries from your account: {', '.join(skill.name for skill in lessons.account)}."
+        if model := usual_model(lessons.models):
+            yield f"Your default model is {model}, unless a setting names another."
+
+    def settings_files(self, loadout: Loadout) -> Sequence[str]:
+        assert isinstance(loadout, ClaudeLoadout)
+        return [*loadout.places.settings_files, _plugin_records(loadout)]
+
+    def cost(self, line: str, unit: str) -> int:
+        return width(line) + 1
+
+
+def _plugin_records(loadout: ClaudeLoadout) -> str:
+    return os.path.join(loadout.places.config, "plugins", "installed_plugins.json")
+
+
+class _Reading:
+    def __init__(self, earlier: Lessons, sent: SentCatalog, loadout: ClaudeLoadout, changed: ChangedSince) -> None:
+        self._earlier, self._entries, self._loadout = earlier, sent.entries, loadout
+        self._known = {built_in.name: built_in for built_in in (*CLIENT.built_ins, *earlier.built_ins)}
+        self._account = {skill.name: skill for skill in earlier.account}
+        self._on_disk = {p.name for p in loadout.placements if p.source.scope is not Scope.BUILT_IN}
+        self._synced = synced_files(loadout.disk, loadout.places.config)
+        sources = (*skill_sources(loadout.places, loadout.workspace), *command_sources(loadout.places))
+        self._roots = [source.root for source in sources]
+        self.settings_changed = any(map(changed, loadout.places.settings_files))
+        self._disk_changed = self.settings_changed or any(map(changed, [*self._roots, _plugin_records(loadout)]))
+        self._first_built_in = self._find_first_built_in(sent.version != CLIENT.version)
+
+    def _find_first_built_in(self, other_client: bool) -> int:
+        """Built-ins end the catalog. A deleted skill can stand just before them, even under one of their names."""
+        names = [entry.name for entry in self._entries]
+        order = dict.fromkeys(self._known, len(self._known))
+        order |= {built_in.name: place for place, built_in in enumerate(self._earlier.built_ins)}
+        run = max((n + 1 for n, name in enumerate(names) if name in self._on_disk and name not in order), default=0)
+        known = [n for n in range(run, len(names)) if names[n] in order and names[n] not in self._on_disk]
+        first = min(known, key=lambda n: order[names[n]], default=len(names))
+        # Another version can have put new ones first.
+        while other_client and first > run and ":" not in (name := names[first - 1]):
+            if self._from_account(name) or not self._was_never_on_disk(name):
+                break
+            first -= 1
+        return first
+
+    def _from_account(self, name: str) -> bool:
+        return name in self._account or name.rpartition(":")[2] in self._synced
+
+    def _was_never_on_disk(self, name: str) -> bool:
+        first = name.partition(":")[0]
+        return not (
+            self._disk_changed
+            or name in self._on_disk
+            or (":" in name and any(other.startswith(f"{first}:") for other in self._on_disk))
+            or any(plugin.name == first for plugin in self._loadout.plugins)
+            or any(self._loadout.disk.kind(join(root, first)) is not Kind.MISSING for root in self._roots)
+        )
+
+    def built_ins(self) -> list[BuiltIn]:
+        tail = self._entries[self._first_built_in :]
+        seen = [
+            self._built_in(entry) for entry in tail if entry.name in self._known or not self._from_account(entry.name)
+        ]
+        names, listed = [built_in.name for built_in in seen], {entry.name for entry in self._entries}
+        place = 0
+        for built_in in self._earlier.built_ins:
+            if built_in.name in names:
+                place = names.index(built_in.name) + 1
+            elif built_in.name in listed or self._may_have_been_hidden(built_in):
+                seen.insert(place, built_in)
+                names.insert(place, built_in.name)
+                place += 1
+        return seen
+
+    def _may_have_been_hidden(self, built_in: BuiltIn) -> bool:
+        settings = self._loadout.settings
+        return (
+            self.settings_changed
+            or settings.overrides.get(built_in.name, "on") != "on"
+            or (built_in.bundled and not settings.bundled_skills)
+        )
+
+    def _built_in(self, entry: SentEntry) -> BuiltIn:
+        known = self._known.get(entry.name)
+        if entry.text and not (known and _was_capped(entry.text)):
+            # Nothing but a cut shows that a new one is unprotected, and nearly all are protected.
+            protected = known.protected if known else True
+            bundled = known.bundled if known else self._loadout.settings.bundled_skills
+            return BuiltIn(entry.name, width(entry.line), protected, bundled, entry.text, _alias(entry))
+        known = known or BuiltIn(entry.name, 0, True, self._loadout.settings.bundled_skills, "", _alias(entry))
+        return known if entry.text or self._may_have_been_hidden(known) else known._replace(protected=False)
+
+    def account(self) -> Iterator[AccountSkill]:
+        for place, entry in enumerate(self._entries):
+            name, earlier = entry.name, self._account.get(entry.name)
+            if name in self._on_disk or name in self._known:
+                if earlier:
+                    yield earlier  # it lost its name to a skill on disk
+            elif self._from_account(name) or (place < self._first_built_in and self._was_never_on_disk(name)):
+                text = earlier.text if earlier and (not entry.text or _was_capped(entry.text)) else entry.text
+                yield AccountSkill(name, _alias(entry), text, self._entries[place - 1].name if place else "")
+
+
+def _was_capped(text: str) -> bool:
+    """By a setting that may hold in that project only."""
+    return text.endswith("…") and len(text) < _DEFAULT_CAP
+
+
+def _alias(entry: SentEntry) -> str:
+    rest = entry.line.removeprefix(f"- {entry.name}")
+    return rest[2:].partition(")")[0] if rest.startswith(" (") else ""
+
+
+PART = ClaudeLearner()
