@@ -105,12 +105,16 @@ class Shelf:
     def _unlearned_loadout(self, agent: str, sent: SentCatalog) -> Loadout:
         return self._inventory_of(sent, {}).loadout(agent)
 
+    @property
+    def log_problems(self) -> Sequence[str]:
+        return [*self.logbook.problems, *filter(None, [self.learned.problem])]
+
     def read_logs(self) -> bool:
         """Reads one batch. True if more is waiting."""
         read = self.logbook.read_batch()
         progress = self.logbook.progress
         if not progress or time.monotonic() >= self._next_report:
-            shown = (progress and progress.percent, self.logbook.problems)
+            shown = (progress and progress.percent, self.log_problems)
             news = (read and self.logbook.publish()) or shown != self._reported
             self._reported, self._next_report = shown, time.monotonic() + _REPORT_SECONDS
             if not self._learn(self.logbook.take_catalogs()) and news:

@@ -99,6 +99,9 @@ class _Reading:
 
     def built_ins(self) -> list[BuiltIn]:
         tail = self._entries[self._first_built_in :]
+        first = self._known.get(tail[0].name) if tail else None
+        if self._disk_changed and first and first.width != width(tail[0].line):
+            tail = tail[1:]  # it can be the user's own, deleted since
         seen = [
             self._built_in(entry) for entry in tail if entry.name in self._known or not self._from_account(entry.name)
         ]

@@ -15,6 +15,8 @@ def command(session: Session, show: str, search: str) -> None:
     view = session.view
     session.warn_of_problems()
     rows = [row for row in select_rows(view, Query(search, show)) if row.skill.has_file]
+    for problem in session.shelf.log_problems:
+        warn(problem)
     if not view.usage.history.complete:
         warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
     if session.as_json:
