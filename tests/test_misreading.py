@@ -32,6 +32,7 @@ def test_a_misread_description_comes_with_its_cause_and_what_the_agent_reads(hom
         '---\ndescription: "Fixes bug #12"\n---\n',
         "---\ndescription: Sorts socks  # keep this short\n---\n",
         "---\ndescription: Sorts: <all> & folds #1\n---\n",
+        '---\ndescription: "Sorts \\ud83e\\udde6\\nand folds"\n---\n',
         "\ufeff---\r\ndescription: Sorts\r\n---\r\n",
         "---\ndescription: Sorts\n---\nCafé".encode("cp1252"),
     ],

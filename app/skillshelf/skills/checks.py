@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from skillshelf.skills.agent import Loadout, Part, Problem
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.faults import Fault
+from skillshelf.skills.fences import NO_FRONTMATTER
 from skillshelf.skills.placement import Placement
+
+Rejections = Mapping[Fault, tuple[str, ...]]  # the words by which a rejected placement's reason names each fault
 
 
 @dataclass
@@ -23,7 +27,14 @@ class Checks(Part):
     module = "checks"
     skills_folder: str  # the personal one, relative to the home, with forward slashes
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
-    rejects: frozenset[Fault] = frozenset()  # the faults for which it can reject a file
+    # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
+    rejections: ClassVar[Rejections] = {
+        Fault.ENCODING: (NO_FRONTMATTER,),
+        Fault.NO_FRONTMATTER: (NO_FRONTMATTER,),
+        Fault.INVALID_YAML: ("not valid YAML",),
+        Fault.NO_DESCRIPTION: ("no description", "description is not text"),
+        Fault.NO_NAME: ("no name", "name is not text"),
+    }
 
     def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
         """Whether a readable, rightly named file that does not load was meant to."""

@@ -27,7 +27,7 @@ class Fault(StrEnum):
     NAME_DIFFERS = "name-differs"
     COMPATIBILITY = "compatibility"
     UNSHARED_FIELD = "unshared-field"
-    NO_TRIGGER = "no-trigger"
     MISSING_REFERENCE = "missing-reference"
+    NO_TRIGGER = "no-trigger"
     CHAINED_REFERENCE = "chained-reference"
     LONG_BODY = "long-body"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 
-from skillshelf.analysis.findings.facts import FACTS, is_skill_file
+from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
 from skillshelf.skills.checks import Checks
-from skillshelf.skills.disk import Kind, ancestors, is_within, join
+from skillshelf.skills.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.inventory import Inventory
 from skillshelf.skills.placement import ENABLED, Placement, Scope, State
@@ -56,11 +56,22 @@ class Accidents:
         return False
 
     def _is_damaged(self, placement: Placement) -> bool:
-        folder, name = os.path.split(placement.path)
-        try:
-            facts = self._disk.read(placement.file, FACTS)
-        except UnreadableError:
-            return True
-        is_alone = name != SKILL_FILE and self._disk.kind(join(folder, SKILL_FILE)) is Kind.MISSING
-        # A plugin's docs/skill.md is no skill.
-        return is_alone and (facts.attempts_description or not placement.source.plugin)
+        if os.path.basename(placement.path) != SKILL_FILE:
+            return is_misnamed_skill(self._disk, placement.path)
+        return _facts(self._disk, placement.file) is None
+
+
+def is_misnamed_skill(disk: Disk, path: str) -> bool:
+    """Whether a file such as skill.md is meant as a skill, and is not a page about skills."""
+    folder = os.path.dirname(path)
+    if SKILL_FILE in disk.children(folder):
+        return False
+    facts = _facts(disk, path)
+    return os.path.basename(os.path.dirname(folder)) == "skills" or bool(facts and facts.name)
+
+
+def _facts(disk: Disk, path: str) -> Facts | None:
+    try:
+        return disk.read(path, FACTS)
+    except UnreadableError:
+        return None

@@ -89,7 +89,7 @@ CAUSES = {
     Fault.UNSHARED_FIELD: Cause(
         _HINT,
         "A field works in only some of the agents that share the skill",
-        "If it matters, say the same in the description or body, or switch the skill off in the other agents.",
+        "If it matters, use the other agents' own setting for it, or switch the skill off in those agents.",
     ),
     Fault.NO_TRIGGER: Cause(
         _HINT,

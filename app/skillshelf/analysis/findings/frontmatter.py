@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.findings.causes import quoted
 from skillshelf.skills.faults import Fault
+from skillshelf.skills.fences import is_null
 from skillshelf.skills.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
 # Two spaces before the mark and one after it are how a real comment is written.
 _COMMENT = re.compile(r"(?<=\s)#(?<!  #(?= ))")
-_NULLS = ("", "~", "null", "Null", "NULL")
 _LATE_START = 500  # characters; a rule further down is part of the body
 
 
@@ -52,7 +52,7 @@ def _fields(block: str, faults: dict[Fault, str]) -> dict[str, Any]:
     except InvalidYamlError as error:
         fields = {found[1]: _alone(found) for found in _FIELD.finditer(block)}
         faults[Fault.INVALID_YAML] = _explained(error, block)
-    fields = {key: None if isinstance(value, Plain) and value in _NULLS else value for key, value in fields.items()}
+    fields = {key: None if is_null(value) else value for key, value in fields.items()}
     written = next((found[2].strip() for found in _FIELD.finditer(block) if found[1] == "description"), "")
     if Fault.INVALID_YAML not in faults and (detail := _syntax_in(written, fields.get("description"))):
         faults[Fault.YAML_SYNTAX_IN_TEXT] = detail

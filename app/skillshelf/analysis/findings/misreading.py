@@ -12,9 +12,10 @@ from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.placement import ENABLED, Placement, State
+from skillshelf.skills.placement import ENABLED, Placement
 
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+UNPREDICTABLE = "What {} reads cannot be predicted."
+_NOT_A_LETTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nt]|[\W_]")
 # In the order in which a reader meets them.
 _HAZARDS = (
     Fault.PAST_LIMIT,
@@ -44,9 +45,11 @@ def misreading(inventory: Inventory, placement: Placement) -> Misreading | None:
         return None
     if not facts.faults or not (fault := _fault(facts, placement)):
         return None
+    if not inventory.catalog(placement.agent, inventory.loadout(placement.agent).window()).known:
+        return None  # nor is it known how this agent reads a file
     title = inventory.agents[placement.agent].title
     if fault is Fault.PAST_LIMIT:
-        effect = f"What {title} reads cannot be predicted."
+        effect = UNPREDICTABLE.format(title)
     elif placement.description:
         effect = f"{title} reads the description as {quoted(placement.description)}."
     else:
@@ -55,9 +58,7 @@ def misreading(inventory: Inventory, placement: Placement) -> Misreading | None:
 
 
 def _fault(facts: Facts, placement: Placement) -> Fault | None:
-    if placement.state is State.LOADED:
-        return None  # how this agent reads a file is not known
-    if Fault.ENCODING in facts.faults and (not facts.description or "\ufffd" in facts.description):
+    if Fault.ENCODING in facts.faults and ("\ufffd" in placement.description or not _letters(placement.description)):
         return Fault.ENCODING
     hazard = next((fault for fault in _HAZARDS if fault in facts.faults), None)
     if not (facts.attempts_description or is_skill_file(placement.path) or hazard is Fault.PAST_LIMIT):

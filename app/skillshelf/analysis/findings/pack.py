@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.findings.accidents import is_misnamed_skill
 from skillshelf.analysis.findings.facts import is_skill_file
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
@@ -15,7 +16,6 @@ from skillshelf.skills.checks import Checks
 from skillshelf.skills.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.skills.errors import RefusalError, UnreadableError
 from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.placement import State
 from skillshelf.skills.walk import SKILL_FILE, skill_files
 from skillshelf.skills.wording import count
 from skillshelf.skills.workspace import Workspace
@@ -59,12 +59,14 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
         notes.append(f"Checked, but not part of an install: {count(len(left_out), 'skill file')}.")
     report = grouped(finding._replace(path=home.origin(finding.path)) for finding in findings)
     view = View(inventory, choice)
-    return PackCheck(pack, view, report, list(_catalogs(view)), notes)
+    catalogs = list(_catalogs(view))
+    notes += dict.fromkeys(note for agent, _ in catalogs for note in inventory.loadout(agent.id).notes)
+    return PackCheck(pack, view, report, catalogs, notes)
 
 
 def _skill_files(disk: Disk, pack: str) -> list[str]:
     """The search enters no link, so those that stand among skills are added."""
-    files = list(skill_files(disk, pack))
+    files = [f for f in skill_files(disk, pack) if os.path.basename(f) == SKILL_FILE or is_misnamed_skill(disk, f)]
     shelves = {os.path.dirname(os.path.dirname(file)) for file in files} | {pack, join(pack, "skills")}
     for shelf in sorted(shelf for shelf in shelves if is_within(shelf, pack)):
         try:
@@ -90,8 +92,7 @@ def _installable(pack: str, files: Sequence[str]) -> dict[str, str]:
 
 def _catalogs(view: View) -> Iterator[tuple[Agent, Catalog]]:
     for each in (view, *view.other_agents):
-        if any(placement.state is State.LOADED for placement in each.loadout.placements):
-            continue  # its catalog cannot be predicted
         sizes = sorted({*_WINDOWS, each.choice.tokens or _WINDOWS[0]})
         for window in dict.fromkeys(each.loadout.window(each.choice.model, tokens) for tokens in sizes):
-            yield each.agent, each.catalog_at(window)
+            if (catalog := each.catalog_at(window)).known:
+                yield each.agent, catalog

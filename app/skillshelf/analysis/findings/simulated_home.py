@@ -18,7 +18,7 @@ class SimulatedHome(Disk):
         super().__init__()
         self._base = base
         # A repository of its own ends every agent's search upward.
-        self._files = {os.path.join(PROJECT, ".git", "HEAD"): b""}
+        self._files = {join(PROJECT, ".git"): b""}
         self._links: dict[str, str] = {}
         for installation in installations:
             self._files |= {_in_home(path): content for path, content in installation.files.items()}

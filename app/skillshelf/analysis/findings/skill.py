@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillshelf.analysis.findings.accidents import Accidents
 from skillshelf.analysis.findings.causes import CAUSES, Severity
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
-from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
 from skillshelf.skills.checks import Checks
@@ -19,6 +19,7 @@ from skillshelf.skills.limits import FILES_LIMIT, TooLargeError, has_too_many_fi
 from skillshelf.skills.placement import ENABLED, Placement, State
 from skillshelf.skills.walk import SKILL_FILE
 
+_NOWHERE = (Kind.MISSING, Kind.LINK)
 _ACTIVE = ENABLED - {State.SHADOWED}
 # A command is not a skill of the specification, and is only ever run by its file's name.
 _OF_COMMANDS = (Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT)
@@ -44,18 +45,23 @@ class Examiner:
         """None for a skill that no agent is meant to load."""
         active = [p for p in skill.placements if p.state in _ACTIVE]
         failed = [p for p in skill.placements if p.state not in ENABLED and self._accidents.is_one(p)]
-        if not skill.has_file or not (active or failed):
+        if not skill.has_file or skill.built_in or not (active or failed):
             return []
+        if self._disk.own_kind(skill.file) in _NOWHERE:  # several links can lead to one missing skill
+            return list(dict.fromkeys(self._broken_link(placement.path, skill) for placement in failed))
         return self.file_findings((active + failed)[0].path, skill, active, failed)
 
     def file_findings(
         self, path: str, skill: Skill | None = None, active: Sequence[Placement] = (), failed: Sequence[Placement] = ()
     ) -> list[Finding]:
         file = self._disk.resolve(path)
+        if self._disk.own_kind(file) in _NOWHERE:
+            return [self._broken_link(path, skill)]
         try:
             facts = self._disk.own_reading(file, FACTS)
         except UnreadableError as error:
-            return [self._unreadable(path, error)._replace(skill=skill)]
+            fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
+            return [Finding(fault, Severity.ERROR, file, str(error), (), skill)]
         details = self._details(path, facts, active)
         effects: dict[Fault, list[str]] = {}
         for placement in active if facts.faults else ():
@@ -63,7 +69,7 @@ class Examiner:
                 details[misread.fault] = misread.cause
                 effects.setdefault(misread.fault, []).append(misread.effect)
         for placement in failed:
-            fault, effect = self._failure(placement, details)
+            fault, effect = self._failure(placement, facts, details)
             details.setdefault(fault, "")
             effects.setdefault(fault, []).append(effect)
         return [
@@ -73,15 +79,12 @@ class Examiner:
             for fault, detail in details.items()
         ]
 
-    def _unreadable(self, path: str, error: UnreadableError) -> Finding:
-        if self._disk.kind(path) in (Kind.MISSING, Kind.LINK):
-            link = next((step for step in ancestors(path) if self._disk.is_link(step)), path)
-            target = self._inventory.workspace.shorten(self._disk.resolve(link))
-            loops = self._disk.kind(link) is Kind.LINK
-            detail = "It leads back to itself." if loops else f"It leads to {target}, which does not exist."
-            return Finding(Fault.BROKEN_LINK, Severity.ERROR, link, detail)
-        fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
-        return Finding(fault, Severity.ERROR, self._disk.resolve(path), str(error))
+    def _broken_link(self, path: str, skill: Skill | None) -> Finding:
+        link = next((step for step in ancestors(path) if self._disk.is_link(step)), path)
+        target = self._inventory.workspace.shorten(self._disk.resolve(link))
+        loops = self._disk.kind(link) is Kind.LINK
+        detail = "It leads back to itself." if loops else f"It leads to {target}, which does not exist."
+        return Finding(Fault.BROKEN_LINK, Severity.ERROR, link, detail, (), skill)
 
     def _details(self, path: str, facts: Facts, active: Sequence[Placement]) -> dict[Fault, str]:
         details = {Fault(fault): detail for fault, detail in facts.faults.items()}
@@ -116,14 +119,16 @@ class Examiner:
         *first, last = (self._inventory.agents[agent].title for agent in dict.fromkeys(agents))
         return f"{', '.join(first)} and {last}" if first else last
 
-    def _failure(self, placement: Placement, details: dict[Fault, str]) -> tuple[Fault, str]:
+    def _failure(self, placement: Placement, facts: Facts, details: dict[Fault, str]) -> tuple[Fault, str]:
         """The fault to list a failure under, and a sentence on it."""
         title = self._titles([placement.agent])
         if Fault.FILE_NAME in details:
             return Fault.FILE_NAME, f"{title} does not load it."
         if placement.state is not State.REJECTED:
             return Fault.NOT_LOADED, f"{title} does not load it. {placement.reason}"
-        rejects = self._checks[placement.agent].rejects
-        if fault := next((fault for fault in Fault if fault in details and fault in rejects), None):
-            return fault, f"{title} rejects it."
+        if Fault.PAST_LIMIT in facts.faults:
+            return Fault.PAST_LIMIT, UNPREDICTABLE.format(title)
+        for fault, phrases in self._checks[placement.agent].rejections.items():
+            if fault in details and any(phrase in placement.reason for phrase in phrases):
+                return fault, f"{title} rejects it."
         return Fault.REJECTED, f"{title} rejects it. {placement.reason}"

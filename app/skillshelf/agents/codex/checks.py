@@ -1,0 +1,25 @@
+from typing import ClassVar
+
+from skillshelf.skills.agent import Loadout
+from skillshelf.skills.checks import Checks, Rejections
+from skillshelf.skills.faults import Fault
+from skillshelf.skills.placement import Placement
+
+
+class CodexChecks(Checks):
+    skills_folder = ".codex/skills"
+    rejections: ClassVar[Rejections] = {
+        Fault.ENCODING: ("not UTF-8", "no frontmatter"),
+        Fault.BYTE_ORDER_MARK: ("byte-order mark",),
+        Fault.NO_FRONTMATTER: ("no frontmatter", "no closing", "CR alone"),
+        Fault.INVALID_YAML: ("cannot read its frontmatter",),
+        Fault.NO_DESCRIPTION: ("description",),
+        Fault.LONG_NAME: ("name has",),
+    }
+
+    def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
+        """The search of a skills folder left it out: a linked file, one too deep, or one past the search's limits."""
+        return not placement.entry and not placement.source.plugin
+
+
+PART = CodexChecks()
