@@ -30,6 +30,14 @@ def test_the_used_copy_is_kept_and_the_saving_is_what_the_catalog_loses(home):
     assert find_duplicates(home.view()).redundant == []
 
 
+def test_a_full_skill_is_kept_over_a_stub_of_it(home):
+    home.skill("wash", body=prose(1))
+    home.plugin("zinc", {"wash": "Does a thing"})
+    cluster = only_cluster(home)
+    assert (cluster.keep.name, cluster.advice(cluster.keep).reason) == ("wash", "Its body is the longest.")
+    assert "compare first" in cluster.advice(cluster.skills[1]).reason
+
+
 def test_a_shadowed_copy_frees_nothing_whichever_is_kept(home):
     home.skill("wash")
     home.write({".claude/commands/wash.md": (home / PERSONAL / "wash/SKILL.md").read_bytes()})
@@ -89,7 +97,7 @@ def test_keeping_one_of_each_text_loses_no_version(home):
         home.skill(name, body=prose(1) + ending)
     found = find_duplicates(home.view())
     assert [(copy.skill.name, copy.kept.name, copy.exact) for copy in found.identical] == [("ccc", "bb", True)]
-    assert [(copy.kept.name, copy.exact) for copy in found.redundant] == [("a", False)] * 2
+    assert [(copy.skill.name, copy.exact) for copy in found.redundant] == [("ccc", True), ("a", False)]
 
 
 def test_other_files_are_compared_and_only_a_licence_does_not_matter(home):
@@ -130,6 +138,14 @@ def test_text_in_a_diff_stays_text(home, client):
     home.skill("bb", body=prose(1) + '<b hx-post="/switch">')
     page = client.get(f"/duplicates/{only_cluster(home).id}").text
     assert "+&lt;b hx-post=" in page
+
+
+def test_a_long_cluster_warns_of_other_files_that_are_not_on_the_page(home, client):
+    for length in range(1, 12):
+        last = home.skill("s" * length)
+    home.write({last.with_name("run.py"): "print()"})
+    assert "Keep this one</button>" not in client.get("/duplicates").text
+    assert "Other files differ in 1 spare copy" in client.get(f"/duplicates/{only_cluster(home).id}").text
 
 
 def test_a_skill_page_names_the_copies(home, client):

@@ -12,13 +12,13 @@ def confirm(page):
 
 
 def test_compare_two_copies_and_keep_the_other_one(home, visit):
-    home.skill("old", body=prose(1) + "Use tabs.")
-    home.skill("newer", body=prose(1) + "Use spaces.")
+    home.skill("old", body=prose(1) + "Use tabs, and nothing else.")
+    home.skill("newer", body=prose(1) + "Use wide spaces.")
     home.write({".claude/skills/old/notes.md": "Mine"})
     page = visit("/duplicates")
     page.get_by_role("link", name="Keep this one…").click()
-    expect(page.locator(".diff del")).to_have_text("-Use spaces.")
-    expect(page.locator(".diff ins")).to_have_text("+Use tabs.")
+    expect(page.locator(".diff del")).to_have_text("-Use wide spaces.")
+    expect(page.locator(".diff ins")).to_have_text("+Use tabs, and nothing else.")
     expect(page.locator(".other-files")).to_contain_text("Only in this copy: notes.md")
     page.get_by_role("button", name="Keep this one").click()
     confirm(page)

@@ -55,13 +55,16 @@ class Cluster:
 
     def advice(self, skill: Skill) -> Advice:
         if skill is self.keep and self.advised:
-            return Advice("keep", "You chose it." if self.chosen else why_best(*self.skills[:2]))
+            why = "You chose it." if self.chosen else why_best(skill, self.skills[1], self.setting.grouping.texts)
+            return Advice("keep", why)
         if skill in self.verdicts.needed:
             return Advice("needed", self.verdicts.needed[skill])
         if skill not in self.verdicts.spare:
             return Advice()
         if self.kind is Kinship.SAME_NAME:
             return Advice("spare", "Only its name is shared, so you would give up what it does.")
+        if self.digest(skill) != self.digest(self.verdicts.spare[skill]):
+            return Advice("spare", "Every agent would still have a version, but the text differs, so compare first.")
         return Advice("spare", "No agent needs this copy.")
 
     @cached_property

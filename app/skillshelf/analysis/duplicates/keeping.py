@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.duplicates.bodies import Text
 from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import bare_name
 from skillshelf.skills.disk import ancestors
@@ -37,26 +38,30 @@ def _has_scope(skill: Skill, *scopes: Scope) -> bool:
     return any(placement.source.scope in scopes for placement in _live(skill))
 
 
-_MERITS = (
-    Merit("It is the only copy that is on.", lambda skill: skill.enabled),
-    Merit("It is provided for you, and stays in any case.", lambda skill: _has_scope(skill, *_IMPOSED)),
-    Merit("It works in every project.", lambda skill: any(p.source.scope not in _LOCAL for p in _live(skill))),
-    Merit("It reaches the most agents.", lambda skill: len({p.agent for p in _live(skill)})),
-    Merit("It is the copy that the model is offered.", lambda skill: skill.placements[0].state in _IN_FULL),
-    Merit("It has been used the most.", lambda skill: max(p.uses for p in skill.placements)),
-    Merit("Its plugin keeps it up to date.", lambda skill: _has_scope(skill, Scope.PLUGIN)),
-    Merit("It is your own copy.", lambda skill: _has_scope(skill, Scope.PERSONAL)),
-    Merit("Its catalog entry is the shortest.", lambda skill: -len(skill.name + skill.placements[0].description)),
-)
+def _merits(texts: Mapping[Skill, Text]) -> Sequence[Merit]:
+    """The first one that tells two copies apart decides."""
+    return (
+        Merit("It is the only copy that is on.", lambda skill: skill.enabled),
+        Merit("It is provided for you, and stays in any case.", lambda skill: _has_scope(skill, *_IMPOSED)),
+        Merit("It works in every project.", lambda skill: any(p.source.scope not in _LOCAL for p in _live(skill))),
+        Merit("It reaches the most agents.", lambda skill: len({p.agent for p in _live(skill)})),
+        Merit("It is the copy that the model is offered.", lambda skill: skill.placements[0].state in _IN_FULL),
+        Merit("It has been used the most.", lambda skill: max(p.uses for p in skill.placements)),
+        Merit("Its body is the longest.", lambda skill: texts[skill].sketch.size),
+        Merit("Its plugin keeps it up to date.", lambda skill: _has_scope(skill, Scope.PLUGIN)),
+        Merit("It is your own copy.", lambda skill: _has_scope(skill, Scope.PERSONAL)),
+        Merit("Its catalog entry is the shortest.", lambda skill: -len(skill.name + skill.placements[0].description)),
+    )
 
 
-def ranked(skills: Sequence[Skill]) -> list[Skill]:
+def ranked(skills: Sequence[Skill], texts: Mapping[Skill, Text]) -> list[Skill]:
     """The best one to keep first."""
-    return sorted(skills, key=lambda skill: ([-merit.score(skill) for merit in _MERITS], skill.id))
+    merits = _merits(texts)
+    return sorted(skills, key=lambda skill: ([-merit.score(skill) for merit in merits], skill.id))
 
 
-def why_best(best: Skill, runner_up: Skill) -> str:
-    deciding = (merit.reason for merit in _MERITS if merit.score(best) != merit.score(runner_up))
+def why_best(best: Skill, runner_up: Skill, texts: Mapping[Skill, Text]) -> str:
+    deciding = (merit.reason for merit in _merits(texts) if merit.score(best) != merit.score(runner_up))
     return next(deciding, "Nothing speaks for one copy over the next.")
 
 

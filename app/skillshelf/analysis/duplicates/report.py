@@ -77,7 +77,7 @@ def _report(view: View) -> Duplicates:
 
 
 def _cluster(group: Group, setting: Setting) -> Cluster:
-    skills = ranked(group.skills)
+    skills = ranked(group.skills, setting.grouping.texts)
     cluster_id = short_id(f"{group.name}/{min(skill.id for skill in skills)}")
     return Cluster(cluster_id, group.kind, group.name or bare_name(skills[0].placements[0]), skills, setting)
 
