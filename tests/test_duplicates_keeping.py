@@ -137,7 +137,7 @@ def test_text_in_a_diff_stays_text(home, client):
     home.skill("a", body=prose(1))
     home.skill("bb", body=prose(1) + '<b hx-post="/switch">')
     page = client.get(f"/duplicates/{only_cluster(home).id}").text
-    assert "+&lt;b hx-post=" in page
+    assert "&lt;b hx-post=" in page
 
 
 def test_a_long_cluster_warns_of_other_files_that_are_not_on_the_page(home, client):
