@@ -24,6 +24,7 @@ def test_a_copy_that_each_agent_needs_is_no_waste(home):
         found = find_duplicates(home.view(agent))
         (cluster,) = found.clusters
         assert (found.frees, found.redundant, found.identical) == (0, [], [])
+        assert [cluster.advice(skill).word for skill in cluster.skills] == ["needed", "needed"]
         for kept, other in (cluster.skills, cluster.skills[::-1]):
             assert "would be left without the skill" in cluster.keeping(kept).verdicts.needed[other]
 

@@ -55,8 +55,7 @@ class Cluster:
 
     def advice(self, skill: Skill) -> Advice:
         if skill is self.keep and self.advised:
-            why = "You chose it." if self.chosen else why_best(skill, self.skills[1], self.setting.grouping.texts)
-            return Advice("keep", why)
+            return self._advice_on_kept()
         if skill in self.verdicts.needed:
             return Advice("needed", self.verdicts.needed[skill])
         if skill not in self.verdicts.spare:
@@ -66,6 +65,15 @@ class Cluster:
         if self.digest(skill) != self.digest(self.verdicts.spare[skill]):
             return Advice("spare", "Every agent would still have a version, but the text differs, so compare first.")
         return Advice("spare", "No agent needs this copy.")
+
+    def _advice_on_kept(self) -> Advice:
+        runner_up = self.skills[1]
+        # Where each agent has a copy of its own, none is the better one.
+        each_needed = self.verdicts.needed and not self.verdicts.spare
+        if each_needed and (reason := self.keeping(runner_up).verdicts.needed.get(self.keep)):
+            return Advice("needed", reason)
+        why = "You chose it." if self.chosen else why_best(self.keep, runner_up, self.setting.grouping.texts)
+        return Advice("keep", why)
 
     @cached_property
     def frees(self) -> int:

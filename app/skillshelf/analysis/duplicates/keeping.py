@@ -10,7 +10,7 @@ from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import bare_name
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
 
 _IN_FULL = (State.DESCRIBED, State.LOADED)
 _LOCAL = (Scope.PROJECT, Scope.ADDED)
@@ -45,7 +45,7 @@ def _merits(texts: Mapping[Skill, Text]) -> Sequence[Merit]:
         Merit("It is provided for you, and stays in any case.", lambda skill: _has_scope(skill, *_IMPOSED)),
         Merit("It works in every project.", lambda skill: any(p.source.scope not in _LOCAL for p in _live(skill))),
         Merit("It reaches the most agents.", lambda skill: len({p.agent for p in _live(skill)})),
-        Merit("It is the copy that the model is offered.", lambda skill: skill.placements[0].state in _IN_FULL),
+        Merit("It is the most visible to the model.", lambda skill: -RANK[skill.placements[0].state]),
         Merit("It has been used the most.", lambda skill: max(p.uses for p in skill.placements)),
         Merit("Its body is the longest.", lambda skill: texts[skill].sketch.size),
         Merit("Its plugin keeps it up to date.", lambda skill: _has_scope(skill, Scope.PLUGIN)),
