@@ -73,7 +73,7 @@ class Walk:
             return
         if children is None or (not self._parked and len(children) > self._entries_left):
             self._cut_short = _ENTRIES_SPENT
-            self.skipped.append(Skipped(folder.route, _ENTRIES_SPENT, True))
+            self._leave(folder.route, _ENTRIES_SPENT)
             children = (children or [])[: self._entries_left]
         if not self._parked:
             self._entries_left -= len(children)
@@ -111,18 +111,21 @@ class Walk:
     def _enter(self, parent: Folder, name: str, real: str) -> None:
         route = parent.route + name + os.sep
         if name.startswith(".") or parent.depth == DEPTH_LIMIT:
-            if name not in BULKY:
-                self.skipped.append(Skipped(route, _HIDDEN if name.startswith(".") else _TOO_DEEP, True))
+            self._leave(route, _HIDDEN if name.startswith(".") else _TOO_DEEP)
         elif real in self._routes:
             if not is_within(parent.real, real):  # which would be a loop
                 self._other_routes[self._routes[real]].append(route)
         elif not self._parked and len(self._routes) == FOLDER_LIMIT:
             self._cut_short = _FOLDERS_SPENT
-            if name not in BULKY:
-                self.skipped.append(Skipped(route, _FOLDERS_SPENT, True))
+            self._leave(route, _FOLDERS_SPENT)
         elif not (self._parked and name in BULKY and parent.depth):
             self._routes[real] = route
             self._queue.append(Folder(route, real, parent.depth + 1))
+
+    def _leave(self, route: str, reason: str) -> None:
+        """Such a folder is later searched for lost skills, which a dependency tree is not worth."""
+        if BULKY.isdisjoint(route.split(os.sep)):
+            self.skipped.append(Skipped(route, reason, True))
 
 
 def steps(route: str) -> Iterator[str]:
