@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skillshelf.analysis.view import View
 from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.placement import ENABLED, LISTED, WITH_TEXT, State
+from skillshelf.skills.placement import ENABLED, LISTED, Placement, State
 from skillshelf.skills.wording import count
 
 
@@ -20,6 +20,14 @@ class Split(NamedTuple):
     over: int  # by how much what is sent still exceeds the budget
 
 
+class Outcome(NamedTuple):
+    """What the budget does to one catalog."""
+
+    tone: Literal["good", "warn", "bad"]
+    headline: str
+    detail: str
+
+
 class SourceCost(NamedTuple):
     label: str
     entries: int
@@ -29,24 +37,54 @@ class SourceCost(NamedTuple):
 
 class Totals(NamedTuple):
     files: int
+    loaded: int
     not_loaded: int
+    rejected: int  # among those not loaded
     off: int
     unlisted: int
+    contested: int  # files that share a name, of which the agent may list any
     entries: int
     unique_names: int
     characters: int
-    estimated_tokens: int
     estimated_tokens_whole: int
 
 
 def verdict(view: View) -> str:
     catalog, title = view.catalog, view.agent.title
+    if not catalog.known:
+        return f"{title}'s folders hold {count(len(_loaded(view)), 'skill')}. What its model sees is not known."
     total = len(catalog.own)
     if not total:
         return f"{title} lists none of your skills here."
-    if catalog.described == total > 1:
-        return f"{title} sees descriptions for all {total:,} of your skills."
-    return f"{title} sees descriptions for {catalog.described:,} of your {count(total, 'skill')}."
+    # A shortened description can be down to a few letters, so the headline counts only whole ones.
+    seen, what = catalog.whole, "whole descriptions" if catalog.shortened else "descriptions"
+    if catalog.names_only:
+        seen, what = total - catalog.dropped, "only names"
+    share = f"all {total:,} of your skills" if seen == total > 1 else f"{seen:,} of your {count(total, 'skill')}"
+    losses = [f"cuts {catalog.shortened:,} short"] if catalog.shortened else []
+    losses += [f"drops {catalog.dropped:,} altogether"] if catalog.dropped else []
+    return f"{title} sees {what} for {share}{', and ' if losses else ''}{' and '.join(losses)}."
+
+
+def outcome(catalog: Catalog) -> Outcome:
+    budget, unit = catalog.window.budget, catalog.window.unit
+    everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {catalog.needed:,} {unit}."
+    if budget is None:
+        return Outcome("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {unit}.")
+    if dropped := len(catalog.entries) - len(catalog.sent):
+        built_ins = f", {dropped - catalog.dropped:,} built in" if dropped > catalog.dropped else ""
+        headline = f"{count(dropped, 'skill')} dropped{built_ins}."
+        return Outcome("bad", headline, f"The model does not even get those names. {everything}")
+    if catalog.used > budget:
+        detail = "Built-ins and bare names alone overflow the budget."
+        return Outcome("bad", f"{catalog.used - budget:,} {unit} over.", detail)
+    if catalog.needed > catalog.used:
+        rest = " The names past the budget are sent at no charge." if catalog.names_line else ""
+        return Outcome("warn", "Full.", everything + rest)
+    spare = f"with {budget - catalog.used:,} {unit} to spare"
+    if catalog.names_only:
+        return Outcome("warn", "The names fit,", f"{spare}, but no description is sent.")
+    return Outcome("good", "It all fits,", f"{spare}.")
 
 
 def split(catalog: Catalog) -> Split:
@@ -71,9 +109,19 @@ def by_source(catalog: Catalog) -> Sequence[SourceCost]:
     for entry in catalog.entries:
         label = entry.placement.source.label
         entries[label] += 1
-        described[label] += entry.state in WITH_TEXT
+        described[label] += entry.state is State.DESCRIBED
         costs[label] += entry.full_cost
     return [SourceCost(label, entries[label], described[label], cost) for label, cost in costs.most_common()]
+
+
+def loaded_by_source(view: View) -> Sequence[tuple[str, int]]:
+    """For an agent with no known catalog: how many skills each source holds, the biggest first."""
+    return Counter(placement.source.label for placement in _loaded(view)).most_common()
+
+
+def _loaded(view: View) -> Sequence[Placement]:
+    """One placement for each file."""
+    return list({p.file: p for p in reversed(view.loadout.placements) if p.path and p.state in ENABLED}.values())
 
 
 def by_skill(catalog: Catalog) -> Sequence[Entry]:
@@ -85,15 +133,18 @@ def totals(view: View) -> Totals:
     """For the files that this agent reaches or passes over."""
     catalog = view.catalog
     placements = [p for skill in view.inventory.skills if skill.has_file and (p := skill.placement(view.agent.id))]
-    off = sum(placement.state is State.OFF for placement in placements)
+    states = Counter(placement.state for placement in placements)
+    loaded = sum(states[state] for state in ENABLED)
     return Totals(
         files=len(placements),
-        not_loaded=sum(placement.state not in ENABLED for placement in placements) - off,
-        off=off,
-        unlisted=sum(placement.state in ENABLED - LISTED for placement in placements),
-        entries=len(catalog.own),
+        loaded=loaded,
+        not_loaded=len(placements) - loaded - states[State.OFF],
+        rejected=states[State.REJECTED],
+        off=states[State.OFF],
+        unlisted=sum(states[state] for state in ENABLED - LISTED - {State.LOADED}),
+        contested=states[State.LOADED] if catalog.known else 0,
+        entries=len(catalog.own) - catalog.dropped,
         unique_names=len({entry.placement.name.rpartition(":")[2] for entry in catalog.own}),
         characters=sum(len(entry.placement.description) for entry in catalog.own),
-        estimated_tokens=catalog.window.estimated_tokens(catalog.used),
         estimated_tokens_whole=catalog.window.estimated_tokens(catalog.needed),
     )

@@ -83,6 +83,24 @@ class Catalog:
         return sum(entry.state in WITH_TEXT for entry in self.own)
 
     @cached_property
+    def shortened(self) -> int:
+        return sum(entry.state is State.SHORTENED for entry in self.own)
+
+    @property
+    def whole(self) -> int:
+        return self.described - self.shortened
+
+    @cached_property
+    def dropped(self) -> int:
+        """How many of the user's entries lose even their name."""
+        return sum(entry.state is State.DROPPED for entry in self.own)
+
+    @cached_property
+    def names_only(self) -> bool:
+        """No budget, however large, would get one of the user's descriptions sent."""
+        return bool(self.own) and not self.described and all(e.full_cost == e.bare_cost for e in self.own)
+
+    @cached_property
     def used(self) -> int:
         return max(0, self.overhead + sum(entry.cost for entry in self.entries))
 
@@ -95,6 +113,10 @@ class Catalog:
     def names_line(self) -> str:
         names = [entry.line for entry in self.sent if entry.state is State.NAME_ONLY]
         return self.names_lead + ", ".join(names) if names and self.names_lead else ""
+
+    @property
+    def estimated_tokens(self) -> int:
+        return self.window.estimated_tokens(self.used + len(self.names_line))
 
     @property
     def text(self) -> str:

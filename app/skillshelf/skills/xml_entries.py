@@ -55,7 +55,7 @@ def any_window(budget: int | None, basis: str) -> Window:
 
 def unlimited_catalog(entries: Iterable[Entry], caveat: str) -> Catalog:
     """For an agent that sends every entry whole. `caveat` says what the preview cannot pin down."""
-    window = any_window(None, "There is no budget: every description is sent whole, in every conversation.")
+    window = any_window(None, "There is no budget: every description is sent whole.")
     if not (listed := tuple(entries)):
         return Catalog(window, ())
     # The last entry's separator is the line end that starts the tail.

@@ -27,15 +27,20 @@ _OWNS_NAME = (State.DESCRIBED, State.MANUAL_ONLY)
 def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
     scanner = Scanner(AGENT_ID, disk, [])
     settings = read_jsonc(disk, settings_file(workspace), scanner.problems)
+    disabled, where = set(strings_at(settings, "disabledSkills")), workspace.shorten(settings_file(workspace))
     found = list(_settled(_discovered(scanner, workspace, settings), workspace, settings))
-    loaded = [
-        pair
-        for _, run in groupby((pair for pair in found if pair[0].state in _OWNS_NAME), lambda pair: pair[1].run)
-        for pair in sorted(run, key=lambda pair: pair[0].name)
-    ]
-    entries = [_entry(placement, root) for placement, root in loaded if placement.state is State.DESCRIBED]
+    # The client sorts before it leaves out disabled and manual skills, so those too break a run.
+    entries, unlisted = [], [placement for placement, _ in found if placement.state not in _OWNS_NAME]
+    for _, run in groupby((pair for pair in found if pair[0].state in _OWNS_NAME), lambda pair: pair[1].run):
+        for placement, root in sorted(run, key=lambda pair: pair[0].name):
+            if placement.name in disabled:
+                unlisted.append(placement.becomes(State.OFF, f"It is in disabledSkills in {where}."))
+            elif placement.state is State.DESCRIBED:
+                entries.append(_entry(placement, root))
+            else:
+                unlisted.append(placement)
     return FixedLoadout(
-        placements=(*(e.placement for e in entries), *(p for p, _ in found if p.state is not State.DESCRIBED)),
+        placements=(*(entry.placement for entry in entries), *unlisted),
         problems=tuple(dict.fromkeys(scanner.problems)),
         only_catalog=fit(entries, budget_window(workspace.environment)),
         scanner=scanner,
@@ -56,7 +61,7 @@ def _settled(
     found: Iterator[tuple[Placement, Root]], workspace: Workspace, settings: dict[str, Any]
 ) -> Iterator[tuple[Placement, Root]]:
     """The first skill of a name wins, even one that is then not listed."""
-    disabled, where = set(strings_at(settings, "disabledSkills")), workspace.shorten(settings_file(workspace))
+    where = workspace.shorten(settings_file(workspace))
     ignored = [
         workspace.absolute(path)
         for path in strings_at(settings, "ignoredSkillsLocations")
@@ -72,8 +77,6 @@ def _settled(
             placement = placement.becomes(State.OFF, f"Its folder is in ignoredSkillsLocations in {where}.")
         elif fault:
             placement = placement.becomes(State.REJECTED, fault)
-        elif placement.name in disabled:
-            placement = placement.becomes(State.OFF, f"It is in disabledSkills in {where}.")
         elif (owner := owners.setdefault(placement.name, placement)) is not placement:
             placement = shadowed(placement, owner, workspace)
         yield placement, root

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from skillshelf.skills.disk import Reader
-from skillshelf.skills.fences import NO_FRONTMATTER, as_boolean, is_text, split_fences, strict_fields
+from skillshelf.skills.fences import NO_FRONTMATTER, as_boolean, is_null, is_text, split_fences, strict_fields
 from skillshelf.skills.placement import State
 from skillshelf.skills.scan import Reading, rejected
 from skillshelf.skills.xml_entries import length
@@ -46,7 +46,7 @@ def _read(content: bytes, is_command: bool) -> Reading:
 
 def _field_fault(fields: dict[str, Any]) -> str:
     for key in ("name", "description", "argument-hint"):
-        if key in fields and not is_text(fields[key]):
+        if key in fields and not is_text(fields[key]) and not (key == "argument-hint" and is_null(fields[key])):
             return f"Its {key} is not text. Put the value in quotes."
     for key in ("disable-model-invocation", "user-invocable"):
         if key in fields and as_boolean(fields[key]) is None:

@@ -1,8 +1,13 @@
+from collections.abc import Sequence
+from typing import Any
+
 import click
 
-from skillshelf.analysis.budget import split, verdict
+from skillshelf.analysis.budget import outcome, split, verdict
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Session, with_session
 from skillshelf.cli.output import say, say_json, say_table
+from skillshelf.skills.catalog import Catalog
 
 _LABELS = {
     "budget": "Budget",
@@ -14,7 +19,11 @@ _LABELS = {
     "needed": "Needed for everything",
     "entries": "Your entries",
     "described": "  with a description",
+    "shortened": "    shortened",
+    "dropped": "  dropped",
+    "estimated_tokens": "Estimated tokens sent",
 }
+_ONLY_WHEN_MET = ("over", "shortened", "dropped")
 
 
 @click.command("budget")
@@ -23,24 +32,43 @@ def command(session: Session) -> None:
     """Show the budget of each window, side by side."""
     view = session.view
     session.warn_of_problems()
-    windows = [
-        {
-            "label": catalog.window.label,
-            "window": catalog.window.tokens,
-            "budget": catalog.window.budget,
-            "used": catalog.used,
-            "needed": catalog.needed,
-            "entries": len(catalog.own),
-            "described": catalog.described,
-            **split(catalog)._asdict(),
-        }
-        for catalog in view.catalogs
-    ]
+    windows = [_figures(catalog) for catalog in view.catalogs if catalog.known]
     if session.as_json:
-        say_json({"agent": view.agent.id, "model": view.window.model, "unit": view.window.unit, "windows": windows})
+        about = {"agent": view.agent.id, "model": view.window.model or None, "unit": view.window.unit}
+        say_json(about | {"verdict": verdict(view), "notes": view.loadout.notes, "windows": windows})
         return
-    say(f"{verdict(view)} ({view.window.model}, {view.window.label})\n")
-    rows = [[label, *("none" if w[key] is None else w[key] for w in windows)] for key, label in _LABELS.items()]
-    say_table([[f"In {view.window.unit}", *(window["label"] for window in windows)], *rows])
+    say(verdict(view) + (f" ({view.window.model}, {view.window.label})" if view.window.model else ""))
+    if windows:
+        _say_windows(view, windows)
     for note in view.loadout.notes:
         say(f"\n{note}")
+
+
+def _figures(catalog: Catalog) -> dict[str, Any]:
+    return {
+        "label": catalog.window.label,
+        "window": catalog.window.tokens,
+        "budget": catalog.window.budget,
+        "used": catalog.used,
+        "needed": catalog.needed,
+        "entries": len(catalog.own),
+        "described": catalog.described,
+        "shortened": catalog.shortened,
+        "dropped": catalog.dropped,
+        "estimated_tokens": catalog.estimated_tokens,
+        **split(catalog)._asdict(),
+    }
+
+
+def _say_windows(view: View, windows: Sequence[dict[str, Any]]) -> None:
+    rows = [
+        [label, *("none" if window[key] is None else window[key] for window in windows)]
+        for key, label in _LABELS.items()
+        if key not in _ONLY_WHEN_MET or any(window[key] for window in windows)
+    ]
+    say()
+    say_table([[f"In {view.window.unit}", *(window["label"] for window in windows)], *rows])
+    say()
+    for catalog in view.catalogs:
+        _, headline, detail = outcome(catalog)
+        say(f"{catalog.window.label + ': ' if len(windows) > 1 else ''}{headline} {detail}")

@@ -1,7 +1,7 @@
 import click
 
 from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.output import say, say_json
+from skillshelf.cli.output import say, say_json, warn
 from skillshelf.skills.placement import State
 
 _STATES = {State.DESCRIBED: "full", State.SHORTENED: "shortened", State.NAME_ONLY: "name-only"}
@@ -12,8 +12,11 @@ _STATES = {State.DESCRIBED: "full", State.SHORTENED: "shortened", State.NAME_ONL
 def command(session: Session) -> None:
     """Print the catalog as the model gets it."""
     catalog = session.view.catalog
+    notes = [note for note in (*session.view.loadout.notes, catalog.caveat) if note]
     session.warn_of_problems()
     if not session.as_json:
+        for note in notes:
+            warn(note)
         say(catalog.text)
         return
     window = catalog.window
@@ -30,12 +33,15 @@ def command(session: Session) -> None:
     say_json(
         {
             "agent": session.view.agent.id,
-            "model": window.model,
+            "known": catalog.known,
+            "model": window.model or None,
             "window": window.tokens,
             "budget": window.budget,
             "unit": window.unit,
             "used": catalog.used,
             "needed": catalog.needed,
             "entries": entries,
+            "dropped": [entry.placement.name for entry in catalog.entries if entry.state is State.DROPPED],
+            "notes": notes,
         }
     )

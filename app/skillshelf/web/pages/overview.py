@@ -13,12 +13,19 @@ _BIGGEST = 8
 @router.get("/")
 def overview(page: CurrentPage) -> HTMLResponse:
     view = page.view
+    context = {
+        "verdict": budget.verdict(view),
+        "totals": budget.totals(view),
+        "others": [(other.agent, budget.verdict(other)) for other in view.other_agents],
+    }
+    if not view.catalog.known:
+        return page.render("overview_inventory.html", **context, sources=budget.loaded_by_source(view))
     return page.render(
         "overview.html",
-        verdict=budget.verdict(view),
-        windows=[(catalog, budget.split(catalog)) for catalog in view.catalogs],
+        **context,
+        windows=[(catalog, budget.split(catalog), budget.outcome(catalog)) for catalog in view.catalogs],
+        scale=max(max(catalog.needed, catalog.window.budget or 1) for catalog in view.catalogs),
         typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
         sources=budget.by_source(view.catalog)[:_BIGGEST],
         biggest=budget.by_skill(view.catalog)[:_BIGGEST],
-        totals=budget.totals(view),
     )
