@@ -24,7 +24,7 @@ def used(home, **counts):
         ({".claude/skills/group/mine/SKILL.md": skill_text("D")}, "not loaded", "nested too deep", "folder of its own"),
         ({".claude/skills/mine/skill.md": skill_text("D")}, "not loaded", "named skill.md", "Rename it to SKILL.md"),
         ({".claude/skills/mine": {"link": "gone"}}, "not loaded", "broken", "Point the link"),
-        ({SKILL: "x" * 1_000_100}, "not loaded", "over the limit", "at most 1,000,000 bytes"),
+        ({SKILL: "x" * 1_000_100}, "not loaded", "over the limit", "Keep SKILL.md"),
         ({".claude/plugins/cache/m/p/1/skills/mine/SKILL.md": "x"}, "not loaded", "cached", "Install or update"),
         ({SKILL: skill_text("D", "disable-model-invocation: true\n")}, "manual only", "type its name", "Type /mine"),
         ({SKILL: skill_text("D", "paths: src/*.rs\n")}, "waiting for a path", "src/*.rs", "remove paths"),
@@ -124,7 +124,7 @@ def test_a_skill_in_use_is_said_to_work(home):
     home.settings().skill("mine")
     used(home, mine=3)
     assert why(home)["cause"] == "in use"
-    assert "3 uses" in home.run("why", "/mine").stdout
+    assert "Used 3 times" in home.run("why", "/mine").stdout
 
 
 def test_a_pipe_is_diagnosed_without_being_opened(home):

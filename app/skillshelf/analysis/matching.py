@@ -73,7 +73,7 @@ class _Hit(NamedTuple):
 def try_request(view: View, request: str) -> Ranking:
     if len(request) > REQUEST_LIMIT:
         raise RefusalError(f"The request has {len(request):,} characters. The limit is {REQUEST_LIMIT:,}.")
-    if any(placement.state is State.LOADED for placement in view.loadout.placements):
+    if not view.catalog.known:
         raise RefusalError(f"What {view.agent.title} shows its model cannot be predicted. Choose another agent.")
     spelling = dict(words(request))
     candidates = [(entry.placement, entry.state, entry.sent_text) for entry in view.catalog.entries]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from skillshelf.skills.agent import Loadout, Part
 from skillshelf.skills.catalog import Catalog, Entry
 from skillshelf.skills.placement import Placement
+from skillshelf.skills.workspace import Workspace
 
 
 class Advice(Part):
@@ -12,12 +13,16 @@ class Advice(Part):
 
     module = "advice"
 
+    def personal_folder(self, workspace: Workspace) -> str:
+        """Where to put a skill for this agent alone."""
+        return ""
+
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
-        """The entries that got their share of the budget before this one."""
+        """The entries that had their share of the budget before this one could have all of its own."""
         return catalog.entries[: catalog.entries.index(entry)]
 
-    def sharing_rule(self, entry: Entry) -> str:
-        """A sentence on how the budget was shared out, for an entry that lost by it."""
+    def sharing_rule(self, catalog: Catalog) -> str:
+        """A sentence on how the budget of an overfull catalog was shared out."""
         return ""
 
     def fix(self, loadout: Loadout, placement: Placement) -> str:

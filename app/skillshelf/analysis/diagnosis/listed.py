@@ -2,13 +2,12 @@
 
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis, Shortfall
 from skillshelf.analysis.findings.misreading import misreading
-from skillshelf.analysis.rows import row_for
 from skillshelf.analysis.view import View
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.catalog import Entry
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import WITH_TEXT, State
-from skillshelf.skills.wording import ago, count
+from skillshelf.skills.placement import WITH_TEXT, Placement, State
+from skillshelf.skills.wording import count
 
 _NAMED = 3
 _BUDGET_HEADLINES = {
@@ -33,14 +32,14 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry, advice: Advice) -> D
         return Diagnosis(Cause.NAME_ONLY, "A setting sends only its name.", explanation, fix, placement.description)
     if placement.text != placement.description and entry.lost_text:
         return _capped(view, entry)
-    return _visible(view, skill)
+    return _visible(view, skill, placement)
 
 
 def _over_budget(view: View, entry: Entry, advice: Advice) -> Diagnosis:
     catalog, unit, budget = view.catalog, view.window.unit, view.window.budget or 0
     first = advice.served_before(catalog, entry, view.inventory.now)
-    # A bare name is ahead of nobody's description, but it is ahead of a name that was dropped.
-    behind = [other for other in first if other.cost > (0 if entry.state is State.DROPPED else other.bare_cost)]
+    # Bare names count only where there is room for no description at all.
+    behind = [other for other in first if other.state in WITH_TEXT] or [other for other in first if other.cost]
     behind.sort(key=lambda other: -other.cost)
     short = Shortfall(entry.full_cost - entry.cost, budget - catalog.used, catalog.needed - budget, behind)
     sentences = [f"The catalog is {short.over:,} {unit} over its budget of {budget:,}."]
@@ -52,11 +51,12 @@ def _over_budget(view: View, entry: Entry, advice: Advice) -> Diagnosis:
         sentences.append(f"This skill needs {short.needs:,} more, with {short.left:,} left.")
     else:
         sentences.append(f"This skill needs {short.needs:,} more.")
-    sentences.append(advice.sharing_rule(entry))
+    sentences.append(advice.sharing_rule(catalog))
     if behind:
         biggest = ", ".join(f"{other.placement.name} ({other.cost:,})" for other in behind[:_NAMED])
         which = f", the biggest being {biggest}" if len(behind) > _NAMED else f": {biggest}"
-        sentences.append(f"It is behind {count(len(behind), 'entry', 'entries')}{which}.")
+        place = "shares the room with" if entry.state is State.SHORTENED else "is behind"
+        sentences.append(f"It {place} {count(len(behind), 'entry', 'entries')}{which}.")
     fix = "Pin it, and Fit finds the least disruptive plan that makes room for it."
     explanation = " ".join(filter(None, sentences))
     return Diagnosis(Cause.BUDGET, _BUDGET_HEADLINES[entry.state], explanation, fix, _lost_words(entry), short)
@@ -81,21 +81,17 @@ def _lost_words(entry: Entry) -> str:
     return (broken + lost if space and lost[:1].isalnum() else lost).strip()
 
 
-def _visible(view: View, skill: Skill) -> Diagnosis:
-    row = row_for(view, skill)
-    if row.uses:
-        last = f", last {ago(row.last_used, view.inventory.now)}" if row.last_used else ""
-        return Diagnosis(
-            Cause.IN_USE,
-            "Nothing holds it back.",
-            f"The model sees its whole description, and it has {count(row.uses, 'use')}{last}.",
-            "If it misses some request, try that request to see which skills match it better.",
-        )
-    return Diagnosis(
-        Cause.NEVER_CHOSEN,
-        "It is visible, and no use of it has been seen.",
-        "The model sees its whole description.",
-        "Ask for it by name, or switch it off to free its room."
-        if skill.built_in
-        else "Try a request that should trigger it, and put that request's words in its description.",
-    )
+def _visible(view: View, skill: Skill, placement: Placement) -> Diagnosis:
+    explanation = f"The model sees its whole description. {view.usage.verdict(skill)}"
+    usage = view.usage.of(skill)
+    here = [tally for tally in usage.tallies if tally.subject.agent == view.agent.id]
+    # An agent's own count does not say who called the skill, so uses beyond the logged ones may be the model's.
+    if any(not tally.typed for tally in here) or placement.uses > sum(tally.uses for tally in here):
+        fix = "If it misses some request, try that request to see which skills match it better."
+        return Diagnosis(Cause.IN_USE, "Nothing holds it back.", explanation, fix)
+    if skill.built_in:
+        fix = "Ask for it by name, or switch it off to free its room."
+    else:
+        fix = "Try a request that should trigger it, and put that request's words in its description."
+    headline = f"It is visible, but no record shows the model choosing it in {view.agent.title}."
+    return Diagnosis(Cause.NEVER_CHOSEN, headline, explanation, fix)

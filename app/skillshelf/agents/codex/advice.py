@@ -1,0 +1,50 @@
+"""The client's own causes for a skill that is not shown, and the setting or field behind each."""
+
+import os
+from collections.abc import Sequence
+
+from skillshelf.agents.codex.loadout import CodexLoadout
+from skillshelf.agents.codex.places import codex_home
+from skillshelf.agents.codex.policy import Policy, policy_of
+from skillshelf.skills.advice import Advice
+from skillshelf.skills.agent import Loadout
+from skillshelf.skills.catalog import Catalog, Entry
+from skillshelf.skills.disk import Kind, join
+from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.workspace import Workspace
+
+
+class _CodexAdvice(Advice):
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(codex_home(workspace), "skills")
+
+    def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
+        if entry.state is State.DROPPED:
+            return super().served_before(catalog, entry, now)
+        return [other for other in catalog.entries if other is not entry]
+
+    def sharing_rule(self, catalog: Catalog) -> str:
+        if len(catalog.sent) < len(catalog.entries):
+            return "Names and paths alone do not fit, so they are kept in catalog order and the rest are dropped."
+        return "Names and paths go first, and all descriptions are cut to about the same length."
+
+    def fix(self, loadout: Loadout, placement: Placement) -> str:
+        assert isinstance(loadout, CodexLoadout)
+        if placement.state is State.NAME_ONLY:
+            return loadout.notes[0]  # it names the setting and the file that decides it
+        if placement.state not in (State.MANUAL_ONLY, State.NOT_LOADED):
+            return ""
+        policy = policy_of(loadout.disk, os.path.dirname(placement.file)) if placement.path else Policy(True)
+        if policy.for_other_products:
+            return "Add codex to policy.products in its agents/openai.yaml."
+        if placement.state is State.NOT_LOADED:
+            is_linked = loadout.disk.is_link(placement.path) and loadout.disk.kind(placement.path) is Kind.FILE
+            return "Link the skill's folder instead of its SKILL.md." if is_linked else ""
+        if not policy.manual_only:
+            return loadout.notes[0]
+        if placement.source.scope is Scope.BUILT_IN:
+            return f"Type ${placement.name} to run it."
+        return f"Type ${placement.name} to run it, or remove allow_implicit_invocation from its agents/openai.yaml."
+
+
+PART = _CodexAdvice()
