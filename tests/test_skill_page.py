@@ -119,7 +119,15 @@ def test_rendering_hides_no_text_and_links_only_to_the_web():
     html = render_markdown("<!-- one -->\n\n[//]: https://example.org (two)\n\n[a](/switch) [b](https://example.org)")
     assert "one" in html
     assert "two" in html
+    assert all("deep" in render_markdown(mark * depth + "deep") for mark in ("> ", "- ") for depth in range(30))
     assert re.findall(r'href="(.*?)"', html) == ["https://example.org"]
+
+
+def test_links_and_tables_that_would_take_seconds_stay_as_written():
+    table, link = "|a|b|\n|-|-|\n", "[a](https://example.org)\n"
+    assert "<table>" in render_markdown(table + "|\n" * 100)
+    assert "<table>" not in render_markdown(table + "|\n" * 10_000)
+    assert "<a " not in render_markdown(link + "[" * 3000)
 
 
 def test_the_file_list_follows_no_link_opens_no_pipe_and_leaves_node_modules_unwatched(home, client):

@@ -75,7 +75,8 @@ def _out_of_reach(view: View, skill: Skill, folder: str) -> Diagnosis:
             fix = f"Copy it to NAME/{SKILL_FILE} in {folder}."
         else:
             # A link would break when the plugin is updated, or the skill switched on.
-            fix = f"{'Copy' if elsewhere.source.plugin or elsewhere.parked else 'Link'} its folder into {folder}."
+            may_move = elsewhere.source.plugin or elsewhere.parked or elsewhere.source.scope is Scope.LEFTOVER
+            fix = f"{'Copy' if may_move else 'Link'} its folder into {folder}."
     return Diagnosis(Cause.NOT_LOADED, f"{title} does not load it.", explanation, fix)
 
 
