@@ -127,6 +127,12 @@ def test_a_skill_in_use_is_said_to_work(home):
     assert "Used 3 times" in home.run("why", "/mine").stdout
 
 
+def test_the_command_given_for_a_parked_skill_removes_the_cause(home):
+    home.settings().skill("mine", root=".claude/skills-disabled")
+    assert home.run(*shlex.split(why(home)["command"])[1:]).exit_code == 0
+    assert why(home)["cause"] == "visible and never chosen"
+
+
 def test_a_pipe_is_diagnosed_without_being_opened(home):
     home.write({".claude/skills/mine": {"dir": True}})
     os.mkfifo(home / SKILL)

@@ -56,6 +56,7 @@ def command(session: Session, skill: str) -> None:
 def _next_command(cause: Cause, name: str) -> str | None:
     """With the options that were given, so that it acts on the catalog that was diagnosed."""
     words = {
+        Cause.OFF: ["enable", name],
         Cause.BUDGET: ["fit", "--keep", name],
         Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],
         Cause.IN_USE: ["try", "YOUR REQUEST"],
