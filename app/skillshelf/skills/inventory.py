@@ -6,15 +6,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from skillshelf.skills import editing
 from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.parking import unparked
+from skillshelf.skills.parking import copy_number, unparked
 from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
+from skillshelf.skills.switches import Switches
 from skillshelf.skills.workspace import Workspace
 
 _CATALOGS_KEPT = 32
@@ -58,10 +61,28 @@ class Inventory:
         self.now = now
         self._loadouts: dict[str, Loadout] = {}
         self._catalogs: dict[tuple[str, Window], Catalog] = {}
+        self._switches: dict[str, Switches[Any]] = {}
+        self._latest_after: tuple[object, Inventory] | None = None
 
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""
-        return Inventory(PlannedDisk(self.disk, plan.moves), self.workspace, self.agents, self.now)
+        steps, latest = (plan.moves, plan.edits), self._latest_after
+        if latest and latest[0] == steps:  # a plan is simulated to check it, and then again to show it
+            return latest[1]
+        writes = {
+            file: content
+            for file, edits in editing.by_file(plan.edits).items()
+            if (content := editing.edited(editing.content_of(self.disk, file), edits)[0]) is not None
+        }
+        after = Inventory(PlannedDisk(self.disk, plan.moves, writes), self.workspace, self.agents, self.now)
+        self._latest_after = steps, after
+        return after
+
+    def switches(self, agent: str) -> Switches[Any]:
+        if agent not in self._switches:
+            switches: Switches[Any] = self.agents[agent].part(Switches) or Switches()
+            self._switches[agent] = switches.bound(self.disk, self.workspace, self.loadout(agent))
+        return self._switches[agent]
 
     @cached_property
     def present(self) -> Sequence[Agent]:
@@ -88,11 +109,13 @@ class Inventory:
             loadout = self.loadout(agent.id)
             for placement in (*loadout.placements, *loadout.passed_over()):
                 placements[placement.file].append(placement)
+        # A parked copy keeps its id, unless a newer skill has taken its old place.
+        heirs = {unparked(file): file for file in sorted(placements, key=copy_number)}
         skills = {}
         for file, found in placements.items():
             found.sort(key=lambda placement: RANK[placement.state])
-            # A parked copy keeps its id, unless a new skill has taken its old place.
-            place = file if unparked(file) in placements else unparked(file)
+            home = unparked(file)
+            place = home if home not in placements and heirs[home] == file else file
             skills[file] = Skill(short_id(place), file, tuple(found))
         return skills
 
@@ -104,9 +127,10 @@ class Inventory:
     def by_id(self) -> Mapping[str, Skill]:
         return {skill.id: skill for skill in self.skills}
 
-    def find(self, name_or_path: str, prefer_off: bool = False) -> Skill:
+    def find(self, name_or_path: str, prefer_off: bool = False, agent: str | None = None) -> Skill:
         """The one skill that a user means. Copies that never load count only when nothing else has the name."""
         named = [s for s in self.skills if any(name_or_path in (p.name, p.alias) for p in s.placements)]
+        named = [s for s in named if agent and s.placement(agent)] or named
         real = [s for s in named if s.placements[0].state is not State.NOT_LOADED] or named
         found = [s for s in real if any(p.state is State.OFF for p in s.placements)] if prefer_off else []
         found = found or [s for s in real if s.enabled] or real or self._at_path(name_or_path)

@@ -1,11 +1,17 @@
-"""Where a switched-off skill waits: `skills/pdf` is parked at `skills-disabled/pdf`."""
+"""Where a switched-off skill waits: `skills/pdf` is parked at `skills-disabled/pdf`.
 
+If that name is taken, it is parked at `skills-disabled/pdf~copy2`, from where it also returns to `skills/pdf`.
+"""
+
+import itertools
 import os
+import re
 
 from skillshelf.skills.disk import Disk, Kind, ancestors
 
 SUFFIX = "-disabled"
 _CHAIN_LIMIT = 8
+_COPY = re.compile(r"~copy([0-9]{1,6})(?=(?:\.md)?(?:$|[/\\]))")
 
 
 def parked_root(disk: Disk, root: str) -> str:
@@ -16,7 +22,26 @@ def parked_root(disk: Disk, root: str) -> str:
 def unparked(path: str) -> str:
     """Where a parked path returns to; any other path unchanged."""
     head, found, tail = path.partition(SUFFIX + os.sep)
-    return head + os.sep + tail if found else path
+    return head + os.sep + original(tail) if found else path
+
+
+def original(entry: str) -> str:
+    """A parked entry's name without its copy number."""
+    return _COPY.sub("", entry)
+
+
+def copy_number(path: str) -> int:
+    return int(found[1]) if (found := _COPY.search(path)) else 1
+
+
+def free_place(disk: Disk, path: str) -> str:
+    places = (_numbered(path, number) for number in itertools.count(1))
+    return next(place for place in places if disk.own_kind(place) is Kind.MISSING)
+
+
+def _numbered(path: str, number: int) -> str:
+    stem = path.removesuffix(".md")
+    return path if number == 1 else f"{stem}~copy{number}{path[len(stem) :]}"
 
 
 def follow(disk: Disk, path: str) -> str:
@@ -28,5 +53,15 @@ def follow(disk: Disk, path: str) -> str:
         root = next((f for f in ancestors(real) if f != real and disk.kind(f + SUFFIX) is Kind.FOLDER), None)
         if root is None:
             break
-        real = disk.resolve(root + SUFFIX + real[len(root) :])
+        parked = root + SUFFIX
+        for name in real[len(root) + 1 :].split(os.sep):
+            parked = _newest(disk, os.path.join(parked, name))
+        real = disk.resolve(parked)
     return disk.resolve(path)
+
+
+def _newest(disk: Disk, path: str) -> str:
+    number = 1
+    while disk.own_kind(_numbered(path, number + 1)) is not Kind.MISSING:
+        number += 1
+    return _numbered(path, number)

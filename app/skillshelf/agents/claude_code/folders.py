@@ -70,7 +70,8 @@ class Folders:
         for root, parked in self._with_parked(source.root):
             for folder, kind in self.children(root).items():
                 if kind in (Kind.FOLDER, Kind.LINK) and self._is_skill(path := join(root, folder)):
-                    name = plugin_skill_name(prefix, folder) if prefix else folder
+                    name = parking.original(folder) if parked else folder
+                    name = plugin_skill_name(prefix, name) if prefix else name
                     found.append(self.read(name, source, join(path, SKILL_FILE), folder, parked))
         return collated(found, lambda skill: skill.name)
 
@@ -85,7 +86,8 @@ class Folders:
             for parts in self._command_files(root, (), ()):
                 named = parts[:-1] if len(parts) > 1 and _is_skill_file(parts[-1]) else (*parts[:-1], parts[-1][:-3])
                 entry = os.path.join(*parts)
-                found.append(self.read(prefix + ":".join(named), source, join(root, entry), entry, parked, True))
+                name = prefix + ":".join(map(parking.original, named) if parked else named)
+                found.append(self.read(name, source, join(root, entry), entry, parked, True))
         found = collated(found, lambda command: command.name)
         # A plugin lists a folder's own files before those of its subfolders.
         return sorted(found, key=lambda command: command.entry.count(os.sep)) if prefix else found

@@ -27,10 +27,20 @@ class Places(NamedTuple):
         return join(self.config, "settings.json")
 
     @property
+    def local_settings(self) -> str:
+        """At the git root it holds for the whole repository, wherever the client starts."""
+        return os.path.join(self.git_root or self.project, ".claude", "settings.local.json")
+
+    @property
+    def personal_settings(self) -> tuple[str, ...]:
+        """The files that are the user's alone, and not the team's or the organisation's."""
+        return self.user_settings, self.local_settings, os.path.join(self.project, ".claude", "settings.local.json")
+
+    @property
     def settings_files(self) -> list[str]:
         """Later wins."""
         files = [self.user_settings, os.path.join(self.project, ".claude", "settings.json")]
-        files += [os.path.join(f, ".claude", "settings.local.json") for f in (self.git_root, self.project) if f]
+        files += self.personal_settings[1:]
         if self.managed:
             files.append(join(self.managed, "managed-settings.json"))
         return list(dict.fromkeys(files))

@@ -8,7 +8,7 @@ from skillshelf.agents.claude_code.javascript import to_string
 from skillshelf.agents.claude_code.json_files import is_number, mapping, read_object
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk
+from skillshelf.skills.disk import Disk, Kind
 
 OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 _PERMISSION_MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
@@ -52,6 +52,7 @@ class Settings:
     values: Mapping[str, Any]
     environment: Mapping[str, str]
     origins: Mapping[tuple[str, str], str]  # the file that decided each key of each map
+    layers: dict[str, dict[str, Any]]  # by file, later wins; without the files that the client ignores
 
     @property
     def overrides(self) -> Mapping[str, str]:
@@ -85,14 +86,18 @@ def invalid_value(values: Mapping[str, Any]) -> str:
 def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], problems: list[Problem]) -> Settings:
     merged: dict[str, Any] = {}
     origins: dict[tuple[str, str], str] = {}
+    layers = {}
     for path in places.settings_files:
-        values = read_object(disk, path, problems) or {}
+        values = {} if disk.kind(path) is Kind.MISSING else read_object(disk, path, problems)
+        if values is None:
+            continue
         if cause := invalid_value(values):
             problems.append(Problem(path, f"Claude Code ignores this whole file, because {cause}"))
             continue
+        layers[path] = values
         for key in _RULES.keys() & values.keys():
             value = values[key]
             merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
             origins |= {(key, name): path for name in mapping(value)}
     from_files = {name: to_string(value) for name, value in merged.pop("env", {}).items()}
-    return Settings(merged, {**environment, **from_files}, origins)
+    return Settings(merged, {**environment, **from_files}, origins, layers)

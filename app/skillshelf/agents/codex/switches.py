@@ -1,0 +1,91 @@
+"""Codex's own switches, all in the user's config.toml. It ignores `[[skills.config]]` in a project's."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+from skillshelf.agents.codex.loadout import CodexLoadout
+from skillshelf.agents.codex.places import AGENT_ID
+from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
+from skillshelf.skills.catalog import Window
+from skillshelf.skills.disk import Kind, join
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.jsonc import read_jsonc
+from skillshelf.skills.placement import Placement, Scope
+from skillshelf.skills.plan import Edit, Target
+from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
+from skillshelf.skills.walk import SKILL_FILE
+
+_RULES = ("skills", "config")
+_DESCRIBING = ("features", "omit_skill_descriptions")
+_EXTRAS = (
+    (".mcp.json", "mcpServers", "the MCP server {}"),
+    (".app.json", "apps", "the app {}"),
+    (os.path.join("hooks", "hooks.json"), "hooks", "the {} hook"),
+)
+
+
+class CodexSwitches(Switches[CodexLoadout]):
+    def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
+        return frozenset() if here else ON_OR_OFF
+
+    def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
+        file = placement.file if placement.path else os.path.join(placement.source.root, placement.name, SKILL_FILE)
+        file = self.disk.resolve(file)
+        # A plugin's path changes with its version, and its skills' names do not.
+        selector = {"name": placement.name} if placement.source.plugin else {"path": file}
+        matching = [*self._rules.get(("name", placement.name), ()), *self._rules.get(("path", file), ())]
+        if target is Target.OFF:
+            rule = selector | {"enabled": False}
+            # An equal rule that a later one outvotes cannot be added again.
+            outvoting = [entry for entry in matching if entry["enabled"]] if rule in matching else []
+            return [*(self._edit(_RULES, entry, "drop") for entry in outvoting), self._edit(_RULES, rule, "add")]
+        edits = [self._edit(_RULES, entry, "drop") for entry in matching if not entry["enabled"]]
+        bundled = ("skills", "bundled", "enabled")
+        if placement.source.scope is Scope.BUILT_IN and self.loadout.config.user.get(*bundled) is False:
+            edits.append(self._edit(bundled, True))
+        return edits
+
+    @cached_property
+    def _rules(self) -> Mapping[tuple[str, str], list[dict[str, Any]]]:
+        found, user = defaultdict(list), self.loadout.config.user
+        for entry in user.get(*_RULES) or ():
+            if "path" not in entry:
+                found["name", entry.get("name", "").strip()].append(entry)
+            elif "name" not in entry:
+                path = self.workspace.absolute(entry["path"], os.path.dirname(user.path))
+                found["path", self.disk.resolve(path)].append(entry)
+        return found
+
+    @cached_property
+    def plugins(self) -> Mapping[str, Plugin]:
+        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive) for p in self.loadout.plugins}
+
+    def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
+        if here:
+            raise RefusalError("Codex has no local switch for a plugin in one project.")
+        return [self._edit(("plugins", plugin.key, "enabled"), on)]
+
+    def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
+        extras: list[str] = []
+        for name, key, wording in _EXTRAS:
+            if self.disk.kind(file := join(plugin.folder, name)) is Kind.FILE:
+                declared = read_jsonc(self.disk, file, [])
+                extras += map(wording.format, inner if isinstance(inner := declared.get(key), dict) else declared)
+        return extras
+
+    def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
+        if not 0 < budget <= FIXED_BUDGET_LIMIT:
+            raise RefusalError(f"Codex takes a budget of 1 to {FIXED_BUDGET_LIMIT:,} tokens.")
+        return [self._edit(("skills", "max_context_tokens"), budget)]
+
+    def describing_edits(self) -> Sequence[Edit]:
+        return [self._edit(_DESCRIBING, False)] if self.loadout.config.names_only else []
+
+    def _edit(self, keys: tuple[str, ...], value: Any, action: Literal["set", "add", "drop"] = "set") -> Edit:
+        return Edit(self.disk.resolve(self.loadout.config.user.path), "toml", keys, value, action)
+
+
+PART = CodexSwitches()

@@ -1,0 +1,72 @@
+"""Gemini CLI's own switches: lists of names, which add up over the settings files, and rules for extensions."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, settings_file
+from skillshelf.skills.disk import Kind, is_within, join
+from skillshelf.skills.fixed_loadout import FixedLoadout
+from skillshelf.skills.jsonc import read_jsonc, strings_at
+from skillshelf.skills.placement import Placement, Scope
+from skillshelf.skills.plan import Edit, Target
+from skillshelf.skills.scan import Scanner
+from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
+
+_DISABLED = ("skills", "disabled")
+
+
+class GeminiSwitches(Switches[FixedLoadout]):
+    def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
+        """Started in the home folder, the project's settings are the user's."""
+        return frozenset() if here and self._file(True) == self._file(False) else ON_OR_OFF
+
+    def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
+        if target is Target.OFF:
+            return [Edit(self._file(here), "jsonc", _DISABLED, placement.name, "add", in_project=here)]
+        return [
+            Edit(self._file(local), "jsonc", _DISABLED, name, "drop", in_project=local)
+            for local in ((True,) if here else (False, True))
+            for name in self._disabled[local]
+            if name.lower() == placement.name.lower()
+        ]
+
+    def _file(self, in_project: bool) -> str:
+        return self.disk.resolve(settings_file(self.workspace, Scope.PROJECT if in_project else Scope.PERSONAL))
+
+    @cached_property
+    def _disabled(self) -> Mapping[bool, list[str]]:
+        return {local: strings_at(read_jsonc(self.disk, self._file(local), []), *_DISABLED) for local in (False, True)}
+
+    @cached_property
+    def plugins(self) -> Mapping[str, Plugin]:
+        found = extension_sources(Scanner(AGENT_ID, self.disk, []), self.workspace)
+        return {s.plugin: Plugin(AGENT_ID, s.plugin, os.path.dirname(s.root), on) for s, on in found}
+
+    def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
+        """The last rule that covers the project decides."""
+        home, project = self.workspace.home, self.workspace.project
+        file = self.disk.resolve(os.path.join(config_folder(self.workspace), "extensions", "extension-enablement.json"))
+        keys = (plugin.key, "overrides")
+        rules = strings_at(read_jsonc(self.disk, file, []), *keys)
+        rule = join(home if is_within(project, home) and not here else project, "*")
+        wanted, opposite = (rule, f"!{rule}") if on else (f"!{rule}", rule)
+        drop, add = Edit(file, "json", keys, opposite, "drop"), Edit(file, "json", keys, wanted, "add")
+        if on and rules == [opposite]:
+            return [drop]
+        return [drop, add] if opposite in rules else [add]
+
+    def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
+        def names(file: str, key: str) -> list[str]:
+            found = read_jsonc(self.disk, os.path.join(plugin.folder, file), []).get(key)
+            return list(found) if isinstance(found, dict) else []
+
+        folders = [name for name in ("agents", "commands") if self.disk.kind(join(plugin.folder, name)) is Kind.FOLDER]
+        return [
+            *(f"the {event} hook" for event in names(os.path.join("hooks", "hooks.json"), "hooks")),
+            *(f"the MCP server {name}" for name in names("gemini-extension.json", "mcpServers")),
+            *(f"its {name}" for name in folders),
+        ]
+
+
+PART = GeminiSwitches()

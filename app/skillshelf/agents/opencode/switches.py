@@ -1,0 +1,63 @@
+"""OpenCode's own switch: a permission rule that denies the skill's name."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from skillshelf.agents.opencode.places import CONFIG_NAMES, config_files, config_folders
+from skillshelf.agents.opencode.settings import read_settings
+from skillshelf.skills.disk import Kind, is_within, join
+from skillshelf.skills.fixed_loadout import FixedLoadout
+from skillshelf.skills.jsonc import read_jsonc, value_at
+from skillshelf.skills.placement import Placement
+from skillshelf.skills.plan import Edit, Target
+from skillshelf.skills.switches import ON_OR_OFF, Switches
+
+# A map under "skill" would replace a bare action there, such as "ask". The second key matches the same tool.
+_TOOLS = ("skill", "skill*")
+
+
+class OpenCodeSwitches(Switches[FixedLoadout]):
+    def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
+        return frozenset() if here and self.workspace.project == self.workspace.home else ON_OR_OFF
+
+    def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
+        name = placement.name
+        if target is Target.OFF:
+            return [self._edit(self._file(here), self._tool, name, "deny")]
+        removals = [
+            self._edit(file, tool, name, None)
+            for file, permissions in self._permissions.items()
+            for tool in _TOOLS
+            if value_at(permissions, tool, name) == "deny" and (self._in_project(file) or not here)
+        ]
+        if removals or not read_settings(self.disk, self.workspace, []).denial(name):
+            return removals
+        return [self._edit(self._file(here), self._tool, name, "allow")]
+
+    @cached_property
+    def _permissions(self) -> Mapping[str, Any]:
+        files = config_files(self.disk, self.workspace)
+        return {file: read_jsonc(self.disk, file, []).get("permission") for file in files}
+
+    @cached_property
+    def _tool(self) -> str:
+        bare = any(isinstance(value_at(permissions, _TOOLS[0]), str) for permissions in self._permissions.values())
+        return _TOOLS[bare]
+
+    def _file(self, here: bool) -> str:
+        """Both names are read, and the second wins. In a project the first is usually the team's."""
+        folder = self.workspace.project if here else config_folders(self.workspace)[0]
+        plain, commented = (join(folder, name) for name in CONFIG_NAMES)
+        second = here or self.disk.kind(commented) is not Kind.MISSING or isinstance(self._permissions.get(plain), str)
+        return commented if second else plain
+
+    def _in_project(self, file: str) -> bool:
+        return not any(is_within(file, folder) for folder in config_folders(self.workspace))
+
+    def _edit(self, file: str, tool: str, name: str, action: str | None) -> Edit:
+        keys = ("permission", tool, name)
+        return Edit(self.disk.resolve(file), "jsonc", keys, action, in_project=self._in_project(file))
+
+
+PART = OpenCodeSwitches()
