@@ -3,7 +3,7 @@ const byId = (id) => document.getElementById(id);
 const rowBoxes = () => document.querySelectorAll('input[type="checkbox"][form="selection"]');
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") byId("toast").replaceChildren();
+  if (event.key === "Escape") dismiss();
   if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
   if (event.target.matches("textarea, select, input:not([type=checkbox])")) return;
   event.preventDefault();
@@ -12,7 +12,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", async ({ target }) => {
-  if (target.matches("[data-dismiss]")) byId("toast").replaceChildren();
+  if (target.matches("[data-dismiss]")) dismiss();
   if (target.matches("[data-copy-url], [data-copy-from]")) {
     const { copyUrl, copyFrom } = target.dataset;
     await navigator.clipboard.writeText(copyUrl ? await (await fetch(copyUrl)).text() : byId(copyFrom).value);
@@ -35,6 +35,20 @@ document.addEventListener("htmx:after:swap", () => {
   const all = byId("select-all");
   if (all && all.value !== selectedAll) all.checked = false;
 });
+
+// A plan that waits for an answer takes the focus, and gives it back.
+let asker = null;
+document.addEventListener("htmx:after:swap", () => {
+  const question = document.querySelector("#toast [data-focus]");
+  if (!question) return;
+  asker = document.activeElement;
+  question.removeAttribute("data-focus");
+  question.focus();
+});
+function dismiss() {
+  if (byId("toast").contains(document.activeElement)) asker?.focus();
+  byId("toast").replaceChildren();
+}
 
 // A change that worked ends the selection.
 document.addEventListener("refresh", () => byId("selection")?.reset());

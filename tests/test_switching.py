@@ -51,14 +51,13 @@ def test_a_dry_run_changes_nothing(home):
 def test_a_taken_name_loses_neither_copy(home):
     furnish(home).skill("folder", "Parked earlier", root=".claude/skills-disabled")
     before = home.tree()
-    result = home.run("disable", "folder")
+    assert home.run("disable", "folder").exit_code == 0
+    assert "Parked earlier" in (home / ".claude/skills-disabled/folder/SKILL.md").read_text()
+    assert home.run("enable", home / ".claude/skills-disabled/folder~copy2").exit_code == 0
+    assert home.tree() == before
+    result = home.run("enable", home / ".claude/skills-disabled/folder")
     assert (result.exit_code, home.tree()) == (1, before)
     assert "already exists" in result.stderr
-
-
-def test_a_plugin_skill_says_why_it_cannot_be_switched(home):
-    home.plugin("zinc", {"wash": "Washes"})
-    assert "part of a plugin" in home.run("disable", "zinc:wash").stderr
 
 
 def test_a_failure_half_way_changes_nothing(home):

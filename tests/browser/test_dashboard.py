@@ -69,10 +69,10 @@ def test_search_and_window_stay_in_the_address(home, visit):
 
 def test_a_refusal_names_the_cause_and_leaves_the_switch(home, visit):
     crowd(home)
-    home.write({".claude/skills-disabled/alpha": "in the way"})
+    home.write({".claude/skills-disabled": "in the way"})
     page = visit("/skills")
     page.get_by_role("switch", name="alpha").click()
-    expect(page.locator("#toast")).to_contain_text("already exists")
+    expect(page.locator("#toast")).to_contain_text("Could not move")
     expect(page.get_by_role("switch", name="alpha")).to_be_checked()
 
 
@@ -83,8 +83,14 @@ def test_every_skill_with_no_use_seen_goes_off_at_once(home, visit):
     page.get_by_label("Show").select_option("no-use")
     page.get_by_label("Select all 2").check()
     page.get_by_role("button", name="Switch selected off").click()
-    expect(page.locator("#toast")).to_contain_text("Switch off 2 skills")
+    expect(page.get_by_role("heading", name="Switch off 2 skills?")).to_be_focused()
+    expect(page.locator("#toast")).to_contain_text("2 moves")
+    assert (home / ".claude/skills/alpha").is_dir()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#toast")).to_contain_text("Switch off 2 skills: done")
     assert sorted(path.name for path in (home / ".claude/skills").iterdir()) == ["bravo"]
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("switch", name="alpha")).to_be_checked()
 
 
 def test_a_page_says_when_the_server_is_gone(visit):

@@ -1,41 +1,130 @@
-"""Carries out a plan: all of it, or none."""
+"""Carries out a plan: all of it, or none. Each step is in the journal before it is taken."""
 
-import contextlib
 import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
-from skillshelf.changes.rename import rename_without_replacing
-from skillshelf.skills import parking
+from skillshelf.changes import files, git_exclude
+from skillshelf.changes.patches import digest, make_patch
+from skillshelf.changes.records import Records
+from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
+from skillshelf.skills import editing
+from skillshelf.skills.change import Change, Rewrite
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.plan import Move, Plan
+from skillshelf.skills.plan import Edit, Plan
+
+_ATTEMPTS = 5
+
+Content = bytes | None
 
 
-def apply_plan(plan: Plan) -> None:
-    done: list[Move] = []
-    for move in plan.moves:
-        try:
-            _move(move.source, move.destination)
-        except OSError as error:
-            for earlier in reversed(done):
-                _move(earlier.destination, earlier.source)
-            raise RefusalError(
-                f"Could not move {move.source} to {move.destination}: {error.strerror}. Nothing was changed."
-            ) from error
-        done.append(move)
-
-
-def _move(source: str, destination: str) -> None:
+def apply_plan(plan: Plan, records: Records) -> Change:
+    """Call it under the lock, after recovery."""
+    run = _Run(plan, records)
     try:
-        os.makedirs(os.path.dirname(destination), exist_ok=True)
-        rename_without_replacing(source, destination)
-    finally:
-        _remove_empty_parking(source)
-        _remove_empty_parking(destination)
+        run.carry_out()
+    except OSError as error:
+        cause = f"Could not {run.doing}: {error.strerror}."
+        raise RefusalError(f"{cause} {roll_back(records, run.change, cause)}") from error
+    except RefusalError as refusal:
+        raise RefusalError(f"{refusal} {roll_back(records, run.change, str(refusal))}") from refusal
+    except BaseException:
+        if records.journal.exists():
+            roll_back(records, run.change, "It was interrupted.")
+        raise
+    return run.change
 
 
-def _remove_empty_parking(path: str) -> None:
-    with contextlib.suppress(OSError):
-        for folder in ancestors(os.path.dirname(path)):
-            if parking.unparked(folder + os.sep) == folder + os.sep:
+class _Run:
+    def __init__(self, plan: Plan, records: Records) -> None:
+        self._plan = plan
+        self._records = records
+        self._past = records.history().changes
+        self.doing = ""
+        self.change = Change(
+            records.next_number(), time.time(), plan.title, intents=plan.intents, notes=plan.notes, undoes=plan.undoes
+        )
+
+    def carry_out(self) -> None:
+        plan = self._plan
+        self.doing = "find git's exclude file"
+        for file, new in git_exclude.patterns(plan.hidden).items():
+            self._rewrite(file, partial(git_exclude.adding, new=new.values()))
+        self._announce(replace(self.change, moves=plan.moves), (step.destination for step in plan.moves))
+        for done, (source, destination) in enumerate(plan.moves):
+            self.doing = f"move {source} to {destination}"
+            try:
+                move(source, destination)
+            except OSError:
+                self.change = replace(self.change, moves=plan.moves[:done])
+                raise
+        for file, edits in editing.by_file(plan.edits).items():
+            self._rewrite(file, None, edits)
+        self._tidy()
+        self.doing = f"record the change beside {self._records.journal}"
+        self._records.close(self.change)
+
+    def _announce(self, change: Change, new_paths: Iterable[str] = ()) -> None:
+        self.doing = f"write {self._records.journal}"
+        parents = {os.path.dirname(path) for path in new_paths}
+        missing = {f for parent in parents for f in takewhile(lambda f: not os.path.lexists(f), ancestors(parent))}
+        change = replace(change, folders=(*change.folders, *sorted(missing)))
+        self._records.note(change)
+        self.change = change
+
+    def _tidy(self) -> None:
+        """What we added for the sake of a path goes when that path does."""
+        gone = [step.source for step in self._plan.moves] + self._deleted()
+        for file, old in git_exclude.patterns(gone).items():
+            self.doing = f"read {file}"
+            content = files.read(file)
+            if revealed := [path for path, pattern in old.items() if git_exclude.has(content, pattern)]:
+                self.change = replace(self.change, revealed=(*self.change.revealed, *revealed))
+                self._rewrite(file, partial(git_exclude.removing, old=old.values()))
+        ours = {folder for change in (*self._past, self.change) for folder in change.folders}
+        remove_empty(map(os.path.dirname, gone + self._deleted()), ours)
+
+    def _deleted(self) -> list[str]:
+        return [rewrite.file for rewrite in self.change.rewrites if not rewrite.after]
+
+    def _rewrite(self, file: str, alter: Callable[[Content], Content] | None, edits: Sequence[Edit] = ()) -> None:
+        """By a function, or else by edits. It starts again from the new bytes if somebody writes the file meanwhile."""
+        start = self.change
+        for _ in range(_ATTEMPTS):
+            self.doing = f"read {file}"
+            old = files.read(file)
+            new, back = (alter(old), []) if alter else editing.edited(old, edits)
+            if new == old:
                 return
-            os.rmdir(folder)
+            new = self._as_it_was(file, old, new, _meaning(new, edits))
+            patch = make_patch(new or b"", old or b"")
+            step = Rewrite(file, digest(old), digest(new), _meaning(old, edits), patch, tuple(edits), tuple(back))
+            self._announce(replace(self.change, rewrites=(*start.rewrites, step)), [file])
+            self.doing = f"write {file}"
+            if files.replace(file, old, new):
+                return
+            self._announce(replace(self.change, rewrites=start.rewrites))
+        raise RefusalError(f"Another program keeps writing {file}.")
+
+    def _as_it_was(self, file: str, content: Content, new: Content, meaning: str) -> Content:
+        """The bytes that the file had when it last said the same, if only we have changed it since; else `new`."""
+        steps = [(c.number, r) for c in reversed(self._past) for r in reversed(c.rewrites) if r.file == file]
+        for number, step in steps:
+            if number == self._plan.undoes and step.back and step.after == digest(content):
+                return earlier_content(step, content)
+        for _, step in steps if any(step.meaning == meaning for _, step in steps) else ():
+            if step.after == digest(content):
+                content = earlier_content(step, content)
+                if step.meaning == meaning and step.before == digest(content):
+                    return content
+        return new
+
+
+def _meaning(content: Content, edits: Sequence[Edit]) -> str:
+    if edits:
+        return digest(editing.meaning(editing.parse(edits[0].file, edits[0].syntax, content)).encode())
+    return digest((content or b"").rstrip(b"\n"))

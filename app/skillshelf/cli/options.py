@@ -47,10 +47,18 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @functools.wraps(function)
     def command(**options: Any) -> None:
-        from skillshelf.shelf import Shelf  # the database layer is slow to import, and --help does not need it
+        # The database layer is slow to import, and --help does not need it.
+        from skillshelf.shelf import Shelf
+        from skillshelf.switchboard import recover_interrupted
 
         choice = Choice(options.pop("agent"), options.pop("model"), options.pop("window"))
         with closing(Shelf.open(options.pop("home"), options.pop("project"), options.pop("added"))) as shelf:
+            try:
+                news = recover_interrupted(shelf)
+            except RefusalError as refusal:
+                news = str(refusal)  # looking is still safe, and a change will refuse for itself
+            if news:
+                warn(news)
             function(Session(shelf, shelf.view(choice), options.pop("as_json")), **options)
 
     return command

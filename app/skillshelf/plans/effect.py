@@ -19,6 +19,7 @@ class WindowEffect(NamedTuple):
 
 
 class Effect(NamedTuple):
+    agent: str  # its title
     windows: Sequence[WindowEffect]
 
     def sentence(self, done: bool) -> str:
@@ -32,12 +33,15 @@ class Effect(NamedTuple):
                 parts.append(f"{count(len(window.lost), 'description')} {went} at {label}")
         if parts:
             return "; ".join(parts) + "."
+        if not self.windows:
+            return f"What {self.agent} sends to its model is not known."
         labels = " or ".join(window.after.window.label for window in self.windows)
         return f"No other description {'changed' if done else 'would change'} at {labels}."
 
 
 def effect(before: View, after: View) -> Effect:
-    return Effect([_compare(old, new) for old, new in zip(before.catalogs, after.catalogs, strict=False)])
+    windows = map(_compare, before.catalogs, after.catalogs)
+    return Effect(before.agent.title, [window for window in windows if window.after.known])
 
 
 def _compare(before: Catalog, after: Catalog) -> WindowEffect:

@@ -1,66 +1,145 @@
-"""The plan that switches skills off or on."""
+"""Turns wishes into one plan, which is simulated, and mended until it does what was asked and nothing else."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from skillshelf.skills import parking
-from skillshelf.skills.disk import Kind, join
+from skillshelf.plans.draft import Draft, Replaced
+from skillshelf.plans.simulation import Simulation
+from skillshelf.plans.steps import concerned
+from skillshelf.plans.wishes import SOFTER, TURNS_ON, Budget, Wish, current_target, level, place_key
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import Placement, Scope, State
-from skillshelf.skills.plan import Move, Plan, Skipped
+from skillshelf.skills.placement import State
+from skillshelf.skills.plan import Edit, Intent, Plan, Skipped, Target
+from skillshelf.skills.repositories import Repositories
+from skillshelf.skills.switches import Plugin
 from skillshelf.skills.wording import count
 
-_WHY_NOT = {
-    Scope.PROJECT: "It belongs to the project, and moving it would change the project's files.",
-    Scope.ADDED: "It belongs to an added folder, and moving it would change that folder's files.",
-    Scope.MANAGED: "It is managed by your organisation.",
-    Scope.SYNCED: "It is synced from your account, and would come back.",
-    Scope.PLUGIN: "It is part of a plugin. Switch the plugin off in the agent.",
-    Scope.PLUGIN_IN_PLACE: "It is part of a plugin. Switch the plugin off in the agent.",
-    Scope.LEFTOVER: "It never loads.",
-    Scope.BUILT_IN: "It is built into the agent.",
-}
+_NAMED = 5  # how many causes or heirs are spelled out
+
+
+def plan_wishes(
+    inventory: Inventory,
+    wishes: Sequence[Wish],
+    budget: Budget | None = None,
+    title: str = "",
+    replaced: Replaced | None = None,
+) -> Plan:
+    """A wish that cannot be met is skipped, with the reason; one that is already met adds no step.
+
+    Of two wishes for one skill, agent and project, the later counts. The plan may be empty.
+    """
+    wishes = list({(wish.subject, wish.agent, wish.here): _exact(inventory, wish) for wish in wishes}.values())
+    settings = _budget_edits(inventory, budget) if budget else []
+    git = Repositories(inventory.disk)
+    refused: dict[Wish, str] = {}
+    fixed: set[str] = set()
+    while True:  # each round that fails refuses a wish or fixes a path
+        draft = Draft(inventory, [wish for wish in wishes if wish not in refused], git, fixed, replaced or {})
+        if not draft.refused:
+            simulation = draft.settle(settings)
+            if not draft.refused and not draft.must_stay:
+                break
+        if draft.must_stay:
+            fixed |= draft.must_stay
+        else:
+            refused |= draft.refused
+    if budget:
+        _check_budget(simulation.after, budget)
+    plan = draft.plan(settings)
+    active = [wish for wish, steps in draft.steps.items() if steps.moves or steps.edits]
+    return replace(
+        plan,
+        title=title or _title(inventory, active or wishes),
+        skipped=tuple(Skipped(wish.name, reason) for wish, reason in refused.items()),
+        notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active))),
+        intents=tuple(dict.fromkeys(intent for wish in active for intent in _intents(inventory, wish))),
+    )
 
 
 def plan_switch(inventory: Inventory, skills: Sequence[Skill], on: bool) -> Plan:
-    """Skills that cannot be switched are skipped. If none can, that is a refusal."""
-    moves: list[Move] = []
-    skipped, switched = [], []
-    for skill in dict.fromkeys(skills):
-        try:
-            moves += _moves(inventory, skill, on)
-            switched.append(skill.name)
-        except RefusalError as refusal:
-            skipped.append(Skipped(skill.name, str(refusal)))
-    word = "on" if on else "off"
-    if not switched:
-        causes = [f"{name} was not switched {word}. {reason}" for name, reason in skipped[:5]]
-        raise RefusalError("\n".join(causes) or "No skill is selected.")
-    what = switched[0] if len(switched) == 1 else count(len(switched), "skill")
-    return Plan(f"Switch {word} {what}", tuple(dict.fromkeys(moves)), tuple(skipped))
+    """Off for every agent, or on again."""
+    return plan_or_refuse(inventory, [Wish(skill, Target.BACK_ON if on else Target.OFF) for skill in skills])
 
 
-def _moves(inventory: Inventory, skill: Skill, on: bool) -> list[Move]:
-    if on:
-        placements = [placement for placement in skill.placements if placement.parked]
-    else:
-        placements = [p for p in skill.placements if not p.parked and p.state is not State.NOT_LOADED]
-    if not placements:
-        first = skill.placements[0]
-        raise RefusalError(f"It is already {'on' if on else 'off'}." if first.parked or skill.enabled else first.reason)
-    return [_move(inventory, placement) for placement in placements]
+def plan_or_refuse(inventory: Inventory, wishes: Sequence[Wish], replaced: Replaced | None = None) -> Plan:
+    """For a switch that the user pressed, where a plan with nothing to do is a refusal."""
+    plan = plan_wishes(inventory, wishes, replaced=replaced)
+    if not plan.is_empty:
+        return plan
+    if not wishes:
+        raise RefusalError("No skill is selected.")
+    word = _word(wishes[0].target)
+    causes = [f"{name} was not switched {'to ' * (word in SOFTER)}{word}. {why}" for name, why in plan.skipped[:_NAMED]]
+    already = f"{wishes[0].name} is" if len(wishes) == 1 else "They are all"
+    raise RefusalError("\n".join(causes) or f"{already} already {word}.")
 
 
-def _move(inventory: Inventory, placement: Placement) -> Move:
-    if placement.source.scope in _WHY_NOT:
-        raise RefusalError(_WHY_NOT[placement.source.scope])
-    disk, shorten = inventory.disk, inventory.workspace.shorten
-    root = placement.source.root
-    live, parked = (join(base, placement.entry) for base in (disk.resolve(root), parking.parked_root(disk, root)))
-    if disk.locate(live) != live:
-        raise RefusalError(f"It is reached through the linked folder {shorten(os.path.dirname(live))}.")
-    move = Move(disk.locate(parked), live) if placement.parked else Move(live, disk.locate(parked))
-    if disk.own_kind(move.destination) is not Kind.MISSING:
-        raise RefusalError(f"{shorten(move.destination)} already exists. Rename or remove one of the two first.")
-    return move
+def _exact(inventory: Inventory, wish: Wish) -> Wish:
+    """A skill that is off nowhere has no earlier state to return to."""
+    if wish.target is Target.BACK_ON and isinstance(skill := wish.subject, Skill):
+        levels = {level(inventory, p) for p in concerned(inventory, wish, skill) if p.state is not State.REJECTED}
+        return wish if Target.OFF in levels else wish._replace(target=Target.ON)
+    return wish
+
+
+def _intents(inventory: Inventory, wish: Wish) -> Iterator[Intent]:
+    project, subject = inventory.workspace.project if wish.here else "", wish.subject
+    if isinstance(subject, Plugin):
+        yield Intent(subject.agent, subject.key, project, _word(wish.target))
+        return
+    for placement in concerned(inventory, wish, subject):
+        yield Intent(placement.agent, place_key(placement), project, _word(wish.target), bool(wish.agent))
+        if placement.source.plugin and wish.target is not Target.OFF:
+            yield Intent(placement.agent, placement.source.plugin, project, Target.ON)
+
+
+def _word(target: Target) -> Target:
+    return Target.ON if target in TURNS_ON else target
+
+
+def _title(inventory: Inventory, wishes: Sequence[Wish]) -> str:
+    if not wishes:
+        return "Change the budget"
+    subjects = {wish.subject for wish in wishes}
+    whole = sum(isinstance(subject, Plugin) for subject in subjects)
+    counts = [count(n, noun) for n, noun in ((len(subjects) - whole, "skill"), (whole, "plugin")) if n]
+    what = wishes[0].name if len(subjects) == 1 else " and ".join(counts)
+    targets, agents = {_word(wish.target) for wish in wishes}, {wish.agent for wish in wishes}
+    if len(targets) > 1:
+        return f"Switch {what}"
+    target, agent = targets.pop(), wishes[0].agent
+    title = f"Switch {what} to {target}" if target in SOFTER else f"Switch {target} {what}"
+    title += f" in {inventory.agents[agent].title}" if agent and len(agents) == 1 else ""
+    return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in wishes))
+
+
+def _notes(simulation: Simulation, wishes: Sequence[Wish]) -> Iterator[str]:
+    inventory = simulation.before
+    heirs = list(simulation.heirs())
+    for heir in heirs[:_NAMED]:
+        where = inventory.workspace.shorten(heir.path) or "the built-in one"
+        yield f"{inventory.agents[heir.agent].title} then loads another {heir.name}: {where}."
+    if len(heirs) > _NAMED:
+        yield f"{count(len(heirs) - _NAMED, 'more shadowed skill')} then load too."
+    for wish in wishes:
+        if isinstance(wish.subject, Skill) and not wish.agent and (after := simulation.skill(wish.subject.file)):
+            for placement in after.placements:
+                title = inventory.agents[placement.agent].title
+                now = current_target(simulation.after, after, placement.agent)
+                if wish.target in SOFTER and now is Target.ON:
+                    yield f"{title} has no {wish.target} state for it, so there it stays on."
+                elif wish.target is Target.BACK_ON and now is Target.OFF and placement.state is State.OFF:
+                    yield f"{wish.name} stays off in {title}. {placement.reason}"
+
+
+def _budget_edits(inventory: Inventory, budget: Budget) -> list[Edit]:
+    switches = inventory.switches(budget.agent)
+    edits = list(switches.describing_edits()) if budget.describe else []
+    return edits if budget.amount is None else [*edits, *switches.budget_edits(budget.window, budget.amount)]
+
+
+def _check_budget(after: Inventory, budget: Budget) -> None:
+    window = after.loadout(budget.agent).window(budget.window.model, budget.window.tokens)
+    if budget.amount and window.budget is not None and window.budget < budget.amount:
+        raise RefusalError(f"The budget would stay at {window.budget:,} {window.unit}. {window.basis}")

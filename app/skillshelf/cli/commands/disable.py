@@ -1,13 +1,21 @@
+from typing import Any
+
 import click
 
 from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.switching import switch
+from skillshelf.cli.switching import selection_options, switch
+from skillshelf.skills.plan import Target
+
+_STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Target.MANUAL_ONLY}
 
 
 @click.command("disable")
-@click.argument("skills", nargs=-1, required=True)
-@click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
+@selection_options
+@click.option("--to", type=click.Choice(list(_STATES)), default="off", help="A softer state, where the agent has it.")
 @with_session
-def command(session: Session, skills: tuple[str, ...], dry_run: bool) -> None:
-    """Switch skills off, by name or path."""
-    switch(session, skills, on=False, dry_run=dry_run)
+def command(session: Session, to: str, **selection: Any) -> None:
+    """Switch skills off, by name or path.
+
+    Off is for every agent; with --agent, only for that one.
+    """
+    switch(session, _STATES[to], **selection)

@@ -1,13 +1,19 @@
+from typing import Any
+
 import click
 
 from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.switching import switch
+from skillshelf.cli.switching import selection_options, switch
+from skillshelf.skills.plan import Target
 
 
 @click.command("enable")
-@click.argument("skills", nargs=-1, required=True)
-@click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
+@selection_options
 @with_session
-def command(session: Session, skills: tuple[str, ...], dry_run: bool) -> None:
-    """Switch skills on again, by name or path."""
-    switch(session, skills, on=True, dry_run=dry_run)
+def command(session: Session, **selection: Any) -> None:
+    """Switch skills on, by name or path.
+
+    One that is off returns to the state it had before; one that is name only or manual only comes fully on.
+    With --agent, only for that agent.
+    """
+    switch(session, Target.BACK_ON, **selection)

@@ -1,0 +1,102 @@
+"""The journal and the history, as files in the data folder. A journal becomes history by being renamed."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from skillshelf.changes import files
+from skillshelf.changes.rename import rename_without_replacing
+from skillshelf.plans.history import History
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.change import Change, Rewrite
+from skillshelf.skills.errors import RefusalError, UnreadableError
+from skillshelf.skills.plan import Edit, Intent, Move, Target
+
+VERSION = 1
+_RECORD = re.compile(r"([0-9]{6,12})\.json")
+
+
+class Records:
+    def __init__(self, folder: Path) -> None:
+        self.journal = folder / "journal.json"
+        self._folder = folder / "history"
+
+    def history(self) -> History:
+        return _history(self._folder, self._stamps())
+
+    def next_number(self) -> int:
+        return 1 + max((int(name.removesuffix(".json")) for name, _ in self._stamps()), default=0)
+
+    def _stamps(self) -> tuple[tuple[str, int], ...]:
+        if not self._folder.is_dir():
+            return ()
+        with os.scandir(self._folder) as entries:
+            return tuple(sorted((e.name, e.stat().st_ctime_ns) for e in entries if _RECORD.fullmatch(e.name)))
+
+    def unfinished(self) -> Change | None:
+        try:
+            return _read(self.journal) if self.journal.exists() else None
+        except UnreadableError as error:
+            raise RefusalError(
+                f"A change was interrupted, and its journal {self.journal} cannot be used. {error} "
+                "Check your skills, then move that file away."
+            ) from error
+
+    def note(self, change: Change) -> None:
+        """Writes the journal. It must be on the disk before the step that it announces."""
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        content = json.dumps({"version": VERSION, **vars(change)}).encode()
+        files.replace(str(self.journal), files.read(str(self.journal)), content, mode=0o600)
+
+    def close(self, change: Change) -> None:
+        """The one step that makes a change final."""
+        rename_without_replacing(str(self.journal), str(self._folder / f"{change.number:06}.json"))
+
+
+@lru_cache(maxsize=1)
+def _history(folder: Path, stamps: tuple[tuple[str, int], ...]) -> History:
+    changes, problems = [], []
+    for name, stamp in stamps:
+        try:
+            changes.append(_remembered(folder / name, stamp))
+        except UnreadableError as error:
+            problems.append(Problem(str(folder / name), str(error)))
+    return History(changes, problems)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(path: Path, _stamp: int) -> Change:
+    return _read(path)
+
+
+def _read(path: Path) -> Change:
+    try:
+        record = json.loads(path.read_bytes())
+        if record.pop("version") > VERSION:
+            raise UnreadableError("A newer skillshelf wrote it.")
+        raw = Change(**record)
+        return replace(
+            raw,
+            number=int(raw.number),
+            time=float(raw.time),
+            moves=tuple(Move(*move) for move in raw.moves),
+            rewrites=tuple(map(_rewrite, record["rewrites"])),
+            intents=tuple(Intent(*i)._replace(target=Target(i[3])) for i in raw.intents),
+            folders=tuple(raw.folders),
+            revealed=tuple(raw.revealed),
+            notes=tuple(raw.notes),
+        )
+    except OSError as error:
+        raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise UnreadableError("It is damaged.") from error
+
+
+def _rewrite(fields: list[Any]) -> Rewrite:
+    raw = Rewrite(*fields)
+    edits, back = (tuple(Edit(*e)._replace(keys=tuple(e[2])) for e in edits) for edits in (raw.edits, raw.back))
+    return raw._replace(edits=edits, back=back)

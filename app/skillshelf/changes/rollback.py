@@ -1,0 +1,93 @@
+"""Takes back a change that failed or was killed. Every step can be repeated, as a rollback can be killed too."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from skillshelf.changes import files
+from skillshelf.changes.patches import digest, patched
+from skillshelf.changes.records import Records
+from skillshelf.changes.rename import rename_without_replacing
+from skillshelf.skills import editing
+from skillshelf.skills.change import Change, Rewrite
+from skillshelf.skills.disk import ancestors
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.jsonc import value_at
+from skillshelf.skills.plan import Move
+
+
+def recover(records: Records) -> str:
+    """Call it under the lock. Returns a sentence on what was rolled back, if anything was."""
+    files.discard_draft(str(records.journal))
+    if change := records.unfinished():
+        return f"“{change.title}” was interrupted. " + roll_back(records, change, "It was interrupted.")
+    return ""
+
+
+def roll_back(records: Records, change: Change, cause: str) -> str:
+    """Returns a sentence on how it went."""
+    rewrites = tuple(rewrite for rewrite in reversed(change.rewrites) if not _restore(rewrite))
+    moves = tuple(move for move in reversed(change.moves) if not _move_back(move))
+    remove_empty(change.folders, change.folders)
+    left = [rewrite.file for rewrite in rewrites] + [move.destination for move in moves]
+    verdict = f"It was rolled back, except for {', '.join(left)}." if left else "Nothing was changed."
+    failed = Change(change.number, change.time, change.title, moves, rewrites, failure=f"{cause} {verdict}")
+    try:
+        records.note(replace(failed, folders=change.folders if left else ()))
+        records.close(failed)
+    except OSError:
+        # On a full disk the history does without the entry. What is left to do stays in the journal.
+        if not left:
+            with contextlib.suppress(OSError):
+                records.journal.unlink()
+    return verdict
+
+
+def earlier_content(rewrite: Rewrite, content: bytes | None) -> bytes | None:
+    return patched(content or b"", rewrite.patch) if rewrite.before else None
+
+
+def move(source: str, destination: str) -> None:
+    os.makedirs(os.path.dirname(destination), exist_ok=True)
+    rename_without_replacing(source, destination)
+
+
+def remove_empty(paths: Iterable[str], ours: Collection[str]) -> None:
+    """At and above each path, the folders that we made and that are empty now."""
+    for path in sorted(set(paths), key=len, reverse=True):
+        with contextlib.suppress(OSError):
+            for folder in ancestors(path):
+                if folder not in ours:
+                    break
+                os.rmdir(folder)
+
+
+def _move_back(step: Move) -> bool:
+    """True if nothing is left to do, as when the move never happened."""
+    if os.path.lexists(step.destination):
+        try:
+            move(step.destination, step.source)
+        except OSError:
+            return False
+    return True
+
+
+def _restore(rewrite: Rewrite) -> bool:
+    files.discard_draft(rewrite.file)
+    try:
+        content = files.read(rewrite.file)
+        if digest(content) == rewrite.before:
+            return True
+        if digest(content) == rewrite.after:
+            return files.replace(rewrite.file, content, earlier_content(rewrite, content))
+        if not rewrite.back:
+            return True
+        # Somebody has written the file since, so only our own values go.
+        values = editing.parse(rewrite.file, rewrite.back[0].syntax, content)
+        written = {edit.subject: edit.value for edit in rewrite.edits}
+        back = [e for e in rewrite.back if e.action != "set" or value_at(values, *e.keys) == written[e.subject]]
+        restored = editing.edited(content, back)[0] if back else content
+        return restored == content or files.replace(rewrite.file, content, restored)
+    except (OSError, RefusalError):
+        return False

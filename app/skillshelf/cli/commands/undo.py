@@ -1,0 +1,15 @@
+import click
+
+from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.plans import dry_run_option, run_plan
+from skillshelf.plans.undo import plan_undo
+from skillshelf.switchboard import history
+
+
+@click.command("undo")
+@click.argument("number", type=int, required=False)
+@dry_run_option
+@with_session
+def command(session: Session, number: int | None, dry_run: bool) -> None:
+    """Take back the latest change, or the one with this number in `history`."""
+    run_plan(session, lambda view: plan_undo(view.inventory, history(session.shelf), number), dry_run)

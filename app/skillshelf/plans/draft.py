@@ -1,0 +1,187 @@
+"""One attempt at a plan: its steps, the follow-ups that its simulation calls for, and what is still wrong."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from skillshelf.plans.simulation import Shift, Simulation
+from skillshelf.plans.steps import Stepper, Steps, concerned
+from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugins, waypoints
+from skillshelf.skills.disk import is_within
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.placement import Scope, State
+from skillshelf.skills.plan import Edit, Plan, Target
+from skillshelf.skills.repositories import Repositories
+from skillshelf.skills.switches import Plugin
+
+# For each setting that a switch to off has overwritten, the edit that puts it back.
+Replaced = Mapping[tuple[str, tuple[str, ...], str], Edit]
+_FOLLOW_UPS = 3
+_NEVER_LOADS = (State.REJECTED, State.NOT_LOADED)
+
+
+class Draft:
+    def __init__(
+        self,
+        inventory: Inventory,
+        wishes: Sequence[Wish],
+        git: Repositories,
+        fixed: Collection[str],
+        replaced: Replaced,
+    ) -> None:
+        self.inventory = inventory
+        self.steps: dict[Wish, Steps] = {}
+        self.refused: dict[Wish, str] = {}
+        self.must_stay: set[str] = set()  # paths whose move would harm another skill
+        self.notes: list[str] = []
+        self._git = git
+        self._fixed = fixed
+        stepper = Stepper(inventory, wishes, git, fixed)
+        for wish in wishes:
+            try:
+                self.steps[wish] = steps = stepper.steps(wish)
+            except RefusalError as refusal:
+                self.refused[wish] = str(refusal)
+                continue
+            if wish.target is Target.BACK_ON:
+                steps.edits = [replaced.get(edit.subject, edit) for edit in steps.edits]
+
+    def plan(self, more: Sequence[Edit]) -> Plan:
+        whole = Steps()
+        for steps in self.steps.values():
+            whole.add(steps)
+        return Plan(
+            title="",
+            moves=tuple(dict.fromkeys(whole.moves)),
+            edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
+            notes=tuple(dict.fromkeys(whole.notes + self.notes)),
+            hidden=tuple(dict.fromkeys(whole.hidden)),
+        )
+
+    def settle(self, more: Sequence[Edit]) -> Simulation:
+        """Afterwards, the draft is sound if `refused` and `must_stay` have not grown."""
+        simulation = Simulation(self.inventory, plan := self.plan(more))
+        for _ in range(_FOLLOW_UPS):
+            self._follow_up(simulation, plan)
+            earlier, plan = plan, self.plan(more)
+            if (plan.moves, plan.edits) == (earlier.moves, earlier.edits):
+                break
+            simulation = Simulation(self.inventory, plan)
+        self._judge(simulation)
+        return simulation
+
+    def _follow_up(self, simulation: Simulation, plan: Plan) -> None:
+        """A skill that is back may meet a setting that hides it, and may bring others with it."""
+        more = [
+            (wish, wish._replace(subject=skill))
+            for wish in self.steps
+            if isinstance(wish.subject, Skill) and wish.target is not Target.OFF and self._unmet(simulation, wish)
+            if (skill := simulation.skill(wish.subject.file))
+        ]
+        for shift, causes in self._side_effects(simulation):
+            skill = simulation.skill(shift.file)
+            brought = causes and shift.rises and all(wish.target is not Target.OFF for wish in causes)
+            if skill and brought and not _is_harmless(shift, causes):
+                more.append((causes[0], Wish(skill, shift.before, shift.placement.agent, causes[0].here)))
+        fixed = {*self._fixed, *(move.destination for move in plan.moves)}
+        stepper = Stepper(simulation.after, [wish for _, wish in more], self._git, fixed)
+        for cause, wish in more:
+            try:
+                self.steps[cause].add(stepper.steps(wish))
+            except RefusalError:
+                continue  # judged with what is left
+
+    def _judge(self, simulation: Simulation) -> None:
+        if problem := next(simulation.new_problems(), None):
+            raise RefusalError(f"Nothing was changed, as it would break {problem}")
+        for wish in self.steps:
+            if reason := self._unmet(simulation, wish):
+                self.refused[wish] = reason
+        for shift, causes in self._side_effects(simulation):
+            placement = shift.placement
+            where = self.inventory.workspace.shorten(placement.path) or placement.source.label
+            other = f"{placement.name} ({where}) {shift.after} in {self.inventory.agents[placement.agent].title}"
+            if not causes:
+                raise RefusalError(f"Nothing was changed, as it would also switch {other}.")
+            moved = {move.source for wish in causes for move in self.steps[wish].moves}
+            cut = moved & waypoints(self.inventory.disk, placement.path) - set(self._fixed)
+            if cut and not shift.rises:
+                self.must_stay |= cut
+            elif _is_harmless(shift, causes):
+                self.notes.append(f"The name is shared, so this also switches {other}.")
+            else:
+                self.refused |= dict.fromkeys(causes, f"That would also switch {other}.")
+
+    def _unmet(self, simulation: Simulation, wish: Wish) -> str:
+        """Why the wish has not come true; empty if it has."""
+        subject = wish.subject
+        if isinstance(subject, Plugin):
+            on = any(p.on and p.key == subject.key for p in plugins(simulation.after, subject.agent))
+            stays = f"It would stay {'on' if on else 'off'}, for a cause that your own settings cannot outvote."
+            return "" if on == (wish.target in TURNS_ON) else stays
+        placements = concerned(self.inventory, wish, subject)
+        after = simulation.skill(subject.file)
+        levels = {p.agent: simulation.level(subject.file, p.agent) for p in placements}
+        # No switch makes an agent load a file that it rejects.
+        loading = {p.agent for p in (after.placements if after else ()) if p.state not in _NEVER_LOADS}
+        if wish.target is Target.OFF:
+            wrong = [agent for agent, now in levels.items() if now is not Target.OFF]
+        elif not loading & levels.keys():
+            # A broken skill may still return to its place, where it can be mended.
+            wrong = [] if self.steps[wish].moves and after else list(levels)
+        elif wish.target is Target.BACK_ON:
+            wrong = [agent for agent, now in levels.items() if now is Target.OFF and agent in loading]
+            if any(now is not Target.OFF for now in levels.values()):  # what was off before it was parked stays so
+                wrong = [agent for agent in wrong if not any(p.parked and p.agent == agent for p in placements)]
+        else:
+            wrong = [agent for agent, now in levels.items() if now is not wish.target and agent in loading]
+        if not wrong:
+            return ""
+        left = after and after.placement(wrong[0])
+        title = self.inventory.agents[wrong[0]].title
+        return f"It would stay {levels[wrong[0]]} in {title}. {left.reason if left else ''}".strip()
+
+    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[Shift, list[Wish]]]:
+        """The shifts that nobody asked for, each with the wishes that may have caused it."""
+        asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
+        whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)]
+        suspects: Mapping[object, list[Wish]] | None = None
+        for shift in simulation.shifts():
+            placement = shift.placement
+            if {(shift.file, None), (shift.file, placement.agent)} & asked or any(
+                p.agent == placement.agent and (p.key == placement.source.plugin or is_within(placement.path, p.folder))
+                for p in whole
+            ):
+                continue
+            suspects = suspects or self._suspects()
+            disk = simulation.after.disk if shift.rises else self.inventory.disk
+            clues: list[Iterable[object]] = [
+                waypoints(disk, placement.path),
+                [(placement.agent, placement.name.casefold())],
+                [(placement.agent, placement.source.plugin or placement.source.scope)],
+                [(placement.agent,)],
+            ]
+            found = ([wish for clue in group for wish in suspects.get(clue, ())] for group in clues)
+            yield shift, list(dict.fromkeys(next(filter(None, found), [])))
+
+    def _suspects(self) -> Mapping[object, list[Wish]]:
+        """The wishes by the paths, names, plugins and agents that their steps touch."""
+        found: dict[object, list[Wish]] = defaultdict(list)
+        for wish, steps in self.steps.items():
+            clues: list[object] = [path for move in steps.moves for path in move]
+            clues += [clue for plugin in steps.plugins for clue in ((plugin.agent, plugin.key), (plugin.agent,))]
+            for p in wish.subject.placements if isinstance(wish.subject, Skill) else ():
+                if is_switchable(p) and steps.edits:
+                    clues += [(p.agent, p.name.casefold()), (p.agent,)]
+                if (p.source.plugin and steps.moves) or (p.source.scope is Scope.BUILT_IN and steps.edits):
+                    clues.append((p.agent, p.source.plugin or p.source.scope))
+            for clue in clues:
+                found[clue].append(wish)
+        return found
+
+
+def _is_harmless(shift: Shift, causes: Sequence[Wish]) -> bool:
+    """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
+    placement = shift.placement
+    one_copy = any(wish.target is Target.OFF and not wish.agent and not wish.here for wish in causes)
+    return placement.state is State.SHADOWED and (not one_copy or placement.source.scope is Scope.BUILT_IN)

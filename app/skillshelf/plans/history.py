@@ -1,0 +1,54 @@
+"""What follows from the changes made so far."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillshelf.plans.draft import Replaced
+from skillshelf.skills.agent import Problem
+from skillshelf.skills.change import Change
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.plan import Edit, Intent, Target
+
+
+@dataclass(frozen=True)
+class History:
+    changes: Sequence[Change] = ()  # the oldest first
+    problems: Sequence[Problem] = ()  # records that cannot be read
+
+    @cached_property
+    def undone_by(self) -> Mapping[int, int]:
+        undone: dict[int, int] = {}
+        for change in reversed(self.changes):
+            if change.undoes and not change.failure and change.number not in undone:
+                undone.setdefault(change.undoes, change.number)
+        return undone
+
+    def can_undo(self, change: Change) -> bool:
+        return change.number not in self.undone_by and bool(change.moves or change.edits)
+
+    def find(self, number: int | None) -> Change:
+        """With no number, the latest that stands. So repeated undos walk back, and do not undo each other."""
+        for change in reversed(self.changes):
+            if change.number == number or (number is None and not change.undoes and self.can_undo(change)):
+                return change
+        raise RefusalError("There is nothing to undo." if number is None else f"The history has no change {number}.")
+
+    def before(self, change: Change) -> "History":
+        return History([earlier for earlier in self.changes if earlier.number < change.number])
+
+    @cached_property
+    def intents(self) -> Mapping[tuple[str, str, str], Intent]:
+        """The user's last word, by agent, place and project."""
+        return {(i.agent, i.place, i.project): i for change in self.changes for i in change.intents}
+
+    @cached_property
+    def replaced(self) -> Replaced:
+        found: dict[tuple[str, tuple[str, ...], str], Edit] = {}
+        for change in self.changes:
+            went_off = any(intent.target is Target.OFF for intent in change.intents)
+            for edit in (edit for rewrite in change.rewrites for edit in rewrite.back):
+                found.pop(edit.subject, None)
+                if went_off:
+                    found[edit.subject] = edit
+        return found

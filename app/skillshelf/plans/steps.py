@@ -1,0 +1,243 @@
+"""The moves and edits for each wish, before they are simulated."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skillshelf.plans.wishes import (
+    IN_PROJECT,
+    SOFTER,
+    TURNS_ON,
+    Wish,
+    is_movable,
+    is_switchable,
+    level,
+    live_place,
+    plugins,
+    waypoints,
+)
+from skillshelf.skills import editing, parking
+from skillshelf.skills.disk import Kind, ancestors, is_within, join
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.plan import Edit, Move, Target
+from skillshelf.skills.repositories import Repositories
+from skillshelf.skills.switches import Plugin
+
+_LOADABLE = ENABLED | {State.OFF}
+_NOT_MOVED = {
+    Scope.PROJECT: "Git tracks it, so it is not moved",
+    Scope.ADDED: "Git tracks it, so it is not moved",
+    Scope.MANAGED: "Your organisation manages it",
+    Scope.SYNCED: "It is synced from your account, and would come back",
+    Scope.PLUGIN_IN_PLACE: "Its plugin loads in place from your own folder, so it is not moved",
+    Scope.BUILT_IN: "It is built in",
+}
+
+
+@dataclass
+class Steps:
+    moves: list[Move] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    plugins: list[Plugin] = field(default_factory=list)  # those whose switch is written
+
+    def add(self, more: "Steps") -> None:
+        self.moves += more.moves
+        self.edits += more.edits
+        self.notes += more.notes
+        self.hidden += more.hidden
+        self.plugins += more.plugins
+
+
+def concerned(inventory: Inventory, wish: Wish, skill: Skill) -> list[Placement]:
+    """The placements that a wish is about."""
+    found = [p for p in skill.placements if wish.agent in (None, p.agent) and is_switchable(p)]
+    if wish.target in SOFTER and not wish.agent:
+        return [p for p in found if wish.target in inventory.switches(p.agent).targets(p, wish.here)]
+    return found
+
+
+class Stepper:
+    def __init__(self, inventory: Inventory, wishes: Sequence[Wish], git: Repositories, fixed: Collection[str]) -> None:
+        """Nothing in or at a path of `fixed` is moved."""
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._shorten = inventory.workspace.shorten
+        self._wishes = wishes
+        self._git = git
+        self._fixed = fixed
+        self._parsed: set[str] = set()
+        self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
+
+    def steps(self, wish: Wish) -> Steps:
+        """Raises `RefusalError`."""
+        subject = wish.subject
+        if isinstance(subject, Plugin):
+            if wish.target in SOFTER:
+                raise RefusalError("A whole plugin is either on or off.")
+            on = wish.target in TURNS_ON
+            now = self._plugins.get((subject.agent, subject.key), subject)
+            return Steps() if now.on == on else self._plugin(now, on, wish.here)
+        if placements := concerned(self._inventory, wish, subject):
+            return (self._off if wish.target is Target.OFF else self._on)(wish, subject, placements)
+        if wish.agent and not subject.placement(wish.agent):
+            raise RefusalError(f"{self._title(wish.agent)} does not read it.")
+        first = subject.placement(wish.agent or "") or subject.placements[0]
+        raise RefusalError(f"No agent can set it to {wish.target}." if is_switchable(first) else first.reason)
+
+    def _off(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
+        steps, live = Steps(), []
+        if all(level(self._inventory, p) is Target.OFF for p in placements):
+            return steps
+        for placement in placements:
+            if plugin := self._emptied.get((placement.agent, placement.source.plugin)):
+                steps.add(self._plugin(plugin, False, wish.here))
+            elif not placement.parked and placement.state is not State.NOT_LOADED:
+                live.append(placement)
+        movable = {p: live_place(self._disk, p) for p in live if self._may_move(p, wish)}
+        staying = [p for p in skill.placements if p not in movable and not p.parked and p.state in _LOADABLE]
+        while staying and movable:  # what stays must keep its way to the file
+            way = waypoints(self._disk, staying.pop().path)
+            staying += (held := [p for p, place in movable.items() if place in way])
+            movable = {p: place for p, place in movable.items() if p not in held}
+        for placement in live:
+            if placement in movable:
+                parked = join(parking.parked_root(self._disk, placement.source.root), placement.entry)
+                move = Move(movable[placement], parking.free_place(self._disk, self._disk.locate(parked)))
+                steps.moves.append(move)
+                steps.hidden += [move.destination] if placement.source.scope in IN_PROJECT else []
+            elif level(self._inventory, placement) is not Target.OFF:
+                steps.add(self._own_switch(wish, placement))
+        return steps
+
+    def _may_move(self, placement: Placement, wish: Wish) -> bool:
+        if not is_movable(self._inventory, placement):
+            return False
+        place = live_place(self._disk, placement)
+        if self._fixed and any(path in self._fixed for path in ancestors(place)):
+            return False
+        if placement.source.scope not in IN_PROJECT:
+            return not wish.here
+        return self._git.tracks(place) is False
+
+    def _on(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
+        steps = Steps(moves=self._returns(skill, placements))
+        if steps.moves and wish.here and any(p.parked and p.source.scope not in IN_PROJECT for p in placements):
+            raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
+        for placement in placements:
+            plugin = self._plugins.get((placement.agent, placement.source.plugin))
+            now = level(self._inventory, placement)
+            if plugin and not plugin.on:
+                steps.add(self._plugin(plugin, True, wish.here))
+            elif placement.parked or placement.state in (State.REJECTED, State.NOT_LOADED):
+                continue  # its settings can be seen only once it loads
+            elif now is Target.OFF or wish.target not in (now, Target.BACK_ON):
+                steps.add(self._own_switch(wish, placement))
+        return steps
+
+    def _returns(self, skill: Skill, wanted: list[Placement]) -> list[Move]:
+        """A parked link needs what it points to, so all of a skill's parked places return together."""
+        if not any(placement.parked for placement in wanted):
+            return []
+        returns, disk = {}, self._disk
+        for placement in sorted(skill.placements, key=lambda p: parking.copy_number(p.entry)):
+            if placement.parked and placement.entry:
+                parked = disk.locate(join(parking.parked_root(disk, placement.source.root), placement.entry))
+                returns[disk.locate(live_place(disk, placement))] = parked
+        # One agent may have parked the folder that another sees only a part of.
+        moves = [Move(old, new) for new, old in returns.items() if sum(f in returns for f in ancestors(new)) == 1]
+        free = [move for move in moves if disk.own_kind(move.destination) is Kind.MISSING]
+        for _, place in sorted(set(moves).difference(free)):
+            if not is_within(skill.file, disk.resolve(place)):  # else a new link to it has taken the old one's place
+                raise RefusalError(f"{self._shorten(place)} already exists. Switch that one off first, or rename it.")
+        return free
+
+    def _own_switch(self, wish: Wish, placement: Placement) -> Steps:
+        """A project's skill gets the project's local switch if there is one, and else the user's."""
+        switches = self._inventory.switches(placement.agent)
+        target = Target.ON if wish.target is Target.BACK_ON else wish.target
+        local = placement.source.scope in IN_PROJECT
+        choices = (True, False) if local and (wish.here or target is not Target.ON) else (wish.here,)
+        refusal = None
+        for here in choices:
+            if target in switches.targets(placement, here):
+                edits = switches.edits(placement, wish.target, here)
+                try:
+                    steps = self._editing(placement.agent, edits)
+                except RefusalError as error:
+                    refusal = refusal or error
+                    continue
+                by_name = any(placement.name in (edit.value, *edit.keys) for edit in edits)
+                if local and not here and by_name and target is not Target.ON:
+                    title = self._title(placement.agent)
+                    steps.notes.append(f"In {title} this holds for skills of the same name in other projects too.")
+                return steps
+        raise refusal or RefusalError(self._why_no_switch(wish, placement, target))
+
+    def _why_no_switch(self, wish: Wish, placement: Placement, target: Target) -> str:
+        title, source = self._title(placement.agent), placement.source
+        lack = f"{title} has no setting that makes {'one skill of a plugin' if source.plugin else 'it'} {target}"
+        if target is not Target.OFF:
+            return f"{lack}{' for one project' * wish.here}."
+        cause = "It stays in place for other projects" if wish.here else _NOT_MOVED.get(source.scope)
+        if source.scope in IN_PROJECT and self._git.tracks(placement.file) is False:
+            cause = None
+        advice = " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not wish.agent)
+        cause = cause or "Other agents or skills need its folder where it is"
+        return f"{cause}, and {title} has no switch for it{' in one project' * wish.here}.{advice}"
+
+    def _plugin(self, plugin: Plugin, on: bool, here: bool) -> Steps:
+        if (plugin, on, here) not in self._plugin_steps:
+            switches = self._inventory.switches(plugin.agent)
+            steps = self._editing(plugin.agent, switches.plugin_edits(plugin, on, here))
+            extras = ", ".join(switches.plugin_extras(plugin))
+            news = f"The plugin {plugin.key} {'comes on' if on else 'goes off'} in {self._title(plugin.agent)}"
+            steps.notes.append(f"{news}, and with it {extras}." if extras else f"{news}.")
+            steps.plugins.append(plugin)
+            self._plugin_steps[plugin, on, here] = steps
+        return Steps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})
+
+    def _editing(self, agent: str, edits: Sequence[Edit]) -> Steps:
+        steps = Steps(edits=list(edits))
+        for edit in edits:
+            if edit.file not in self._parsed:
+                for path, cause in self._inventory.loadout(agent).problems:
+                    if self._disk.resolve(path) == edit.file:
+                        raise editing.left_alone(self._shorten(path), cause)
+                editing.parse(self._shorten(edit.file), edit.syntax, editing.content_of(self._disk, edit.file))
+                self._parsed.add(edit.file)
+            if not edit.in_project:
+                continue
+            if self._disk.kind(edit.file) is Kind.MISSING:
+                steps.hidden.append(edit.file)
+            elif self._git.tracks(edit.file):
+                raise editing.left_alone(self._shorten(edit.file), "Git tracks it, so the change would be shared.")
+        return steps
+
+    def _title(self, agent: str) -> str:
+        return self._inventory.agents[agent].title
+
+    @cached_property
+    def _plugins(self) -> Mapping[tuple[str, str], Plugin]:
+        return {(p.agent, p.key): p for agent in self._inventory.present for p in plugins(self._inventory, agent.id)}
+
+    @cached_property
+    def _emptied(self) -> Mapping[tuple[str, str], Plugin]:
+        """The plugins whose last skills are going off."""
+        going: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for subject, target, agent, _ in self._wishes:
+            for p in subject.placements if isinstance(subject, Skill) and target is Target.OFF else ():
+                if p.source.plugin and agent in (None, p.agent) and p.state in ENABLED:
+                    going[p.agent, p.source.plugin].add(p.file)
+        for name in {agent for agent, _ in going}:
+            for p in self._inventory.loadout(name).placements:
+                if p.state in ENABLED and p.file not in going.get((name, p.source.plugin), (p.file,)):
+                    del going[name, p.source.plugin]
+        for subject, target, _, _ in self._wishes:  # a skill that comes on keeps its plugin on
+            for p in subject.placements if isinstance(subject, Skill) and target is not Target.OFF else ():
+                going.pop((p.agent, p.source.plugin), None)
+        return {key: self._plugins[key] for key in going if key in self._plugins}

@@ -1,0 +1,114 @@
+"""What can be asked of a plan, and cheap answers on where a skill stands and can go."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from skillshelf.skills import parking
+from skillshelf.skills.catalog import Window
+from skillshelf.skills.disk import Disk, Kind, join
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.plan import VISIBILITY, Target
+from skillshelf.skills.switches import Plugin
+
+IN_PROJECT = (Scope.PROJECT, Scope.ADDED)
+TURNS_ON = (Target.ON, Target.BACK_ON)
+SOFTER = (Target.NAME_ONLY, Target.MANUAL_ONLY)
+_LINK_LIMIT = 40
+
+
+class Wish(NamedTuple):
+    subject: Skill | Plugin
+    target: Target
+    agent: str | None = None  # None for every agent; a softer state then goes to those that have it
+    here: bool = False  # for the inventory's project only
+
+    @property
+    def name(self) -> str:
+        return self.subject.name if isinstance(self.subject, Skill) else f"the plugin {self.subject.key}"
+
+
+class Budget(NamedTuple):
+    agent: str
+    window: Window
+    amount: int | None  # at least this much, in the window's unit; None leaves it
+    describe: bool = False  # also switch descriptions on, in an agent that leaves them all out
+
+
+def plugins(inventory: Inventory, agent: str) -> Sequence[Plugin]:
+    return list(inventory.switches(agent).plugins.values())
+
+
+def level(inventory: Inventory, placement: Placement) -> Target:
+    if placement.state not in ENABLED:
+        return Target.OFF
+    return inventory.switches(placement.agent).setting(placement)
+
+
+def most_visible(targets: Iterable[Target]) -> Target:
+    return max(targets, key=VISIBILITY.__getitem__, default=Target.OFF)
+
+
+def current_target(inventory: Inventory, skill: Skill, agent: str) -> Target:
+    """Where the skill's switch stands in the agent; off if the agent does not load it."""
+    return most_visible(level(inventory, placement) for placement in skill.placements if placement.agent == agent)
+
+
+def supported_targets(inventory: Inventory, skill: Skill, agent: str, here: bool = False) -> Sequence[Target]:
+    """What is worth asking for, the most visible first. Only a plan can tell that nothing stands in the way."""
+    switches, found = inventory.switches(agent), set[Target]()
+    for placement in skill.placements:
+        if placement.agent == agent and is_switchable(placement):
+            local = placement.source.scope in IN_PROJECT
+            found |= switches.targets(placement, here) or (switches.targets(placement, False) if local else set())
+            if (local or not here) and (placement.parked or is_movable(inventory, placement)):
+                found |= {Target.ON, Target.OFF}
+    return [target for target in Target if target in found]
+
+
+def is_switchable(placement: Placement) -> bool:
+    """A skill of a plugin that is off counts, as it loads once the plugin does."""
+    source = placement.source
+    return placement.state is not State.NOT_LOADED or bool(source.plugin and source.root)
+
+
+def is_movable(inventory: Inventory, placement: Placement) -> bool:
+    """Git has a say too, which takes a call to find out."""
+    source = placement.source
+    if not placement.entry or not source.root or parking.original(placement.entry) != placement.entry:
+        return False
+    if source.scope is Scope.PLUGIN:
+        if not inventory.switches(placement.agent).moves_in_plugin(placement):
+            return False
+    elif source.scope not in (Scope.PERSONAL, *IN_PROJECT):
+        return False
+    # Inside a linked folder it is somebody else's file.
+    return inventory.disk.locate(place := live_place(inventory.disk, placement)) == place
+
+
+def live_place(disk: Disk, placement: Placement) -> str:
+    return join(disk.resolve(placement.source.root), parking.original(placement.entry))
+
+
+def place_key(placement: Placement) -> str:
+    """The same after a plugin's update, or after a reinstall into the same folder."""
+    if placement.source.plugin:
+        return f"{placement.source.plugin}/{placement.name}"
+    return parking.unparked(placement.path) or placement.file
+
+
+def waypoints(disk: Disk, path: str) -> set[str]:
+    """Every folder, link and file on the way to a path: moving any of them would cut it off."""
+    found: set[str] = set()
+    waiting = [path] if path else []
+    for _ in range(_LINK_LIMIT):
+        if not waiting:
+            break
+        step = waiting.pop()
+        while (parent := os.path.dirname(step)) != step:
+            if (place := disk.locate(step)) not in found and disk.own_kind(place) is Kind.LINK:
+                waiting.append(os.path.join(os.path.dirname(place), disk.own_target(place)))
+            found.add(place)
+            step = parent
+    return found

@@ -1,0 +1,38 @@
+"""The switches on a skill's page: for each agent, for this project, and for its whole plugin."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from skillshelf.analysis.rows import row_for
+from skillshelf.plans.wishes import current_target, supported_targets
+from skillshelf.skills.agent import Agent
+from skillshelf.skills.plan import Target
+from skillshelf.web.layout import Section
+from skillshelf.web.page import Page
+
+
+class _AgentSwitches(NamedTuple):
+    agent: Agent
+    now: Target
+    everywhere: Sequence[Target]
+    here: Sequence[Target]
+
+
+def _switches(page: Page) -> Mapping[str, Any]:
+    skill, inventory = page.skill(page.request.path_params["skill_id"]), page.view.inventory
+    agents = [
+        _AgentSwitches(
+            agent,
+            current_target(inventory, skill, agent.id),
+            supported_targets(inventory, skill, agent.id),
+            supported_targets(inventory, skill, agent.id, here=True),
+        )
+        for agent in inventory.present
+        if skill.placement(agent.id)
+    ]
+    found = (inventory.switches(p.agent).plugins.get(p.source.plugin) for p in skill.placements)
+    plugins = [(p, inventory.switches(p.agent).plugin_extras(p)) for p in dict.fromkeys(filter(None, found))]
+    return {"row": row_for(page.view, skill), "agents": agents, "plugins": plugins}
+
+
+SECTIONS = [Section("skill", 5, "parts/skill_switches.html", _switches)]
