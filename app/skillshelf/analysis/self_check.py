@@ -74,11 +74,11 @@ class _Pair(NamedTuple):
 
     @property
     def only_cut_differently(self) -> bool:
-        """Both sides have the same text, and differ in how much of it fitted."""
+        """Both sides have the same text, and differ in how much of it fitted or in how a path is written."""
         if not self.sent or not self.entry:
             return False
-        whole = self.entry.placement.text
-        return self.sent.text != self.entry.sent_text and whole.startswith(self.sent.text)
+        cut = self.sent.text != self.entry.sent_text or self.sent.file == self.entry.placement.file
+        return cut and self.entry.placement.text.startswith(self.sent.text)
 
 
 def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfCheck:
@@ -117,7 +117,7 @@ class _Judge:
         self._changed = changed
         self._named = {placement.name: placement for placement in view.loadout.placements}
         self._used_since = any((p.last_used or 0) > sent.moment for p in view.loadout.placements)
-        self._drops = view.catalog.sent != view.catalog.entries or not any(entry.text for entry in sent.entries)
+        self._drops = learner.drops
         self.settings_changed = any(map(changed, learner.settings_files(view.loadout)))
         self.other_client = sent.version not in ("", view.agent.version)
 
@@ -165,11 +165,12 @@ def _budget_warning(pairs: Sequence[_Pair], catalog: Catalog, learner: Learner, 
     used = catalog.overhead + sum(learner.cost(pair.sent.line, window.unit) for pair in pairs if pair.sent)
     unchanged = [(pair.sent, pair.entry) for pair, cause in zip(pairs, causes, strict=True) if pair.entry and not cause]
     lost = (entry.full_cost - (learner.cost(was.line, window.unit) if was else 0) for was, entry in unchanged)
-    most = min((used + cost - 1 for cost in lost if cost > 0), default=None)
+    slack = max(0, catalog.overhead) if any(causes) else 0  # other entries can mean another overhead
+    most = min((used + slack + cost - 1 for cost in lost if cost > 0), default=None)
     # Names and protected text are sent whatever the budget, so they alone prove nothing.
-    optional = any(was and not entry.protected and (was.text or was.file) for was, entry in unchanged)
-    if optional and used > window.budget:
-        observed = f"at least {used:,}"
+    optional = any(was and not entry.protected and (was.text or learner.drops) for was, entry in unchanged)
+    if optional and used - slack > window.budget:
+        observed = f"at least {used - slack:,}"
     elif most is not None and most < window.budget:
         observed = f"at most {most:,}"
     else:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,6 +48,7 @@ class Logbook:
         self._positions: dict[str, Position] | None = None
         self._waiting: list[tuple[LogFile, str]] = []  # the newest last
         self._unreadable: dict[str, str] = {}
+        self._resolved: dict[str, str] = {}
         self._sightings = -1
         self._history: UsageHistory | None = None
         self._catalogs: dict[str, list[SentCatalog]] = defaultdict(list)
@@ -84,10 +86,26 @@ class Logbook:
 
     def newest_catalogs(self) -> Mapping[str, Sequence[SentCatalog]]:
         """Quick however much is unread, as a catalog is near the start of its log."""
-        return {
-            agent: list(islice(_first_catalogs(logs, self._workspace), RECENT_CONVERSATIONS))
-            for agent, logs in self._formats.items()
-        }
+        with self._lock:
+            return {
+                agent: list(islice(self._first_catalogs(logs), RECENT_CONVERSATIONS))
+                for agent, logs in self._formats.items()
+            }
+
+    def _first_catalogs(self, logs: Logs) -> Iterator[SentCatalog]:
+        room = _PEEK_BYTES
+        for log in sorted(find_logs(logs.folders(self._workspace)), reverse=True)[:_PEEK_LOGS]:
+            context: Context = {}
+            offset = 0
+            with contextlib.suppress(OSError):
+                for offset, line in read_lines(log.path, 0, logs.marks):
+                    first = next((e for e in self._events(logs, line, context) if not isinstance(e, Use)), None)
+                    if isinstance(first, SentCatalog):
+                        yield first._replace(log=log.path)
+                    if first or offset > room:
+                        break
+            if (room := room - offset) < 0:
+                return
 
     def read_batch(self) -> bool:
         """True if there was anything to read."""
@@ -96,7 +114,7 @@ class Logbook:
             if self._positions is None:
                 self._positions = self._store.positions()
             done, total = self.progress if self.progress and self._waiting else self._look(self._positions)
-            batch = _Batch()
+            batch, self._resolved = _Batch(), {}
             while self._waiting and batch.size < BATCH_BYTES:
                 if self._read(*self._waiting[-1], self._positions, batch):
                     self._waiting.pop()
@@ -129,7 +147,7 @@ class Logbook:
         offset, context, finished = start.offset, json.loads(start.context), True
         try:
             for offset, line in read_lines(log.path, start.offset, logs.marks):
-                for event in logs.events(line, context) if isinstance(line, dict) else ():
+                for event in self._events(logs, line, context):
                     self._note(agent, event, log, batch)
                 if batch.size + offset - start.offset >= BATCH_BYTES:
                     finished = False
@@ -145,29 +163,28 @@ class Logbook:
         batch.positions[log.path] = Position(log.inode, size, offset, json.dumps(context))
         return finished
 
+    def _events(self, logs: Logs, line: object, context: Context) -> Iterator[Event]:
+        for event in logs.events(line, context) if isinstance(line, dict) else ():
+            if isinstance(event, Use):
+                yield event._replace(file=self._real(event.file))
+            else:
+                yield event._replace(entries=[e._replace(file=self._real(e.file)) for e in event.entries])
+
+    def _real(self, path: str) -> str:
+        """Remembered for one batch, as every catalog repeats the same paths."""
+        if path and path not in self._resolved:
+            try:
+                self._resolved[path] = os.path.realpath(self._workspace.absolute(path))
+            except ValueError:
+                self._resolved[path] = path
+        return path and self._resolved[path]
+
     def _note(self, agent: str, event: Event, log: LogFile, batch: _Batch) -> None:
         for fact in _facts(agent, event):
             batch.facts.setdefault((agent, fact.key), fact)
         if isinstance(event, SentCatalog):
             catalogs = sorted([*self._catalogs[agent], event._replace(log=log.path)], key=lambda sent: sent.moment)
             self._catalogs[agent] = catalogs[-RECENT_CONVERSATIONS:]
-
-
-def _first_catalogs(logs: Logs, workspace: Workspace) -> Iterator[SentCatalog]:
-    room = _PEEK_BYTES
-    for log in sorted(find_logs(logs.folders(workspace)), reverse=True)[:_PEEK_LOGS]:
-        context: Context = {}
-        offset = 0
-        with contextlib.suppress(OSError):
-            for offset, line in read_lines(log.path, 0, logs.marks):
-                events = logs.events(line, context) if isinstance(line, dict) else ()
-                first = next((event for event in events if not isinstance(event, Use)), None)
-                if isinstance(first, SentCatalog):
-                    yield first._replace(log=log.path)
-                if first or offset > room:
-                    break
-        if (room := room - offset) < 0:
-            return
 
 
 def _start(log: LogFile, positions: Mapping[str, Position]) -> Position:

@@ -18,14 +18,14 @@ class Use(NamedTuple):
     project: str
     typed: bool  # else the model chose it
     name: str = ""
-    file: str = ""  # the real path, where the log has one
+    file: str = ""  # where the log has a path; the reader resolves it
 
 
 class SentEntry(NamedTuple):
     name: str
     line: str
     text: str  # the description in the line
-    file: str = ""  # the real path, where the log has one
+    file: str = ""  # where the log has a path; the reader resolves it
 
 
 class SentCatalog(NamedTuple):
@@ -51,6 +51,7 @@ class Described(NamedTuple):
 
 Event = Use | SentCatalog | Described
 Context = dict[str, Any]  # what earlier lines of a log said; it is stored as JSON, so never a prompt or a reply
+RecentModels = Sequence[tuple[str, str]]  # log and model, of conversations for which no setting named one
 ChangedSince = Callable[[str], bool]  # whether a path was changed, made or removed after a conversation began
 
 
@@ -73,6 +74,7 @@ class Learner(Part, ABC):
 
     module = "learning"
     lessons: ClassVar[type[Any]]  # a NamedTuple with defaults, which `Agent.load` finds in `Workspace.learned`
+    drops: ClassVar[bool] = False  # whether the agent leaves whole entries out to keep its budget
 
     @abstractmethod
     def learn(self, earlier: Any, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Any:
@@ -98,9 +100,17 @@ def moment_of(line: dict[str, Any]) -> float | None:
     return moment if _PLAUSIBLE[0] < moment < _PLAUSIBLE[1] else None
 
 
-def usual_model(recent: Sequence[str]) -> str | None:
-    """The model of most recent conversations, so that one started with another changes nothing."""
-    return next((m for m in recent if recent.count(m) >= 2 and 2 * recent.count(m) > len(recent)), None)
+def with_model(recent: RecentModels, sent: SentCatalog) -> RecentModels:
+    """One conversation counts once, however many catalogs it logs."""
+    if not sent.model or sent.log in dict(recent):
+        return recent
+    return [*recent, (sent.log, sent.model)][-RECENT_CONVERSATIONS:]
+
+
+def usual_model(recent: RecentModels) -> str | None:
+    """That of most recent conversations, so that one started with another changes nothing."""
+    models = [model for _, model in recent]
+    return next((m for m in models if models.count(m) >= 2 and 2 * models.count(m) > len(models)), None)
 
 
 def text_of(value: object) -> str:

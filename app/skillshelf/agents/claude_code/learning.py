@@ -14,7 +14,7 @@ from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.windows import set_model
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.disk import Kind, join
-from skillshelf.skills.logs import RECENT_CONVERSATIONS, ChangedSince, Learner, SentCatalog, SentEntry, usual_model
+from skillshelf.skills.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
 from skillshelf.skills.placement import Scope
 from skillshelf.skills.wording import count
 
@@ -27,9 +27,9 @@ class ClaudeLearner(Learner):
     def learn(self, earlier: Lessons, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Lessons:
         assert isinstance(loadout, ClaudeLoadout)
         reading = _Reading(earlier, sent, loadout, changed)
-        by_default = sent.model and not set_model(loadout.settings) and not reading.settings_changed
-        models = [*earlier.models, sent.model] if by_default else list(earlier.models)
-        return Lessons(reading.built_ins(), list(reading.account()), models[-RECENT_CONVERSATIONS:])
+        by_default = not set_model(loadout.settings) and not reading.settings_changed
+        models = with_model(earlier.models, sent) if by_default else earlier.models
+        return Lessons(reading.built_ins(), list(reading.account()), models)
 
     def summary(self, lessons: Lessons) -> Iterator[str]:
         shipped, found = ({built_in.name for built_in in known} for known in (CLIENT.built_ins, lessons.built_ins))

@@ -10,6 +10,7 @@ from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.logs import RecentModels
 from skillshelf.skills.placement import Placement, Scope, Source, fileless
 from skillshelf.skills.walk import skill_files
 
@@ -26,7 +27,7 @@ class AccountSkill(NamedTuple):
 class Lessons(NamedTuple):
     built_ins: Sequence[BuiltIn] = CLIENT.built_ins
     account: Sequence[AccountSkill] = ()
-    models: Sequence[str] = ()  # of recent conversations for which no setting named one
+    models: RecentModels = ()
 
 
 def synced_files(disk: Disk, config: str) -> Mapping[str, str]:

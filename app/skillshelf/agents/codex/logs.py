@@ -1,0 +1,95 @@
+"""The client's rollout logs."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from skillshelf.agents.codex.places import codex_home
+from skillshelf.skills.disk import join
+from skillshelf.skills.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
+from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.skills.workspace import Workspace
+
+_TYPED = re.compile(r"<skill>\n<name>([^\n]{1,256})</name>\n<path>([^\n\0]{1,4096})</path>")
+_LIST_HEADING = "### Available skills\n"
+_ALIAS = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
+_LOCATOR = re.compile(r" \(([a-z ]{1,40}): ")
+
+
+class Rollouts(Logs):
+    marks = (b'"session_meta"', b'"turn_context"', b'"host_skills"', b"<skill>", SKILL_FILE.encode())
+
+    def folders(self, workspace: Workspace) -> Sequence[str]:
+        return [join(codex_home(workspace), name) for name in ("sessions", "archived_sessions")]
+
+    def events(self, line: dict[str, Any], context: Context) -> Iterator[Event]:
+        if (moment := moment_of(line)) is None:
+            return
+        match line.get("type"), line.get("payload"):
+            # A fork repeats its parent's first line after its own.
+            case "session_meta", dict(meta) if "project" not in context:
+                context["project"], context["version"] = text_of(meta.get("cwd")), text_of(meta.get("cli_version"))
+                context["subagent"] = isinstance(source := meta.get("source"), dict) and "subagent" in source
+            case "turn_context", dict(turn):
+                context.update({key: text_of(turn.get(key)) for key in ("turn_id", "cwd", "model")})
+            case "world_state", {"state": {"host_skills": {"body": str(body)}} as state}:
+                yield from _catalog(body, state, moment, context)
+            case "response_item", {"role": "user", "content": [{"text": str(text)}, *_]} as message:
+                if typed := _TYPED.match(text):
+                    metadata = message.get("internal_chat_message_metadata_passthrough")
+                    yield _use(typed[2], metadata, moment, context)._replace(typed=True, name=typed[1])
+            case "event_msg", {"type": "item_completed", "item": {"parsed_cmd": list(parts), "exit_code": 0}} as done:
+                yield from (_use(path, done, moment, context) for path in _skills_read(parts))
+
+
+def _skills_read(commands: list[Any]) -> Iterator[str]:
+    for command in commands:
+        match command:
+            case {"type": "read", "path": str(path)} if os.path.basename(path) == SKILL_FILE:
+                yield path
+
+
+def _use(path: str, source: object, moment: float, context: Context) -> Use:
+    """Once for each turn and skill. The key leaves links unresolved, as they can change before a log is read again."""
+    turn = text_of(source.get("turn_id")) if isinstance(source, dict) else ""
+    project = context.get("project", "")
+    path = path if path.startswith("~") else os.path.join(context.get("cwd") or project, path)
+    key = f"{turn or context.get('turn_id') or moment} {os.path.basename(os.path.dirname(os.path.normpath(path)))}"
+    return Use(key, moment, project, typed=False, file=path)
+
+
+def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) -> Iterator[Event]:
+    head, found, rest = body.partition(_LIST_HEADING)
+    if not found or state["host_skills"].get("includeInstructions") is False:
+        return
+    listed, heading, after = rest.partition("\n### ")
+    roots = dict(_ALIAS.findall(head))
+    entries = [entry for line in listed.split("\n") if (entry := _entry(line, roots))]
+    if context.get("subagent"):
+        yield Described(moment, entries)
+        return
+    model = text_of(state["model"].get("model")) if isinstance(state.get("model"), dict) else ""
+    project, version = context.get("project", ""), context.get("version", "")
+    yield SentCatalog(moment, project, version, model or context.get("model", ""), entries, head, heading + after)
+
+
+def split_line(line: str) -> tuple[str, str, str, str] | None:
+    """An entry's name, its text, the kind of its locator, and the locator."""
+    locators = list(_LOCATOR.finditer(line))
+    if not locators or not line.startswith("- ") or not line.endswith(")"):
+        return None
+    name, _, text = line[2 : locators[-1].start()].partition(": ")
+    return name if text else name.removesuffix(":"), text, locators[-1][1], line[locators[-1].end() : -1]
+
+
+def _entry(line: str, roots: dict[str, str]) -> SentEntry | None:
+    if not (parts := split_line(line)):
+        return None
+    name, text, kind, path = parts
+    alias, _, route = path.partition("/")
+    path = join(roots[alias], route) if alias in roots else path
+    return SentEntry(name, line, text, path if kind == "file" else "")
+
+
+PART = Rollouts()
