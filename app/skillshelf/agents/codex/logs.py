@@ -35,9 +35,9 @@ class Rollouts(Logs):
                 context.update({key: text_of(turn.get(key)) for key in ("turn_id", "cwd", "model")})
             case "world_state", {"state": {"host_skills": {"body": str(body)}} as state}:
                 yield from _catalog(body, state, moment, context)
-            case "response_item", {"role": "user", "content": [{"text": str(text)}, *_]} as message:
+            case "response_item", {"role": "user", "content": [{"text": str(text)}, *_]}:
                 if typed := _TYPED.match(text):
-                    metadata = message.get("internal_chat_message_metadata_passthrough")
+                    metadata = line["payload"].get("internal_chat_message_metadata_passthrough")
                     yield _use(typed[2], metadata, moment, context)._replace(typed=True, name=typed[1])
             case "event_msg", {"type": "item_completed", "item": {"parsed_cmd": list(parts), "exit_code": 0}} as done:
                 yield from (_use(path, done, moment, context) for path in _skills_read(parts))
