@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 
 _SHORTEST_PAUSE = 1.0
 _LONGEST_PAUSE = 120.0
-_IDLE_SHARE = 0.002  # of one core, spent on looking for new lines
+_IDLE_SHARE = 0.001  # of one core, spent on looking for new lines
 
 
 class LogFollower:
@@ -26,13 +27,16 @@ class LogFollower:
         self._thread.join()
 
     def _run(self) -> None:
-        pause = 0.0
+        pause, costs = 0.0, deque([0.0], maxlen=3)
         while not self._stopping.wait(pause):
             started = time.thread_time()
             try:
-                more = self._read_some()
-                spent = time.thread_time() - started
-                pause = 0 if more else min(max(_SHORTEST_PAUSE, spent / _IDLE_SHARE), _LONGEST_PAUSE)
+                if self._read_some():
+                    pause = 0
+                    continue
+                # The cheapest of a few rounds, so that one which found much does not delay the next.
+                costs.append(time.thread_time() - started)
+                pause = min(max(_SHORTEST_PAUSE, min(costs) / _IDLE_SHARE), _LONGEST_PAUSE)
             except Exception:
                 logging.getLogger(__name__).exception("Could not read the agents' logs")
                 pause = _LONGEST_PAUSE

@@ -18,7 +18,7 @@ from skillshelf.index.snapshot import Snapshot
 
 _SETTLE_SECONDS = 0.1  # merges a burst of events into one reconcile
 _TICK_SECONDS = 1.0
-_TIMER_SHARE = 0.004  # of one core, spent on the timer while every path is watched
+_TIMER_SHARE = 0.002  # of one core, spent on the timer while every path is watched
 _WATCH_LIMIT = 200  # each watch is a thread
 # Reading a file raises events too, so they are listed.
 _CHANGES: list[type[events.FileSystemEvent]] = [
