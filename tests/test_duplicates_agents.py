@@ -1,5 +1,7 @@
 """Copies across agents."""
 
+import subprocess
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,16 +55,20 @@ def best_states(home):
 
 ROOTS = (CLAUDE, CODEX, SHARED, f"{PROJECT}/{CLAUDE}", f"{PROJECT}/{SHARED}")
 PLACES = st.tuples(st.sampled_from(ROOTS), st.sampled_from(["wash", "rinse"]))
+MANUAL_BY_PLACE = st.dictionaries(PLACES, st.booleans(), min_size=2, max_size=6)
 
 
-@settings(max_examples=30)
-@given(copies=st.dictionaries(PLACES, st.booleans(), min_size=2, max_size=6), pick=st.integers(0, 5))
-def test_whichever_copy_is_kept_no_agent_loses_the_skill(new_home, copies, pick):
+@settings(max_examples=15)
+@given(copies=MANUAL_BY_PLACE, pick=st.integers(0, 5), tracked=st.booleans())
+def test_whichever_copy_is_kept_no_agent_loses_the_skill(new_home, copies, pick, tracked):
     with new_home() as home:
         for (root, name), manual in copies.items():
             copy(home, root, name, "disable-model-invocation: true\n" * manual)
+        if tracked:
+            for step in (["init", "-q"], ["add", "."]):
+                subprocess.run(["git", "-C", home.project, *step], check=True)
         before = best_states(home)
         (cluster,) = find_duplicates(home.view()).clusters
-        for skill in cluster.keeping(cluster.skills[pick % len(copies)]).verdicts.spare:
-            (home / skill.file).unlink()
+        if spare := cluster.keeping(cluster.skills[pick % len(copies)]).verdicts.spare:
+            assert home.run("disable", *(skill.file for skill in spare)).exit_code == 0
         assert best_states(home) == before

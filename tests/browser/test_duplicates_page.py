@@ -7,10 +7,6 @@ def folders(home):
     return sorted(path.name for path in (home / ".claude/skills").iterdir())
 
 
-def confirm(page):
-    expect(page.locator("#toast")).to_contain_text("Switch off")
-
-
 def test_compare_two_copies_and_keep_the_other_one(home, visit):
     home.skill("old", body=prose(1) + "Use tabs, and nothing else.")
     home.skill("newer", body=prose(1) + "Use wide spaces.")
@@ -21,7 +17,6 @@ def test_compare_two_copies_and_keep_the_other_one(home, visit):
     expect(page.locator(".diff ins")).to_have_text("+Use tabs, and nothing else.")
     expect(page.locator(".other-files")).to_contain_text("Only in this copy: notes.md")
     page.get_by_role("button", name="Keep this one").click()
-    confirm(page)
     expect(page.get_by_role("switch", name="old")).not_to_be_checked()
     assert folders(home) == ["newer"]
     page.get_by_role("switch", name="old").click()
@@ -37,6 +32,8 @@ def test_identical_copies_go_at_once_on_a_phone_unless_their_other_files_differ(
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator("#identical")).to_contain_text("other files in their folders differ: c-copy")
     page.get_by_role("button", name="Keep one of each, switch off 2").click()
-    confirm(page)
+    expect(page.locator("#toast")).to_contain_text("Nothing has changed yet")
+    assert len(folders(home)) == 6
+    page.get_by_role("button", name="Apply").click()
     expect(page.locator("#summary")).to_contain_text("1 spare copy")
     assert folders(home) == ["a", "b", "c", "c-copy"]
