@@ -1,0 +1,14 @@
+from playwright.sync_api import expect
+
+
+def test_choosing_another_agent_leaves_the_model_and_window_behind(home, visit):
+    home.settings().write({".codex/config.toml": "", ".cursor": {"dir": True}})
+    home.skill("pdf", extra="name: pdf\n", root=".agents/skills")
+    page = visit("/?model=claude-opus-5&window=500k")
+    page.locator("#agent").select_option("codex")
+    expect(page.locator("h1")).to_have_text("Codex sees only names for 1 of your 1 skill.")
+    assert page.url.endswith("/?agent=codex")
+    expect(page.locator("#window")).to_have_value("")
+    page.locator("#agent").select_option("cursor")
+    expect(page.locator("#gauges")).to_have_text("Inventory only")
+    expect(page.locator("#model")).to_have_count(0)
