@@ -16,7 +16,7 @@ from skillshelf.skills.errors import RefusalError
 from switch_homes import every_kind, listed
 
 BULK = ["folder", "shared", "git:sync", "tracked", "draft", "zinc:wash", "tin:cut", "loop"]
-# Runs the command line, and dies without any clean-up at its nth call that changes the disk. Each n gets a child.
+# Runs the command line, and dies without any clean-up after its nth change to the disk. Each n gets a child.
 KILLER = """
 import itertools, os, sys
 from skillshelf import switchboard
@@ -26,7 +26,11 @@ from skillshelf.cli import skillshelf
 def arm(step):
     calls = itertools.count()
     def dying(function):
-        return lambda *a, **k: os._exit(9) if next(calls) == step else function(*a, **k)
+        def call(*arguments, **options):
+            function(*arguments, **options)
+            if next(calls) == step:
+                os._exit(9)
+        return call
     for name in ("mkdir", "rmdir", "replace", "unlink", "fsync"):
         setattr(os, name, dying(getattr(os, name)))
     for module in (files, records, rollback):
@@ -61,7 +65,7 @@ def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
                 assert "was interrupted" in next_command.stderr or not half_way
                 caught_half_way += half_way
             assert home.tree() == tree, step
-    assert (status, caught_half_way > 20) == ("0\n", True)
+    assert (status, caught_half_way > 15) == ("0\n", True)
     assert (home.tree() == first) == (command == "enable")
 
 

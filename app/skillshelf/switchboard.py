@@ -26,7 +26,9 @@ class Outcome(NamedTuple):
 
 
 def history(shelf: Shelf) -> History:
-    return Records(shelf.folder).history()
+    records = Records(shelf.folder)
+    shelf.snapshot.children(str(records.folder))  # so that open pages hear of a change made by another process
+    return records.history()
 
 
 def preview(view: View, plan: Plan) -> Outcome:

@@ -23,18 +23,18 @@ _RECORD = re.compile(r"([0-9]{6,12})\.json")
 class Records:
     def __init__(self, folder: Path) -> None:
         self.journal = folder / "journal.json"
-        self._folder = folder / "history"
+        self.folder = folder / "history"
 
     def history(self) -> History:
-        return _history(self._folder, self._stamps())
+        return _history(self.folder, self._stamps())
 
     def next_number(self) -> int:
         return 1 + max((int(name.removesuffix(".json")) for name, _ in self._stamps()), default=0)
 
     def _stamps(self) -> tuple[tuple[str, int], ...]:
-        if not self._folder.is_dir():
+        if not self.folder.is_dir():
             return ()
-        with os.scandir(self._folder) as entries:
+        with os.scandir(self.folder) as entries:
             return tuple(sorted((e.name, e.stat().st_ctime_ns) for e in entries if _RECORD.fullmatch(e.name)))
 
     def unfinished(self) -> Change | None:
@@ -48,13 +48,13 @@ class Records:
 
     def note(self, change: Change) -> None:
         """Writes the journal. It must be on the disk before the step that it announces."""
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         content = json.dumps({"version": VERSION, **vars(change)}).encode()
         files.replace(str(self.journal), files.read(str(self.journal)), content, mode=0o600)
 
     def close(self, change: Change) -> None:
         """The one step that makes a change final."""
-        rename_without_replacing(str(self.journal), str(self._folder / f"{change.number:06}.json"))
+        rename_without_replacing(str(self.journal), str(self.folder / f"{change.number:06}.json"))
 
 
 @lru_cache(maxsize=1)

@@ -70,7 +70,7 @@ class Stepper:
         self._wishes = wishes
         self._git = git
         self._fixed = fixed
-        self._parsed: set[str] = set()
+        self._values: dict[str, editing.Values] = {}
         self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
 
     def steps(self, wish: Wish) -> Steps:
@@ -204,12 +204,13 @@ class Stepper:
     def _editing(self, agent: str, edits: Sequence[Edit]) -> Steps:
         steps = Steps(edits=list(edits))
         for edit in edits:
-            if edit.file not in self._parsed:
+            if edit.file not in self._values:
                 for path, cause in self._inventory.loadout(agent).problems:
                     if self._disk.resolve(path) == edit.file:
                         raise editing.left_alone(self._shorten(path), cause)
-                editing.parse(self._shorten(edit.file), edit.syntax, editing.content_of(self._disk, edit.file))
-                self._parsed.add(edit.file)
+                content = editing.content_of(self._disk, edit.file)
+                self._values[edit.file] = editing.parse(self._shorten(edit.file), edit.syntax, content)
+            editing.check(self._values[edit.file], edit)
             if not edit.in_project:
                 continue
             if self._disk.kind(edit.file) is Kind.MISSING:

@@ -87,6 +87,9 @@ def _intents(inventory: Inventory, wish: Wish) -> Iterator[Intent]:
     project, subject = inventory.workspace.project if wish.here else "", wish.subject
     if isinstance(subject, Plugin):
         yield Intent(subject.agent, subject.key, project, _word(wish.target))
+        for placement in inventory.loadout(subject.agent).placements if wish.target in TURNS_ON else ():
+            if placement.source.plugin == subject.key and not placement.parked:
+                yield Intent(subject.agent, place_key(placement), project, Target.ON)
         return
     for placement in concerned(inventory, wish, subject):
         yield Intent(placement.agent, place_key(placement), project, _word(wish.target), bool(wish.agent))

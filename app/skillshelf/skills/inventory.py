@@ -136,10 +136,10 @@ class Inventory:
         found = found or [s for s in real if s.enabled] or real or self._at_path(name_or_path)
         if not found:
             raise RefusalError(f"No skill has the name or path “{name_or_path}”.")
-        if len(found) > 1:
-            candidates = "".join(f"\n  {self.workspace.shorten(skill.file)}" for skill in found)
-            raise RefusalError(f"“{name_or_path}” names {len(found)} skills. Give the path of one:{candidates}")
-        return found[0]
+        if len({unparked(skill.file) for skill in found}) == 1:  # one skill, or copies parked from one place
+            return max(found, key=lambda skill: copy_number(skill.file))
+        candidates = "".join(f"\n  {self.workspace.shorten(skill.file)}" for skill in found)
+        raise RefusalError(f"“{name_or_path}” names {len(found)} skills. Give the path of one:{candidates}")
 
     def _at_path(self, typed: str) -> list[Skill]:
         path = self.workspace.absolute(typed, os.getcwd())

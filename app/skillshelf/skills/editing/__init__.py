@@ -59,13 +59,24 @@ def edited(content: bytes | None, edits: Sequence[Edit]) -> tuple[bytes | None, 
     return result, back
 
 
+def check(values: Values, edit: Edit) -> None:
+    """Refuses an edit that would have to replace a value of another kind."""
+    for depth, key in enumerate(edit.keys, 1):
+        if key not in values:
+            return
+        values, kind = values[key], dict if depth < len(edit.keys) else object if edit.action == "set" else list
+        if not isinstance(values, kind):
+            raise left_alone(
+                edit.file, f"Its {'.'.join(edit.keys[:depth])} is not a {'map' if kind is dict else 'list'}."
+            )
+
+
 def apply(values: Values, edit: Edit) -> Edit | None:
     """Changes the values, and returns the edit that leads back; None if there was nothing to change."""
+    check(values, edit)
     old, new = value_at(values, *edit.keys), copy.deepcopy(edit.value)
     back = edit._replace(value=old)
     if edit.action != "set":
-        if not isinstance(old, list | None):
-            raise left_alone(edit.file, f"Its {'.'.join(edit.keys)} is not a list.")
         items = old or []
         if (edit.value in items) == (edit.action == "add"):
             return None
@@ -84,9 +95,7 @@ def apply(values: Values, edit: Edit) -> Edit | None:
 def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
     key = edit.keys[depth]
     if depth + 1 < len(edit.keys):
-        if not isinstance(inner := values.setdefault(key, {}), dict):
-            raise left_alone(edit.file, f"Its {'.'.join(edit.keys[: depth + 1])} is not a map.")
-        _put(inner, edit, value, depth + 1)
+        _put(inner := values.setdefault(key, {}), edit, value, depth + 1)
         if not inner and depth >= edit.keep:
             del values[key]
     elif value is None:

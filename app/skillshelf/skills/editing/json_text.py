@@ -107,9 +107,17 @@ class _Document:
                 after_comment = self._bare[before - 1] != self._text[before - 1]
                 ends_line = self._text[(member.comma or member.end - 1) + 1] in "\r\n"
                 # What follows on its line must not join a line comment above.
-                yield member.start if after_comment and not ends_line else before, member.end, ""
+                if comments := self._comments(member):
+                    yield member.start, member.end, comments
+                else:
+                    yield member.start if after_comment and not ends_line else before, member.end, ""
                 if member.comma:
                     yield member.comma, member.comma + 1, ""
+
+    def _comments(self, member: _Member) -> str:
+        """Those inside a member, which are the user's even where the member is ours."""
+        found = _COMMENT.finditer(self._text, member.start, member.end)
+        return "".join(comment[0] + self._newline + self._margin(member.start) for comment in found if not comment[1])
 
     def _ending(
         self, start: int, close: int, members: list[_Member], kept: list[_Member], added: list[tuple[str, Any]]
