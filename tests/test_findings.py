@@ -130,9 +130,17 @@ def test_every_fault_has_its_words_and_a_case():
     assert {case[0] for case in CASES} | between_agents == set(Fault)
 
 
-def test_a_finding_names_the_line_of_the_file(home):
-    finding = found(home.write({FILE: text(f"{WHEN}: red")}))["invalid-yaml"]
-    assert finding.detail == "Line 3 has a second colon outside quotes: “Use when sorting socks: red”."
+@pytest.mark.parametrize(
+    ("content", "detail"),
+    [
+        (text(f"{WHEN}: red"), "Line 3 has a second colon outside quotes: “Use when sorting socks: red”."),
+        (text(f"@me {WHEN}"), "Line 3 has a tab for indentation, or a value that starts with a symbol such as @."),
+        (text().replace("description: ", "description:\xa0"), "Line 3 has a no-break space. Type that line again."),
+        (text(f"{WHEN}\0"), "Line 3 has the invisible character U+0000. Type that line again."),
+    ],
+)
+def test_invalid_yaml_is_explained_with_the_line_of_the_file(home, content, detail):
+    assert [finding.detail for finding in found(home.write({FILE: content})).values()] == [detail]
 
 
 def test_a_broken_link_is_named_by_its_own_path(home):

@@ -17,12 +17,12 @@ def test_past_the_limits_every_page_and_command_answers(home, client):
     os.truncate(home.skill("huge"), 10**11)
     home.write({".claude/skills/pipe": {"dir": True}, ".claude/skills/loop": {"link": "loop"}})
     os.mkfifo(home / ".claude/skills/pipe/SKILL.md")
-    crowded = home.skill("crowded").parent
+    crowded = home.skill("crowded", extra="name: crowded\n").parent
     for number in range(5000):
         (crowded / str(number)).touch()
-    errors = {f["name"]: f["code"] for f in home.json("check")["findings"] if f["severity"] == "error"}
+    found = {f["name"]: f["code"] for f in reversed(home.json("check")["findings"])}  # the worst of each
     past = dict.fromkeys(("aliases", "deep", "huge", "crowded"), "past-limit")
-    assert errors == past | {"pipe": "unreadable", "loop": "broken-link"}
+    assert found == past | {"pipe": "unreadable", "loop": "broken-link"}
     assert "- fine: Use when all is well" in home.lines()
     client.app.state.shelf.reconcile()
     pages = [tab.path for tab in client.app.state.tabs] + [f"/skills/{s.id}" for s in home.view().inventory.skills]

@@ -10,7 +10,7 @@ _QUOTED = 100
 
 class Severity(StrEnum):
     ERROR = "error"  # an agent rejects, misreads or ignores the file
-    WARNING = "warning"  # it breaks the specification, or works only with a lenient agent
+    WARNING = "warning"  # it breaks the specification or a limit, or works only with a lenient agent
     HINT = "hint"  # authoring advice
 
 
@@ -34,7 +34,9 @@ CAUSES = {
     Fault.BROKEN_LINK: Cause(_ERROR, "A link leads nowhere", "Point the link at the skill again, or delete the link."),
     Fault.UNREADABLE: Cause(_ERROR, "The file cannot be read", "Make it a regular file that you may read."),
     Fault.PAST_LIMIT: Cause(
-        _ERROR, "Past a limit", "Keep SKILL.md and its frontmatter short, and keep bulk data out of the skill's folder."
+        _WARNING,
+        "Past a limit",
+        "Keep SKILL.md and its frontmatter short, and keep bulk data out of the skill's folder.",
     ),
     Fault.FILE_NAME: Cause(_ERROR, "The file is not named SKILL.md", "Rename it to SKILL.md, in capitals."),
     Fault.ENCODING: Cause(_WARNING, "The file is not UTF-8", "Save it as UTF-8, without a byte-order mark."),

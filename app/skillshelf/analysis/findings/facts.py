@@ -44,7 +44,9 @@ def read_facts(content: bytes) -> Facts:
     name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", "when_to_use"))
     at_risk = description if faults else ""
     if fields is not None:
-        faults |= dict(breaches(name, description, fields))
+        # A field that seems absent from invalid YAML may only be unreadable.
+        unsure = (Fault.NO_NAME, Fault.NO_DESCRIPTION) if Fault.INVALID_YAML in faults else ()
+        faults |= {fault: detail for fault, detail in breaches(name, description, fields) if fault not in unsure}
     if description and not when and not says_when(description):
         faults[Fault.NO_TRIGGER] = quoted(description)
     if detail := long_body(body):

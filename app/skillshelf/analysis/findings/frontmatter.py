@@ -12,6 +12,7 @@ _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
 # Two spaces before the mark and one after it are how a real comment is written.
 _COMMENT = re.compile(r"(?<=\s)#(?<!  #(?= ))")
+_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|^(?:[\w-]+:)?\xa0", re.MULTILINE)
 _LATE_START = 500  # characters; a rule further down is part of the body
 
 
@@ -26,7 +27,7 @@ def read_frontmatter(text: str) -> Frontmatter:
     closing = opening and _FENCE.search(text, opening.end())
     if not opening or (opening.start() and not _FIELD.match(text, opening.end() + 1)):
         lone_returns = text.startswith("---\r")
-        detail = "Its lines end in a lone carriage return." if lone_returns else "The file does not start with ---."
+        detail = "Its lines end in CR, not LF or CRLF." if lone_returns else "The file does not start with ---."
         return Frontmatter(None, text, {Fault.NO_FRONTMATTER: detail})
     if not closing:
         return Frontmatter(None, text, {Fault.NO_FRONTMATTER: "No line of --- closes the frontmatter."})
@@ -81,7 +82,11 @@ def _alone(field: re.Match[str]) -> Any:
 
 
 def _explained(error: InvalidYamlError, block: str) -> str:
-    """The parser's words are about its own grammar, so the commonest mistake is put in the author's."""
+    """The parser's words are about its own grammar, so the common mistakes are put in the author's."""
+    if unseen := _UNSEEN.search(block):
+        character = unseen[0][-1]
+        what = "a no-break space" if character == "\xa0" else f"the invisible character U+{ord(character):04X}"
+        return f"Line {_line(block, unseen.start())} has {what}. Type that line again."
     problem, _, number = str(error).rpartition(" on line ")
     if problem.startswith("mapping values are not allowed") and number.isdecimal():
         value = "".join(block.split("\n")[int(number) - 1 : int(number)]).partition(": ")[2]
