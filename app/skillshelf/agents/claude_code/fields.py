@@ -8,6 +8,7 @@ from skillshelf.agents.claude_code.frontmatter import read_frontmatter
 from skillshelf.agents.claude_code.javascript import cut, to_string, trim
 from skillshelf.skills.disk import Reader
 
+_LARGEST_LOADED = 1_000_000  # bytes; the client's own limit
 _HEADING = re.compile(r"#+\s+(.+)")
 
 
@@ -55,4 +56,4 @@ def _paths(value: Any) -> str:
     return "" if all(pattern.removesuffix("/**") in ("**", "") for pattern in patterns) else ", ".join(patterns)
 
 
-FIELDS = Reader("claude-code fields", Fields, read_fields, limit=1_000_000)
+FIELDS = Reader("claude-code fields", Fields, read_fields, limit=_LARGEST_LOADED)

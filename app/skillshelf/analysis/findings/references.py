@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from skillshelf.skills.disk import Disk, Kind, Reader, is_within
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
+from skillshelf.skills.limits import SKILL_FILE_LIMIT
 
 _KEPT = 200
 _NAMED = 3
@@ -50,7 +51,9 @@ def _outside_fences(body: str) -> Iterator[str]:
         yield text[start:]
 
 
-_REFERENCES = Reader("references", References, lambda content: find_references(content.decode(errors="replace")))
+_REFERENCES = Reader(
+    "references", References, lambda content: find_references(content.decode(errors="replace")), SKILL_FILE_LIMIT
+)
 
 
 def reference_faults(disk: Disk, folder: str, references: References) -> Iterator[tuple[Fault, str]]:
