@@ -1,0 +1,1 @@
+"""Times skillshelf beside two peers, on any home. Linux only."""

@@ -1,0 +1,35 @@
+"""PYTHONPATH=scripts .venv/bin/python -m benchmark HOME [HOME ...] prints a table with a column for each home."""
+
+import argparse
+import sys
+import tempfile
+from collections import defaultdict
+from itertools import chain
+from pathlib import Path
+
+from benchmark.commands import install_peers, measure_commands
+from benchmark.dashboard import measure_dashboard
+from benchmark.subject import Subject
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("homes", type=Path, nargs="+")
+parser.add_argument("--project", default=".", help="relative to each home")
+parser.add_argument("--runs", type=int, default=5, help="each figure is their median")
+parser.add_argument(
+    "--switch", metavar="SKILL", help="also time switching this skill off and on; it writes to the home"
+)
+parser.add_argument("--peers", type=Path, help="a folder to keep the peers installed in")
+options = parser.parse_args()
+
+table: dict[str, list[str]] = defaultdict(list)
+with tempfile.TemporaryDirectory() as scratch:
+    peers = install_peers(options.peers or Path(scratch, "peers"))
+    for home in options.homes:
+        subject = Subject(home.resolve(), (home / options.project).resolve(), Path(scratch, "data"))
+        commands = measure_commands(subject, peers, options.runs)
+        for label, figure in chain(commands, measure_dashboard(subject, options.runs, options.switch)):
+            print(f"{home}: {label}: {figure}", file=sys.stderr)
+            table[label].append(figure)
+
+for row in (["", *map(str, options.homes)], ["---"] * (len(options.homes) + 1), *([k, *v] for k, v in table.items())):
+    print(f"| {' | '.join(row)} |")

@@ -1,0 +1,62 @@
+"""Whole commands, from start to exit."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+import venv
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmark.subject import SKILLSHELF, Subject
+
+_PEERS = ("claude-skills-doctor==0.7.0", "skill-tax-cli==0.1.0")
+_PINS = 10
+
+
+def install_peers(folder: Path) -> Path:
+    if not (folder / "bin" / "skilldoctor").exists():
+        venv.create(folder, with_pip=True)
+        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *_PEERS], check=True)
+    return folder / "bin"
+
+
+def measure_commands(subject: Subject, peers: Path, runs: int) -> Iterator[tuple[str, str]]:
+    def figure(command: Sequence[str | Path], empty_index: bool = False) -> str:
+        results = []
+        for _ in range(runs):
+            if empty_index:
+                shutil.rmtree(subject.data, ignore_errors=True)
+            results.append(_run(subject, command))
+        return f"{statistics.median(seconds for seconds, _ in results):.2f} s, {max(mb for _, mb in results):.0f} MB"
+
+    yield "`skilldoctor --json`", figure([peers / "skilldoctor", "--json"])
+    yield "`skill-tax-cli gate`", figure([peers / "skill-tax-cli", "gate", "--window", "200000", "--json"])
+    yield "First `check`, empty index", figure([SKILLSHELF, "check", "--json"], empty_index=True)
+    yield "`catalog`, warm index", figure([SKILLSHELF, "catalog", "--json"])
+    keep = [word for name in _spread_of_names(subject) for word in ("--keep", name)]
+    yield f"`fit`, {_PINS} pins, 200k", figure([SKILLSHELF, "fit", *keep, "--window", "200k", "--json"])
+
+
+def _spread_of_names(subject: Subject) -> list[str]:
+    command = [SKILLSHELF, "list", "--json"]
+    listing = subprocess.check_output(command, cwd=subject.project, env=subject.environment)
+    paths = [skill["path"] for skill in json.loads(listing)["skills"] if skill["cost"]]
+    return paths[:: max(1, len(paths) // _PINS)][:_PINS]
+
+
+def _run(subject: Subject, command: Sequence[str | Path]) -> tuple[float, float]:
+    """Seconds, and peak memory in MB."""
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=subject.project, env=subject.environment, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        # Findings exit 1 too, so a run counts only if it printed its result.
+        if process.returncode not in (0, 1) or not output.tell():
+            raise SystemExit(f"{command[:2]} failed")
+    return seconds, usage.ru_maxrss / 1024
