@@ -96,4 +96,5 @@ class Rollout:
     def lists(self, lines, root, intro="A made-up introduction.", model="gpt-6.3-astra", tail=""):
         head = f"\n## Skills\n{intro}\n### Skill roots\n- `r0` = `{root}`\n### Available skills\n"
         body = head + "".join(f"{line}\n" for line in lines) + tail
-        return self.line("world_state", state={"host_skills": {"body": body}, "model": {"model": model}})
+        named = model if model == "gpt-5.5" else {"model": model}
+        return self.line("world_state", state={"host_skills": {"body": body}, "model": named})

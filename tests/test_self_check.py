@@ -188,3 +188,11 @@ def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, obs
     Transcript(home).lists(sent)
     assert observed in home.json("selfcheck")["warnings"][0]
     assert causes(home) == {"bravo": Cause.BUDGET}
+
+
+def test_pages_show_an_account_skill_that_has_no_file(home, client):
+    Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()])
+    skill = home.view().inventory.find("cloud:notes")
+    paths = [tab.path for tab in client.app.state.tabs] + ["/self-check", f"/skills/{skill.id}"]
+    assert {path: client.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
+    assert "From far away" in client.get(f"/skills/{skill.id}").text

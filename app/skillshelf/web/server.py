@@ -1,5 +1,6 @@
 """Runs the dashboard until Ctrl-C."""
 
+import asyncio
 import contextlib
 import html
 import socket
@@ -17,6 +18,15 @@ from skillshelf.shelf import Shelf
 from skillshelf.skills.errors import RefusalError
 from skillshelf.web.app import create_app
 from skillshelf.web.guards import load_token
+
+_TICK_SECONDS = 0.5
+
+
+class _CalmServer(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """uvicorn's own ten ticks a second would be the largest cost of an idle dashboard."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(_TICK_SECONDS)
 
 
 def serve(
@@ -43,7 +53,7 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     try:
         # No access log: the sign-in link holds the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
-        yield uvicorn.Server(config)
+        yield _CalmServer(config)
     finally:
         follower.stop()
         watcher.stop()

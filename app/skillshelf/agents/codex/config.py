@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.codex import places
 from skillshelf.agents.codex.config_file import Table, read_config_file
+from skillshelf.agents.codex.lessons import Lessons
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, Kind, ancestors, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.workspace import Workspace
+
+MODE_SETTING = ("features", "omit_skill_descriptions")
 
 
 class Layer(NamedTuple):
@@ -28,6 +31,7 @@ class Config(NamedTuple):
     user: Layer  # the only one whose `skills.config` rules count
     layers: list[Layer]  # later wins
     project_configs: list[str]  # the project's .codex folders, trusted or not, from the working directory upward
+    learned: Lessons  # what holds where no layer says otherwise
 
     def origin(self, *keys: str) -> Layer | None:
         """The file that decides a setting."""
@@ -46,7 +50,7 @@ class Config(NamedTuple):
 
     @property
     def names_only(self) -> bool:
-        return bool(self.get("features", "omit_skill_descriptions", default=True))
+        return bool(self.get(*MODE_SETTING, default=self.learned.names_only))
 
     @property
     def plugin_keys(self) -> set[str]:
@@ -60,14 +64,18 @@ def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Co
 
     home, admin = places.codex_home(workspace), places.admin_folder(workspace)
     user = layer(home)
-    base = Config(user, [layer(admin), user] if admin else [user], [])
+    base = Config(
+        user, [layer(admin), user] if admin else [user], [], workspace.learned.get(places.AGENT_ID) or Lessons()
+    )
     folders = places.project_folders(disk, workspace, base.markers, needs_head=True)
     own = [folder for folder in folders if disk.resolve(join(folder, ".codex")) != disk.resolve(home)]
     trusted = [
         folder for folder in own if _is_trusted(disk, base, (folder, folders[-1], *_main_checkout(disk, folder)))
     ]
     layers = [*base.layers, *(layer(join(folder, ".codex")) for folder in reversed(trusted))]
-    return Config(user, layers, [join(folder, ".codex") for folder in own])
+    config = base._replace(layers=layers, project_configs=[join(folder, ".codex") for folder in own])
+    sends_catalog = config.get("skills", "include_instructions") is not False
+    return config if sends_catalog else config._replace(learned=config.learned._replace(account=()))
 
 
 def _is_trusted(disk: Disk, config: Config, folders: tuple[str, ...]) -> bool:

@@ -13,11 +13,12 @@ class Line(NamedTuple):
     name: str
     text: str
     path: str
+    kind: str = "file"
 
     def render(self, kept: int | None = None) -> str:
         """With the first `kept` characters of the text, or all of it."""
         text = self.text[:kept]
-        return f"- {self.name}: {text}{' ' if text else ''}(file: {self.path})"
+        return f"- {self.name}: {text}{' ' if text else ''}({self.kind}: {self.path})"
 
 
 def byte_length(text: str) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost
+from skillshelf.agents.codex.lessons import Lessons, intro_key
 from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.skills.catalog import Catalog, Entry, Window
@@ -14,10 +15,11 @@ from skillshelf.skills.placement import Placement, Scope, State
 
 _SCOPE_ORDER = {Scope.BUILT_IN: 0, Scope.MANAGED: 1, Scope.PROJECT: 2}  # then the user's own and the plugins' together
 _TAIL = "\n</skills_instructions>"
-_LIST_HEADING = "### Available skills"
-_TABLE_HEADING = "### Skill roots\n"
+TITLE = "## Skills\n"
+LIST_HEADING = "### Available skills"
+TABLE_HEADING = "### Skill roots\n"
 # The lengths of OpenAI's introduction with absolute and with aliased paths, by whether the catalog is names-only.
-_INTRO_LENGTHS = {True: (404, 247), False: (418, 261)}
+INTRO_LENGTHS = {True: (404, 247), False: (418, 261)}
 _FRAME_LENGTH = 33  # what the client counts of the block besides its introduction and table
 
 
@@ -48,17 +50,23 @@ def catalog_order(placement: Placement) -> tuple[int, str, str]:
 class Listing:
     """Holds what every window's catalog shares. The skills come in the order of their roots."""
 
-    def __init__(self, skills: Sequence[Listed], names_only: bool) -> None:
-        self._skills = sorted(skills, key=lambda skill: catalog_order(skill.placement))
-        self._names_only = names_only
+    def __init__(self, skills: Sequence[Listed], names_only: bool, learned: Lessons) -> None:
+        ordered = sorted(skills, key=lambda skill: catalog_order(skill.placement))
+        self._skills = [(skill.placement, skill.unknown_length) for skill in ordered]
+        self._skills += [(skill.placement(), 0) for skill in learned.account]
+        self._intros = [learned.intros.get(intro_key(names_only, aliased), "") for aliased in (False, True)]
+        # The charge comes from their difference, so one learned length alone would only skew it.
+        self._intro_lengths = list(map(byte_length, self._intros)) if all(self._intros) else INTRO_LENGTHS[names_only]
+        self._tails = learned.tails
         aliases = _aliases(skills)
         lines = [
             Line(placement.name, "" if names_only else placement.text or "x" * unknown_length, join(root.real, route))
-            for placement, root, route, unknown_length in self._skills
+            for placement, root, route, unknown_length in ordered
         ]
+        lines += [Line(name, "" if names_only else text, path, kind) for name, text, kind, path in learned.account]
         self._absolute = Layout(lines, "")
         self._aliased = Layout(
-            [Line(name, text, _aliased(path, aliases)) for name, text, path in lines],
+            [Line(name, text, _aliased(path, aliases), kind) for name, text, path, kind in lines],
             "".join(f"- `{alias}` = `{root}`\n" for root, alias in aliases.items()),
         )
 
@@ -70,18 +78,19 @@ class Listing:
         if (charge := self._table_charge(window)) < budget:
             options.append(_Fitted(self._aliased, charge, fit(self._aliased.lines, budget - charge, cost)))
         layout, charge, kept = min(options, key=lambda option: _loss(option, cost))
-        entries = (_entry(*parts, cost) for parts in zip(self._skills, layout.lines, kept, strict=True))
-        head = (
-            "<skills_instructions>\n## Skills\n"
-            f"[OpenAI's introduction, {_INTRO_LENGTHS[self._names_only][bool(layout.table)]} characters]\n"
-            f"{_TABLE_HEADING if layout.table else ''}{layout.table}{_LIST_HEADING}"
+        entries = (
+            _entry(*skill, line, n, cost) for skill, line, n in zip(self._skills, layout.lines, kept, strict=True)
         )
-        return Catalog(window, tuple(entries), charge, head + "\n" * any(n is not None for n in kept), _TAIL)
+        aliased = bool(layout.table)
+        intro = self._intros[aliased] or f"[OpenAI's introduction, {self._intro_lengths[aliased]} characters]"
+        head = f"<skills_instructions>\n{TITLE}{intro}\n{TABLE_HEADING * aliased}{layout.table}{LIST_HEADING}"
+        tail = self._tails.get(window.model, "") + _TAIL
+        return Catalog(window, tuple(entries), charge, head + "\n" * any(n is not None for n in kept), tail)
 
     def _table_charge(self, window: Window) -> int:
         """By how much the frame with aliases is longer than the frame without."""
-        absolute, aliased = (_FRAME_LENGTH + length for length in _INTRO_LENGTHS[self._names_only])
-        table = _TABLE_HEADING + self._aliased.table
+        absolute, aliased = (_FRAME_LENGTH + length for length in self._intro_lengths)
+        table = TABLE_HEADING + self._aliased.table
         if window.unit == CHARACTERS:
             return max(0, aliased + len(table) - absolute)
         return max(0, _tokens(aliased + byte_length(table)) - _tokens(absolute))
@@ -113,13 +122,13 @@ def _loss(option: _Fitted, cost: Cost) -> tuple[int, int, int]:
     return -len(sent), -sum(kept for _, kept in sent), price
 
 
-def _entry(skill: Listed, line: Line, kept: int | None, cost: Cost) -> Entry:
+def _entry(placement: Placement, unknown_length: int, line: Line, kept: int | None, cost: Cost) -> Entry:
     bare_cost, full_cost = cost(line.render(0)), cost(line.render())
     if kept is None:
-        return Entry(skill.placement, State.DROPPED, "", "", 0, bare_cost, full_cost)
+        return Entry(placement, State.DROPPED, "", "", 0, bare_cost, full_cost)
     state = State.NAME_ONLY if not kept else State.DESCRIBED if kept == len(line.text) else State.SHORTENED
     shown = line.render(kept)
     price = cost(shown)
-    if kept and skill.unknown_length:
+    if kept and unknown_length:
         shown = line._replace(text=f"[built-in text, {kept:,} characters]").render()
-    return Entry(skill.placement, state, shown, skill.placement.text[:kept], price, bare_cost, full_cost)
+    return Entry(placement, state, shown, placement.text[:kept], price, bare_cost, full_cost)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from skillshelf.agents.codex import windows
 from skillshelf.agents.codex.client import CLIENT
-from skillshelf.agents.codex.config import Config, read_config
+from skillshelf.agents.codex.config import MODE_SETTING, Config, read_config
 from skillshelf.agents.codex.discovery import discover
 from skillshelf.agents.codex.layouts import Listed, Listing, catalog_order
 from skillshelf.agents.codex.passed_over import passed_over
@@ -55,7 +55,7 @@ class CodexLoadout(Loadout):
 
     @cached_property
     def _listing(self) -> Listing:
-        return Listing(self.listed, self.config.names_only)
+        return Listing(self.listed, self.config.names_only, self.config.learned)
 
     def passed_over(self) -> Iterable[Placement]:
         known = {placement.file for placement in self.placements}
@@ -81,7 +81,10 @@ def load(disk: Disk, workspace: Workspace) -> CodexLoadout:
         placed += [Listed(states.place(found), root, found.route) for found in discover(disk, root, walk, problems)]
         skipped += [(root, item) for item in walk.skipped]
     return CodexLoadout(
-        placements=tuple(sorted((skill.placement for skill in placed), key=catalog_order)),
+        placements=(
+            *sorted((skill.placement for skill in placed), key=catalog_order),
+            *(skill.placement() for skill in config.learned.account),
+        ),
         problems=tuple(dict.fromkeys(problems)),
         notes=tuple(_notes(workspace, config)),
         disk=disk,
@@ -108,7 +111,7 @@ def _notes(workspace: Workspace, config: Config) -> Iterator[str]:
     elif config.names_only:
         yield (
             "Codex sends only each skill's name and path, whatever the budget. To bring descriptions back, set "
-            f"omit_skill_descriptions = false under [features] in {file('features', 'omit_skill_descriptions')}."
+            f"omit_skill_descriptions = false under [features] in {file(*MODE_SETTING)}."
         )
     if config.get("features", "compress_skill_paths"):
         yield "features.compress_skill_paths is on. Its format is unfinished, so this shows the catalog without it."

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from skillshelf.agents.codex.layouts import LIST_HEADING
 from skillshelf.agents.codex.places import codex_home
 from skillshelf.skills.disk import join
 from skillshelf.skills.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
@@ -12,7 +13,6 @@ from skillshelf.skills.walk import SKILL_FILE
 from skillshelf.skills.workspace import Workspace
 
 _TYPED = re.compile(r"<skill>\n<name>([^\n]{1,256})</name>\n<path>([^\n\0]{1,4096})</path>")
-_LIST_HEADING = "### Available skills\n"
 _ALIAS = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
 _LOCATOR = re.compile(r" \(([a-z ]{1,40}): ")
 
@@ -60,7 +60,7 @@ def _use(path: str, source: object, moment: float, context: Context) -> Use:
 
 
 def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) -> Iterator[Event]:
-    head, found, rest = body.partition(_LIST_HEADING)
+    head, found, rest = body.partition(f"{LIST_HEADING}\n")
     if not found or state["host_skills"].get("includeInstructions") is False:
         return
     listed, heading, after = rest.partition("\n### ")
@@ -69,7 +69,8 @@ def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) 
     if context.get("subagent"):
         yield Described(moment, entries)
         return
-    model = text_of(state["model"].get("model")) if isinstance(state.get("model"), dict) else ""
+    named = state.get("model")  # a map for the newer models
+    model = text_of(named.get("model") if isinstance(named, dict) else named)
     project, version = context.get("project", ""), context.get("version", "")
     yield SentCatalog(moment, project, version, model or context.get("model", ""), entries, head, heading + after)
 

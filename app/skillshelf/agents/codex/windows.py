@@ -5,6 +5,7 @@ import re
 from skillshelf.agents.codex.client import CLIENT, Family
 from skillshelf.agents.codex.config import Config
 from skillshelf.skills.catalog import Window
+from skillshelf.skills.logs import usual_model
 from skillshelf.skills.wording import window_label
 
 SHORT, LONG = 200_000, 1_000_000
@@ -17,7 +18,7 @@ _PROVIDER = re.compile(r"\A[\w-]+/(?=[^/]*\Z)", re.ASCII)
 
 
 def window_for(config: Config, model: str | None, tokens: int | None) -> Window:
-    model = model or config.get("model") or CLIENT.default_model
+    model = model or config.get("model") or usual_model(config.learned.models) or CLIENT.default_model
     family = _family(model)
     size = min(tokens or config.get("model_context_window", default=family.window), family.maximum)
     shown, label = (size, window_label(size)) if size > 0 else (None, "no window")

@@ -1,0 +1,77 @@
+"""Draws the mode, the fixed text, the account's skills and the model from a catalog that was sent."""
+
+from collections.abc import Iterator, Sequence
+
+from skillshelf.agents.codex.config import MODE_SETTING
+from skillshelf.agents.codex.fitting import character_cost, token_cost
+from skillshelf.agents.codex.layouts import INTRO_LENGTHS, TABLE_HEADING, TITLE
+from skillshelf.agents.codex.lessons import AccountSkill, Lessons, intro_key
+from skillshelf.agents.codex.loadout import CodexLoadout
+from skillshelf.agents.codex.logs import split_line
+from skillshelf.agents.codex.windows import CHARACTERS
+from skillshelf.skills.agent import Loadout
+from skillshelf.skills.logs import ChangedSince, Learner, SentCatalog, usual_model, with_model
+from skillshelf.skills.wording import count
+
+_NEARLY_FULL = 0.9
+
+
+class CodexLearner(Learner):
+    lessons = Lessons
+    drops = True
+
+    def learn(self, earlier: Lessons, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Lessons:
+        assert isinstance(loadout, CodexLoadout)
+        config, settled = loadout.config, not any(map(changed, self.settings_files(loadout)))
+        intro, table, _ = sent.head.partition(TITLE)[2].partition(TABLE_HEADING)
+        intro = intro.removesuffix("\n")
+        tails = {**earlier.tails, sent.model: sent.tail.removesuffix("\n")}
+        lessons = earlier._replace(account=list(_account(earlier, sent)), tails=tails)
+        if (names_only := self._mode(sent, intro, loadout)) is not None:
+            lessons = lessons._replace(intros={**earlier.intros, intro_key(names_only, bool(table)): intro})
+            if settled and config.get(*MODE_SETTING) is None:
+                lessons = lessons._replace(names_only=names_only)
+        if settled and not config.get("model"):
+            lessons = lessons._replace(models=with_model(earlier.models, sent))
+        return lessons
+
+    def _mode(self, sent: SentCatalog, intro: str, loadout: CodexLoadout) -> bool | None:
+        """Whether it was names-only. Bare names alone do not tell, as a full budget leaves them too."""
+        if any(entry.text for entry in sent.entries):
+            return False
+        if known := [names_only for names_only, lengths in INTRO_LENGTHS.items() if len(intro) in lengths]:
+            return known[0]
+        window = loadout.window(sent.model or None)
+        used = sum(self.cost(entry.line, window.unit) for entry in sent.entries)
+        return True if 0 < used < _NEARLY_FULL * (window.budget or 0) else None
+
+    def summary(self, lessons: Lessons) -> Iterator[str]:
+        if lessons.intros:
+            yield "The text of Codex's introduction."
+        if not lessons.names_only:
+            yield "Your Codex sends descriptions, unless a setting says otherwise."
+        if lessons.account:
+            names = ", ".join(skill.name for skill in lessons.account)
+            yield f"{count(len(lessons.account), 'entry', 'entries')} from your account: {names}."
+        if model := usual_model(lessons.models):
+            yield f"Your default model is {model}, unless a setting names another."
+
+    def settings_files(self, loadout: Loadout) -> Sequence[str]:
+        assert isinstance(loadout, CodexLoadout)
+        return [layer.path for layer in loadout.config.layers]
+
+    def cost(self, line: str, unit: str) -> int:
+        return character_cost(line) if unit == CHARACTERS else token_cost(line)
+
+
+def _account(earlier: Lessons, sent: SentCatalog) -> Iterator[AccountSkill]:
+    """An entry with a file is never one of these, so a deleted skill is not mistaken for one."""
+    texts = {skill.locator: skill.text for skill in earlier.account}
+    for entry in sent.entries:
+        if not entry.file and (parts := split_line(entry.line)):
+            skill = AccountSkill(*parts)
+            fuller = texts.get(skill.locator, "")
+            yield skill._replace(text=fuller) if fuller.startswith(skill.text) else skill
+
+
+PART = CodexLearner()
