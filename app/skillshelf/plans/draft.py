@@ -146,7 +146,7 @@ class Draft:
         asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
         whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)]
         suspects: Mapping[object, list[Wish]] | None = None
-        for shift in simulation.shifts():
+        for shift in simulation.shifts:
             placement = shift.placement
             if {(shift.file, None), (shift.file, placement.agent)} & asked or any(
                 p.agent == placement.agent and (p.key == placement.source.plugin or is_within(placement.path, p.folder))

@@ -1,7 +1,8 @@
 """What a plan really does to each skill in each agent, found by running discovery on its result."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from skillshelf.plans.wishes import level, most_visible
@@ -52,13 +53,16 @@ class Simulation:
         found = [placement for agent in self.before.present for placement in self._new.get((file, agent.id), ())]
         return Skill("", found[0].file, tuple(sorted(found, key=lambda p: RANK[p.state]))) if found else None
 
-    def shifts(self) -> Iterator[Shift]:
+    @cached_property
+    def shifts(self) -> Sequence[Shift]:
+        shifts = []
         for key in self._old | self._new:
             old, new = self._old.get(key, []), self._new.get(key, [])
             was, now = most_visible(level(self.before, placement) for placement in old), self.level(*key)
             if was is not now:
                 side = new if VISIBILITY[now] > VISIBILITY[was] else old
-                yield Shift(key[0], min(side, key=lambda placement: RANK[placement.state]), was, now)
+                shifts.append(Shift(key[0], min(side, key=lambda placement: RANK[placement.state]), was, now))
+        return shifts
 
     def heirs(self) -> Iterator[Placement]:
         """Skills that were shadowed, and now have their name."""

@@ -43,7 +43,7 @@ def _plan(inventory: Inventory, history: History, change: Change) -> Plan:
         raise RefusalError(f"That would break {problem}")
     # A plugin that loses the last of its listed skills loads others in their place.
     places = {intent.place for intent in change.intents}
-    for shift in simulation.shifts() if not plan.edits else ():
+    for shift in simulation.shifts if not plan.edits else ():
         if shift.rises and shift.placement.source.plugin and place_key(shift.placement) not in places:
             raise RefusalError(f"After the changes since, that would switch {shift.placement.name} on.")
     return plan

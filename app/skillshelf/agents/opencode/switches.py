@@ -15,6 +15,7 @@ from skillshelf.skills.switches import ON_OR_OFF, Switches
 
 # A map under "skill" would replace a bare action there, such as "ask". The second key matches the same tool.
 _TOOLS = ("skill", "skill*")
+_SCHEMA = "https://opencode.ai/config.json"
 
 
 class OpenCodeSwitches(Switches[FixedLoadout]):
@@ -24,7 +25,7 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         name = placement.name
         if target is Target.OFF:
-            return [self._edit(self._file(here), self._tool, name, "deny")]
+            return self._rule(name, "deny", here)
         removals = [
             self._edit(file, tool, name, None)
             for file, permissions in self._permissions.items()
@@ -33,7 +34,13 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
         ]
         if removals or not read_settings(self.disk, self.workspace, []).denial(name):
             return removals
-        return [self._edit(self._file(here), self._tool, name, "allow")]
+        return self._rule(name, "allow", here)
+
+    def _rule(self, name: str, action: str, here: bool) -> list[Edit]:
+        rule = self._edit(self._file(here), self._tool, name, action)
+        # The client writes this into a file that lacks it, and our new file would then no longer be ours to remove.
+        schema = rule._replace(keys=("$schema",), value=_SCHEMA)
+        return [schema, rule] if self.disk.kind(rule.file) is Kind.MISSING else [rule]
 
     @cached_property
     def _permissions(self) -> Mapping[str, Any]:

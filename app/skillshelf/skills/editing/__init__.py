@@ -105,8 +105,8 @@ def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
 
 
 def meaning(values: Values) -> str:
-    """Equal for two files that differ only in layout, or in maps and lists that are empty."""
-    return json.dumps(_filled(values), default=str)
+    """Equal for two files that differ only in layout, in naming a schema, or in maps and lists that are empty."""
+    return json.dumps(_filled(values | {"$schema": {}}), default=str)
 
 
 def _filled(values: Values) -> Values:
