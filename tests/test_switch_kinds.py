@@ -194,3 +194,19 @@ def test_a_budget_becomes_the_setting_that_gives_it(home, agent, amount):
     after = view.after(plan_wishes(view.inventory, [], Budget(agent, view.window, amount, describe=True)))
     assert amount <= after.window.budget <= amount + 60
     assert after.catalog.described
+
+
+@pytest.mark.parametrize("subject", [["folder"], ["loop"], ["--plugin", "zinc"], ["folder", "--agent", "opencode"]])
+def test_a_state_in_this_project_does_not_pass_for_one_in_every_project(home, subject):
+    def elsewhere():
+        view = home.shelf("work/other").view(home.view().choice)
+        return {(v.agent.id, e.placement.name) for v in (view, *view.other_agents) for e in v.catalog.sent}
+
+    every_kind(home, others=True).write({"work/other": {"dir": True}})
+    before = elsewhere()
+    home.run("disable", *subject, "--here")
+    assert home.run("disable", *subject).exit_code == 0
+    assert elsewhere() < before
+    home.run("enable", *subject, "--here")
+    assert home.run("enable", *subject).exit_code == 0
+    assert elsewhere() == before

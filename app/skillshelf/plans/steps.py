@@ -61,6 +61,10 @@ def concerned(inventory: Inventory, wish: Wish, skill: Skill) -> list[Placement]
     return found
 
 
+def _all_local(edits: Sequence[Edit]) -> bool:
+    return bool(edits) and all(edit.in_project for edit in edits)
+
+
 class Stepper:
     def __init__(self, inventory: Inventory, wishes: Sequence[Wish], git: Repositories, fixed: Collection[str]) -> None:
         """Nothing in or at a path of `fixed` is moved."""
@@ -81,7 +85,11 @@ class Stepper:
                 raise RefusalError("A whole plugin is either on or off.")
             on = wish.target in TURNS_ON
             now = self._plugins.get((subject.agent, subject.key), subject)
-            return Steps() if now.on == on else self._plugin(now, on, wish.here)
+            switches = self._inventory.switches(now.agent)
+            # As with a skill, it may stand so only by this project's settings.
+            if now.on == on and (wish.here or not switches.plugin_differs_elsewhere(now)):
+                return Steps()
+            return self._plugin(now, on, wish.here)
         if placements := concerned(self._inventory, wish, subject):
             return (self._off if wish.target is Target.OFF else self._on)(wish, subject, placements)
         if wish.agent and not subject.placement(wish.agent):
@@ -91,7 +99,7 @@ class Stepper:
 
     def _off(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
         steps, live = Steps(), []
-        if all(level(self._inventory, p) is Target.OFF for p in placements):
+        if all(self._is_met(wish, placement) for placement in placements):
             return steps
         for placement in placements:
             if plugin := self._emptied.get((placement.agent, placement.source.plugin)):
@@ -110,9 +118,20 @@ class Stepper:
                 move = Move(movable[placement], parking.free_place(self._disk, self._disk.locate(parked)))
                 steps.moves.append(move)
                 steps.hidden += [move.destination] if placement.source.scope in IN_PROJECT else []
-            elif level(self._inventory, placement) is not Target.OFF:
+            elif not self._is_met(wish, placement):
                 steps.add(self._own_switch(wish, placement))
         return steps
+
+    def _is_met(self, wish: Wish, placement: Placement) -> bool:
+        now, switches = level(self._inventory, placement), self._inventory.switches(placement.agent)
+        if wish.target is Target.BACK_ON or now is not wish.target:
+            return wish.target is Target.BACK_ON and now is not Target.OFF
+        everywhere = not wish.here and placement.source.scope not in IN_PROJECT
+        if not everywhere or placement.parked or not switches.targets(placement, True):
+            return True
+        # It may stand so only by this project's settings, and otherwise in the other projects.
+        clearing = switches.edits(placement, Target.ON, False)
+        return not clearing if now is Target.ON else not _all_local(clearing)
 
     def _may_move(self, placement: Placement, wish: Wish) -> bool:
         if not is_movable(self._inventory, placement):
@@ -130,12 +149,11 @@ class Stepper:
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         for placement in placements:
             plugin = self._plugins.get((placement.agent, placement.source.plugin))
-            now = level(self._inventory, placement)
             if plugin and not plugin.on:
                 steps.add(self._plugin(plugin, True, wish.here))
             elif placement.parked or placement.state in (State.REJECTED, State.NOT_LOADED):
                 continue  # its settings can be seen only once it loads
-            elif now is Target.OFF or wish.target not in (now, Target.BACK_ON):
+            elif not self._is_met(wish, placement):
                 steps.add(self._own_switch(wish, placement))
         return steps
 

@@ -67,6 +67,10 @@ class Switches(Part, Generic[L]):
         """Those that have a switch, by key."""
         return {}
 
+    def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
+        """Whether this project's settings outvote the user's."""
+        return False
+
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
         raise RefusalError("This agent has no switch for a plugin.")
 

@@ -62,6 +62,11 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
     def plugins(self) -> Mapping[str, Plugin]:
         return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive) for p in self.loadout.plugins}
 
+    def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
+        keys, settings = ("enabledPlugins", plugin.key), self.loadout.settings
+        own = value_at(settings.layers.get(self.loadout.places.user_settings), *keys)
+        return own is not None and own != settings.plugins.get(plugin.key)
+
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
         keys, places = ("enabledPlugins", plugin.key), self.loadout.places
         layers = self.loadout.settings.layers

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from skillshelf.agents.opencode.places import CONFIG_NAMES, config_files, config_folders
-from skillshelf.agents.opencode.settings import read_settings
+from skillshelf.agents.opencode.settings import Settings, read_settings
 from skillshelf.skills.disk import Kind, is_within, join
 from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.jsonc import read_jsonc, value_at
@@ -32,7 +32,7 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
             for tool in _TOOLS
             if value_at(permissions, tool, name) == "deny" and (self._in_project(file) or not here)
         ]
-        if removals or not read_settings(self.disk, self.workspace, []).denial(name):
+        if removals or not self._settings.denial(name):
             return removals
         return self._rule(name, "allow", here)
 
@@ -41,6 +41,10 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
         # The client writes this into a file that lacks it, and our new file would then no longer be ours to remove.
         schema = rule._replace(keys=("$schema",), value=_SCHEMA)
         return [schema, rule] if self.disk.kind(rule.file) is Kind.MISSING else [rule]
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return read_settings(self.disk, self.workspace, [])
 
     @cached_property
     def _permissions(self) -> Mapping[str, Any]:

@@ -50,7 +50,9 @@ def switch(
 
     if (plugin_ids or len(skill_ids) > 1) and not shown:
         outcome = preview(page.view, make_plan(page.view))
+        effects = (preview(other, outcome.plan).effect for other in page.view.other_agents)
+        others = [effect for effect in effects if any(w.before.text != w.after.text for w in effect.windows)]
         fields = {"skill": " ".join(skill_ids), "plugin": " ".join(plugin_ids), "to": to}
         fields |= {"only": only, "here": here, "exact": exact}
-        return page.render("parts/confirm.html", outcome=outcome, fields=fields)
+        return page.render("parts/confirm.html", outcome=outcome, other_effects=others, fields=fields)
     return page.changed("parts/outcome.html", outcome=change(page.shelf, page.view, make_plan, shown or None))
