@@ -90,3 +90,14 @@ def test_a_plan_that_changed_since_it_was_shown_is_refused(home, client):
     tree = home.write({".claude/skills/again": {"link": "folder"}}).tree()
     assert "no longer the one that was shown" in client.post("/switch", data=form | {"shown": shown}).text
     assert home.tree() == tree
+
+
+def test_a_linked_config_folder_or_an_odd_name_is_no_comeback(home):
+    for name in ("pdf", "pdf-disabled", "zip"):
+        home.skill(name, root="dotfiles-disabled/claude/skills")
+    tree = home.write({".claude": {"link": "dotfiles-disabled/claude"}}).tree()
+    home.run("disable", "pdf", "zip")
+    home.run("enable", "zip")
+    assert home.json("history")["came_back"] == []
+    home.run("enable", "pdf")
+    assert home.tree() == tree

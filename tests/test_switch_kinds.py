@@ -210,3 +210,33 @@ def test_a_state_in_this_project_does_not_pass_for_one_in_every_project(home, su
     home.run("enable", *subject, "--here")
     assert home.run("enable", *subject).exit_code == 0
     assert elsewhere() == before
+
+
+@pytest.mark.parametrize("root", [".claude/skills", ".agents/skills"])
+@pytest.mark.parametrize("names", [["review"], ["ship"], ["suite", "review", "ship"], ["ship", "review", "suite"]])
+@pytest.mark.parametrize("together", [True, False])
+def test_skills_inside_a_skill_and_links_to_them_go_off_and_return(home, root, names, together):
+    named(every_kind(home, others=True), "suite", root)
+    for name in ("review", "ship"):
+        named(home, name, f"{root}/suite")
+    home.write(
+        {f"{root}/review": {"link": "suite/review"}, f"{root}/ship/SKILL.md": {"link": "../suite/ship/SKILL.md"}}
+    )
+    tree, before = home.tree(), listed(home)
+    groups = [names] if together else [[name] for name in names]
+    for group in groups:
+        result = home.run("disable", *group)
+        assert result.exit_code == 0, result.output
+    assert listed(home) == {pair for pair in before if pair[1] not in names}
+    for group in reversed(groups):
+        result = home.run("enable", *group)
+        assert result.exit_code == 0, result.output
+    assert home.tree() == tree
+
+
+def test_of_two_parked_copies_the_newer_returns(home):
+    for text in ("Older", "Newer"):
+        home.settings().skill("twice", text)
+        home.run("disable", "twice")
+    assert len(home.json("enable", "--source", "Personal")["skipped"]) == 1
+    assert home.lines() == ["- twice: Newer"]

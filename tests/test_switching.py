@@ -57,7 +57,7 @@ def test_a_taken_name_loses_neither_copy(home):
     assert home.tree() == before
     result = home.run("enable", home / ".claude/skills-disabled/folder")
     assert (result.exit_code, home.tree()) == (1, before)
-    assert "already exists" in result.stderr
+    assert "is taken by another copy" in result.stderr
 
 
 def test_a_failure_half_way_changes_nothing(home):

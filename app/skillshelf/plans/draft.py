@@ -1,16 +1,18 @@
 """One attempt at a plan: its steps, the follow-ups that its simulation calls for, and what is still wrong."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from skillshelf.plans.simulation import Shift, Simulation
 from skillshelf.plans.steps import Stepper, Steps, concerned
 from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugins, waypoints
-from skillshelf.skills.disk import is_within
+from skillshelf.skills.disk import ancestors, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.parking import copy_number
 from skillshelf.skills.placement import Scope, State
-from skillshelf.skills.plan import Edit, Plan, Target
+from skillshelf.skills.plan import Edit, Move, Plan, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin
 
@@ -37,7 +39,7 @@ class Draft:
         self._git = git
         self._fixed = fixed
         stepper = Stepper(inventory, wishes, git, fixed)
-        for wish in wishes:
+        for wish in sorted(wishes, key=_age):
             try:
                 self.steps[wish] = steps = stepper.steps(wish)
             except RefusalError as refusal:
@@ -52,7 +54,7 @@ class Draft:
             whole.add(steps)
         return Plan(
             title="",
-            moves=tuple(dict.fromkeys(whole.moves)),
+            moves=_outermost(whole.moves),
             edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
             notes=tuple(dict.fromkeys(whole.notes + self.notes)),
             hidden=tuple(dict.fromkeys(whole.hidden)),
@@ -178,6 +180,18 @@ class Draft:
             for clue in clues:
                 found[clue].append(wish)
         return found
+
+
+def _age(wish: Wish) -> int:
+    """Of several copies parked from one place, the newest gets that place back."""
+    return -copy_number(wish.subject.file) if isinstance(wish.subject, Skill) else 0
+
+
+def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
+    """A skill inside a folder that moves goes along with it. One that returns into such a folder goes after it."""
+    sources = {move.source for move in moves}
+    own = (move for move in dict.fromkeys(moves) if sources.isdisjoint(ancestors(os.path.dirname(move.source))))
+    return tuple(sorted(own, key=lambda move: move.destination.count(os.sep)))
 
 
 def _is_harmless(shift: Shift, causes: Sequence[Wish]) -> bool:

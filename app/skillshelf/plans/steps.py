@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from skillshelf.plans.returns import Returns
 from skillshelf.plans.wishes import (
     IN_PROJECT,
     SOFTER,
@@ -18,7 +19,7 @@ from skillshelf.plans.wishes import (
     waypoints,
 )
 from skillshelf.skills import editing, parking
-from skillshelf.skills.disk import Kind, ancestors, is_within, join
+from skillshelf.skills.disk import Kind, ancestors, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.placement import ENABLED, Placement, Scope, State
@@ -74,6 +75,7 @@ class Stepper:
         self._wishes = wishes
         self._git = git
         self._fixed = fixed
+        self._returns = Returns(inventory)
         self._values: dict[str, editing.Values] = {}
         self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
 
@@ -144,7 +146,7 @@ class Stepper:
         return self._git.tracks(place) is False
 
     def _on(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
-        steps = Steps(moves=self._returns(skill, placements))
+        steps = Steps(moves=self._returns.of(skill) if any(p.parked for p in placements) else [])
         if steps.moves and wish.here and any(p.parked and p.source.scope not in IN_PROJECT for p in placements):
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         for placement in placements:
@@ -156,23 +158,6 @@ class Stepper:
             elif not self._is_met(wish, placement):
                 steps.add(self._own_switch(wish, placement))
         return steps
-
-    def _returns(self, skill: Skill, wanted: list[Placement]) -> list[Move]:
-        """A parked link needs what it points to, so all of a skill's parked places return together."""
-        if not any(placement.parked for placement in wanted):
-            return []
-        returns, disk = {}, self._disk
-        for placement in sorted(skill.placements, key=lambda p: parking.copy_number(p.entry)):
-            if placement.parked and placement.entry:
-                parked = disk.locate(join(parking.parked_root(disk, placement.source.root), placement.entry))
-                returns[disk.locate(live_place(disk, placement))] = parked
-        # One agent may have parked the folder that another sees only a part of.
-        moves = [Move(old, new) for new, old in returns.items() if sum(f in returns for f in ancestors(new)) == 1]
-        free = [move for move in moves if disk.own_kind(move.destination) is Kind.MISSING]
-        for _, place in sorted(set(moves).difference(free)):
-            if not is_within(skill.file, disk.resolve(place)):  # else a new link to it has taken the old one's place
-                raise RefusalError(f"{self._shorten(place)} already exists. Switch that one off first, or rename it.")
-        return free
 
     def _own_switch(self, wish: Wish, placement: Placement) -> Steps:
         """A project's skill gets the project's local switch if there is one, and else the user's."""

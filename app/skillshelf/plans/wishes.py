@@ -95,7 +95,10 @@ def place_key(placement: Placement) -> str:
     """The same after a plugin's update, or after a reinstall into the same folder."""
     if placement.source.plugin:
         return f"{placement.source.plugin}/{placement.name}"
-    return parking.unparked(placement.path) or placement.file
+    if not placement.parked:
+        return placement.path or placement.file
+    inside = placement.path.rpartition(parking.SUFFIX + os.sep + placement.entry)[2]
+    return join(placement.source.root, parking.original(placement.entry)) + inside
 
 
 def waypoints(disk: Disk, path: str) -> set[str]:

@@ -50,6 +50,8 @@ def follow(disk: Disk, path: str) -> str:
     for _ in range(_CHAIN_LIMIT):
         if disk.own_kind(real) is not Kind.MISSING:
             return real
+        if unparked(real) != real and disk.kind(unparked(real)) is not Kind.MISSING:
+            return disk.resolve(unparked(real))  # a parked link to a neighbour that stayed
         root = next((f for f in ancestors(real) if f != real and disk.kind(f + SUFFIX) is Kind.FOLDER), None)
         if root is None:
             break
