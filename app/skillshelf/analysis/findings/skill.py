@@ -15,9 +15,9 @@ from skillshelf.skills.disk import Kind, ancestors
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.limits import FILES_LIMIT, TooLargeError, has_too_many_files
+from skillshelf.skills.limits import TooLargeError
 from skillshelf.skills.placement import ENABLED, Placement, State
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.skills.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
 
 _NOWHERE = (Kind.MISSING, Kind.LINK)
 _ACTIVE = ENABLED - {State.SHADOWED}
