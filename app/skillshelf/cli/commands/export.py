@@ -1,0 +1,19 @@
+from typing import get_args
+
+import click
+
+from skillshelf.analysis.export import Format, export
+from skillshelf.cli.options import Session, with_session
+
+
+@click.command("export")
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", show_default=True)
+@with_session
+def command(session: Session, form: Format) -> None:
+    """Print the inventory: one row for each skill, with its state in each agent."""
+    if session.as_json and form != "json":
+        raise click.UsageError(f"--json contradicts --format {form}.")
+    session.warn_of_problems()
+    while session.shelf.read_logs():  # a file outlives a warning that its counts are incomplete
+        pass
+    click.echo(export(session.shelf.view(session.view.choice), form), nl=False)

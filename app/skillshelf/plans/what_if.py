@@ -1,0 +1,91 @@
+"""What a staged set would do: the plan that Apply carries out, and the catalogs with the tried descriptions too."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from skillshelf.analysis.view import View
+from skillshelf.plans.descriptions import redescribed
+from skillshelf.plans.switching import plan_wishes
+from skillshelf.plans.wishes import Budget, Wish, plugins
+from skillshelf.skills.catalog import Catalog, Entry
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.parking import unparked
+from skillshelf.skills.plan import Plan
+from skillshelf.skills.planned_disk import PlannedDisk
+from skillshelf.skills.staged import Staged
+from skillshelf.skills.switches import Plugin
+
+_GONE = "It is no longer on disk."
+
+
+class WhatIf(NamedTuple):
+    plan: Plan
+    after: Inventory  # after the plan, and with the tried descriptions
+    left_out: Mapping[str, str]  # why, by the id of the skill or plugin
+    refusal: str  # why there is no plan
+
+
+class ChangedLine(NamedTuple):
+    name: str
+    windows: Sequence[tuple[Entry | None, Entry | None]]  # before and after; None where it is not in the catalog
+
+
+def subjects(inventory: Inventory) -> Mapping[str, Skill | Plugin]:
+    """By id."""
+    return {**{p.id: p for agent in inventory.present for p in plugins(inventory, agent.id)}, **inventory.by_id}
+
+
+def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
+    """It holds no description, as skills are never edited."""
+    known, budget = subjects(inventory), None
+    wishes = [Wish(known[s.id], s.target, s.agent or None, s.here) for s in staged.switches if s.id in known]
+    if not {item.agent for item in (*staged.switches, staged.budget) if item} <= {"", *inventory.agents}:
+        raise RefusalError("Something is staged for an unknown agent. Remove it.")
+    if staged.budget:
+        agent, model, tokens, amount, describe = staged.budget
+        budget = Budget(agent, inventory.loadout(agent).window(model or None, tokens), amount, describe)
+    return plan_wishes(inventory, wishes, budget) if wishes or budget else Plan("")
+
+
+@lru_cache(maxsize=1)  # the page is rendered again for each letter of a search
+def simulate(inventory: Inventory, staged: Staged) -> WhatIf:
+    known, writes, refusal = subjects(inventory), {}, ""
+    ids = [switch.id for switch in staged.switches] + [tried.id for tried in staged.descriptions]
+    left_out = {key: _GONE for key in ids if key not in known}
+    for tried in staged.descriptions:
+        if skill := inventory.by_id.get(tried.id):
+            try:
+                writes[skill.file] = redescribed(inventory.disk, skill, tried.text)
+            except RefusalError as cause:
+                left_out[tried.id] = str(cause)
+    try:
+        plan = plan_staged(inventory, staged)
+    except RefusalError as cause:
+        plan, refusal = Plan(""), str(cause)
+    if writes:
+        disk = PlannedDisk(inventory.disk, (), writes)
+        inventory = Inventory(disk, inventory.workspace, inventory.agents, inventory.now)
+    return WhatIf(plan, inventory if plan.is_empty else inventory.after(plan), left_out, refusal)
+
+
+def changed_lines(before: View, after: View) -> Sequence[ChangedLine]:
+    """Those that come, go or are rewritten stand before those that only gain or lose room."""
+    sides = [(_entries(old), _entries(new)) for old, new in zip(before.catalogs, after.catalogs, strict=True)]
+    keys = dict.fromkeys(key for pair in sides for side in pair for key in side)
+    lines = [ChangedLine(key[0], [(old.get(key), new.get(key)) for old, new in sides]) for key in keys]
+    changed = [line for line in lines if any(_sent(old) != _sent(new) for old, new in line.windows)]
+    return sorted(changed, key=lambda line: all(_asked(old) == _asked(new) for old, new in line.windows))
+
+
+def _entries(catalog: Catalog) -> Mapping[tuple[str, str], Entry]:
+    return {(entry.placement.name, unparked(entry.placement.file)): entry for entry in catalog.entries}
+
+
+def _sent(entry: Entry | None) -> object:
+    return entry and (entry.line, entry.state)
+
+
+def _asked(entry: Entry | None) -> object:
+    return entry and (entry.placement.description, entry.placement.state)

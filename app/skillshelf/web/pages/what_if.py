@@ -1,0 +1,93 @@
+"""The what-if page. What its controls post to is in `what_if_staging`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from skillshelf.analysis import budget
+from skillshelf.analysis.rows import Query, Row, select_rows
+from skillshelf.analysis.view import View
+from skillshelf.index.staging import Staging
+from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line
+from skillshelf.plans.effect import effect
+from skillshelf.plans.what_if import changed_lines, simulate
+from skillshelf.plans.wishes import plugins, supported_targets
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.plan import Target
+from skillshelf.switchboard import preview
+from skillshelf.web.layout import Section, Tab
+from skillshelf.web.page import CurrentPage, Page
+
+router = APIRouter()
+TAB = Tab(46, "What-if", "/what-if")
+_FOUND = 6
+_PLUGINS_FOUND = 3
+_PAGE_SIZE = 40
+
+
+class _Found(NamedTuple):
+    row: Row
+    targets: Sequence[Target]
+
+
+@router.get("/what-if")
+def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
+    """`scope` holds the words "agent" and "project", for the switches to stage."""
+    view, inventory = page.view, page.view.inventory
+    staged = Staging(page.shelf.folder, inventory.workspace.project).read()
+    result = simulate(inventory, staged)
+    after = view.on(result.after)
+    only, here = view.agent.id if "agent" in scope else "", "project" in scope
+    rows = [row for row in select_rows(view, Query(q, sort="" if q else "cost")) if row.skill.placement(view.agent.id)]
+    search = q.casefold().strip()
+    return page.render(
+        "what_if/page.html",
+        staged=staged,
+        result=result,
+        outcome=preview(view, result.plan) if not result.plan.is_empty else None,
+        effect=effect(view, after),
+        lines=page.slice(changed_lines(view, after), _PAGE_SIZE),
+        scale=max(max(c.needed, c.window.budget or 1) for c in (*view.catalogs, *after.catalogs)),
+        search=q,
+        scope=scope,
+        only=only,
+        here=here,
+        found=[_Found(row, _targets(inventory, row.skill, only, here)) for row in rows[:_FOUND]],
+        matches=[row.skill.id for row in rows],
+        plugins=[p for p in plugins(inventory, view.agent.id) if search and search in p.key.casefold()][
+            :_PLUGINS_FOUND
+        ],
+        no_budget=_why_no_budget(view),
+        can_describe=bool(inventory.switches(view.agent.id).describing_edits()),
+        budget=budget,
+        description_line=description_line,
+        description_limit=DESCRIPTION_LIMIT,
+    )
+
+
+def _targets(inventory: Inventory, skill: Skill, only: str, here: bool) -> Sequence[Target]:
+    agents = [only] if only else [placement.agent for placement in skill.placements]
+    found = {target for agent in agents for target in supported_targets(inventory, skill, agent, here)}
+    return [target for target in Target if target in found]
+
+
+def _why_no_budget(view: View) -> str:
+    if view.window.budget is None:
+        return f"{view.agent.title} has no budget."
+    try:
+        view.inventory.switches(view.agent.id).budget_edits(view.window, 1)
+    except RefusalError as refusal:
+        return str(refusal)
+    return ""
+
+
+def _on_skill_page(page: Page) -> Mapping[str, Any] | None:
+    skill = page.shown_skill
+    targets = _targets(page.view.inventory, skill, "", False)
+    return {"skill": skill, "targets": targets} if targets else None
+
+
+SECTIONS = [Section("skill", 6, "what_if/skill.html", _on_skill_page)]
