@@ -1,18 +1,50 @@
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
 import click
 
+from skillshelf.analysis.view import Choice
 from skillshelf.cli.options import Session, with_session
 from skillshelf.cli.output import say
+
+if TYPE_CHECKING:
+    from skillshelf.shelf import Shelf
 
 DEFAULT_PORT = 7545
 
 
+def _or_demo(real: Callable[..., None]) -> Callable[..., None]:
+    """It stands outside `with_session`, which would open the user's own home and data folder."""
+
+    @click.option("--demo", is_flag=True, help="Show a throwaway home of made-up skills, on a free port.")
+    @functools.wraps(real)
+    def command(demo: bool, **options: Any) -> None:
+        if not demo:
+            return real(**options)
+        if options["home"] or options["project"] or options["added"]:
+            raise click.UsageError("--demo has its own folders, so it takes no --home, --project or --add-dir.")
+        from skillshelf.demo.lifetime import demo_shelf
+
+        choice = Choice(options["agent"], options["model"], options["window"])
+        with demo_shelf() as shelf:
+            return _serve(shelf, choice, options["port"] or 0, options["bind"], options["no_browser"])
+
+    return command
+
+
 @click.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 picks a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"Default: {DEFAULT_PORT}. 0 picks a free one.")
 @click.option("--bind", default="127.0.0.1", help="The address to listen on. Change it only inside a container.")
 @click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
+@_or_demo
 @with_session
-def command(session: Session, port: int, bind: str, no_browser: bool) -> None:
+def command(session: Session, port: int | None, bind: str, no_browser: bool) -> None:
     """Start the dashboard and print its sign-in link."""
+    _serve(session.shelf, session.view.choice, DEFAULT_PORT if port is None else port, bind, no_browser)
+
+
+def _serve(shelf: "Shelf", choice: Choice, port: int, bind: str, no_browser: bool) -> None:
     from skillshelf.web.server import serve  # the web stack takes a second to import
 
-    serve(session.shelf, session.view.choice, bind, port, announce=say, open_browser=not no_browser)
+    serve(shelf, choice, bind, port, announce=say, open_browser=not no_browser)

@@ -1,0 +1,34 @@
+"""Made-up rollout logs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from skillshelf.agents.codex.client import CLIENT
+from skillshelf.agents.codex.logs import PART as ROLLOUTS
+from skillshelf.skills.disk import join
+from skillshelf.skills.sample_logs import Conversation, SampleLogs
+from skillshelf.skills.workspace import Workspace
+
+
+class SampleRollouts(SampleLogs):
+    def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
+        folder = ROLLOUTS.folders(workspace)[0]
+        return {join(folder, f"rollout-{c.moment}.jsonl"): c.log(_lines(c, workspace.project)) for c in conversations}
+
+
+def _lines(conversation: Conversation, project: str) -> Iterator[dict[str, Any]]:
+    yield {"type": "session_meta", "payload": {"cwd": project, "cli_version": CLIENT.version}}
+    if catalog := conversation.catalog:
+        state = {"host_skills": {"body": catalog.text}, "model": {"model": catalog.window.model}}
+        yield {"type": "world_state", "payload": {"state": state}}
+    skill = conversation.skill
+    if conversation.typed:
+        text = f"<skill>\n<name>{skill.name}</name>\n<path>{skill.file}</path>\n</skill>"
+        content = [{"type": "input_text", "text": text}]
+        yield {"type": "response_item", "payload": {"type": "message", "role": "user", "content": content}}
+    else:
+        item = {"type": "CommandExecution", "parsed_cmd": [{"type": "read", "path": skill.file}], "exit_code": 0}
+        yield {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+
+
+PART = SampleRollouts()

@@ -1,0 +1,1 @@
+"""A throwaway home of made-up skills, which shows every feature."""

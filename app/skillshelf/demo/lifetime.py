@@ -1,0 +1,40 @@
+"""Builds the demo in a temporary folder, and removes it again."""
+
+import signal
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from skillshelf.demo.files import write_home
+from skillshelf.demo.habits import live_in
+from skillshelf.demo.shelf import DemoShelf
+from skillshelf.skills.errors import RefusalError
+
+# Each platform has only some of them.
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+
+
+@contextmanager
+def demo_shelf() -> Iterator[DemoShelf]:
+    """Inside it, every signal to stop acts as Ctrl-C does. Around it they are ignored, so the removal finishes."""
+    with _on_stop(signal.SIG_IGN), ExitStack() as stack, _on_stop(signal.default_int_handler):
+        try:
+            home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillshelf-"))).resolve() / "demo"
+            projects = write_home(home)
+        except OSError as error:
+            raise RefusalError(f"Could not write the demo to the temporary folder: {error.strerror}.") from error
+        shelf = stack.enter_context(closing(DemoShelf(str(home), projects[0])))
+        for project in projects[1:]:
+            shelf.user_folders.add("projects", project)
+        live_in(shelf)
+        yield shelf
+
+
+@contextmanager
+def _on_stop(handler: Callable[..., Any] | signal.Handlers) -> Iterator[None]:
+    with ExitStack() as stack:
+        for stop in _STOPS:
+            stack.callback(signal.signal, stop, signal.signal(stop, handler))
+        yield

@@ -1,0 +1,141 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+
+import pytest
+from fastapi.testclient import TestClient
+
+from skillshelf.analysis.diagnosis import diagnose
+from skillshelf.analysis.diagnosis.result import Cause
+from skillshelf.analysis.view import Choice
+from skillshelf.cli.commands.serve import DEFAULT_PORT
+from skillshelf.demo.lifetime import demo_shelf
+from skillshelf.skills.disk import is_within
+from skillshelf.web.app import create_app
+
+
+@pytest.fixture
+def shelf():
+    with demo_shelf() as shelf:
+        yield shelf
+
+
+@contextmanager
+def signed_in(shelf):
+    headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {"skillshelf-80": "secret"}
+    app = create_app(shelf, Choice(), "secret")
+    with TestClient(app, base_url="http://127.0.0.1", headers=headers, cookies=cookies) as client:
+        yield client
+
+
+@pytest.fixture
+def demo(shelf):
+    with signed_in(shelf) as client:
+        yield client
+
+
+def skill_id(shelf, name):
+    return shelf.view(Choice()).inventory.find(name).id
+
+
+def test_every_tab_has_content_and_says_that_it_is_a_demo(demo):
+    paths = [tab.path for tab in demo.app.state.tabs]
+    assert len(paths) >= 9
+    for path in paths:
+        page = demo.get(path, params={"q": "fill in a PDF form"} if path == "/try" else {})
+        assert page.status_code == 200, path
+        assert "This is a demo." in page.text, path
+        assert "card empty" not in page.text, path
+
+
+def test_a_real_dashboard_is_not_called_a_demo(client):
+    assert "This is a demo." not in client.get("/").text
+
+
+def test_it_is_far_over_at_200k_and_one_switch_away_at_1m(shelf, demo):
+    small, large = shelf.view(Choice()).catalogs
+    assert small.needed > 4 * small.window.budget
+    assert large.window.budget < large.needed < 1.05 * large.window.budget
+    assert demo.post("/switch", data={"to": "off", "skill": skill_id(shelf, "kubernetes-debugging")}).is_success
+    after = shelf.view(Choice()).catalog
+    assert after.needed <= after.window.budget
+    assert after.described > large.described
+
+
+def test_it_has_each_cause_that_an_agent_can_have(shelf):
+    view = shelf.view(Choice())
+    causes = {diagnose(v, skill).cause for v in (view, *view.other_agents) for skill in view.inventory.skills}
+    assert causes >= set(Cause) - {Cause.UNKNOWN}
+
+
+def test_it_has_every_kind_of_copy_and_finding_and_a_skill_to_review(shelf, demo):
+    clusters = demo.get("/duplicates").text
+    assert all(name in clusters for name in ("commit-messages", "release-notes", "deploy"))
+    findings = demo.get("/findings").text
+    assert all(name in findings for name in ("invoice-parser", "channel-digest", "env-doctor", "icon-export"))
+    review = demo.get(f"/skills/{skill_id(shelf, 'database-backup')}").text
+    assert all(text in review for text in ("PreToolUse", "backup.sh", "U+200B"))
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_its_self_check_matches(demo, agent):
+    assert "matches your last conversation" in demo.get("/self-check", params={"agent": agent}).text
+
+
+def test_it_lists_no_folder_outside_its_home(shelf, demo):
+    for agent in shelf.view(Choice()).inventory.present:
+        for tab in demo.app.state.tabs:
+            demo.get(tab.path, params={"agent": agent.id})
+    home = shelf.workspace.home
+    assert all(is_within(folder, home) for folder in shelf.snapshot.folders)
+    # As the clients do, it asks whether a folder above is a repository or a plugin.
+    above = {path for path in shelf.snapshot.single_paths if not is_within(path, home) and not is_within(home, path)}
+    assert all(re.search(r"/\.(git|\w+-plugin)\b", path) for path in above), above
+
+
+@pytest.mark.parametrize("kind", ["projects", "extra"])
+def test_a_real_folder_cannot_be_added(shelf, demo, home, kind):
+    assert "keeps to its made-up home" in demo.post(f"/folders/{kind}", data={"path": str(home.project)}).text
+    assert str(home.project) not in shelf.user_folders.paths(kind)
+    assert demo.post(f"/folders/{kind}", data={"path": "~/code"}).is_success
+
+
+def test_a_repository_around_the_temporary_folder_is_left_alone(home, monkeypatch):
+    subprocess.run(["git", "init", "-q", home.project], check=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(home.project))
+    before = home.tree()
+    with demo_shelf() as shelf, signed_in(shelf) as demo:
+        assert demo.post("/switch", data={"to": "off", "skill": skill_id(shelf, "pdf-forms")}).is_success
+    assert home.tree() == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
+    home.skill("mine")
+    before, temporary = home.tree(), tmp_path / "temporary"
+    temporary.mkdir()
+    folders = {"HOME": home.path, "XDG_DATA_HOME": home / "data", "CODEX_HOME": home / "codex", "TMPDIR": temporary}
+    command = [sys.executable, "-m", "skillshelf", "--demo", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, env=os.environ | folders, cwd=home.project, **pipes) as process:
+        try:
+            link = next(line for line in process.stdout if line.startswith("http"))
+            made = list(temporary.glob("*/demo/.claude"))
+        finally:
+            process.send_signal(stop)
+        errors = process.stderr.read()
+    assert int(re.search(r":(\d+)/", link)[1]) != DEFAULT_PORT
+    assert made
+    assert "Traceback" not in errors
+    assert list(temporary.iterdir()) == []
+    assert home.tree() == before
+
+
+def test_it_refuses_a_home(home):
+    result = home.run("--demo")
+    assert result.exit_code == 2
+    assert "takes no --home" in result.output
