@@ -17,6 +17,7 @@ def test_each_skill_is_one_row_with_its_state_in_each_agent(home):
     assert len(skills) == len(home.view().inventory.skills) == len(table(home)) - 1
     states = {skill["name"]: skill["states"] for skill in skills}
     assert states["shared"] == {"claude-code": "described", "codex": "off"}
+    assert {skill["uses"] for skill in skills} == {0}
     assert states["folder"] == {"claude-code": "described", "codex": None}
     header, *rows = table(home)
     assert header == ["name", "description", "source", "path", "enabled", "uses", "last_used", "claude-code", "codex"]
@@ -26,6 +27,8 @@ def test_each_skill_is_one_row_with_its_state_in_each_agent(home):
 @pytest.mark.parametrize("form", ["json", "csv"])
 def test_the_download_is_what_the_command_prints(home, client, form):
     every_kind(home)
+    while client.app.state.shelf.read_logs():
+        pass
     response = client.get(f"/export.{form}")
     assert response.content == home.run("export", "--format", form).stdout_bytes
     assert response.headers["content-disposition"].endswith(f"skills.{form}")

@@ -159,7 +159,7 @@ def test_saving_over_or_deleting_keeps_the_earlier_version(home):
         assert home.run("profile", "export", "p").stdout == text
 
 
-@pytest.mark.parametrize("name", ["../../x", "/etc/x", "CON", "a:b*?", "<b>é</b>"])
+@pytest.mark.parametrize("name", ["../../x", "/etc/x", "CON", "a:b*?", "<b>é</b>", "👩\u200d💻"])
 def test_a_name_is_text_and_never_a_path(home, client, name):
     tree = home.tree()
     client.post("/profiles", data={"name": name})

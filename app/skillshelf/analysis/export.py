@@ -39,7 +39,8 @@ def _records(view: View, views: list[View]) -> list[dict[str, Any]]:
         skill, placement = row.skill, row.placement
         last = row.last_used and datetime.fromtimestamp(row.last_used, UTC).isoformat(timespec="seconds")
         path = skill.file if skill.has_file else None
-        values = (placement.name, placement.description, placement.source.label, path, skill.enabled, row.uses, last)
+        usage = (row.uses, last) if view.usage.history.complete else (None, None)  # while logs are still being read
+        values = (placement.name, placement.description, placement.source.label, path, skill.enabled, *usage)
         states = {v.agent.id: v.state(skill) if skill.placement(v.agent.id) else None for v in views}
         records.append(dict(zip(_COLUMNS, values, strict=True)) | {"states": states})
     return records

@@ -15,6 +15,7 @@ SIZE_LIMIT = 8_000_000  # bytes
 ENTRY_LIMIT = 50_000
 NAME_LIMIT = 80
 PLUGIN = "plugin:"
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # emoji and some scripts are written with them
 _STATES = [target for target in Target if target is not Target.BACK_ON]
 _FIELDS = {"plugins": ("name",), "skills": ("name", "source", "place")}
 
@@ -48,7 +49,8 @@ class Profile(NamedTuple):
 
 def profile_name(typed: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not 0 < len(name) <= NAME_LIMIT or not name.isprintable():
+    visible = name.translate(_JOINERS)
+    if len(name) > NAME_LIMIT or not visible.strip() or not visible.isprintable():
         raise RefusalError(f"A profile needs a name of 1 to {NAME_LIMIT} visible characters.")
     return name
 

@@ -25,7 +25,7 @@ router = APIRouter()
 TAB = Tab(46, "What-if", "/what-if")
 _FOUND = 6
 _PLUGINS_FOUND = 3
-_PAGE_SIZE = 40
+_PAGE_SIZE = 25
 
 
 class _Found(NamedTuple):
