@@ -196,3 +196,12 @@ def test_pages_show_an_account_skill_that_has_no_file(home, client):
     paths = [tab.path for tab in client.app.state.tabs] + ["/self-check", f"/skills/{skill.id}"]
     assert {path: client.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
     assert "From far away" in client.get(f"/skills/{skill.id}").text
+
+
+def test_an_account_skill_that_is_switched_off_is_not_forgotten(home):
+    Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()], days_ago=0.01)
+    home.run("disable", "cloud:notes")
+    Transcript(home).lists(OWN + built_ins())
+    assert "cloud:notes" not in names(home)
+    home.run("enable", "cloud:notes")
+    assert "cloud:notes" in names(home)

@@ -143,6 +143,9 @@ class _Reading:
             elif self._from_account(name) or (place < self._first_built_in and self._was_never_on_disk(name)):
                 text = earlier.text if earlier and (not entry.text or _was_capped(entry.text)) else entry.text
                 yield AccountSkill(name, _alias(entry), text, self._entries[place - 1].name if place else "")
+        # One that an override hides is still the account's, and must stay in sight to be switched on again.
+        hidden = self._loadout.settings.overrides.keys() - {entry.name for entry in self._entries}
+        yield from (skill for skill in self._earlier.account if skill.name in hidden)
 
 
 def _was_capped(text: str) -> bool:
