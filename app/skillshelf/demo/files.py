@@ -24,8 +24,8 @@ def write(path: Path, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def write_home(home: Path) -> list[str]:
-    """Gives its projects."""
+def write_home(home: Path) -> str:
+    """Gives the project to start in."""
     for folder, skills in read_data("skills").items():
         for name, skill in skills.items():
             parts = {"description": skill} if isinstance(skill, str) else skill
@@ -48,7 +48,7 @@ def write_home(home: Path) -> list[str]:
     fence = [home.parent] if any((folder / ".git").exists() for folder in home.parents) else []
     for root in (*projects, *fence):
         _start_repository(root / ".git")
-    return list(map(str, projects))
+    return str(projects[0])
 
 
 def _skill_text(name: str, description: str, fields: str = "", body: str = "") -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from skillshelf.analysis.view import Choice, View
 from skillshelf.demo.files import read_data, write
 from skillshelf.index.profiles import Profiles
+from skillshelf.index.staging import Staging
 from skillshelf.plans.profiles import capture
 from skillshelf.plans.switching import plan_or_refuse
 from skillshelf.plans.wishes import Wish, plugins
@@ -17,10 +18,12 @@ from skillshelf.skills.inventory import Inventory
 from skillshelf.skills.plan import Plan, Target
 from skillshelf.skills.profile import Profile
 from skillshelf.skills.sample_logs import Conversation, SampleLogs
+from skillshelf.skills.staged import StagedSwitch
 from skillshelf.skills.wording import DAY
 from skillshelf.switchboard import change
 
 _DAYS_OF_USE = 42
+Uses = Mapping[str, Sequence[int]]
 
 
 def live_in(shelf: Shelf) -> None:
@@ -29,8 +32,9 @@ def live_in(shelf: Shelf) -> None:
         change(shelf, shelf.view(Choice()), partial(_plan, switch["skill"], Target(switch["to"])))
     for name, off in habits["profiles"].items():
         Profiles(shelf.folder).save(_profile(shelf.view(Choice()).inventory, name, off))
-    for agent, uses in habits["uses"].items():
-        _converse(shelf, Choice(agent), uses)
+    _stage(shelf, habits["staged"])
+    for agent, projects in habits["uses"].items():
+        _converse(shelf, Choice(agent), projects)
     while shelf.read_logs():
         pass
 
@@ -45,25 +49,32 @@ def _profile(inventory: Inventory, name: str, off: Sequence[str]) -> Profile:
     return capture(inventory.after(plan_or_refuse(inventory, wishes)), name)
 
 
-def _converse(shelf: Shelf, choice: Choice, uses: Mapping[str, Sequence[int]]) -> None:
+def _stage(shelf: Shelf, name: str) -> None:
+    switch = StagedSwitch(shelf.view(Choice()).inventory.find(name).id, name, Target.MANUAL_ONLY, "", here=False)
+    Staging(shelf.folder, shelf.workspace.project).update(lambda staged: staged.with_switches([switch]))
+
+
+def _converse(shelf: Shelf, choice: Choice, projects: Mapping[str, Uses]) -> None:
     """The past goes first, as it sets the ranking in the catalog that the latest conversation records."""
-    past = sorted(_conversations(shelf.view(choice), uses), key=lambda conversation: conversation.moment)
+    past: list[Conversation] = []
+    for project, uses in projects.items():
+        past += _conversations(shelf.view(choice, shelf.workspace.absolute(project)), uses)
     _log(shelf, choice, past)
-    view = shelf.view(choice)
-    first = next(conversation for conversation in past if conversation.skill.name == next(iter(uses)))
-    _log(shelf, choice, [*past, first._replace(moment=time.time(), catalog=view.catalog)])
+    catalog = shelf.view(choice, past[0].project).catalog
+    _log(shelf, choice, [*past, past[0]._replace(moment=time.time(), catalog=catalog)])
 
 
-def _conversations(view: View, uses: Mapping[str, Sequence[int]]) -> Iterator[Conversation]:
-    placements, chance = {placement.name: placement for placement in view.loadout.placements}, random.Random(0)
+def _conversations(view: View, uses: Uses) -> Iterator[Conversation]:
+    placements, chance = {placement.name: placement for placement in view.loadout.placements}, random.Random(len(uses))
     for name, (chosen, typed) in uses.items():
         for by_hand in [False] * chosen + [True] * typed:
-            yield Conversation(view.inventory.now - chance.uniform(0, _DAYS_OF_USE) * DAY, placements[name], by_hand)
+            moment = view.inventory.now - chance.uniform(0, _DAYS_OF_USE) * DAY
+            yield Conversation(moment, view.inventory.workspace.project, placements[name], by_hand)
 
 
 def _log(shelf: Shelf, choice: Choice, conversations: Sequence[Conversation]) -> None:
     logs = shelf.view(choice).agent.part(SampleLogs)
     assert logs, "habits.toml gives uses only for agents that can make up logs"
-    for path, text in logs.files(shelf.workspace, conversations).items():
+    for path, text in logs.files(shelf.workspace, sorted(conversations, key=lambda c: c.moment)).items():
         write(Path(path), text)
     shelf.reconcile()

@@ -22,12 +22,10 @@ def demo_shelf() -> Iterator[DemoShelf]:
     with _on_stop(signal.SIG_IGN), ExitStack() as stack, _on_stop(signal.default_int_handler):
         try:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillshelf-"))).resolve() / "demo"
-            projects = write_home(home)
+            project = write_home(home)
         except OSError as error:
             raise RefusalError(f"Could not write the demo to the temporary folder: {error.strerror}.") from error
-        shelf = stack.enter_context(closing(DemoShelf(str(home), projects[0])))
-        for project in projects[1:]:
-            shelf.user_folders.add("projects", project)
+        shelf = stack.enter_context(closing(DemoShelf(str(home), project)))
         live_in(shelf)
         yield shelf
 

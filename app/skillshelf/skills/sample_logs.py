@@ -16,6 +16,7 @@ class Conversation(NamedTuple):
     """It uses one skill."""
 
     moment: float
+    project: str
     skill: Placement
     typed: bool
     catalog: Catalog | None = None  # what it was sent, if its log is to say

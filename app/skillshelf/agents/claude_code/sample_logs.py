@@ -19,9 +19,10 @@ _FILLER = "A stand-in, as long as the text that is built into the client. "
 
 class SampleTranscripts(SampleLogs):
     def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
-        folder = join(TRANSCRIPTS.folders(workspace)[0], os.path.basename(workspace.project))
-        common = {"cwd": workspace.project, "version": CLIENT.version}
-        files = {join(folder, f"{c.moment}.jsonl"): c.log(common | line for line in _lines(c)) for c in conversations}
+        folder, files = TRANSCRIPTS.folders(workspace)[0], {}
+        for c in conversations:
+            path = os.path.join(folder, os.path.basename(c.project), f"{c.moment}.jsonl")
+            files[path] = c.log({"cwd": c.project, "version": CLIENT.version, **line} for line in _lines(c))
         counts = Counter(c.skill.name for c in conversations)
         usage = {
             c.skill.name: {"usageCount": counts[c.skill.name], "lastUsedAt": int(c.moment * 1000)}

@@ -13,11 +13,11 @@ from skillshelf.skills.workspace import Workspace
 class SampleRollouts(SampleLogs):
     def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
         folder = ROLLOUTS.folders(workspace)[0]
-        return {join(folder, f"rollout-{c.moment}.jsonl"): c.log(_lines(c, workspace.project)) for c in conversations}
+        return {join(folder, f"rollout-{c.moment}.jsonl"): c.log(_lines(c)) for c in conversations}
 
 
-def _lines(conversation: Conversation, project: str) -> Iterator[dict[str, Any]]:
-    yield {"type": "session_meta", "payload": {"cwd": project, "cli_version": CLIENT.version}}
+def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
+    yield {"type": "session_meta", "payload": {"cwd": conversation.project, "cli_version": CLIENT.version}}
     if catalog := conversation.catalog:
         state = {"host_skills": {"body": catalog.text}, "model": {"model": catalog.window.model}}
         yield {"type": "world_state", "payload": {"state": state}}

@@ -1,4 +1,6 @@
 import shlex
+import subprocess
+import sys
 
 import click
 
@@ -66,4 +68,5 @@ def _next_command(cause: Cause, name: str) -> str | None:
     given = click.get_current_context().params
     options = [word for key, option in _PLACE_OPTIONS.items() if given[key] for word in (option, str(given[key]))]
     added = [word for folder in given["added"] for word in ("--add-dir", folder)]
-    return shlex.join(["skillshelf", *words, *options, *added])
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join  # cmd.exe has no single quotes
+    return quote(["skillshelf", *words, *options, *added])
