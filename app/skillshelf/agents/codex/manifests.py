@@ -34,7 +34,7 @@ def parse_manifest(content: bytes) -> Manifest:
 
 
 def _is_inside(path: str) -> bool:
-    return path.startswith("./") and path != "./" and os.pardir not in path.split("/")
+    return path.startswith("./") and path != "./" and os.pardir not in path.replace(os.sep, "/").split("/")
 
 
 MANIFEST = Reader("codex manifest", Manifest, parse_manifest)

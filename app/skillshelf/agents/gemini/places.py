@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from skillshelf.skills.disk import Kind, is_within, join
+from skillshelf.skills.disk import Kind, join
 from skillshelf.skills.jsonc import read_jsonc, strings_at
 from skillshelf.skills.placement import Scope, Source
 from skillshelf.skills.scan import Scanner
@@ -55,10 +55,17 @@ def extension_sources(scanner: Scanner, workspace: Workspace) -> Iterator[tuple[
             yield Source(scope, f"Extension {name}", join(folder, "skills"), name), is_on
 
 
+def rule_path(folder: str) -> str:
+    """A folder as an extension's rules spell it on every platform: `/home/me/` or `/C:/Users/me/`."""
+    inner = folder.replace("\\", "/").strip("/")
+    return f"/{inner}/" if inner else "/"
+
+
 def _is_on(overrides: list[str], project: str) -> bool:
     """The last rule that covers the project decides: `!` switches off, and `*` takes in subfolders."""
+    here = rule_path(project)
     for rule in reversed(overrides):
-        folder = os.path.normpath(rule.removeprefix("!").removesuffix("*"))
-        if project == folder or (rule.endswith("*") and is_within(project, folder)):
+        folder = rule_path(rule.removeprefix("!").removesuffix("*"))
+        if here == folder or (rule.endswith("*") and here.startswith(folder)):
             return not rule.startswith("!")
     return True

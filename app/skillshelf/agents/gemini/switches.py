@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, settings_file
+from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, rule_path, settings_file
 from skillshelf.skills.disk import Kind, is_within, join
 from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.jsonc import read_jsonc, strings_at
@@ -49,7 +49,7 @@ class GeminiSwitches(Switches[FixedLoadout]):
         file = self.disk.resolve(os.path.join(config_folder(self.workspace), "extensions", "extension-enablement.json"))
         keys = (plugin.key, "overrides")
         rules = strings_at(read_jsonc(self.disk, file, []), *keys)
-        rule = join(home if is_within(project, home) and not here else project, "*")
+        rule = rule_path(home if is_within(project, home) and not here else project) + "*"
         wanted, opposite = (rule, f"!{rule}") if on else (f"!{rule}", rule)
         drop, add = Edit(file, "json", keys, opposite, "drop"), Edit(file, "json", keys, wanted, "add")
         if on and rules == [opposite]:
