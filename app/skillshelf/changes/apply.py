@@ -127,4 +127,4 @@ class _Run:
 def _meaning(content: Content, edits: Sequence[Edit]) -> str:
     if edits:
         return digest(editing.meaning(editing.parse(edits[0].file, edits[0].syntax, content)).encode())
-    return digest((content or b"").rstrip(b"\n"))
+    return digest(b"\n".join(sorted(filter(None, (content or b"").splitlines()))))  # our lines may come in any order
