@@ -240,3 +240,10 @@ def test_of_two_parked_copies_the_newer_returns(home):
         home.run("disable", "twice")
     assert len(home.json("enable", "--source", "Personal")["skipped"]) == 1
     assert home.lines() == ["- twice: Newer"]
+
+
+@pytest.mark.parametrize("extra", ["disable-model-invocation: true\n", "paths: src/**\n"])
+def test_a_skill_that_hides_itself_still_shows_as_off(home, extra):
+    home.skill("quiet", extra=extra)
+    home.run("disable", "quiet", "--here")
+    assert not home.view().inventory.find("quiet").enabled

@@ -11,7 +11,7 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.skills.disk import join
-from skillshelf.skills.placement import Placement, Scope, Source, State, fileless
+from skillshelf.skills.placement import ENABLED, Placement, Scope, Source, State, fileless
 from skillshelf.skills.walk import SKILL_FILE
 from skillshelf.skills.workspace import Workspace
 
@@ -45,6 +45,8 @@ class Naming:
                 placements.append(item.placement(*verdict or (State.NOT_LOADED, item.cause)))
                 continue
             state, reason = verdict or self._visibility(item, item.fields)
+            if state in ENABLED and not item.source.plugin and self._overrides.get(item.name) == "off":
+                state, reason = self._claim(item.name, item.path, overridable=True)  # off beats its own frontmatter
             description = item.fields.catalog_text("Custom command" if item.is_command else "Skill")
             placements.append(item.placement(state, reason, alias, description, cut(description, self._cap, "…")))
         return placements + [self._built_in(built_in) for built_in in built_ins]
