@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 import urllib.request
 from pathlib import Path
 
@@ -16,6 +17,8 @@ with tempfile.TemporaryDirectory() as home:
             link = next(line.strip() for line in server.stdout or () if line.startswith("http"))
             browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
             address = link.partition("/?")[0]
+            while 'id="scan"' in browser.open(link, timeout=30).read().decode():
+                time.sleep(0.1)
             for url, expected in (
                 (link, "skillshelf"),
                 (f"{address}/catalog", "- socks: Sorts socks"),

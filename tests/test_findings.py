@@ -186,7 +186,7 @@ def test_a_warm_check_reads_no_file(home):
         shelf = home.shelf()
         assert inventory_report(shelf.view(Choice()).inventory).summary == "1 hint"
         shelf.readings.save()
-        counts.append(shelf.readings.files_read)
+        counts.append(len(shelf.readings.files_read))
     assert counts[0] > counts[-1] == 0
 
 

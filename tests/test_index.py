@@ -22,7 +22,7 @@ def settle():
 
 
 def test_the_migrations_build_the_schema_that_the_tables_declare(home):
-    with home.shelf().engine.connect() as connection:
+    with home.shelf().database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
 
 
@@ -38,7 +38,7 @@ def test_only_changed_files_are_read_again(home):
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))  # as `cp -p` and `rsync` leave it
     shelf = home.shelf()
     assert lines(shelf) == ["- a: Old", "- b: New", "- c: Old"]
-    assert shelf.readings.files_read == 1
+    assert shelf.readings.files_read == {str(path)}
 
 
 def test_the_revision_stands_while_nothing_changes(home):
@@ -60,7 +60,7 @@ def test_deleted_files_leave_the_index(home):
     gone.unlink()
     shelf = home.shelf()
     shelf.readings.forget_deleted()
-    with Session(shelf.engine) as session:
+    with Session(shelf.database.engine) as session:
         assert [os.fsdecode(path).split(os.sep)[-2] for path in session.exec(select(Reading.path))] == ["kept"]
 
 

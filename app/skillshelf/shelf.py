@@ -15,7 +15,7 @@ from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.self_check import SelfCheck, self_check
 from skillshelf.analysis.view import Choice, View
 from skillshelf.index.data_folder import data_folder
-from skillshelf.index.database import open_database
+from skillshelf.index.database import Database
 from skillshelf.index.learned import Learned, changed_since
 from skillshelf.index.logbook import Logbook
 from skillshelf.index.readings import Readings
@@ -23,7 +23,6 @@ from skillshelf.index.snapshot import Snapshot
 from skillshelf.index.usage_store import UsageStore
 from skillshelf.index.user_folders import UserFolders
 from skillshelf.skills.agent import Loadout
-from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, short_id
 from skillshelf.skills.logs import Logs, SentCatalog
 from skillshelf.skills.workspace import Workspace
@@ -37,12 +36,8 @@ class Shelf:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.workspace = workspace
         self.folder = folder
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise RefusalError(f"Could not create the data folder {folder}: {error.strerror}.") from error
-        self.engine = open_database(folder)
-        self.readings = Readings(self.engine)
+        self.database = Database(folder)
+        self.readings = Readings(self.database.engine)
         self.snapshot = Snapshot(self.readings)
         self.revision = secrets.token_hex(4)  # changes whenever a page would
         self.user_folders = UserFolders(folder)
@@ -51,7 +46,7 @@ class Shelf:
         self._checks: dict[str, SelfCheck] = {}
         self.lock = threading.RLock()
         formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.part(Logs))}
-        self.logbook = Logbook(UsageStore(self.engine, folder), formats, workspace)
+        self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
         self.learned = Learned(folder, known_agents(), workspace)
         self._peeked = False
         self._next_report = 0.0
@@ -71,7 +66,7 @@ class Shelf:
 
     def close(self) -> None:
         self.readings.save()
-        self.engine.dispose()
+        self.database.close()
 
     def view(self, choice: Choice, project: str | None = None) -> View:
         project = project or self.workspace.project

@@ -28,7 +28,7 @@ def visit(browser, home):
     """Serves the home, and gives a function that opens a path in a signed-in tab. A script error fails the test."""
     shelf, errors = home.shelf(), []
     with socket.create_server(("127.0.0.1", 0)) as listener, dashboard(shelf, Choice()) as server:
-        link = sign_in_link(shelf, listener)
+        link = sign_in_link(shelf, listener.getsockname()[1])
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         context = browser.new_context(base_url=link.partition("/?")[0], viewport={"width": 1280, "height": 800})
@@ -39,6 +39,7 @@ def visit(browser, home):
             shelf.reconcile()
             page = context.new_page()
             page.goto(path)
+            page.wait_for_selector("#poll[data-htmx-powered]", state="attached")  # past the first scan, and live
             return page
 
         yield visit

@@ -57,8 +57,8 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
                 news = recover_interrupted(shelf)
             except RefusalError as refusal:
                 news = str(refusal)  # looking is still safe, and a change will refuse for itself
-            if news:
-                warn(news)
+            for notice in filter(None, (shelf.database.notice, news)):
+                warn(notice)
             function(Session(shelf, shelf.view(choice), options.pop("as_json")), **options)
 
     return command

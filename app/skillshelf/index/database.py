@@ -1,10 +1,15 @@
-"""Opening the SQLite file, and bringing its schema up to date."""
+"""The SQLite file: opened, checked and brought up to date. It holds nothing that cannot be rebuilt."""
 
+import os
+import shutil
+import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, event, inspect, text
+from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import create_engine
 
 from skillshelf.resources import MIGRATIONS
@@ -12,20 +17,65 @@ from skillshelf.resources import MIGRATIONS
 FILE_NAME = "index.sqlite3"
 
 
-def open_database(folder: Path) -> Engine:
-    engine = create_engine(URL.create("sqlite", database=str(folder / FILE_NAME)), connect_args={"timeout": 30})
+class _UnusableError(Exception):
+    pass
+
+
+class _DamagedError(Exception):
+    pass
+
+
+class Database:
+    """If the one in the data folder cannot be used, it is left alone, and this run has a temporary one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder  # always writable
+        self.notice = ""  # a sentence, if anything was amiss
+        self._temporary = False
+        try:
+            self.engine = self._open_in_data_folder()
+        except (OSError, OperationalError, _UnusableError) as error:
+            cause = getattr(error, "strerror", None) or getattr(error, "orig", error)
+            self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
+            self.folder, self._temporary = Path(tempfile.mkdtemp(prefix="skillshelf-")), True
+            self.engine = _open(self.folder / FILE_NAME)
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self._temporary:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _open_in_data_folder(self) -> Engine:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = self.folder / FILE_NAME
+        if not all(os.access(path, os.W_OK) for path in (self.folder, file) if path.exists()):
+            raise _UnusableError("it is read-only")
+        with FileLock(self.folder / "index.lock"):
+            try:
+                return _open(file)
+            except _DamagedError:
+                aside = file.with_name(f"damaged-{time.time_ns()}.sqlite3")
+                for suffix in ("", "-wal", "-shm"):
+                    if os.path.exists(f"{file}{suffix}"):
+                        os.rename(f"{file}{suffix}", f"{aside}{suffix}")
+                self.notice = f"The index was damaged and has been rebuilt; nothing is lost. You can delete {aside}."
+                return _open(file)
+
+
+def _open(file: Path) -> Engine:
+    engine = create_engine(URL.create("sqlite", database=str(file)), connect_args={"timeout": 30})
     event.listen(engine, "connect", _configure)
     # Without an explicit BEGIN, a failed migration would keep its first half.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
-    with FileLock(folder / "index.lock"), engine.begin() as connection:
-        if _revision(connection) != newest_revision():
-            _upgrade(connection)
+    try:
+        with engine.begin() as connection:
+            _bring_up_to_date(connection)
+    except BaseException as error:
+        engine.dispose()
+        if type(error) is DatabaseError:  # its subclasses are for a busy or full disk, not for a bad file
+            raise _DamagedError from error
+        raise
     return engine
-
-
-def newest_revision() -> str:
-    """Read from the file names, which start with it, because importing Alembic would slow every command."""
-    return max(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
 
 
 def _configure(connection: Any, _record: object) -> None:
@@ -34,16 +84,20 @@ def _configure(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA synchronous=NORMAL")
 
 
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+def _bring_up_to_date(connection: Connection) -> None:
+    if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+        raise _DamagedError
+    revision = None
+    if inspect(connection).has_table("alembic_version"):
+        revision = connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+    # From the file names, which start with them, because importing Alembic would slow every command.
+    known = [path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("*.py")]
+    if revision not in (None, *known):
+        raise _UnusableError("a newer skillshelf wrote it")
+    if revision != max(known):
+        from alembic import command
+        from alembic.config import Config
 
-
-def _upgrade(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")

@@ -12,7 +12,7 @@ class Memory:
         self._lock = threading.Lock()
         self._known: dict[str, dict[str, tuple[str, Any]]] = {}
         self._unsaved: dict[tuple[str, str], tuple[str, Any]] = {}
-        self.files_read = 0
+        self.files_read: set[str] = set()
 
     def get(self, path: str, stamp: str | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
         """The reader's result for a file. A stamp of None means that the file may still be changing."""
@@ -25,7 +25,7 @@ class Memory:
             return value
         value = reader.parse(content())
         with self._lock:
-            self.files_read += 1
+            self.files_read.add(path)
             if stamp is not None:
                 known[path] = self._unsaved[reader.name, path] = (stamp, value)
         return value

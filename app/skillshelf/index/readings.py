@@ -1,11 +1,13 @@
 """Readers' results, kept between runs so that only changed files are read again."""
 
+import contextlib
 import json
 import os
 import zlib
 from typing import Any
 
 from sqlalchemy import Engine, bindparam
+from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert, select
 
 from skillshelf.index.memory import Memory
@@ -41,7 +43,8 @@ class Readings(Memory):
             for (reader, path), (stamp, value) in unsaved.items()
         ]
         if rows:
-            with self._engine.begin() as connection:
+            # On a full or busy disk, the files are simply read again next time.
+            with contextlib.suppress(OperationalError), self._engine.begin() as connection:
                 connection.execute(insert(Reading).prefix_with("OR REPLACE"), rows)
 
     def forget_deleted(self) -> None:

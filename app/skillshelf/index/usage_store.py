@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 from sqlmodel import col, delete, insert
 
+from skillshelf.index.database import Database
 from skillshelf.index.tables import LogPosition, Sighting
 from skillshelf.index.usage_archive import Fact, Seen, UsageArchive
 from skillshelf.skills.errors import RefusalError
@@ -29,10 +30,10 @@ class Position(NamedTuple):
 
 
 class UsageStore:
-    def __init__(self, engine: Engine, folder: Path) -> None:
-        self._engine = engine
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._engine = database.engine
         self._archive = UsageArchive(folder)
-        self._lock = FileLock(folder / "usage.lock")
+        self._lock = FileLock(database.folder / "usage.lock")
         self.problem = ""
 
     def positions(self) -> dict[str, Position]:

@@ -14,7 +14,9 @@ from skillshelf.resources import STATIC
 from skillshelf.shelf import Shelf
 from skillshelf.skills.errors import RefusalError
 from skillshelf.web import pages
+from skillshelf.web.first_scan import FirstScan, StillScanningError
 from skillshelf.web.guards import Guards
+from skillshelf.web.pages.scanning import scanning
 from skillshelf.web.rendering import environment
 
 
@@ -25,6 +27,7 @@ def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
         if hasattr(module, "router"):
             app.include_router(module.router)
     app.state.shelf, app.state.choice = shelf, choice
+    app.state.first_scan = FirstScan(shelf, choice)
     app.state.tabs = sorted(module.TAB for module in modules if hasattr(module, "TAB"))
     sections = (section for module in modules for section in getattr(module, "SECTIONS", ()))
     app.state.sections = sorted(sections, key=lambda section: section.order)
@@ -32,6 +35,7 @@ def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
     app.add_middleware(Guards, token=token)
     for kind in (RefusalError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(StillScanningError, lambda request, _: scanning(request))
     return app
 
 

@@ -12,6 +12,7 @@ from skillshelf.analysis.view import Choice, View, parse_window
 from skillshelf.shelf import Shelf
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Skill
+from skillshelf.web.first_scan import StillScanningError
 from skillshelf.web.rendering import environment
 
 SELECTORS = ("agent", "project", "model", "window")
@@ -35,8 +36,10 @@ class Page:
         # An open page polls with the revision that it shows.
         if request.query_params.get("seen") == self.revision:
             raise HTTPException(204)
+        if "hx-request" not in request.headers and request.app.state.first_scan.is_running():
+            raise StillScanningError
         self.query = {key: value for key, value in request.query_params.items() if value and key != "seen"}
-        self.warnings: list[str] = []
+        self.warnings = [notice for notice in [self.shelf.database.notice] if notice]
         self.projects = self.shelf.projects()
         if self.query.get("project", "") not in ("", *self.projects):
             self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")

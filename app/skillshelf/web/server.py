@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import html
-import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
@@ -15,11 +14,12 @@ from skillshelf.index.data_folder import write_private
 from skillshelf.index.log_follower import LogFollower
 from skillshelf.index.watcher import Watcher
 from skillshelf.shelf import Shelf
-from skillshelf.skills.errors import RefusalError
 from skillshelf.web.app import create_app
 from skillshelf.web.guards import load_token
+from skillshelf.web.listening import AlreadyRunningError, listening
 
 _TICK_SECONDS = 0.5
+_BROWSER_SECONDS = 3  # to hand the link over before exiting
 
 
 class _CalmServer(uvicorn.Server):
@@ -30,22 +30,32 @@ class _CalmServer(uvicorn.Server):
 
 
 def serve(
-    shelf: Shelf, choice: Choice, bind: str, port: int, announce: Callable[[str], None], open_browser: bool
+    shelf: Shelf, choice: Choice, bind: str, port: int | None, announce: Callable[[str], None], open_browser: bool
 ) -> None:
-    with _listen(bind, port) as listener, dashboard(shelf, choice) as server:
-        link = sign_in_link(shelf, listener)
-        announce(f"skillshelf is running. Ctrl-C stops it.\n{link}")
+    def invite(news: str, port: int, wait: float = 0) -> None:
+        link = sign_in_link(shelf, port)
+        announce(f"{news}\n{link}")
         if open_browser:
-            _open_browser(shelf, link)
-        with contextlib.suppress(KeyboardInterrupt):
+            opening = threading.Thread(target=_open_browser, args=(shelf, link), daemon=True)
+            opening.start()
+            opening.join(wait)
+
+    try:
+        with listening(shelf.database.folder, bind, port) as listener, dashboard(shelf, choice) as server:
+            invite("skillshelf is running. Ctrl-C stops it.", listener.getsockname()[1])
             server.run([listener])
+    except AlreadyRunningError as running:
+        news = "skillshelf is already running. Choose the project in its header, or start another with --port."
+        invite(news, running.port, wait=_BROWSER_SECONDS)
+    except KeyboardInterrupt:
+        announce("Stopped.")
 
 
 @contextlib.contextmanager
 def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     """A server ready to run, with the background work that keeps it current."""
-    app = create_app(shelf, choice, load_token(shelf.folder))
-    shelf.readings.forget_deleted()
+    app = create_app(shelf, choice, load_token(shelf.database.folder))
+    app.state.first_scan.start()
     watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile)
     follower = LogFollower(shelf.read_logs)
     watcher.start()
@@ -59,22 +69,12 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
         watcher.stop()
 
 
-def sign_in_link(shelf: Shelf, listener: socket.socket) -> str:
-    return f"http://127.0.0.1:{listener.getsockname()[1]}/?token={load_token(shelf.folder)}"
-
-
-def _listen(bind: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((bind, port))
-    except OSError as error:
-        raise RefusalError(f"Could not listen on port {port}: {error.strerror}. Choose another with --port.") from error
-    # Without this, each small response waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+def sign_in_link(shelf: Shelf, port: int) -> str:
+    return f"http://127.0.0.1:{port}/?token={load_token(shelf.database.folder)}"
 
 
 def _open_browser(shelf: Shelf, link: str) -> None:
     """Through a private file, because a link given to the browser would show the token in the process list."""
-    page = shelf.folder / "open.html"
+    page = shelf.database.folder / "open.html"
     write_private(page, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">'.encode())
-    threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+    webbrowser.open(page.as_uri())

@@ -11,8 +11,6 @@ from skillshelf.cli.output import say
 if TYPE_CHECKING:
     from skillshelf.shelf import Shelf
 
-DEFAULT_PORT = 7545
-
 
 def _or_demo(real: Callable[..., None]) -> Callable[..., None]:
     """It stands outside `with_session`, which would open the user's own home and data folder."""
@@ -34,17 +32,17 @@ def _or_demo(real: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), help=f"Default: {DEFAULT_PORT}. 0 picks a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), help="Default: 7545, or the next free one. 0 picks any.")
 @click.option("--bind", default="127.0.0.1", help="The address to listen on. Change it only inside a container.")
 @click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
 @_or_demo
 @with_session
 def command(session: Session, port: int | None, bind: str, no_browser: bool) -> None:
     """Start the dashboard and print its sign-in link."""
-    _serve(session.shelf, session.view.choice, DEFAULT_PORT if port is None else port, bind, no_browser)
+    _serve(session.shelf, session.view.choice, port, bind, no_browser)
 
 
-def _serve(shelf: "Shelf", choice: Choice, port: int, bind: str, no_browser: bool) -> None:
+def _serve(shelf: "Shelf", choice: Choice, port: int | None, bind: str, no_browser: bool) -> None:
     from skillshelf.web.server import serve  # the web stack takes a second to import
 
     serve(shelf, choice, bind, port, announce=say, open_browser=not no_browser)
