@@ -113,7 +113,7 @@ class Shelf:
             news = (read and self.logbook.publish()) or shown != self._reported
             self._reported, self._next_report = shown, time.monotonic() + _REPORT_SECONDS
             if not self._learn(self.logbook.take_catalogs()) and news:
-                self._show_anew()
+                self.show_anew()
         return progress is not None
 
     def _learn(self, catalogs: Mapping[str, Sequence[SentCatalog]]) -> bool:
@@ -128,7 +128,7 @@ class Shelf:
             if lessons != self.learned.lessons:
                 self.invalidate()
             elif new:
-                self._show_anew()
+                self.show_anew()
             return new
 
     def projects(self) -> Mapping[str, str]:
@@ -149,12 +149,13 @@ class Shelf:
         self.readings.save()
 
     def invalidate(self) -> None:
-        """Something that the pages show has changed."""
+        """The inventories are out of date."""
         with self.lock:
             self._inventories = {}
-            self._show_anew()
+            self.show_anew()
 
-    def _show_anew(self) -> None:
+    def show_anew(self) -> None:
+        """Something that the pages show has changed, though no inventory has."""
         with self.lock:
             self._projects, self._checks = {}, {}
             self.revision = secrets.token_hex(4)

@@ -53,7 +53,7 @@ def change(shelf: Shelf, view: View, make_plan: Callable[[View], Plan], shown: s
             number = apply_plan(plan, records).number
         finally:
             shelf.reconcile()
-            shelf.invalidate()  # the history has changed, even if no skill has
+            shelf.show_anew()  # the history has changed, even if no skill has
         return outcome._replace(number=number)
 
 

@@ -80,7 +80,7 @@ def apply(page: CurrentPage, shown: Text) -> HTMLResponse:
         outcome = change(page.shelf, page.view, lambda view: plan_staged(view.inventory, staging.read()), shown)
         staging.update(lambda staged: Staged(descriptions=staged.descriptions))  # still to be copied out
     finally:
-        page.shelf.invalidate()  # after a refusal too, so that the plan is worked out again
+        page.shelf.show_anew()  # after a refusal too, so that the plan is worked out again
     return page.changed("parts/outcome.html", outcome=outcome)
 
 
@@ -91,6 +91,6 @@ def _staging(page: Page) -> Staging:
 def _update(page: Page, edit: Callable[[Staged], Staged]) -> HTMLResponse:
     """With `then` in the query, the browser goes on to the what-if page."""
     _staging(page).update(edit)
-    page.shelf.invalidate()
+    page.shelf.show_anew()
     leads_on = {"HX-Redirect": page.url("/what-if")} if "then" in page.query else {"HX-Trigger": "refresh"}
     return HTMLResponse("", headers=leads_on)
