@@ -1,0 +1,1 @@
+"""The least disruptive plan that gets the skills that matter described."""

@@ -1,0 +1,180 @@
+"""From a goal to a plan. The search runs on a rehearsal, and every figure given out comes from a simulation."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from skillshelf.analysis.view import View
+from skillshelf.plans.effect import Effect, effect
+from skillshelf.plans.fit.goal import Goal, states
+from skillshelf.plans.fit.ladder import Ladder, Tier
+from skillshelf.plans.fit.search import Search
+from skillshelf.plans.fit.steps import Step, steps_for
+from skillshelf.plans.switching import plan_wishes
+from skillshelf.plans.wishes import Budget, Wish, current_target, supported_targets
+from skillshelf.skills.catalog import Catalog
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.placement import State
+from skillshelf.skills.plan import Plan, Target
+from skillshelf.skills.rehearsal import Rehearsal
+from skillshelf.skills.wording import count
+
+DESCRIBE, RAISE = "describe", "raise"  # the ids of the steps that are settings
+_ATTEMPTS = 8
+_RESERVE = 16
+
+
+@dataclass(frozen=True)
+class Fit:
+    """With an obstacle, there are no steps and the plan is empty. It holds no inventory, so it can be cached on one."""
+
+    goal: Goal
+    steps: Sequence[Step]
+    plan: Plan
+    effect: Effect
+    catalog: Catalog  # after the plan
+    states: Mapping[Skill, State]  # of the goal's skills, after the plan
+    budget: int | None = None  # what the plan asks the budget to be raised to
+    obstacle: str = ""
+    short: int | None = None  # in the window's unit, where room is the obstacle
+    blocked: Mapping[Skill, str] = field(default_factory=dict)  # pins that no room would help, each with the reason
+
+    @property
+    def described(self) -> int:
+        return sum(state is State.DESCRIBED for state in self.states.values())
+
+    @property
+    def reached(self) -> bool:
+        return self.described == len(self.states) and not self.obstacle
+
+    @property
+    def lacks_room(self) -> bool:
+        """Whether a higher budget is another way out."""
+        return bool(self.short) or any(step.tier is not Tier.NEEDED for step in self.steps)
+
+
+def find_fit(view: View, goal: Goal, spared: Collection[str] = (), raise_budget: bool = False) -> Fit:
+    """`spared` holds what no step may touch, as in `Ladder.rungs`.
+
+    With `raise_budget` the budget goes up first, and skills are switched only if the agent's highest is too low.
+    """
+    if not view.catalog.known:
+        raise RefusalError(f"What {view.agent.title} sends to its model is not known, so nothing can be planned.")
+    unchanged = simulate(view, goal, [])
+    try:
+        return unchanged if unchanged.reached else _planned(view, unchanged, spared, raise_budget)
+    except RefusalError as refusal:
+        return replace(unchanged, obstacle=str(refusal))
+
+
+def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: bool) -> Fit:
+    goal = unchanged.goal
+    start = simulate(view, goal, list(_needed_steps(view, goal)))
+    if start.reached:
+        return start
+    base, part = view.after(start.plan) if start.steps else view, view.agent.part(Rehearsal)
+    if (blocked := dict(_blocked(base, goal))) or part is None:
+        causes = "".join(f" {reason}" for _, reason in start.plan.skipped[:1])
+        return replace(
+            unchanged, obstacle=f"Room would not help {count(len(blocked), 'skill')}.{causes}", blocked=blocked
+        )
+    pins = {base.inventory.by_id[skill.id] for skill in goal.skills}
+    rehearsal = part.bound(base.loadout, base.catalog, {pin.file for pin in pins}, view.inventory.now)
+    if raise_budget:
+        amount, loss = _highest_budget(base, rehearsal.enough), "Room in every conversation, with other models too."
+        step = Step(RAISE, Tier.NEEDED, "Raise the budget", Target.ON, amount - (base.window.budget or 0), loss)
+        start = simulate(view, goal, [*start.steps, step], amount)
+    return start if start.reached else _made_room(view, unchanged, start, Ladder(base, rehearsal, pins), set(spared))
+
+
+def _made_room(view: View, unchanged: Fit, start: Fit, ladder: Ladder, spared: set[str]) -> Fit:
+    """One simulation is enough, unless it shows what the rehearsal cannot."""
+    room, reserve, cause = start.catalog.window.budget or 0, 0, ""
+    for _ in range(_ATTEMPTS):
+        search = Search(ladder.rehearsal, room - reserve)
+        if not search.climb(ladder.rungs(spared)):
+            short = search.shortfall()
+            gap = f"{short:,} {view.window.unit} short of the {room + short:,} that it takes"
+            obstacle = f"With every switch that may be used, the budget is still {gap}.{cause}"
+            return replace(unchanged, obstacle=obstacle, short=short)
+        search.prune([listed for plugin in ladder.members if len(listed := ladder.listed(plugin)) > 1])
+        steps = [_on_view(view, step) for step in steps_for(ladder, search.chosen)]
+        fit = simulate(view, start.goal, [*start.steps, *steps], start.budget)
+        if refused := dict(fit.plan.skipped):
+            spared.update(step.id for step in steps if any(wish.name in refused for wish in step.wishes))
+            cause = f" Some switches are refused: {fit.plan.skipped[0].reason}"
+        elif fit.reached:
+            return fit
+        else:  # a switch had a side effect on some line, such as an alias that became free
+            reserve = max(2 * reserve, _RESERVE)
+        search.reset()
+    raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
+
+
+def without(view: View, fit: Fit, unticked: Collection[str]) -> Fit:
+    """The same plan less some steps, given by id or by the name of their tier. It may miss the goal."""
+    steps = [step for step in fit.steps if step.id not in unticked and step.tier.name not in unticked]
+    return fit if len(steps) == len(fit.steps) else simulate(view, fit.goal, steps, fit.budget)
+
+
+def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None = None) -> Fit:
+    title = f"Fit {goal.label} in {view.agent.title}" + (f" at {view.window.label}" if view.window.tokens else "")
+    plan, after, ids = Plan(title), view, {step.id for step in steps}
+    amount = amount if RAISE in ids else None
+    if steps:
+        budget = Budget(view.agent.id, view.window, amount, DESCRIBE in ids) if amount or DESCRIBE in ids else None
+        plan = plan_wishes(view.inventory, [wish for step in steps for wish in step.wishes], budget, title)
+        after = view.after(plan)
+    return Fit(goal, steps, plan, effect(view, after), after.catalog, states(after, goal.skills), amount)
+
+
+def _needed_steps(view: View, goal: Goal) -> Iterator[Step]:
+    inventory, agent = view.inventory, view.agent.id
+    if inventory.switches(agent).describing_edits():
+        loss = f"{view.agent.title} sends only names now. Descriptions take more of every conversation."
+        yield Step(DESCRIBE, Tier.NEEDED, "Switch descriptions on", Target.ON, 0, loss)
+    for skill in goal.skills:
+        now = current_target(inventory, skill, agent)
+        if now is not Target.ON and Target.ON in supported_targets(inventory, skill, agent):
+            wish, loss = Wish(skill, Target.ON, agent), f"It is {now} now, and is switched on."
+            yield Step(skill.id, Tier.NEEDED, skill.name, Target.ON, 0, loss, (wish,), skill)
+
+
+def _blocked(view: View, goal: Goal) -> Iterator[tuple[Skill, str]]:
+    for skill in goal.skills:
+        placement = view.inventory.by_id.get(skill.id, skill).placement(view.agent.id)
+        if placement is None:
+            yield skill, f"{view.agent.title} does not read it."
+        elif placement.state is not State.DESCRIBED:
+            yield skill, f"It is {placement.state}. {placement.reason}"
+        elif placement.file not in view.catalog.by_file:
+            yield skill, " ".join(view.loadout.notes) or f"{view.agent.title} does not list it."
+
+
+def _on_view(view: View, step: Step) -> Step:
+    """The search saw the inventory after the needed steps, and a plan starts from the one before."""
+    known = view.inventory.by_id
+    wishes = (
+        wish._replace(subject=known.get(wish.subject.id, wish.subject)) if isinstance(wish.subject, Skill) else wish
+        for wish in step.wishes
+    )
+    return step._replace(wishes=tuple(wishes))
+
+
+def _highest_budget(view: View, wanted: int) -> int:
+    """The wanted one, or as near to it as the agent's setting goes. Refuses if that is no more than it has."""
+    switches, now = view.inventory.switches(view.agent.id), view.window.budget or 0
+
+    def is_refused(amount: int) -> bool:
+        try:
+            switches.budget_edits(view.window, amount)
+        except RefusalError:
+            return True
+        return False
+
+    try:
+        switches.budget_edits(view.window, now + 1)
+    except RefusalError as refusal:
+        raise RefusalError(f"{refusal} It is {now:,} {view.window.unit} now. {view.window.basis}") from refusal
+    return now + max(1, bisect_left(range(now + 1, wanted + 1), True, key=is_refused))

@@ -1,0 +1,58 @@
+"""On the overview: a warning for pins that are not described, and the next actions."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from skillshelf.plans.fit.actions import Action, next_actions
+from skillshelf.plans.fit.goal import goal_for, read_by_agent, states
+from skillshelf.plans.fit.memory import Memory, both_ways
+from skillshelf.shelf import Shelf
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.placement import State
+from skillshelf.web.layout import Section
+from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.pinning import pinned
+
+router = APIRouter()
+_actions = Memory[Sequence[Action]]()
+# Simulating takes too long for the overview, which shows the last actions until the new ones have loaded.
+_last: WeakKeyDictionary[Shelf, tuple[Hashable, Sequence[Action]]] = WeakKeyDictionary()
+
+
+def _subject(page: Page) -> Hashable:
+    return page.view.inventory.workspace.project, page.view.agent.id, page.view.window.model, page.view.window.tokens
+
+
+@router.get("/fit/next")
+def load(page: CurrentPage) -> HTMLResponse:
+    view, pins = page.view, tuple(pinned(page.shelf, page.view).skills)
+    try:
+        actions = _actions.get(view, pins, lambda: next_actions(view, *both_ways(view, goal_for(view, pins))))
+    except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
+        return page.render("fit/next.html", actions=(), pending=False, refusal=str(refusal))
+    _last[page.shelf] = _subject(page), actions
+    return page.render("fit/next.html", actions=actions, pending=False, refusal="")
+
+
+def _next(page: Page) -> Mapping[str, Any] | None:
+    view = page.view
+    if not view.catalog.own:
+        return None
+    actions = _actions.peek(view, tuple(pinned(page.shelf, view).skills))
+    subject, last = _last.get(page.shelf, (None, None))
+    stand_in = last if subject == _subject(page) else None
+    return {"actions": stand_in if actions is None else actions, "pending": actions is None, "refusal": ""}
+
+
+def _lost(page: Page) -> Mapping[str, Any] | None:
+    view, pins = page.view, pinned(page.shelf, page.view)
+    now = states(view, read_by_agent(view, pins.skills))
+    lost = [(skill, state) for skill, state in now.items() if state is not State.DESCRIBED]
+    return {"lost": lost, "problem": pins.problem} if lost or pins.problem else None
+
+
+SECTIONS = [Section("overview-top", 1, "fit/lost.html", _lost), Section("overview", 10, "fit/next.html", _next)]
