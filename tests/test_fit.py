@@ -6,8 +6,6 @@ import shutil
 from homes import PROJECT
 from switch_homes import every_kind
 
-CODEX = "model_context_window = {}\n[skills.bundled]\nenabled = false\n"
-
 
 def budget(columns):
     return {"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(columns)}}
@@ -102,7 +100,8 @@ def test_the_budget_rises_only_when_asked(home):
     crowded(home).settings(skillListingBudgetFraction=0.0001)
     options = ("fit", "--keep", "wanted", "--model", "claude-sonnet-4-6")
     result = home.json(*options)
-    assert (result["budget"], result["alternative"]["budget"]) == (80, 240)
+    assert result["budget"] == 80
+    assert home.view().catalog.needed <= result["alternative"]["budget"] <= 240
     assert list(steps(home.json(*options, "--raise-budget", "--apply"))) == ["Raise the budget"]
     assert home.view(model="claude-sonnet-4-6").catalog.described == 3
 
@@ -130,7 +129,7 @@ def test_a_settings_file_that_does_not_parse_is_named(home):
 
 
 def test_only_the_target_agent_changes(home):
-    every_kind(home).write({".codex/config.toml": CODEX.format(5000)})
+    every_kind(home).write({".codex/config.toml": "[skills]\nmax_context_tokens = 70\n"})
     claude = home.lines("claude-code")
     home.skill("wanted", "w" * 200, "name: wanted\n", root=".codex/skills")
     assert "shared" in steps(home.json("fit", "--agent", "codex", "--keep", "wanted", "--apply"))

@@ -45,6 +45,7 @@ def build(home, agent, skills, budget):
         environment = {"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(budget)}
     elif agent == "codex":
         config = f'[skills]\nmax_context_tokens = {budget}\n[skills.bundled]\nenabled = false\n[plugins."tin@shop"]\n'
+        config += "[features]\nomit_skill_descriptions = false\n"
         manifest = ".codex/plugins/cache/shop/tin/1/.codex-plugin/plugin.json"
         home.write({".codex/config.toml": config, manifest: {"json": {"name": "tin"}}})
     else:

@@ -126,6 +126,9 @@ def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None =
         budget = Budget(view.agent.id, view.window, amount, DESCRIBE in ids) if amount or DESCRIBE in ids else None
         plan = plan_wishes(view.inventory, [wish for step in steps for wish in step.wishes], budget, title)
         after = view.after(plan)
+        # A switch by name can leave a shadowed namesake as it is, which is no loss once the name is gone.
+        gone = {s.name for s in steps if s.wishes[1:]} - {entry.placement.name for entry in after.catalog.entries}
+        plan = replace(plan, skipped=tuple(skipped for skipped in plan.skipped if skipped.name not in gone))
     return Fit(goal, steps, plan, effect(view, after), after.catalog, states(after, goal.skills), amount)
 
 
