@@ -12,10 +12,10 @@ from fastapi.testclient import TestClient
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.view import Choice
-from skillshelf.cli.commands.serve import DEFAULT_PORT
 from skillshelf.demo.lifetime import demo_shelf
 from skillshelf.skills.disk import is_within
 from skillshelf.web.app import create_app
+from skillshelf.web.listening import DEFAULT_PORT
 
 
 @pytest.fixture
