@@ -199,3 +199,17 @@ def test_a_damaged_file_of_pins_is_named_and_left_alone(home, client):
     assert all("pins.json" in client.get(path).text for path in ("/", "/fit"))
     assert client.post("/pins", data={"remove": "x"}).status_code == 409
     assert file.read_text() == damaged
+
+
+def test_every_agent_gets_a_plan_or_a_reason(home, client):
+    assert "Pin the skills that matter" in client.get("/fit").text
+    every_kind(home, others=True).write({".cursor": {"dir": True}})
+    client.app.state.shelf.reconcile()
+    pin(client, home, "shared")
+    for agent in ("claude-code", "codex", "copilot", "gemini", "opencode"):
+        assert home.json("fit", "--agent", agent)["reached"]
+        assert "your 1 pinned skill" in client.get("/fit", params={"agent": agent}).text.lower()
+        assert client.get("/fit/next", params={"agent": agent}).status_code == 200
+    assert "not known" in home.run("fit", "--agent", "cursor").stderr
+    assert "not known" in client.get("/fit", params={"agent": "cursor"}).text
+    assert "Codex does not read it" in home.run("fit", "--agent", "codex", "--keep", "folder").stdout

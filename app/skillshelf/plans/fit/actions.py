@@ -24,8 +24,9 @@ _SHOWN = 3
 class Action(NamedTuple):
     id: str
     title: str
-    outcome: str
     wishes: Sequence[Wish] = ()  # all to one target; none where the action is one of the Fit page's ways
+    gain: str = ""  # for the goal
+    consequences: str = ""
 
 
 def next_actions(view: View, fit: Fit, raised: Fit | None) -> list[Action]:
@@ -42,16 +43,16 @@ def next_actions(view: View, fit: Fit, raised: Fit | None) -> list[Action]:
         )
         saved = before.needed - after.needed
         if (described - had, gained, saved) > (0, 0, 0):
-            gain = f"Describes {described:,} of your {goal.label}, up from {had:,}. " if described > had else ""
+            gain = f"Describes {described:,} of your {goal.label}, up from {had:,}." if described > had else ""
             score = (-described, -gained, -saved) if action.wishes else (-described - 1, 0, 0)
-            scored.append((score, action._replace(outcome=gain + consequences(view, change))))
+            scored.append((score, action._replace(gain=gain, consequences=consequences(view, change))))
 
     if fit.steps:
         title = f"Make room for your {goal.label}, in {count(len(fit.steps), 'step')}"
-        offer(Action("plan", title, ""), fit.catalog, fit.described, fit.effect)
+        offer(Action("plan", title), fit.catalog, fit.described, fit.effect)
     if raised and raised.reached:
         title = f"Raise the budget to {raised.catalog.window.budget:,} {view.window.unit}"
-        offer(Action("budget", title, ""), raised.catalog, raised.described, raised.effect)
+        offer(Action("budget", title), raised.catalog, raised.described, raised.effect)
     for action in _tidying(view, fit):
         try:
             after = view.after(plan_wishes(view.inventory, action.wishes))
@@ -71,7 +72,7 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
         if copy.exact and copy.frees and copy.skill not in wanted
     ]
     if copies:
-        yield Action("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", "", copies)
+        yield Action("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", copies)
     listed = [inventory.by_file[file] for file, entry in entries.items() if not entry.built_in]
     quiet = [skill for skill in listed if skill not in wanted and not view.usage.of(skill).uses]
     if len(quiet) == len(listed) or view.catalog.whole == len(view.catalog.own):
@@ -79,7 +80,7 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
     manual = [s for s in quiet if Target.MANUAL_ONLY in supported_targets(inventory, s, agent)]
     if manual:
         title = f"Make {count(len(manual), 'skill')} with no use seen manual only"
-        yield Action("manual", title, "", [Wish(skill, Target.MANUAL_ONLY, agent) for skill in manual])
+        yield Action("manual", title, [Wish(skill, Target.MANUAL_ONLY, agent) for skill in manual])
     plugins = inventory.switches(agent).plugins
     busy = {p.source.plugin for s in inventory.skills if s in wanted or view.usage.of(s).uses for p in s.placements}
     sizes = Counter[str]()
@@ -88,4 +89,4 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
             sizes[key] += entry.full_cost
     for key, _ in sizes.most_common(1):
         title = f"Switch off the plugin {key}, which shows no use"
-        yield Action("plugin", title, "", [Wish(plugins[key], Target.OFF, agent)])
+        yield Action("plugin", title, [Wish(plugins[key], Target.OFF, agent)])

@@ -85,7 +85,7 @@ def _step(ladder: Ladder, rung: Rung) -> Step:
     if rung.kept:
         kept = view.catalog.by_file[rung.kept.file].placement
         stays = f"{kept.name} ({kept.source.label})"
-        differs = f"Where its text or files differ from {stays}, which stays."
+        differs = f"Its text or files differ from those of {stays}, which stays. You give up the difference."
         loss = f"Only this name: {stays} is the same, and stays." if rung.tier is Tier.COPY else differs
     if heirs:
         loss += f" With it go {count(len(heirs), 'shadowed namesake')}, which would take its line."
