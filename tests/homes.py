@@ -84,18 +84,23 @@ class Home:
             self.write({f"{folder}/.claude-plugin/plugin.json": {"json": {"name": name}}})
             for skill, description in skills.items():
                 self.skill(skill, description, root=f"{folder}/skills")
-        known = {"source": {"source": "github", "repo": "example/shop"}, "installLocation": f"{{HOME}}/{clone}"}
+        known = {
+            "source": {"source": "github", "repo": "example/shop"},
+            "installLocation": f"{{HOME}}/{clone}",
+            "lastUpdated": "2026-01-01T00:00:00.000Z",
+        }
         self.write({f"{base}/known_marketplaces.json": {"json": {"shop": known}}})
         record = {"scope": "user", "installPath": f"{{HOME}}/{cache}"}
-        self._extend(f"{base}/installed_plugins.json", "plugins", {f"{name}@shop": [record]})
-        self._extend(f"{clone}/.claude-plugin/marketplace.json", "plugins", [{"name": name, "source": f"./{name}"}])
+        self._extend(f"{base}/installed_plugins.json", "plugins", {f"{name}@shop": [record]}, version=2)
+        listing, shop = {"name": name, "source": f"./{name}"}, {"name": "shop", "owner": {"name": "example"}}
+        self._extend(f"{clone}/.claude-plugin/marketplace.json", "plugins", [listing], **shop)
         self._extend(".claude/settings.json", "enabledPlugins", {f"{name}@shop": enabled})
         return self.path / cache
 
-    def _extend(self, name, key, more):
-        content = json.loads((self / name).read_bytes()) if (self / name).exists() else {}
+    def _extend(self, file, key, more, **start):
+        content = json.loads((self / file).read_bytes()) if (self / file).exists() else start
         content[key] = content.get(key, []) + more if isinstance(more, list) else content.get(key, {}) | more
-        self.write({name: {"json": content}})
+        self.write({file: {"json": content}})
 
     def shelf(self, project=PROJECT, **workspace):
         shelf = Shelf(Workspace(str(self.path), str(self / project), **workspace), self / ".local/share/skillshelf")
