@@ -80,8 +80,8 @@ def test_checking_a_pack_neither_reads_nor_writes_the_home(home, monkeypatch):
     home.skill("mine").write_text("broken")
     home.write({"pack/a/SKILL.md": skill("a"), ".claude/settings.json": "{", ".agents/skills/b/SKILL.md": "x"})
     monkeypatch.setenv("HOME", str(home.path))
-    before, looked_at, look = home.tree(), [], snapshot._kind
-    monkeypatch.setattr(snapshot, "_kind", lambda path: looked_at.append(path) or look(path))
+    before, looked_at, look = home.tree(), [], snapshot.kind_of
+    monkeypatch.setattr(snapshot, "kind_of", lambda path: looked_at.append(path) or look(path))
     assert check(home, {})[1]["findings"] == []
     assert [path for path in looked_at if path.startswith(str(home / ".x")[:-1]) and "plugin" not in path] == []
     assert home.tree() == before

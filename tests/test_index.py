@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import time
@@ -5,8 +6,12 @@ import time
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sqlmodel import Session, SQLModel, select
 
+from homes import skill_text
+from skillshelf.analysis.findings.report import inventory_report
 from skillshelf.analysis.view import Choice
 from skillshelf.index.tables import Reading
 from skillshelf.index.watcher import Watcher
@@ -110,3 +115,59 @@ def test_the_watcher_follows_new_roots_and_settings(home, watched):
     watched("- a: A", "- link: Behind", "- p: P")
     home.write({"work/app/.claude/settings.local.json": {"json": {"skillOverrides": {"a": "name-only"}}}})
     watched("- a", "- link: Behind", "- p: P")
+
+
+def test_a_rewrite_of_keys_that_do_not_matter_changes_no_revision(home):
+    usage = {"a": {"usageCount": 1, "lastUsedAt": 1}}
+    home.write({".claude.json": {"json": {"skillUsage": usage, "numStartups": 1}}}).skill("a")
+    shelf = home.shelf()
+    lines(shelf)
+    revision = shelf.revision
+    home.write({".claude.json": {"json": {"skillUsage": usage, "numStartups": 2}}})
+    shelf.reconcile()
+    assert shelf.revision == revision
+    home.write({".claude.json": {"json": {"skillUsage": {}}}})
+    shelf.reconcile()
+    assert shelf.revision != revision
+
+
+FOLDERS = [f"{root}/{name}" for root in (".claude/skills", ".claude/skills-disabled", "store") for name in "ab"]
+FILES = [f"{folder}/{name}" for folder in FOLDERS for name in ("SKILL.md", "inner/SKILL.md", "notes.md")]
+PATHS = st.sampled_from([".claude/skills", "store", *FOLDERS, *FILES])
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.tuples(st.sampled_from(["write", "remove", "rename", "link"]), PATHS, PATHS), min_size=4, max_size=12)
+)
+def test_whatever_happens_on_disk_a_reconciled_index_equals_a_new_one(new_home, steps):
+    def seen(shelf):
+        inventory = shelf.view(Choice()).inventory
+        groups = inventory_report(inventory).groups
+        return {s.file: s.placements for s in inventory.skills}, {f[:4] for group in groups for f in group.findings}
+
+    with new_home() as home:
+        for folder in FOLDERS[::2]:
+            home.write({f"{folder}/SKILL.md": skill_text(folder, body="[Notes](notes.md)")})
+        shelf = home.shelf()
+        for number, (action, name, other) in enumerate(steps):
+            seen(shelf)
+            path = home / name
+            with contextlib.suppress(OSError):
+                if action in ("remove", "link"):
+                    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+                if action == "link":
+                    home.write({name: {"link": str(home / other)}})
+                elif action == "rename":
+                    path.rename(home / other)
+                elif action == "write":
+                    home.write({name if name in FILES else f"{name}/SKILL.md": skill_text(f"Step {number}")})
+            shelf.reconcile()
+            assert seen(shelf) == seen(home.shelf())
+
+
+def test_a_burst_of_5000_events_leaves_the_index_right(home, watched):
+    for number in range(2500):
+        home.write({f".claude/skills/a/node_modules/m{number % 50}/{number}.js": ""})
+        home.skill("b", f"Version {number}")
+    watched("- a: A", "- b: Version 2499", "- link: Behind")

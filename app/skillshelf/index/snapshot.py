@@ -1,18 +1,15 @@
 """The real disk, remembered as it was when first looked at."""
 
 import os
-import stat
-import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from typing import Any
 
+from skillshelf.index.confined_disk import ConfinedDisk, EscapeError
 from skillshelf.index.memory import Memory
-from skillshelf.skills.disk import FILE_LIMIT, Disk, Kind, Reader, T
+from skillshelf.index.system_calls import Listing, content_of, kind_of, listing_of, stamp_of, target_of
+from skillshelf.skills.disk import FILE_LIMIT, UNKNOWN, Disk, Kind, Reader, T, ancestors
 from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.limits import TooLargeError
 
-# File times advance in ticks, so a second write within one tick can leave the stamp as it was.
-_TICK_NS = 12_000_000
-_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
 _NOT_A_FILE = {
     Kind.MISSING: "It does not exist, or a link on the way to it is broken.",
     Kind.FOLDER: "It is a folder, not a file.",
@@ -20,7 +17,15 @@ _NOT_A_FILE = {
     Kind.SPECIAL: "It is a pipe, socket or device, not a file.",
 }
 
-Listing = Mapping[str, Kind] | str  # a folder's entries, or why it cannot be listed
+
+class _File:
+    """What was made of one file: by each reader, and under None its bytes. A failure is kept as its error."""
+
+    __slots__ = ("stamp", "values")
+
+    def __init__(self, stamp: str | None) -> None:
+        self.stamp = stamp
+        self.values: dict[Reader[Any] | None, Any] = {}
 
 
 class Snapshot(Disk):
@@ -30,20 +35,20 @@ class Snapshot(Disk):
         self._probes: dict[str, Kind] = {}
         self._listings: dict[str, tuple[str | None, Listing]] = {}
         self._targets: dict[str, str] = {}
-        self._stamps: dict[str, str | None] = {}
-        self._contents: dict[str, bytes] = {}
+        self._files: dict[str, _File] = {}
+        self._memos: dict[tuple[str, Callable[..., Any], tuple[Hashable, ...]], Any] = {}
 
     def own_kind(self, path: str) -> Kind:
         folder, _, name = path.rpartition(os.sep)
         if (listed := self._listings.get(folder)) and not isinstance(listed[1], str):
             return listed[1].get(name, Kind.MISSING)
         if path not in self._probes:
-            self._probes[path] = _kind(path)
+            self._probes[path] = kind_of(path)
         return self._probes[path]
 
     def own_children(self, path: str) -> Mapping[str, Kind]:
         if path not in self._listings:
-            self._listings[path] = (_stamp(path), _list(path))
+            self._listings[path] = (stamp_of(path), listing_of(path))
         listing = self._listings[path][1]
         if isinstance(listing, str):
             raise UnreadableError(listing)
@@ -51,24 +56,47 @@ class Snapshot(Disk):
 
     def own_target(self, path: str) -> str:
         if path not in self._targets:
-            self._targets[path] = _target(path)
+            self._targets[path] = target_of(path)
         return self._targets[path]
 
     def own_content(self, path: str) -> bytes:
-        if path not in self._contents:
-            self._file_stamp(path)
-            self._contents[path] = _read(path, FILE_LIMIT)
-        return self._contents[path]
+        content: bytes = self._value(path, None)
+        return content
 
     def own_reading(self, path: str, reader: Reader[T]) -> T:
-        return self._readings.get(path, self._file_stamp(path), reader, lambda: _read(path, reader.limit))
+        reading: T = self._value(path, reader)
+        return reading
 
-    def _file_stamp(self, path: str) -> str | None:
-        if path not in self._stamps:
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
+        try:
+            return self._memos[folder, work, arguments]
+        except KeyError:
+            pass
+        try:
+            value = work(ConfinedDisk(self, folder), folder, *arguments)
+        except EscapeError:
+            value = UNKNOWN
+        self._memos[folder, work, arguments] = value
+        return value
+
+    def _value(self, path: str, reader: Reader[Any] | None) -> Any:
+        if (file := self._files.get(path)) is None:
             if (kind := self.own_kind(path)) is not Kind.FILE:
                 raise UnreadableError(_NOT_A_FILE[kind])
-            self._stamps[path] = _stamp(path)
-        return self._stamps[path]
+            file = self._files.setdefault(path, _File(stamp_of(path)))
+        if (value := file.values.get(reader)) is None:
+            value = file.values[reader] = self._make(path, file.stamp, reader)
+        if isinstance(value, UnreadableError):
+            raise type(value)(*value.args)
+        return value
+
+    def _make(self, path: str, stamp: str | None, reader: Reader[Any] | None) -> Any:
+        try:
+            if reader is None:
+                return content_of(path, FILE_LIMIT)
+            return self._readings.get(path, stamp, reader, lambda: content_of(path, reader.limit))
+        except UnreadableError as error:
+            return error.with_traceback(None)
 
     @property
     def folders(self) -> Collection[str]:
@@ -84,71 +112,44 @@ class Snapshot(Disk):
         return path in self._probes or path in self._listings or os.path.dirname(path) in self._listings
 
     def successor(self) -> "Snapshot | None":
-        """A snapshot of the disk as it is now, or None if nothing that was looked at has changed."""
+        """A snapshot of the disk as it is now, with all that still holds; None if everything does."""
         fresh = Snapshot(self._readings)
-        changed = False
-        # Copies, because requests go on looking at more paths meanwhile.
-        for path, known in self._listings.copy().items():
-            stamp = _stamp(path)
-            if stamp is None or stamp != known[0]:
-                current = (stamp, _list(path))
-                if current[1] != known[1]:
-                    changed = True
-                    continue
-                known = self._listings[path] = current
-            fresh._listings[path] = known
-        changed = (
-            changed
-            or any(_kind(path) is not kind for path, kind in self._probes.copy().items())
-            or any(_target(path) != target for path, target in self._targets.copy().items())
-            or any(stamp is None or _stamp(path) != stamp for path, stamp in self._stamps.copy().items())
-        )
-        return fresh if changed else None
+        # Copies, as requests go on looking meanwhile. The memos first, so that all they rest on is checked.
+        memos = self._memos.copy()
+        fresh._files, fresh._listings = self._files.copy(), self._listings.copy()
+        fresh._probes, fresh._targets = self._probes.copy(), self._targets.copy()
+        changed = [path for path, kind in fresh._probes.items() if kind_of(path) is not kind]
+        changed += [path for path, target in fresh._targets.items() if target_of(path) != target]
+        changed += self._changed_folders(fresh._listings)
+        for path, file in fresh._files.items():
+            stamp = stamp_of(path)
+            if (stamp is None or stamp != file.stamp) and (changed or not self._says_the_same(path, file, stamp)):
+                changed.append(path)
+        if not changed:
+            return None
+        for path in changed:
+            for known in (fresh._probes, fresh._targets, fresh._listings, fresh._files):
+                known.pop(path, None)
+        stale = {folder for path in changed for folder in ancestors(path)}
+        fresh._memos = {key: value for key, value in memos.items() if key[0] not in stale}
+        return fresh
 
+    def _changed_folders(self, listings: Mapping[str, tuple[str | None, Listing]]) -> Iterator[str]:
+        for path, (known_stamp, known) in listings.items():
+            stamp = stamp_of(path)
+            if stamp is None or stamp != known_stamp:
+                if listing_of(path) == known:
+                    self._listings[path] = (stamp, known)
+                else:
+                    yield path
 
-def _kind(path: str) -> Kind:
-    try:
-        return _KINDS.get(stat.S_IFMT(os.lstat(path).st_mode), Kind.SPECIAL)
-    except (OSError, ValueError):
-        return Kind.MISSING
-
-
-def _stamp(path: str) -> str | None:
-    try:
-        status = os.lstat(path)
-    except OSError as error:
-        return f"error {error.errno}"
-    if 0 <= time.time_ns() - status.st_ctime_ns < _TICK_NS:
-        return None
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-
-def _target(path: str) -> str:
-    try:
-        return os.readlink(path)
-    except OSError:
-        return path
-
-
-def _list(path: str) -> Listing:
-    try:
-        with os.scandir(path) as entries:
-            return {entry.name: _entry_kind(entry) for entry in entries}
-    except OSError as error:
-        return f"The folder cannot be read: {error.strerror}."
-
-
-def _entry_kind(entry: os.DirEntry[str]) -> Kind:
-    if entry.is_symlink():
-        return Kind.LINK
-    return Kind.FOLDER if entry.is_dir() else Kind.FILE if entry.is_file() else Kind.SPECIAL
-
-
-def _read(path: str, limit: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            if (size := os.fstat(file.fileno()).st_size) > limit:
-                raise TooLargeError(f"It has {size:,} bytes, over the limit of {limit:,}.")
-            return file.read(size)
-    except OSError as error:
-        raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
+    def _says_the_same(self, path: str, file: _File, stamp: str | None) -> bool:
+        """A running agent keeps rewriting files of which only a few keys matter here."""
+        if kind_of(path) is not Kind.FILE:
+            return False
+        renewed = _File(stamp)
+        renewed.values = {reader: self._make(path, stamp, reader) for reader in file.values.copy()}
+        if renewed.values != file.values:
+            return False
+        self._files[path] = renewed
+        return True

@@ -31,6 +31,7 @@ class Simulation:
     def __init__(self, before: Inventory, plan: Plan) -> None:
         self.before = before
         self.after = before.after(plan)
+        self._same_settings = not plan.edits
         self._origins = {move.destination: move.source for move in plan.moves}
         self._old: dict[tuple[str, str], list[Placement]] = defaultdict(list)
         self._new: dict[tuple[str, str], list[Placement]] = defaultdict(list)
@@ -58,6 +59,8 @@ class Simulation:
         shifts = []
         for key in self._old | self._new:
             old, new = self._old.get(key, []), self._new.get(key, [])
+            if old == new and self._same_settings:
+                continue
             was, now = most_visible(level(self.before, placement) for placement in old), self.level(*key)
             if was is not now:
                 side = new if VISIBILITY[now] > VISIBILITY[was] else old
@@ -67,7 +70,7 @@ class Simulation:
     def heirs(self) -> Iterator[Placement]:
         """Skills that were shadowed, and now have their name."""
         for key, old in self._old.items():
-            if all(placement.state is State.SHADOWED for placement in old):
+            if old[0].state is State.SHADOWED and all(placement.state is State.SHADOWED for placement in old):
                 yield from [p for p in self._new.get(key, ()) if RANK[p.state] < RANK[State.SHADOWED]][:1]
 
     def new_problems(self) -> Iterator[str]:

@@ -13,12 +13,14 @@ _WEIGHTS = str.maketrans({character: chr(32 + weight) for weight, character in e
 def collated(items: Iterable[Item], name: Callable[[Item], str]) -> list[Item]:
     items = list(items)
     # The Unicode table takes longer to load than a whole catalog takes to build.
-    key = _ascii_key if all(name(item).isascii() for item in items) else _unicode_key
-    return sorted(items, key=lambda item: key(name(item)))
+    names = list(map(name, items))
+    keys = list(map(_ascii_key if "".join(names).isascii() else _unicode_key, names))
+    return [items[index] for index in sorted(range(len(items)), key=keys.__getitem__)]
 
 
+@lru_cache(maxsize=20_000)
 def _ascii_key(name: str) -> Any:
-    return name.lower().translate(_WEIGHTS), name.swapcase()
+    return f"{name.lower().translate(_WEIGHTS)}\0{name.swapcase()}"
 
 
 @lru_cache(maxsize=20_000)

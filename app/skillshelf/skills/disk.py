@@ -6,7 +6,7 @@ index knows every path that a result depends on. Paths are absolute strings: pat
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Generic, TypeVar
@@ -15,6 +15,8 @@ FILE_LIMIT = 8_000_000
 _LINK_HOPS = 40  # where Linux gives up too
 
 T = TypeVar("T", bound=tuple[Any, ...])
+Result = TypeVar("Result")
+UNKNOWN: Any = object()
 
 
 class Kind(Enum):
@@ -75,11 +77,26 @@ class Disk(ABC):
     @abstractmethod
     def own_reading(self, path: str, reader: Reader[T]) -> T: ...
 
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
+        """See `remembered`. `UNKNOWN` if this disk cannot answer from memory."""
+        return UNKNOWN
+
+    def remembered(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`work(disk, folder, *arguments)`, kept until something in that folder changes. The folder is a real path.
+
+        So a change costs the work for one skill, not for all. The work must be pure; if it looks outside the folder,
+        it is simply not kept.
+        """
+        result: Result = self.own_memo(folder, work, arguments)
+        return work(self, folder, *arguments) if result is UNKNOWN else result
+
     def resolve(self, path: str, hops: int = 0) -> str:
         """The real path, which need not exist. A link loop resolves to one of its links."""
         if (known := self._resolved.get(path)) is not None:
             return known
-        folder, name = os.path.split(path)
+        folder, _, name = path.rpartition(os.sep)
+        if os.altsep or folder not in self._resolved:  # the quick split is right only below a known folder
+            folder, name = os.path.split(path)
         if folder == path:
             return path
         folder = self.resolve(folder, hops)

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from skillshelf.skills import editing
@@ -13,7 +13,7 @@ from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.parking import copy_number, unparked
+from skillshelf.skills.parking import SUFFIX, copy_number, unparked
 from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
@@ -110,13 +110,14 @@ class Inventory:
             for placement in (*loadout.placements, *loadout.passed_over()):
                 placements[placement.file].append(placement)
         # A parked copy keeps its id, unless a newer skill has taken its old place.
-        heirs = {unparked(file): file for file in sorted(placements, key=copy_number)}
+        parked = sorted((file for file in placements if SUFFIX in file), key=copy_number)
+        heirs = {unparked(file): file for file in parked}
+        places = {file: place for place, file in heirs.items() if place not in placements}
         skills = {}
         for file, found in placements.items():
-            found.sort(key=lambda placement: RANK[placement.state])
-            home = unparked(file)
-            place = home if home not in placements and heirs[home] == file else file
-            skills[file] = Skill(short_id(place), file, tuple(found))
+            if len(found) > 1:
+                found.sort(key=lambda placement: RANK[placement.state])
+            skills[file] = Skill(short_id(places.get(file, file)), file, tuple(found))
         return skills
 
     @cached_property
@@ -149,6 +150,7 @@ class Inventory:
         ]
 
 
+@lru_cache(maxsize=50_000)
 def short_id(path: str) -> str:
     """Routes and forms carry these, never paths."""
     return hashlib.blake2b(os.fsencode(path), digest_size=6).hexdigest()

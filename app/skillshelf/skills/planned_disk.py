@@ -2,9 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
 
-from skillshelf.skills.disk import Disk, Kind, Reader, T, ancestors, join
+from skillshelf.skills.disk import UNKNOWN, Disk, Kind, Reader, T, ancestors, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.plan import Move
 
@@ -27,6 +28,7 @@ class PlannedDisk(Disk):
             self._arrive(destination, base.own_kind(source))
         for path in self._writes:
             self._arrive(path, Kind.FILE)
+        self._touched = {folder for path in (*self._origins, *self._writes) for folder in ancestors(path)}
 
     def _arrive(self, path: str, kind: Kind) -> None:
         for step in ancestors(path):
@@ -61,6 +63,10 @@ class PlannedDisk(Disk):
             return found
         gone = self._departures.get(path, ())
         return {name: kind for name, kind in found.items() if name not in gone} | self._arrivals.get(path, {})
+
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
+        untouched = folder not in self._touched and self._origin(folder) == folder
+        return self._base.own_memo(folder, work, arguments) if untouched else UNKNOWN
 
     def own_target(self, path: str) -> str:
         return self._base.own_target(self._existing_origin(path))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.fields import FIELDS, Fields
@@ -68,16 +69,17 @@ class Folders:
         """One level deep, in catalog order."""
         found = []
         for root, parked in self._with_parked(source.root):
-            for folder, kind in self.children(root).items():
-                if kind in (Kind.FOLDER, Kind.LINK) and self._is_skill(path := join(root, folder)):
-                    name = parking.original(folder) if parked else folder
-                    name = plugin_skill_name(prefix, name) if prefix else name
-                    found.append(self.read(name, source, join(path, SKILL_FILE), folder, parked))
-        return collated(found, lambda skill: skill.name)
-
-    def _is_skill(self, folder: str) -> bool:
-        """A broken link counts, so that it is shown with its cause."""
-        return SKILL_FILE in self.children(folder) or self.disk.kind(folder) in (Kind.MISSING, Kind.LINK)
+            real_root = join(self.disk.resolve(root), "")
+            for entry, kind in self.children(root).items():
+                if kind is Kind.FOLDER:
+                    skill = self.disk.remembered(real_root + entry, _skill_in, root, source, prefix, parked)
+                else:
+                    skill = _skill_in(self.disk, real_root + entry, root, source, prefix, parked)
+                if isinstance(skill, Found):
+                    found.append(skill)
+                elif skill:
+                    self.problems.append(skill)
+        return collated(found, attrgetter("name"))
 
     def commands(self, source: Source, prefix: str = "") -> list[Found]:
         """At any depth, in catalog order."""
@@ -108,6 +110,21 @@ class Folders:
 
     def _with_parked(self, root: str) -> tuple[tuple[str, bool], ...]:
         return (root, False), (parking.parked_root(self.disk, root), True)
+
+
+def _skill_in(disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool) -> Found | Problem | None:
+    """`folder` is under the real root, and `root` is how the client reaches that."""
+    entry = os.path.basename(folder)
+    try:
+        # A broken link counts, so that it is shown with its cause.
+        if SKILL_FILE not in disk.children(folder) and disk.kind(folder) not in (Kind.MISSING, Kind.LINK):
+            return None
+    except UnreadableError as error:
+        return Problem(join(root, entry), str(error))
+    name = parking.original(entry) if parked else entry
+    name = plugin_skill_name(prefix, name) if prefix else name
+    found = Folders(disk, []).read(name, source, join(folder, SKILL_FILE), entry, parked)
+    return found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, SKILL_FILE))
 
 
 def _is_skill_file(name: str) -> bool:

@@ -23,7 +23,7 @@ def passed_over(
     disk: Disk, config: str, sources: Sequence[Source], plugins: Sequence[Plugin], known: set[str]
 ) -> Iterator[Placement]:
     """`known` holds the real paths that already have a placement."""
-    candidates = [found for source in sources for found in _in_skills_folder(disk, source)]
+    candidates = [found for source in sources for found in sorted(_in_skills_folder(disk, source))]
     for plugin in plugins:
         source = Source(plugin.scope, f"Plugin {plugin.name}", plugin=plugin.key)
         reason = plugin.inactive or "It is not in a folder that the plugin loads skills from."
@@ -48,17 +48,24 @@ def is_misplaced(disk: Disk, placement: Placement) -> bool:
         return False
 
 
+def _is_one_skill(disk: Disk, folder: str) -> bool:
+    return list(skill_files(disk, folder)) == [join(folder, SKILL_FILE)]
+
+
 def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source, str]]:
     try:
         children = disk.children(source.root)
     except UnreadableError:
         return  # already a problem of the loadout
     synced = join(source.root, SYNCED_FOLDER)
-    for name, kind in sorted(children.items()):
-        folder = join(source.root, name)
+    root, real_root = join(source.root, ""), join(disk.resolve(source.root), "")
+    for name, kind in children.items():
+        folder = root + name
         if kind is Kind.FILE and name.endswith(".md") and name.lower() != "readme.md":
             yield folder, source, _LOOSE
-        for path in skill_files(disk, folder) if name not in BULKY else ():
+        if name in BULKY or (kind is Kind.FOLDER and disk.remembered(real_root + name, _is_one_skill)):
+            continue
+        for path in skill_files(disk, folder):
             above, _, file_name = path.rpartition(os.sep)
             if is_within(path, synced):
                 yield path, Source(Scope.SYNCED, "Synced from claude.ai"), _SYNCED

@@ -11,7 +11,7 @@ from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
 from skillshelf.skills.checks import Checks
-from skillshelf.skills.disk import Kind, ancestors
+from skillshelf.skills.disk import Disk, Kind, ancestors, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Inventory, Skill
@@ -94,8 +94,6 @@ class Examiner:
         folder = self._disk.resolve(reached)
         if file_name != SKILL_FILE:
             details[Fault.FILE_NAME] = f"It is named {file_name}."
-        if has_too_many_files(self._disk, folder):
-            details.setdefault(Fault.PAST_LIMIT, f"Its folder holds more than {FILES_LIMIT:,} files and folders.")
         # A plugin that is one skill lies in a folder named after its version.
         is_plugin_root = any(p.source.plugin and p.name.endswith(f":{facts.name}") for p in active)
         if not is_plugin_root and (mismatch := name_mismatch(facts.name, os.path.basename(reached))):
@@ -104,7 +102,7 @@ class Examiner:
             details.pop(Fault.NO_TRIGGER, None)
         if unshared := " ".join(self._unshared(facts, active)):
             details[Fault.UNSHARED_FIELD] = unshared
-        return details | dict(reference_faults(self._disk, folder, References(facts.links, facts.mentions)))
+        return self._disk.remembered(folder, _folder_faults, file_name) | details
 
     def _unshared(self, facts: Facts, active: Sequence[Placement]) -> Iterator[str]:
         agents = dict.fromkeys(placement.agent for placement in active)
@@ -132,3 +130,11 @@ class Examiner:
             if fault in details and any(phrase in placement.reason for phrase in phrases):
                 return fault, f"{title} rejects it."
         return Fault.REJECTED, f"{title} rejects it. {placement.reason}"
+
+
+def _folder_faults(disk: Disk, folder: str, file_name: str) -> dict[Fault, str]:
+    facts = disk.read(join(folder, file_name), FACTS)
+    faults = dict(reference_faults(disk, folder, References(facts.links, facts.mentions)))
+    if has_too_many_files(disk, folder):
+        faults[Fault.PAST_LIMIT] = f"Its folder holds more than {FILES_LIMIT:,} files and folders."
+    return faults
