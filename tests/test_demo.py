@@ -7,13 +7,19 @@ import tempfile
 from contextlib import contextmanager
 
 import pytest
+from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
-from skillshelf.analysis.view import Choice
+from skillshelf.analysis.view import Choice, parse_window
+from skillshelf.cli import skillshelf
 from skillshelf.demo.lifetime import demo_shelf
+from skillshelf.index.pins import Pins
+from skillshelf.plans.fit.goal import pinned_skills
 from skillshelf.skills.disk import is_within
+from skillshelf.skills.placement import State
+from skillshelf.switchboard import history
 from skillshelf.web.app import create_app
 from skillshelf.web.listening import DEFAULT_PORT
 
@@ -64,6 +70,23 @@ def test_it_is_far_over_at_200k_and_one_switch_away_at_1m(shelf, demo):
     after = shelf.view(Choice()).catalog
     assert after.needed <= after.window.budget
     assert after.described > large.described
+
+
+@pytest.mark.parametrize("window", ["200k", "1M"])
+def test_fit_has_a_plan_for_its_pins(shelf, window):
+    place = ["--home", shelf.workspace.home, "--project", shelf.workspace.project, "--window", window]
+    before = len(history(shelf).changes)
+    assert CliRunner().invoke(skillshelf, ["fit", "--apply", *place]).exit_code == 0
+    shelf.reconcile()
+    view = shelf.view(Choice(tokens=parse_window(window)))
+    pinned = pinned_skills(view.inventory, Pins(shelf.folder).all()).values()
+    assert [view.state(skill) for skill in pinned] == [State.DESCRIBED] * 5
+    assert len(history(shelf).changes) == before + 1
+
+
+def test_it_has_two_profiles_and_something_staged(demo):
+    assert all(name in demo.get("/profiles").text for name in ("frontend", "data work"))
+    assert "Nothing yet" not in demo.get("/what-if").text
 
 
 def test_it_has_each_cause_that_an_agent_can_have(shelf):

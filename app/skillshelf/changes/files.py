@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import stat
+import sys
 from pathlib import Path
 
 from skillshelf.changes.rename import rename_without_replacing
@@ -55,6 +56,6 @@ def _write_draft(file: str, content: bytes, mode: int) -> None:
         os.fsync(draft.fileno())
     if old:
         new = os.stat(_draft(file))
-        if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+        if sys.platform != "win32" and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
             os.chown(_draft(file), old.st_uid, old.st_gid)
         os.chmod(_draft(file), stat.S_IMODE(old.st_mode))

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from skillshelf.analysis.view import Choice, View
 from skillshelf.demo.files import read_data, write
+from skillshelf.index.pins import Pins
 from skillshelf.index.profiles import Profiles
 from skillshelf.index.staging import Staging
+from skillshelf.plans.fit.goal import pin_of
 from skillshelf.plans.profiles import capture
 from skillshelf.plans.switching import plan_or_refuse
 from skillshelf.plans.wishes import Wish, plugins
@@ -32,6 +34,8 @@ def live_in(shelf: Shelf) -> None:
         change(shelf, shelf.view(Choice()), partial(_plan, switch["skill"], Target(switch["to"])))
     for name, off in habits["profiles"].items():
         Profiles(shelf.folder).save(_profile(shelf.view(Choice()).inventory, name, off))
+    inventory = shelf.view(Choice()).inventory
+    Pins(shelf.folder).update(add=[pin_of(inventory.find(name)) for name in habits["pins"]])
     _stage(shelf, habits["staged"])
     for agent, projects in habits["uses"].items():
         _converse(shelf, Choice(agent), projects)
