@@ -4,7 +4,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 from click.testing import CliRunner
@@ -147,11 +148,15 @@ def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
     with subprocess.Popen(command, env=os.environ | folders, cwd=home.project, **pipes) as process:
         try:
             link = next(line for line in process.stdout if line.startswith("http"))
+            port = int(re.search(r":(\d+)/", link)[1])
+            with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+                connection.request("GET", "/static/icon.svg")
+                assert connection.getresponse().read().startswith(b"<svg")
             made = list(temporary.glob("*/demo/.claude"))
         finally:
             process.send_signal(stop)
         errors = process.stderr.read()
-    assert int(re.search(r":(\d+)/", link)[1]) != DEFAULT_PORT
+    assert port != DEFAULT_PORT
     assert made
     assert "Traceback" not in errors
     assert list(temporary.iterdir()) == []
