@@ -19,7 +19,7 @@ _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", 
 @contextmanager
 def demo_shelf() -> Iterator[DemoShelf]:
     """Inside it, every signal to stop acts as Ctrl-C does. Around it they are ignored, so the removal finishes."""
-    with _on_stop(signal.SIG_IGN), ExitStack() as stack, _on_stop(signal.default_int_handler):
+    with _on_stop(signal.SIG_IGN), ExitStack() as stack, _on_stop(_interrupt):
         try:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillshelf-"))).resolve() / "demo"
             project = write_home(home)
@@ -28,6 +28,12 @@ def demo_shelf() -> Iterator[DemoShelf]:
         shelf = stack.enter_context(closing(DemoShelf(str(home), project)))
         live_in(shelf)
         yield shelf
+
+
+def _interrupt(stop: int, _frame: object) -> None:
+    if stop == signal.SIGINT:
+        raise KeyboardInterrupt
+    signal.raise_signal(signal.SIGINT)  # a running server has its own handler, which stops it in good order
 
 
 @contextmanager
