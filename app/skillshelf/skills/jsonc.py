@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, Kind
@@ -10,27 +10,35 @@ from skillshelf.skills.errors import UnreadableError
 
 # An unclosed string or comment runs to the end, so that no input is scanned twice.
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
+COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
+
+
+def blank(pattern: re.Pattern[str], text: str) -> str:
+    """Outside strings. Spaces of the same shape keep every position, line and column."""
+    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
+def parse_object(text: str, comments: bool, trailing_commas: bool) -> dict[str, Any]:
+    """Raises `ValueError` or `RecursionError`."""
+    text = blank(COMMENT, text) if comments else text
+    text = blank(TRAILING_COMMA, text) if trailing_commas else text
+    values = json.loads(text if text.strip() else "{}", parse_constant=_refuse)
+    if not isinstance(values, dict):
+        raise ValueError("it is not an object")
+    return values
+
+
+def _refuse(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON value")
 
 
 def parse_jsonc(content: bytes, trailing_commas: bool = True) -> dict[str, Any]:
     """Raises `UnreadableError`."""
-    text = _COMMENT.sub(_blanked, content.decode("utf-8-sig", "replace"))
-    if trailing_commas:
-        text = _TRAILING_COMMA.sub(_blanked, text)
     try:
-        value = json.loads(text) if text.strip() else {}
+        return parse_object(content.decode("utf-8-sig", "replace"), comments=True, trailing_commas=trailing_commas)
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"It is not valid JSON: {error}.") from error
-    if not isinstance(value, dict):
-        raise UnreadableError("It is not a JSON object.")
-    return value
-
-
-def _blanked(found: re.Match[str]) -> str:
-    """Spaces of the same shape, so that an error names the right line and column."""
-    return found[1] or re.sub(r"[^\n]", " ", found[0])
 
 
 def read_jsonc(disk: Disk, path: str, problems: list[Problem], trailing_commas: bool = True) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from skillshelf.skills.disk import Disk, Kind
 from skillshelf.skills.editing import json_text, toml_text
 from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.jsonc import value_at
+from skillshelf.skills.jsonc import COMMENT, blank, parse_object, value_at
 from skillshelf.skills.plan import Edit, Syntax
 
 Values = dict[str, Any]
@@ -35,9 +35,11 @@ def content_of(disk: Disk, file: str) -> bytes | None:
 
 
 def parse(file: str, syntax: Syntax, content: bytes | None) -> Values:
-    text = _decode(content).removeprefix(_MARK)
+    text, lenient = _decode(content).removeprefix(_MARK), syntax == "jsonc"
     try:
-        return toml_text.parse(text) if syntax == "toml" else json_text.parse(text, comments=syntax == "jsonc")
+        if syntax == "toml":
+            return toml_text.parse(text)
+        return parse_object(text, comments=lenient, trailing_commas=lenient)
     except (ValueError, RecursionError) as error:
         raise left_alone(file, f"It is not valid {'TOML' if syntax == 'toml' else 'JSON'}: {error}.") from error
 
@@ -107,6 +109,12 @@ def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
 def meaning(values: Values) -> str:
     """Equal for two files that differ only in layout, in naming a schema, or in maps and lists that are empty."""
     return json.dumps(_filled(values | {"$schema": {}}), default=str)
+
+
+def says_nothing(file: str, syntax: Syntax, content: bytes | None) -> bool:
+    """True for JSON that has no value and no comment."""
+    text = _decode(content)
+    return syntax != "toml" and blank(COMMENT, text) == text and meaning(parse(file, syntax, content)) == meaning({})
 
 
 def _filled(values: Values) -> Values:

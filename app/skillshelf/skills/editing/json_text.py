@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
+from skillshelf.skills.jsonc import COMMENT, TRAILING_COMMA, blank
+
 _SPACE = re.compile(r"\s*")
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _BLANKS = " \t\r\n"
@@ -23,16 +22,8 @@ class _Member(NamedTuple):
     comma: int | None
 
 
-def parse(text: str, comments: bool) -> dict[str, Any]:
-    plain = _blank(_TRAILING_COMMA, _blank(_COMMENT, text)) if comments else text
-    values = json.loads(plain if plain.strip() else "{}", parse_constant=_refuse)
-    if not isinstance(values, dict):
-        raise ValueError("it is not an object")
-    return values
-
-
 def rewrite(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    if not _blank(_COMMENT, text).strip():
+    if not blank(COMMENT, text).strip():
         text += "{}\n" if not text or text.endswith("\n") else "\n{}\n"
     document = _Document(text)
     pieces, position = [], 0
@@ -42,20 +33,11 @@ def rewrite(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Outside strings, and keeping every position."""
-    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
-
-
-def _refuse(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not a JSON value")
-
-
 class _Document:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._bare = _blank(_COMMENT, text)
-        self._strict = _blank(_TRAILING_COMMA, self._bare)
+        self._bare = blank(COMMENT, text)
+        self._strict = blank(TRAILING_COMMA, self._bare)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._step = found[1] if (found := _INDENT.search(self._bare)) else "  "
         self._decode = json.JSONDecoder().raw_decode
@@ -116,7 +98,7 @@ class _Document:
 
     def _comments(self, member: _Member) -> str:
         """Those inside a member, which are the user's even where the member is ours."""
-        found = _COMMENT.finditer(self._text, member.start, member.end)
+        found = COMMENT.finditer(self._text, member.start, member.end)
         return "".join(comment[0] + self._newline + self._margin(member.start) for comment in found if not comment[1])
 
     def _ending(
