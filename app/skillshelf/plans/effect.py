@@ -1,12 +1,15 @@
 """What a change does to the catalogs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.placement import WITH_TEXT
+from skillshelf.skills.catalog import Catalog, Entry
+from skillshelf.skills.placement import WITH_TEXT, State
 from skillshelf.skills.wording import count
+
+_DONE = ("came back", "lost", "got longer", "got shorter")
+_PLANNED = ("would come back", "would be lost", "would get longer", "would get shorter")
 
 
 class WindowEffect(NamedTuple):
@@ -17,26 +20,38 @@ class WindowEffect(NamedTuple):
     gained: Sequence[str]
     lost: Sequence[str]
 
+    def counts(self) -> tuple[int, int, int, int]:
+        """Gained, lost, longer and shorter. The last two are for an agent that shortens descriptions to fit."""
+        growth = [
+            len(new.sent_text) - len(old.sent_text)
+            for old, new in _pairs(self.before, self.after)
+            if old.state in WITH_TEXT and new.state in WITH_TEXT and State.SHORTENED in (old.state, new.state)
+        ]
+        return len(self.gained), len(self.lost), sum(n > 0 for n in growth), sum(n < 0 for n in growth)
+
 
 class Effect(NamedTuple):
     agent: str  # its title
     windows: Sequence[WindowEffect]
 
     def sentence(self, done: bool) -> str:
-        came, went = ("came back", "lost") if done else ("would come back", "would be lost")
-        parts = []
-        for window in self.windows:
-            label = window.after.window.label
-            if window.gained:
-                parts.append(f"{count(len(window.gained), 'description')} {came} at {label}")
-            if window.lost:
-                parts.append(f"{count(len(window.lost), 'description')} {went} at {label}")
-        if parts:
-            return "; ".join(parts) + "."
         if not self.windows:
             return f"What {self.agent} sends to its model is not known."
-        labels = " or ".join(window.after.window.label for window in self.windows)
-        return f"No other description {'changed' if done else 'would change'} at {labels}."
+        verbs = _DONE if done else _PLANNED
+        parts = [
+            f"{count(number, 'description')} {verb}{_at([window])}"
+            for window in self.windows
+            for verb, number in zip(verbs, window.counts(), strict=True)
+            if number
+        ]
+        nothing = f"No other description {'changed' if done else 'would change'} in {self.agent}{_at(self.windows)}"
+        return ("; ".join(parts) or nothing) + "."
+
+
+def _at(effects: Sequence[WindowEffect]) -> str:
+    """Empty for an agent whose catalog is the same for every model."""
+    labels = [effect.after.window.label for effect in effects if effect.after.window.tokens]
+    return " at " + " or ".join(filter(None, (", ".join(labels[:-1]), labels[-1]))) if labels else ""
 
 
 def effect(before: View, after: View) -> Effect:
@@ -46,11 +61,14 @@ def effect(before: View, after: View) -> Effect:
 
 def _compare(before: Catalog, after: Catalog) -> WindowEffect:
     gained, lost = [], []
-    for entry in after.own:
-        if earlier := before.by_file.get(entry.placement.file):
-            had, has = earlier.state in WITH_TEXT, entry.state in WITH_TEXT
-            if has and not had:
-                gained.append(entry.placement.name)
-            elif had and not has:
-                lost.append(entry.placement.name)
+    for old, new in _pairs(before, after):
+        had, has = old.state in WITH_TEXT, new.state in WITH_TEXT
+        if has and not had:
+            gained.append(new.placement.name)
+        elif had and not has:
+            lost.append(new.placement.name)
     return WindowEffect(before, after, gained, lost)
+
+
+def _pairs(before: Catalog, after: Catalog) -> Iterator[tuple[Entry, Entry]]:
+    return ((old, new) for new in after.own if (old := before.by_file.get(new.placement.file)))
