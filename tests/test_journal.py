@@ -11,8 +11,10 @@ import pytest
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.records import Records
 from skillshelf.changes.rollback import recover
-from skillshelf.plans.switching import plan_switch
+from skillshelf.plans.switching import plan_wishes
+from skillshelf.plans.wishes import Wish
 from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.plan import Target
 from switch_homes import every_kind, listed
 
 BULK = ["folder", "shared", "git:sync", "tracked", "draft", "zinc:wash", "tin:cut", "loop"]
@@ -71,7 +73,8 @@ def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
 
 def bulk_plan(home):
     inventory = every_kind(home).view().inventory
-    return plan_switch(inventory, [inventory.find(name) for name in BULK], on=False), Records(home.shelf().folder)
+    wishes = [Wish(inventory.find(name), Target.OFF) for name in BULK]
+    return plan_wishes(inventory, wishes), Records(home.shelf().folder)
 
 
 @pytest.mark.parametrize("stays_full", [False, True])

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from skillshelf.analysis.view import Choice
 from skillshelf.changes import rename
-from skillshelf.plans.switching import plan_switch
+from skillshelf.plans.switching import plan_wishes
+from skillshelf.plans.wishes import Wish
+from skillshelf.skills.plan import Target
 from skillshelf.switchboard import change
 
 
@@ -73,7 +75,7 @@ def test_the_answer_says_what_came_back(home):
     home.settings(skillListingBudgetFraction=0.0001)  # 60 and 300 columns
     for name, length in (("a", 250), ("b", 100), ("c", 100), ("d", 1000)):
         home.skill(name, "x" * length)
-    assert home.json("disable", "d")["effect"] == "No other description changed at 200k or 1M."
+    assert home.json("disable", "d")["effect"] == "No other description changed in Claude Code at 200k or 1M."
     assert home.json("disable", "a")["effect"] == "2 descriptions came back at 1M."
     assert home.json("enable", "a")["effect"] == "2 descriptions lost at 1M."
 
@@ -97,7 +99,7 @@ def test_a_simulated_switch_is_the_real_one(new_home, names):
         for name in names:
             view = shelf.view(Choice())
             skill = view.inventory.find(name)
-            plan = plan_switch(view.inventory, [skill], on=not skill.enabled)
+            plan = plan_wishes(view.inventory, [Wish(skill, Target.OFF if skill.enabled else Target.BACK_ON)])
             predicted = view.after(plan).loadout.placements
             change(shelf, view, lambda _, plan=plan: plan)
             after = shelf.view(Choice())

@@ -1,5 +1,6 @@
 """Carries out a plan: all of it, or none. Each step is in the journal before it is taken."""
 
+import errno
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -11,13 +12,14 @@ from skillshelf.changes import files, git_exclude
 from skillshelf.changes.patches import digest, make_patch
 from skillshelf.changes.records import Records
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
-from skillshelf.skills import editing
+from skillshelf.skills import editing, parking
 from skillshelf.skills.change import Change, Rewrite
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Edit, Plan
 
 _ATTEMPTS = 5
+_CAUSES = {errno.EXDEV: "They are on different file systems, and skillshelf never copies a skill"}
 
 Content = bytes | None
 
@@ -28,7 +30,7 @@ def apply_plan(plan: Plan, records: Records) -> Change:
     try:
         run.carry_out()
     except OSError as error:
-        cause = f"Could not {run.doing}: {error.strerror}."
+        cause = f"Could not {run.doing}: {_CAUSES.get(error.errno or 0, error.strerror)}."
         raise RefusalError(f"{cause} {roll_back(records, run.change, cause)}") from error
     except RefusalError as refusal:
         raise RefusalError(f"{refusal} {roll_back(records, run.change, str(refusal))}") from refusal
@@ -85,8 +87,14 @@ class _Run:
             if revealed := [path for path, pattern in old.items() if git_exclude.has(content, pattern)]:
                 self.change = replace(self.change, revealed=(*self.change.revealed, *revealed))
                 self._rewrite(file, partial(git_exclude.removing, old=old.values()))
-        ours = {folder for change in (*self._past, self.change) for folder in change.folders}
-        remove_empty(map(os.path.dirname, gone + self._deleted()), ours)
+        remove_empty(map(os.path.dirname, gone + self._deleted()), self._our_folders())
+
+    def _our_folders(self) -> set[str]:
+        """Those that we made, and the disabled folders of which the history, perhaps deleted, knows nothing."""
+        made = {folder for change in (*self._past, self.change) for folder in change.folders}
+        used = {os.path.dirname(step.destination) for change in self._past for step in change.moves}
+        left = {folder for step in self._plan.moves for folder in parking.folders_left(*step)}
+        return made | (left - {folder for path in used for folder in ancestors(path)})
 
     def _deleted(self) -> list[str]:
         return [rewrite.file for rewrite in self.change.rewrites if not rewrite.after]
@@ -100,7 +108,7 @@ class _Run:
             new, back = (alter(old), []) if alter else editing.edited(old, edits)
             if new == old:
                 return
-            new = self._as_it_was(file, old, new, _meaning(new, edits))
+            new = self._as_it_was(file, old, new, edits)
             patch = make_patch(new or b"", old or b"")
             step = Rewrite(file, digest(old), digest(new), _meaning(old, edits), patch, tuple(edits), tuple(back))
             self._announce(replace(self.change, rewrites=(*start.rewrites, step)), [file])
@@ -110,8 +118,9 @@ class _Run:
             self._announce(replace(self.change, rewrites=start.rewrites))
         raise RefusalError(f"Another program keeps writing {file}.")
 
-    def _as_it_was(self, file: str, content: Content, new: Content, meaning: str) -> Content:
+    def _as_it_was(self, file: str, content: Content, new: Content, edits: Sequence[Edit]) -> Content:
         """The bytes that the file had when it last said the same, if only we have changed it since; else `new`."""
+        meaning = _meaning(new, edits)
         steps = [(c.number, r) for c in reversed(self._past) for r in reversed(c.rewrites) if r.file == file]
         for number, step in steps:
             if number == self._plan.undoes and step.back and step.after == digest(content):
@@ -121,6 +130,9 @@ class _Run:
                 content = earlier_content(step, content)
                 if step.meaning == meaning and step.before == digest(content):
                     return content
+        # Without the history, our line in git's exclude file still tells that we made the file.
+        if edits and editing.says_nothing(file, edits[0].syntax, new) and git_exclude.hides(file):
+            return None
         return new
 
 

@@ -1,4 +1,4 @@
-"""Keeps a path that we add to a project out of `git status`, through the repository's own exclude file."""
+"""Keeps a path that we add to a repository out of `git status`, through the repository's own exclude file."""
 
 import os
 import re
@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from skillshelf.changes import files
 from skillshelf.skills.disk import ancestors
 
 _MARK = b"# skillshelf"
@@ -32,6 +33,11 @@ def _exclude_file(root: str) -> str | None:
     if (folder / "commondir").is_file():
         folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
     return os.path.realpath(folder / "info" / "exclude") if folder.is_dir() else None
+
+
+def hides(path: str) -> bool:
+    """Whether a line of ours names the path."""
+    return any(has(files.read(file), found[path]) for file, found in patterns([path]).items())
 
 
 def has(content: bytes | None, pattern: bytes) -> bool:

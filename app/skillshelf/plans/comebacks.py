@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from skillshelf.plans.history import History
-from skillshelf.plans.switching import plan_or_refuse
+from skillshelf.plans.switching import AlreadySoError, plan_or_refuse
 from skillshelf.plans.wishes import Wish, level, place_key, plugins
-from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory
 from skillshelf.skills.plan import VISIBILITY, Intent, Plan, Target
 
@@ -17,7 +16,7 @@ def comebacks(inventory: Inventory, history: History) -> Sequence[Wish]:
 
 def plan_reapply(inventory: Inventory, history: History) -> Plan:
     if not (wishes := comebacks(inventory, history)):
-        raise RefusalError("Nothing has come back.")
+        raise AlreadySoError("Nothing has come back.")
     return plan_or_refuse(inventory, wishes)
 
 
@@ -28,13 +27,9 @@ def plan_acceptance(inventory: Inventory, history: History) -> Plan:
 
 
 def _broken(inventory: Inventory, history: History) -> list[tuple[Wish, Intent]]:
-    # The choice for this project comes last, and so wins.
-    intents = {
-        (intent.agent, intent.place): intent
-        for project in ("", inventory.workspace.project)
-        for intent in history.intents.values()
-        if intent.project == project
-    }
+    # Of a choice for this project and one for every project, the later counts.
+    here = ("", inventory.workspace.project)
+    intents = {(i.agent, i.place): i for change in history.changes for i in change.intents if i.project in here}
     agents = {intent.agent for intent in intents.values() if intent.target is not Target.ON}
     found = []
     for agent in (agent.id for agent in inventory.present if agent.id in agents):

@@ -127,6 +127,8 @@ class Draft:
         # No switch makes an agent load a file that it rejects.
         loading = {p.agent for p in (after.placements if after else ()) if p.state not in _NEVER_LOADS}
         if wish.target is Target.OFF:
+            if not wish.agent:  # also an agent that finds it only in its new place
+                levels |= {agent: simulation.level(subject.file, agent) for agent in loading}
             wrong = [agent for agent, now in levels.items() if now is not Target.OFF]
         elif not loading & levels.keys():
             # A broken skill may still return to its place, where it can be mended.

@@ -116,12 +116,21 @@ class Stepper:
             movable = {p: place for p, place in movable.items() if p not in held}
         for placement in live:
             if placement in movable:
-                parked = join(parking.parked_root(self._disk, placement.source.root), placement.entry)
-                move = Move(movable[placement], parking.free_place(self._disk, self._disk.locate(parked)))
-                steps.moves.append(move)
-                steps.hidden += [move.destination] if placement.source.scope in IN_PROJECT else []
+                steps.add(self._park(placement, movable[placement]))
             elif not self._is_met(wish, placement):
                 steps.add(self._own_switch(wish, placement))
+        return steps
+
+    def _park(self, placement: Placement, place: str) -> Steps:
+        """A personal folder can be in a repository too, as with dotfiles."""
+        parked = join(parking.parked_root(self._disk, placement.source.root), placement.entry)
+        move = Move(place, parking.free_place(self._disk, self._disk.locate(parked)))
+        steps, tracked = Steps(moves=[move]), self._git.tracks(place)
+        if tracked is False:
+            steps.hidden.append(move.destination)
+        elif tracked and placement.source.scope is Scope.PERSONAL:
+            root = self._shorten(self._disk.resolve(placement.source.root))
+            steps.notes.append(f"Git tracks skills in {root}, so `git status` shows what moves out of it.")
         return steps
 
     def _is_met(self, wish: Wish, placement: Placement) -> bool:
@@ -190,6 +199,8 @@ class Stepper:
         if source.scope in IN_PROJECT and self._git.tracks(placement.file) is False:
             cause = None
         advice = " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not wish.agent)
+        if not cause and source.root and not parking.can_park(self._disk, source.root):
+            cause = f"{self._shorten(parking.parked_root(self._disk, source.root))} is not a plain folder"
         cause = cause or "Other agents or skills need its folder where it is"
         return f"{cause}, and {title} has no switch for it{' in one project' * wish.here}.{advice}"
 

@@ -18,6 +18,10 @@ from skillshelf.skills.wording import count
 _NAMED = 5  # how many causes or heirs are spelled out
 
 
+class AlreadySoError(RefusalError):
+    """What was asked for is already the case."""
+
+
 def plan_wishes(
     inventory: Inventory,
     wishes: Sequence[Wish],
@@ -57,11 +61,6 @@ def plan_wishes(
     )
 
 
-def plan_switch(inventory: Inventory, skills: Sequence[Skill], on: bool) -> Plan:
-    """Off for every agent, or on again."""
-    return plan_or_refuse(inventory, [Wish(skill, Target.BACK_ON if on else Target.OFF) for skill in skills])
-
-
 def plan_or_refuse(inventory: Inventory, wishes: Sequence[Wish], replaced: Replaced | None = None) -> Plan:
     """For a switch that the user pressed, where a plan with nothing to do is a refusal."""
     plan = plan_wishes(inventory, wishes, replaced=replaced)
@@ -70,9 +69,12 @@ def plan_or_refuse(inventory: Inventory, wishes: Sequence[Wish], replaced: Repla
     if not wishes:
         raise RefusalError("No skill is selected.")
     word = _word(wishes[0].target)
+    if not plan.skipped:
+        raise AlreadySoError(f"{wishes[0].name + ' is' if len(wishes) == 1 else 'They are all'} already {word}.")
     causes = [f"{name} was not switched {'to ' * (word in SOFTER)}{word}. {why}" for name, why in plan.skipped[:_NAMED]]
-    already = f"{wishes[0].name} is" if len(wishes) == 1 else "They are all"
-    raise RefusalError("\n".join(causes) or f"{already} already {word}.")
+    if more := len(plan.skipped[_NAMED:]):
+        causes.append(f"{more:,} more were not switched either.")
+    raise RefusalError("\n".join(causes))
 
 
 def _exact(inventory: Inventory, wish: Wish) -> Wish:

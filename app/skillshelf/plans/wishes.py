@@ -78,6 +78,8 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
     source = placement.source
     if not placement.entry or not source.root or parking.original(placement.entry) != placement.entry:
         return False
+    if not parking.can_park(inventory.disk, source.root):
+        return False
     if source.scope is Scope.PLUGIN:
         if not inventory.switches(placement.agent).moves_in_plugin(placement):
             return False

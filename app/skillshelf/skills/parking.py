@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 
-from skillshelf.skills.disk import Disk, Kind, ancestors
+from skillshelf.skills.disk import Disk, Kind, ancestors, is_within
 
 SUFFIX = "-disabled"
 _CHAIN_LIMIT = 8
@@ -17,6 +17,21 @@ _COPY = re.compile(r"~copy([0-9]{1,6})(?=(?:\.md)?(?:$|[/\\]))")
 def parked_root(disk: Disk, root: str) -> str:
     """A sibling of the real root, so that a move stays on one file system and relative links keep their depth."""
     return disk.resolve(root) + SUFFIX
+
+
+def can_park(disk: Disk, root: str) -> bool:
+    """Behind a link, a parked skill could lose its relative links, or land where an agent looks."""
+    return disk.own_kind(parked_root(disk, root)) in (Kind.MISSING, Kind.FOLDER)
+
+
+def folders_left(source: str, destination: str) -> list[str]:
+    """The disabled folder that a returning skill leaves, and those in it on the way; none for any other move."""
+    folders = []
+    for folder in ancestors(os.path.dirname(source)):
+        folders.append(folder)
+        if folder.endswith(SUFFIX) and is_within(destination, folder.removesuffix(SUFFIX)):
+            return folders
+    return []
 
 
 def unparked(path: str) -> str:

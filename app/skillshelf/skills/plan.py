@@ -82,7 +82,7 @@ class Plan:
     edits: tuple[Edit, ...] = ()
     notes: tuple[str, ...] = ()  # sentences on what else follows from it
     intents: tuple[Intent, ...] = ()
-    hidden: tuple[str, ...] = ()  # new paths in a project, to keep out of `git status`
+    hidden: tuple[str, ...] = ()  # new paths, to keep out of `git status`
     undoes: int | None = None  # the number of the change that it takes back
 
     @property
