@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 
@@ -58,3 +62,51 @@ def test_looking_changes_no_file(home, client):
     for tab in client.app.state.tabs:
         assert client.get(tab.path).status_code == 200
     assert home.tree() == before
+
+
+def test_options_may_stand_before_or_inside_a_command_of_two_words(home):
+    for words in ([*home.arguments(), "profile", "list"], ["profile", *home.arguments(), "list"]):
+        assert "No profiles yet" in CliRunner().invoke(skillshelf, words).stdout
+
+
+def test_a_mistyped_command_after_options_starts_no_dashboard(home):
+    result = CliRunner().invoke(skillshelf, [*home.arguments(), "lsit"])
+    assert (result.exit_code, "Did you mean 'list'?" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("words", [["enable", "socks"], ["reapply"], ["profile", "apply", "now"]])
+def test_asking_for_what_is_already_so_succeeds_and_says_so(home, words):
+    home.skill("socks")
+    home.run("profile", "save", "now")
+    result = home.run(*words)
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "Nothing was changed.")
+    assert (home.json(*words)["applied"], home.json("history")["changes"]) == (False, [])
+
+
+@pytest.mark.parametrize(("typed", "hint"), [("sokcs", "socks"), ("wash", "zinc:wash"), ("zinc", "--plugin zinc")])
+def test_a_near_miss_is_suggested_and_not_switched(home, typed, hint):
+    home.skill("socks")
+    home.plugin("zinc", {"wash": "Washes"})
+    tree, result = home.tree(), home.run("disable", typed)
+    assert (result.exit_code, f"Did you mean {hint}" in result.stderr, home.tree()) == (1, True, tree)
+
+
+def test_an_empty_name_switches_nothing(home):
+    home.settings().skill("socks")
+    assert home.run("disable", "").exit_code == 2
+
+
+def test_a_name_with_a_line_break_keeps_to_its_row(home):
+    home.skill("a\nb")
+    assert home.run("list").stdout.splitlines()[1].startswith("a\\nb  ")
+
+
+def test_output_that_cannot_be_written_ends_without_a_traceback(home):
+    home.skill("socks")
+    reading, closed = os.pipe()
+    os.close(reading)
+    with open(closed, "wb") as pipe, open(os.devnull, "rb") as read_only:
+        for stdout, lines in ((pipe, 0), (read_only, 1)):
+            command = [sys.executable, "-m", "skillshelf", *home.arguments("list")]
+            result = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, check=False)
+            assert (result.returncode, len(result.stderr.splitlines())) == (1, lines), result.stderr

@@ -9,13 +9,25 @@ from typing import Any
 import click
 
 from skillshelf.cli import commands
-from skillshelf.cli.output import printable
+from skillshelf.cli.group import Group
+from skillshelf.cli.output import warn
 from skillshelf.skills.errors import RefusalError
 
-_OWN_OPTIONS = ("--help", "-h", "--version")
+_CHANGING = ("disable", "enable", "fit", "profile", "history", "undo", "reapply")
+_EPILOG = """\b
+Examples:
+  skillshelf                 Open the dashboard
+  skillshelf why pdf         Why does this skill not fire?
+  skillshelf disable pdf     Switch it off; `skillshelf undo` takes that back
+  skillshelf fit --keep pdf  Plan how to get it described
+
+Every command takes --agent, --model, --project, --home and --json. `skillshelf COMMAND --help` lists the rest.
+"""
 
 
-class _Commands(click.Group):
+class _Commands(Group):
+    default = "serve"
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
 
@@ -24,32 +36,36 @@ class _Commands(click.Group):
             if module.name.rstrip("_") == cmd_name:
                 command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
                 return command
-        return None
+        if ctx.resilient_parsing:  # a shell is completing the line
+            return None
+        raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """With no command, serve. Options may also stand before the command."""
-        if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
-            names = self.list_commands(ctx)
-            places = (n for n, arg in enumerate(args) if arg in names and args[n - 1] not in _VALUE_OPTIONS)
-            place = next(places, None)
-            args = ["serve", *args] if place is None else [args[place], *args[:place], *args[place + 1 :]]
-        return super().parse_args(ctx, args)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        looking = sorted(set(self.list_commands(ctx)) - set(_CHANGING), key=lambda name: (name != self.default, name))
+        for title, names in (("Commands that look", looking), ("Commands for changes", _CHANGING)):
+            found = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:10}", c.get_short_help_str(formatter.width)) for name, c in found if c])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except RefusalError as refusal:
-            click.echo(printable(str(refusal)), err=True)
-            ctx.exit(1)
+            warn(str(refusal))
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:  # such as output to a full disk
+            warn(f"Could not finish: {error}.")
+        raise click.exceptions.Exit(1)
 
 
-_VALUE_OPTIONS = ("--home", "--project", "--add-dir", "--agent", "--model", "--window")
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["--help", "-h"]})
+@click.group(cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["--help", "-h"]})
 @click.version_option(package_name="skillshelf")
 def skillshelf() -> None:
-    """See your agent's skill catalog as the model gets it. With no command, open the dashboard."""
+    """See your agent's skill catalog as the model gets it, and make it fit.
+
+    With no command, it opens the dashboard.
+    """
 
 
 def main() -> None:

@@ -41,8 +41,10 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--home", type=_FOLDER, help="Use this home, and ignore the environment's and system's folders.")
     @click.option("--project", type=_FOLDER, help="Where the agent starts. Default: the working directory.")
     @click.option("--add-dir", "added", type=_FOLDER, multiple=True, help="An extra folder given to the agent.")
-    @click.option("--agent", type=click.Choice(list(known_agents())), help="Default: the first one present.")
-    @click.option("--model", help="Default: the model that the agent would use.")
+    @click.option(
+        "--agent", type=click.Choice(list(known_agents())), help="Default: show the first one present, switch all."
+    )
+    @click.option("--model", metavar="ID", help="Default: the model that the agent would use.")
     @click.option("--window", callback=_window, metavar="TOKENS", help="A context window, such as 200k or 1M.")
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @functools.wraps(function)

@@ -27,7 +27,7 @@ def say_json(value: object) -> None:
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
     """Numbers to the right, text to the left."""
-    table = [[(f"{cell:,}", True) if isinstance(cell, int) else (str(cell), False) for cell in row] for row in rows]
+    table = [[(_cell(cell), isinstance(cell, int)) for cell in row] for row in rows]
     columns = list(zip(*table, strict=True))
     layout = [(max(len(text) for text, _ in column), any(number for _, number in column)) for column in columns]
     lines = (
@@ -38,3 +38,8 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
         for row in table
     )
     say("\n".join(lines))
+
+
+def _cell(value: object) -> str:
+    """Escaped before it is measured, and on one line."""
+    return f"{value:,}" if isinstance(value, int) else printable(str(value)).replace("\n", "\\n").replace("\t", "\\t")

@@ -8,6 +8,7 @@ import click
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Session
 from skillshelf.cli.output import say, say_json, warn
+from skillshelf.plans.switching import AlreadySoError
 from skillshelf.skills.change import Change
 from skillshelf.skills.plan import Plan
 from skillshelf.switchboard import Outcome, change, preview
@@ -18,7 +19,10 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan an
 def run_plan(session: Session, make_plan: Callable[[View], Plan], dry_run: bool) -> None:
     """Exits with 1 if a skill was skipped."""
     view = session.view
-    outcome = preview(view, make_plan(view)) if dry_run else change(session.shelf, view, make_plan)
+    try:
+        outcome = preview(view, make_plan(view)) if dry_run else change(session.shelf, view, make_plan)
+    except AlreadySoError as met:  # no failure, so a script can repeat a command
+        outcome = preview(view, Plan("Nothing to change", notes=(str(met),)))
     if session.as_json:
         say_json(outcome_json(outcome))
     else:
@@ -29,10 +33,12 @@ def run_plan(session: Session, make_plan: Callable[[View], Plan], dry_run: bool)
 
 def say_outcome(session: Session, outcome: Outcome) -> None:
     plan, effect, number = outcome
-    say(f"{plan.title}: " + (f"done, as change {number}." if number else "the plan. Nothing is changed yet."))
-    for step in plan.moves + plan.edits:
-        say(f"  {step.sentence(session.shelf.workspace.shorten)}")
-    say("\n".join([*plan.notes, effect.sentence(done=bool(number))]))
+    if plan.is_empty and not number:
+        say("\n".join([*plan.notes, "Nothing was changed."]))
+    else:
+        say(f"{plan.title}: " + (f"done, as change {number}." if number else "the plan. Nothing is changed yet."))
+        steps = [f"  {step.sentence(session.shelf.workspace.shorten)}" for step in plan.moves + plan.edits]
+        say("\n".join([*steps, *plan.notes, effect.sentence(done=bool(number))]))
     for name, reason in plan.skipped:
         warn(f"Skipped {name}. {reason}")
 

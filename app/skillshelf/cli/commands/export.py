@@ -7,10 +7,13 @@ from skillshelf.cli.options import Session, with_session
 
 
 @click.command("export")
-@click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", show_default=True)
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", help="Default: json.")
 @with_session
 def command(session: Session, form: Format) -> None:
-    """Print the inventory: one row for each skill, with its state in each agent."""
+    """Print the inventory as JSON or CSV.
+
+    It has one row for each skill, with its state in each agent.
+    """
     if session.as_json and form != "json":
         raise click.UsageError(f"--json contradicts --format {form}.")
     session.warn_of_problems()

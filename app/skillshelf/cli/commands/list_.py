@@ -8,7 +8,7 @@ from skillshelf.cli.output import say, say_json, say_table, warn
 
 @click.command("list")
 @click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
-@click.option("--search", default="", help="Words in the name, description or source.")
+@click.option("--search", default="", metavar="WORDS", help="Words in the name, description or source.")
 @with_session
 def command(session: Session, show: str, search: str) -> None:
     """List every skill file, loaded or not."""
@@ -37,8 +37,8 @@ def command(session: Session, show: str, search: str) -> None:
         ]
         say_json({"skills": skills})
     elif rows:
-        header = ("Name", f"State at {view.window.label}", "Cost", "Uses", "Source")
+        header = ("Name", f"State at {view.window.label}" if view.window.tokens else "State", "Cost", "Uses", "Source")
         say_table([header, *((r.placement.name, r.state, r.cost, r.uses, r.placement.source.label) for r in rows)])
         say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
     else:
-        say("No skills found.")
+        say("No skill matches." if search or show != "all" else "No skills found.")

@@ -3,6 +3,7 @@ from typing import BinaryIO
 import click
 
 from skillshelf.analysis.view import View
+from skillshelf.cli.group import Group
 from skillshelf.cli.options import Session, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import dry_run_option, run_plan
@@ -12,9 +13,9 @@ from skillshelf.skills.plan import Plan
 from skillshelf.skills.profile import SIZE_LIMIT, Profile, parse_profile, profile_file, profile_name
 
 
-@click.group("profile")
+@click.group("profile", cls=Group)
 def command() -> None:
-    """Save the skills' states under a name, and switch between such profiles."""
+    """Save, compare and apply named sets of switches."""
 
 
 @command.command()

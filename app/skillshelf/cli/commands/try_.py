@@ -11,7 +11,10 @@ from skillshelf.cli.output import say, say_json, say_table
 @click.argument("request", nargs=-1, required=True)
 @with_session
 def command(session: Session, request: tuple[str, ...]) -> None:
-    """Show which skills share words with a request, as the model sees them and in full."""
+    """Show which skills share words with a request.
+
+    It ranks them twice: on what the model sees, and on their full text.
+    """
     session.warn_of_problems()
     ranking = try_request(session.view, " ".join(request))
     if session.as_json:

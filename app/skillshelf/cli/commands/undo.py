@@ -11,5 +11,8 @@ from skillshelf.switchboard import history
 @dry_run_option
 @with_session
 def command(session: Session, number: int | None, dry_run: bool) -> None:
-    """Take back the latest change, or the one with this number in `history`."""
+    """Take back a change.
+
+    That is the latest one that stands, or the one with this NUMBER in `history`.
+    """
     run_plan(session, lambda view: plan_undo(view.inventory, history(session.shelf), number), dry_run)

@@ -18,7 +18,7 @@ _ROWS = 20
 @click.option("--days", type=click.IntRange(1, DAYS_LIMIT), default=30, help="How far back to look. Default: 30.")
 @with_session
 def command(session: Session, skill: str | None, days: int) -> None:
-    """Read the agents' logs, and show the uses of every skill, or of one."""
+    """Show the uses of every skill, or of one, from the logs."""
     _read_logs(session)
     view, shorten = session.shelf.view(session.view.choice), session.shelf.workspace.shorten
     one = view.inventory.find(skill) if skill else None
