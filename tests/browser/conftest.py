@@ -1,11 +1,13 @@
 import shutil
 import socket
 import threading
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from skillshelf.analysis.view import Choice
+from skillshelf.demo.lifetime import demo_shelf
 from skillshelf.web.server import dashboard, sign_in_link
 
 expect.set_options(timeout=20_000)
@@ -23,10 +25,10 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def visit(browser, home):
-    """Serves the home, and gives a function that opens a path in a signed-in tab. A script error fails the test."""
-    shelf, errors = home.shelf(), []
+@contextmanager
+def served(browser, shelf):
+    """Gives a function that opens a path in a signed-in tab. A script error fails the test."""
+    errors = []
     with socket.create_server(("127.0.0.1", 0)) as listener, dashboard(shelf, Choice()) as server:
         link = sign_in_link(shelf, listener.getsockname()[1])
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -42,8 +44,22 @@ def visit(browser, home):
             page.wait_for_selector("#poll[data-htmx-powered]", state="attached")  # past the first scan, and live
             return page
 
-        yield visit
-        context.close()
-        server.should_exit = True
-        thread.join()
+        try:
+            yield visit
+        finally:
+            context.close()
+            server.should_exit = True
+            thread.join()
     assert errors == []
+
+
+@pytest.fixture
+def visit(browser, home):
+    with served(browser, home.shelf()) as visit:
+        yield visit
+
+
+@pytest.fixture
+def visit_demo(browser):
+    with demo_shelf() as shelf, served(browser, shelf) as visit:
+        yield visit

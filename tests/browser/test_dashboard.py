@@ -16,7 +16,7 @@ def test_compare_the_windows_switch_a_skill_and_see_a_new_one_appear(home, visit
     expect(page.get_by_role("region", name="1M")).to_contain_text("1 of 3 described")
     catalog = visit("/catalog")
 
-    page.get_by_role("link", name="Skills", exact=True).click()
+    page.locator("header").get_by_role("link", name="Skills", exact=True).click()
     switch = page.get_by_role("switch", name="alpha")
     switch.click()
     expect(page.locator("#toast")).to_contain_text("2 descriptions came back at 1M")

@@ -52,7 +52,6 @@ def test_markup_in_a_name_description_or_body_stays_text_on_every_page(home, vis
 def test_slash_searches_the_overview_and_the_answer_survives_a_reload_and_follows_the_disk(home, visit):
     home.skill("paperwork", "Fills in forms", "disable-model-invocation: true\n", body="# Steps\n")
     page = visit()
-    page.wait_for_selector("#why-form[data-htmx-powered]")  # htmx starts on a timer, which can fire after the load
     page.keyboard.press("/")
     page.keyboard.type("paper")
     expect(page.locator("#diagnosis")).to_contain_text("It is manual only")
@@ -65,6 +64,5 @@ def test_slash_searches_the_overview_and_the_answer_survives_a_reload_and_follow
     home.skill("paperwork", "Fills in forms", body="# Other steps\n")
     expect(page.locator(".prose h3")).to_have_text("Other steps")
     page.locator("#diagnosis").get_by_role("link", name="Try a request").click()
-    page.wait_for_selector("#request[data-htmx-powered]")
     page.get_by_label("A request").fill("fill a form")
     expect(page.locator("#outcome")).to_contain_text("paperwork matches best")

@@ -1,6 +1,8 @@
 """The list of skills: one row for each real skill, searched, filtered and sorted."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.usage import SkillUsage
@@ -11,12 +13,32 @@ from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State
 _UNLOADED = (State.NOT_LOADED, State.REJECTED)
 
 
-class Row(NamedTuple):
+@dataclass(eq=False)
+class Row:
+    view: View
     skill: Skill
     placement: Placement  # in the view's agent, or else the most visible one
     state: State  # in the view's window
     cost: int  # of its whole entry
-    usage: SkillUsage  # in every agent
+
+    @cached_property
+    def usage(self) -> SkillUsage:
+        """In every agent."""
+        return self.view.usage.of(self.skill)
+
+    @property
+    def in_agent(self) -> bool:
+        return self.placement.agent == self.view.agent.id
+
+    @property
+    def within_reach(self) -> bool:
+        """The view's agent loads it, or would if it or its plugin were on."""
+        source = self.placement.source
+        return self.in_agent and (self.state is not State.NOT_LOADED or bool(source.plugin and source.root))
+
+    @property
+    def cost_is_known(self) -> bool:
+        return self.view.catalog.known and self.state is not State.LOADED
 
     @property
     def uses(self) -> int:
@@ -38,7 +60,7 @@ class Option(NamedTuple):
 
 
 FILTERS = {
-    "": Option("On or off", lambda row: row.skill.placements[0].state is not State.NOT_LOADED),
+    "": Option("On or off", lambda row: row.within_reach),
     "described": Option("Described", lambda row: row.state is State.DESCRIBED),
     "cut": Option("Description cut", lambda row: row.state in (State.SHORTENED, State.NAME_ONLY, State.DROPPED)),
     "no-use": Option("No use seen", lambda row: row.no_use_seen),
@@ -69,7 +91,7 @@ class Query(NamedTuple):
 def row_for(view: View, skill: Skill) -> Row:
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id) or skill.placements[0]
-    return Row(skill, placement, view.state(skill), entry.full_cost if entry else 0, view.usage.of(skill))
+    return Row(view, skill, placement, view.state(skill), entry.full_cost if entry else 0)
 
 
 def select_rows(view: View, query: Query) -> Sequence[Row]:

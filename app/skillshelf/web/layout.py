@@ -13,6 +13,7 @@ class Tab(NamedTuple):
     order: int
     label: str
     path: str
+    under: str = ""  # the path of the main page that it belongs to, if it is not one
 
 
 class Section(NamedTuple):

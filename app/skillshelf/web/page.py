@@ -92,10 +92,7 @@ class Page:
 
     def render(self, template: str, **context: Any) -> HTMLResponse:
         # A file name need not be valid Unicode.
-        response = HTMLResponse(self._html(template, context).encode("utf-8", "replace"))
-        if self.request.method == "GET" and self.request.headers.get("hx-source", "").startswith("form"):
-            response.headers["HX-Replace-Url"] = self.here()
-        return response
+        return HTMLResponse(self._html(template, context).encode("utf-8", "replace"))
 
     def changed(self, template: str, **context: Any) -> HTMLResponse:
         """The answer to a change: a toast, and word to the page to show the new state at once."""

@@ -2,6 +2,7 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from skillshelf.analysis import budget
 from skillshelf.analysis.invisible import reveal
 from skillshelf.resources import TEMPLATES
 from skillshelf.skills import wording
@@ -19,5 +20,5 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
-    templates.globals["State"] = State
+    templates.globals |= {"State": State, "budget": budget}
     return templates

@@ -6,7 +6,7 @@ from skillshelf.web.page import CurrentPage
 
 router = APIRouter()
 TAB = Tab(30, "Catalog", "/catalog")
-_PAGE_SIZE = 200
+_PAGE_SIZE = 100
 
 
 @router.get("/catalog")
@@ -15,7 +15,7 @@ def catalog(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse:
     lines = [
         entries
         for entries in zip(*(catalog.entries for catalog in page.view.catalogs), strict=True)
-        if search in f"{entries[0].placement.name} {entries[0].placement.description}".casefold()
+        if (not search or search in f"{entries[0].placement.name} {entries[0].placement.description}".casefold())
         and (show != "lost" or any(entry.cost < entry.full_cost or entry.lost_text for entry in entries))
         and (show != "different" or len({entry.line for entry in entries}) > 1)
     ]

@@ -56,7 +56,7 @@ def comparison(page: CurrentPage, cluster_id: str, keep: str = "") -> HTMLRespon
 
 
 def _copies_of_skill(page: Page) -> Mapping[str, Any] | None:
-    skill = page.skill(page.request.path_params["skill_id"])
+    skill = page.shown_skill
     clusters = find_duplicates(page.view).of(skill)
     return {"skill": skill, "clusters": clusters, "most_copies": _COPIES_ON_PAGE} if clusters else None
 

@@ -9,7 +9,7 @@ from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
-TAB = Tab(50, "Findings", "/findings")
+TAB = Tab(22, "Findings", "/findings", under="/skills")
 _PAGE_SIZE = 50
 _ON_THE_OVERVIEW = 3
 
@@ -32,7 +32,7 @@ def _overview(page: Page) -> dict[str, Any] | None:
 
 
 def _skill(page: Page) -> dict[str, Any] | None:
-    report = skill_report(page.view.inventory, page.skill(page.request.path_params["skill_id"]))
+    report = skill_report(page.view.inventory, page.shown_skill)
     return {"report": report} if report.groups else None
 
 

@@ -23,7 +23,6 @@ def overview(page: CurrentPage) -> HTMLResponse:
     return page.render(
         "overview.html",
         **context,
-        windows=[(catalog, budget.split(catalog), budget.outcome(catalog)) for catalog in view.catalogs],
         scale=max(max(catalog.needed, catalog.window.budget or 1) for catalog in view.catalogs),
         typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
         sources=budget.by_source(view.catalog)[:_BIGGEST],

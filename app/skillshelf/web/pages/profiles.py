@@ -12,7 +12,7 @@ from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
-TAB = Tab(47, "Profiles", "/profiles")
+TAB = Tab(47, "Profiles", "/profiles", under="/fit")
 Text = Annotated[str, Form()]
 _PAGE_SIZE = 50
 
@@ -73,7 +73,7 @@ def apply(page: CurrentPage, saved_id: str, here: Text = "", shown: Text = "") -
     profile = Profiles(page.shelf.folder).by_id(saved_id)
     if not shown:
         outcome = preview(page.view, plan_profile(page.view.inventory, profile, bool(here)))
-        return page.render("profiles/confirm.html", outcome=outcome, here=here)
+        return page.render("parts/confirm.html", outcome=outcome, other_effects=(), fields={"here": here})
     outcome = change(page.shelf, page.view, lambda view: plan_profile(view.inventory, profile, bool(here)), shown)
     return page.changed("parts/outcome.html", outcome=outcome)
 

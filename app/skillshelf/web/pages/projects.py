@@ -11,7 +11,7 @@ from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 
 router = APIRouter()
-TAB = Tab(70, "Projects", "/projects")
+TAB = Tab(34, "Projects", "/projects", under="/catalog")
 _PAGE_SIZE = 12  # each project is a catalog to work out
 
 

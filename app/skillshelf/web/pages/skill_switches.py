@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from skillshelf.analysis.rows import row_for
 from skillshelf.plans.wishes import current_target, supported_targets
 from skillshelf.skills.agent import Agent
+from skillshelf.skills.placement import ENABLED, State
 from skillshelf.skills.plan import Target
 from skillshelf.web.layout import Section
 from skillshelf.web.page import Page
@@ -13,22 +14,22 @@ from skillshelf.web.page import Page
 
 class _AgentSwitches(NamedTuple):
     agent: Agent
-    now: Target
+    now: Target | State  # a state where the agent does not load it, which no switch may be the cause of
     everywhere: Sequence[Target]
     here: Sequence[Target]
 
 
 def _switches(page: Page) -> Mapping[str, Any]:
-    skill, inventory = page.skill(page.request.path_params["skill_id"]), page.view.inventory
+    skill, inventory = page.shown_skill, page.view.inventory
     agents = [
         _AgentSwitches(
             agent,
-            current_target(inventory, skill, agent.id),
+            current_target(inventory, skill, agent.id) if placement.state in ENABLED else placement.state,
             supported_targets(inventory, skill, agent.id),
             supported_targets(inventory, skill, agent.id, here=True),
         )
         for agent in inventory.present
-        if skill.placement(agent.id)
+        if (placement := skill.placement(agent.id))
     ]
     found = (inventory.switches(p.agent).plugins.get(p.source.plugin) for p in skill.placements)
     plugins = [(p, inventory.switches(p.agent).plugin_extras(p)) for p in dict.fromkeys(filter(None, found))]

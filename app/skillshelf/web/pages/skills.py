@@ -1,8 +1,12 @@
+from collections.abc import Sequence
+
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.rows import FILTERS, SORTS, Query, select_rows
+from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, select_rows
 from skillshelf.analysis.usage import no_use_seen, sentence_case
+from skillshelf.analysis.view import View
+from skillshelf.skills.placement import State
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 
@@ -19,14 +23,24 @@ def skills(
     rows = select_rows(page.view, query)
     labels = {name: option.label for name, option in FILTERS.items()}
     labels["no-use"] = sentence_case(no_use_seen(page.view.usage.since(page.view.agent.id)))
+    shown = page.slice(rows, _PAGE_SIZE)
     return page.render(
         "skills.html",
         query=query,
         others=page.view.other_agents,
-        rows=page.slice(rows, _PAGE_SIZE),
+        rows=shown,
+        common_reasons=_common_reasons(page.view, shown.items),
         every_id=" ".join(row.skill.id for row in rows),
         sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
         filters=labels.items(),
         no_use_seen=no_use_seen,
         sorts=[(name, option.label) for name, option in SORTS.items()],
     )
+
+
+def _common_reasons(view: View, rows: Sequence[Row]) -> Sequence[str]:
+    """Those that are about the agent and not the skill, to be said once."""
+    if view.catalog.known and not view.catalog.names_only:
+        return ()
+    state = State.NAME_ONLY if view.catalog.known else State.LOADED
+    return sorted({row.placement.reason for row in rows if row.in_agent and row.placement.state is state} - {""})

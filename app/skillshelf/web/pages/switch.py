@@ -5,11 +5,10 @@ from fastapi.responses import HTMLResponse
 
 from skillshelf.analysis.view import View
 from skillshelf.plans.switching import plan_or_refuse
-from skillshelf.plans.wishes import Wish, plugins
+from skillshelf.plans.what_if import subjects
+from skillshelf.plans.wishes import Wish
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
 from skillshelf.skills.plan import Plan, Target
-from skillshelf.skills.switches import Plugin
 from skillshelf.switchboard import change, history, preview
 from skillshelf.web.page import CurrentPage
 
@@ -41,8 +40,7 @@ def switch(
         inventory = view.inventory
         if only and only not in (agent.id for agent in inventory.present):
             raise RefusalError("That agent is not on this machine. Nothing was changed.")
-        known: dict[str, Skill | Plugin] = {p.id: p for a in inventory.present for p in plugins(inventory, a.id)}
-        known |= inventory.by_id
+        known = subjects(inventory)
         if not known.keys() >= {*skill_ids, *plugin_ids}:
             raise RefusalError("A selected skill is no longer on disk. Nothing was changed.")
         wishes = [Wish(known[key], target, only or None, bool(here)) for key in skill_ids + plugin_ids]

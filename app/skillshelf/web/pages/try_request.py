@@ -7,7 +7,7 @@ from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 
 router = APIRouter()
-TAB = Tab(35, "Try", "/try")
+TAB = Tab(32, "Try a request", "/try", under="/catalog")
 
 
 @router.get("/try")

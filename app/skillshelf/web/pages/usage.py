@@ -9,7 +9,7 @@ from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
-TAB = Tab(60, "Usage", "/usage")
+TAB = Tab(24, "Usage", "/usage", under="/skills")
 _PERIODS = {"7": "7 days", "": "30 days", "90": "90 days", "365": "365 days"}
 _USUAL_DAYS = 30
 _SKILL_DAYS = 90
@@ -37,7 +37,7 @@ def _reading(page: Page) -> dict[str, Any]:
 
 
 def _of_skill(page: Page) -> dict[str, Any]:
-    view, skill = page.view, page.skill(page.request.path_params["skill_id"])
+    view, skill = page.view, page.shown_skill
     return {"verdict": view.usage.verdict(skill), "report": report(view, view.usage.of(skill).tallies, _SKILL_DAYS)}
 
 

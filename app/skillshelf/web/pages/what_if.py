@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis import budget
 from skillshelf.analysis.rows import Query, Row, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.index.staging import Staging
@@ -22,7 +21,7 @@ from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
-TAB = Tab(46, "What-if", "/what-if")
+TAB = Tab(46, "What-if", "/what-if", under="/fit")
 _FOUND = 6
 _PLUGINS_FOUND = 3
 _PAGE_SIZE = 25
@@ -41,7 +40,7 @@ def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
     result = simulate(inventory, staged)
     after = view.on(result.after)
     only, here = view.agent.id if "agent" in scope else "", "project" in scope
-    rows = [row for row in select_rows(view, Query(q, sort="" if q else "cost")) if row.skill.placement(view.agent.id)]
+    rows = select_rows(view, Query(q, sort="" if q else "cost"))
     search = q.casefold().strip()
     return page.render(
         "what_if/page.html",
@@ -62,7 +61,6 @@ def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
         ],
         no_budget=_why_no_budget(view),
         can_describe=bool(inventory.switches(view.agent.id).describing_edits()),
-        budget=budget,
         description_line=description_line,
         description_limit=DESCRIPTION_LIMIT,
     )

@@ -24,4 +24,4 @@ def _context(page: Page) -> dict[str, Any] | None:
     }
 
 
-SECTIONS = [Section("overview-top", 5, "parts/why.html", _context)]
+SECTIONS = [Section("overview", 20, "parts/why.html", _context)]

@@ -1,0 +1,74 @@
+import re
+
+import pytest
+
+from skillshelf.analysis.rows import Query, select_rows
+from skillshelf.analysis.usage import Usage
+from skillshelf.skills.plan import Plan, Skipped
+from skillshelf.web.rendering import environment
+from switch_homes import every_kind, named
+
+
+def get(client, path):
+    client.app.state.shelf.reconcile()
+    return client.get(path).text
+
+
+def names(view, **query):
+    return {row.placement.name for row in select_rows(view, Query(**query)) if row.skill.has_file}
+
+
+def test_the_list_starts_with_the_skills_that_the_agent_reaches(home):
+    view = every_kind(home).view("codex")
+    assert names(view) == {"shared", "team", "tin:bend", "tin:cut"}
+    assert "folder" in names(view, show="all")
+
+
+def test_a_skill_stays_listed_when_its_plugin_goes_off_with_it(home):
+    every_kind(home).run("disable", "solo:only")
+    assert "solo:only" in names(home.view())
+
+
+def test_rows_that_are_not_shown_cost_no_usage(home, client, monkeypatch):
+    for number in range(60):
+        home.skill(f"skill-{number}")
+    asked, real = [], Usage.of
+    monkeypatch.setattr(Usage, "of", lambda usage, skill: asked.append(skill) or real(usage, skill))
+    get(client, "/skills")
+    assert len(asked) == 50
+
+
+def test_a_reason_is_the_selected_agents_and_is_said_once_if_all_share_it(home, client):
+    every_kind(home)
+    assert get(client, "/skills?agent=codex").count("Codex sends no descriptions") == 1
+    assert "Codex sends no descriptions" not in get(client, "/skills?show=all")
+
+
+@pytest.mark.parametrize(("agent", "title"), [("cursor", "Cursor"), ("opencode", "OpenCode")])
+def test_a_cost_that_is_not_known_is_a_dash_under_the_agents_name(home, client, agent, title):
+    home.write({".cursor": {"dir": True}, ".config/opencode": {"dir": True}})
+    for root in (".claude/skills", ".agents/skills"):
+        named(home, "twin", root)
+    html = get(client, f"/skills?agent={agent}&q=twin")
+    assert f"<th>{title}</th>" in html
+    assert html.count('aria-label="not known"') == 2
+
+
+def test_a_file_that_an_agent_rejects_is_not_called_off(home, client):
+    home.write({".codex/config.toml": "", ".agents/skills/bare/SKILL.md": "No frontmatter"})
+    skill = next(skill for skill in home.view().inventory.skills if "/bare/" in skill.file)
+    assert re.findall(r">now ([a-z ]+)<", get(client, f"/skills/{skill.id}")) == ["rejected"]
+
+
+def test_a_huge_description_does_not_make_a_huge_catalog_page(home, client):
+    home.skill("huge", "word " * 12_000)
+    html = get(client, "/catalog?q=huge")
+    assert "more characters" in html
+    assert len(html) < 20_000
+
+
+def test_a_skill_that_two_agents_refuse_counts_once():
+    plan = Plan("Switch", skipped=(Skipped("pdf", "Not in one."), Skipped("pdf", "Not in two.")))
+    html = environment().get_template("parts/plan.html").module.remarks(plan)
+    assert "1 skill cannot be switched" in html
+    assert "Not in one. Not in two." in html
