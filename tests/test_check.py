@@ -39,7 +39,11 @@ def test_long_lists_of_warnings_are_cut_unless_all_are_asked_for(home):
     assert home.run("check", "--all").stdout.count("warning: ") == len(home.json("check")["findings"]) == 8
 
 
-MARKET = {"plugins": [{"name": "wash", "source": "./p"}, {"name": "far", "source": {"source": "github"}}]}
+MARKET = {
+    "name": "shop",
+    "owner": {"name": "example"},
+    "plugins": [{"name": "wash", "source": "./p"}, {"name": "far", "source": {"source": "github"}}],
+}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from skillshelf.agents.claude_code.json_files import mapping, read_object, seque
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.passed_over import is_misplaced
 from skillshelf.agents.claude_code.places import Places
-from skillshelf.agents.claude_code.plugins import META_FOLDER, Plugin
+from skillshelf.agents.claude_code.plugin_records import META_FOLDER
+from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
 from skillshelf.agents.claude_code.settings import read_settings
 from skillshelf.skills.agent import Loadout, Problem
 from skillshelf.skills.checks import Checks, Installation
@@ -42,7 +43,7 @@ class ClaudeChecks(Checks):
         read_settings(disk, Places(own, "", None, pack, None, []), {}, problems)
         if market := read_object(disk, os.path.join(pack, META_FOLDER, "marketplace.json"), problems):
             installation = _marketplace(disk, pack, sequence(market.get("plugins")))
-        elif disk.kind(_manifest(pack)) is not Kind.MISSING:
+        elif disk.kind(manifest_path(pack)) is not Kind.MISSING:
             installation = _plugin(pack, join(home, _MARKET))
         else:
             installation = super().install(disk, pack, skills, home)
@@ -52,12 +53,8 @@ class ClaudeChecks(Checks):
         return installation
 
 
-def _manifest(folder: str) -> str:
-    return os.path.join(folder, META_FOLDER, "plugin.json")
-
-
 def _is_broken(disk: Disk, plugin: Plugin) -> bool:
-    return not plugin.listing or (not plugin.manifest and disk.kind(_manifest(plugin.folder)) is not Kind.MISSING)
+    return not plugin.listing or (not plugin.manifest and disk.kind(manifest_path(plugin.folder)) is not Kind.MISSING)
 
 
 def _marketplace(disk: Disk, pack: str, entries: list[Any]) -> Installation:
@@ -77,9 +74,9 @@ def _marketplace(disk: Disk, pack: str, entries: list[Any]) -> Installation:
 
 def _plugin(pack: str, market: str) -> Installation:
     """The client installs plugins only from a marketplace, so this one gets its own."""
-    name = os.path.basename(pack)
+    name = os.path.basename(pack).replace(" ", "-")
     installation = _enabled(market, [name])
-    listing = {"plugins": [{"name": name, "source": f"./{name}"}]}
+    listing = {"name": _MARKET, "owner": {"name": _MARKET}, "plugins": [{"name": name, "source": f"./{name}"}]}
     installation.files[f"{_MARKET}/{META_FOLDER}/marketplace.json"] = json.dumps(listing).encode()
     installation.links[f"{_MARKET}/{name}"] = pack
     installation.notes.append("Claude Code installs it as a plugin.")
@@ -87,7 +84,7 @@ def _plugin(pack: str, market: str) -> Installation:
 
 
 def _enabled(market: str, names: list[str]) -> Installation:
-    known = {_MARKET: {"source": {"source": "directory"}, "installLocation": market}}
+    known = {_MARKET: {"source": {"source": "directory", "path": market}, "installLocation": market, "lastUpdated": ""}}
     settings = {"enabledPlugins": {f"{name}@{_MARKET}": True for name in names}}
     files = {".claude/plugins/known_marketplaces.json": known, ".claude/settings.json": settings}
     return Installation({path: json.dumps(value).encode() for path, value in files.items()})
