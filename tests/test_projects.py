@@ -11,6 +11,14 @@ def test_projects_come_from_the_agents_records_and_are_compared(home):
     assert over == {str(home.project): [0, 0], str(home / "work/site"): [907, 0]}
 
 
+def test_the_projects_in_codexs_config_are_among_them(home):
+    levels = {"site": "trusted", "fork": "untrusted", "deleted": "trusted"}
+    config = "".join(f"[projects.'{{HOME}}/{name}']\ntrust_level = '{level}'\n" for name, level in levels.items())
+    home.write({".codex/config.toml": config, "site": {"dir": True}, "fork": {"dir": True}})
+    paths = {project["path"] for project in home.json("projects")["projects"]}
+    assert paths == {str(home.project), str(home / "site"), str(home / "fork")}
+
+
 def test_an_added_project_can_be_selected_and_removed(home, client):
     home.skill("site-only", root="work/site/.claude/skills")
     project = short_id(str(home / "work/site"))
