@@ -5,17 +5,12 @@ from collections.abc import Sequence
 from skillshelf.skills.agent import Loadout, Part
 from skillshelf.skills.catalog import Catalog, Entry
 from skillshelf.skills.placement import Placement
-from skillshelf.skills.workspace import Workspace
 
 
 class Advice(Part):
     """The defaults serve an agent that has no such module."""
 
     module = "advice"
-
-    def personal_folder(self, workspace: Workspace) -> str:
-        """Where to put a skill for this agent alone."""
-        return ""
 
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
         """The entries that had their share of the budget before this one could have all of its own."""

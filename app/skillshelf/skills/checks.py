@@ -1,5 +1,6 @@
 """What the findings need to know about one agent."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -9,6 +10,7 @@ from skillshelf.skills.disk import Disk
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.fences import NO_FRONTMATTER
 from skillshelf.skills.placement import Placement
+from skillshelf.skills.workspace import Workspace
 
 Rejections = Mapping[Fault, tuple[str, ...]]  # the words by which a rejected placement's reason names each fault
 
@@ -25,7 +27,6 @@ class Installation:
 
 class Checks(Part):
     module = "checks"
-    skills_folder: str  # the personal one, relative to the home, with forward slashes
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
     # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
     rejections: ClassVar[Rejections] = {
@@ -36,10 +37,15 @@ class Checks(Part):
         Fault.NO_NAME: ("no name", "name is not text"),
     }
 
+    def personal_folder(self, workspace: Workspace) -> str:
+        """Where to put a skill for this agent alone. Every agent that has this part gives one."""
+        return ""
+
     def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
         """Whether a readable, rightly named file that does not load was meant to."""
         return False
 
     def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
         """`skills` holds the pack's skill folders by name."""
-        return Installation(links={f"{self.skills_folder}/{name}": folder for name, folder in skills.items()})
+        root = os.path.relpath(self.personal_folder(Workspace(home, home)), home).replace(os.sep, "/")
+        return Installation(links={f"{root}/{name}": folder for name, folder in skills.items()})

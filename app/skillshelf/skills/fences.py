@@ -17,7 +17,7 @@ _NOT_TEXT = re.compile(
 )
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9:.]{7,}(?: ?(?:Z|[-+][0-9:]+))?)?")
 _LOCAL_TAG = re.compile(r"^[\w-]+:[ \t]+(![^!\s]\S*)", re.MULTILINE)
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
+_CONTROLS = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f"
 
 
 def split_fences(text: str) -> tuple[str, str] | None:
@@ -29,21 +29,31 @@ def split_fences(text: str) -> tuple[str, str] | None:
     return text[opening.end() : closing.start()].removesuffix("\r"), text[closing.end() :]
 
 
+def refuse_controls(text: str, also: str = "") -> None:
+    """Raises `InvalidYamlError` for a character that YAML forbids, or one of `also`."""
+    if control := re.search(f"[{_CONTROLS}{also}]", text):
+        raise InvalidYamlError(f"it holds the control character U+{ord(control[0]):04X}")
+
+
 def strict_fields(block: str) -> dict[str, Any]:
     """Raises `InvalidYamlError`, for a repeated key too. A document that is no mapping has no fields."""
-    if control := _CONTROL.search(block):
-        raise InvalidYamlError(f"it holds the control character U+{ord(control[0]):04X}")
+    refuse_controls(block)
     tree = parse_yaml(block)
     if tree.repeated_keys:
         raise InvalidYamlError(f"the key {tree.repeated_keys[0]} appears twice")
     return tree.value if isinstance(tree.value, dict) else {}
 
 
+def join_escaped_pairs(text: str) -> str:
+    """JSON-style writers escape an emoji as two surrogates, which JavaScript accepts and libyaml does not."""
+    return _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+
+
 def js_yaml_texts(block: str) -> dict[str, str | None]:
     """The fields as the js-yaml library reads them, with None for each that is not text. Raises `InvalidYamlError`."""
     if tag := _LOCAL_TAG.search(block):
         raise InvalidYamlError(f"the tag {tag[1][:40]} is unknown")
-    fields = strict_fields(_ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), block) + "\n")
+    fields = strict_fields(join_escaped_pairs(block) + "\n")
     if isinstance(merged := fields.get("<<"), dict):
         fields = merged | fields
     return {

@@ -5,19 +5,13 @@ from collections.abc import Sequence
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
-from skillshelf.agents.claude_code.places import config_folder
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.disk import join
 from skillshelf.skills.placement import Placement, Scope, State
-from skillshelf.skills.workspace import Workspace
 
 
 class _ClaudeAdvice(Advice):
-    def personal_folder(self, workspace: Workspace) -> str:
-        return join(config_folder(workspace), "skills")
-
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
         ranked = sorted(catalog.entries, key=lambda other: (not other.protected, -rank(other.placement, now)))
         return ranked[: ranked.index(entry)]

@@ -8,7 +8,7 @@ from typing import Any
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.passed_over import is_misplaced
-from skillshelf.agents.claude_code.places import Places
+from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER
 from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
 from skillshelf.agents.claude_code.settings import read_settings
@@ -17,16 +17,19 @@ from skillshelf.skills.checks import Checks, Installation
 from skillshelf.skills.disk import Disk, Kind, is_within, join
 from skillshelf.skills.placement import Placement
 from skillshelf.skills.wording import count
+from skillshelf.skills.workspace import Workspace
 
 _MARKET = "pack"
 
 
 class ClaudeChecks(Checks):
-    skills_folder = ".claude/skills"
     fields = frozenset(
         {"allowed-tools", "context", "disable-model-invocation", "hooks", "model", "paths", "user-invocable",
          "when_to_use"}
     )  # fmt: skip
+
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(config_folder(workspace), "skills")
 
     def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
         assert isinstance(loadout, ClaudeLoadout)

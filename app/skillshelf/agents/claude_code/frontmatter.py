@@ -1,16 +1,15 @@
 """Frontmatter as the client parses it: YAML 1.2, with one repair and a second try."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
+from skillshelf.skills.fences import join_escaped_pairs
 from skillshelf.skills.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 
 _OPENING = re.compile(r"---\s*\n")
 _KEY_AND_VALUE = re.compile(r"([A-Za-z_-]+):\s+(.+)")
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
-_SURROGATE_ESCAPES = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200}")
 _WORDS = {
     spelling: value
@@ -48,9 +47,7 @@ def read_frontmatter(text: str) -> Frontmatter:
 
 
 def _parse(block: str) -> Any:
-    # JSON-style writers escape an emoji as two surrogates, which the client accepts and libyaml does not.
-    block = _SURROGATE_ESCAPES.sub(lambda pair: json.loads(f'"{pair[0]}"'), block)
-    tree = parse_yaml(block)
+    tree = parse_yaml(join_escaped_pairs(block))
     if tree.flush_line:
         raise InvalidYamlError(f"line {tree.flush_line} continues a value but is not indented")
     return _typed(tree.value)

@@ -4,20 +4,15 @@ import os
 from collections.abc import Sequence
 
 from skillshelf.agents.codex.loadout import CodexLoadout
-from skillshelf.agents.codex.places import codex_home
 from skillshelf.agents.codex.policy import Policy, policy_of
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.disk import Kind, join
+from skillshelf.skills.disk import Kind
 from skillshelf.skills.placement import Placement, Scope, State
-from skillshelf.skills.workspace import Workspace
 
 
 class _CodexAdvice(Advice):
-    def personal_folder(self, workspace: Workspace) -> str:
-        return join(codex_home(workspace), "skills")
-
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
         if entry.state is State.DROPPED:
             return super().served_before(catalog, entry, now)

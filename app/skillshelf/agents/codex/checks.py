@@ -1,13 +1,15 @@
 from typing import ClassVar
 
+from skillshelf.agents.codex.places import codex_home
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.checks import Checks, Rejections
+from skillshelf.skills.disk import join
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.placement import Placement
+from skillshelf.skills.workspace import Workspace
 
 
 class CodexChecks(Checks):
-    skills_folder = ".codex/skills"
     rejections: ClassVar[Rejections] = {
         Fault.ENCODING: ("not UTF-8", "no frontmatter"),
         Fault.BYTE_ORDER_MARK: ("byte-order mark",),
@@ -16,6 +18,9 @@ class CodexChecks(Checks):
         Fault.NO_DESCRIPTION: ("description",),
         Fault.LONG_NAME: ("name has",),
     }
+
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(codex_home(workspace), "skills")
 
     def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
         """The search of a skills folder left it out: a linked file, one too deep, or one past the search's limits."""

@@ -1,12 +1,12 @@
 """One config.toml. Whatever is wrong in it stops the client from starting."""
 
-import tomllib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, Kind
+from skillshelf.skills.editing import toml_text
 from skillshelf.skills.errors import UnreadableError
 
 Table = dict[str, Any]
@@ -46,27 +46,11 @@ _RULES: dict[str, _Rule] = {
 }
 
 
-def parse_config(content: bytes) -> Table:
-    """Raises `UnreadableError`."""
+def _parse(content: bytes) -> Table:
     try:
-        text = content.decode("utf-8-sig")
-        try:
-            return tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
-            return _parse_toml_1_1(text)
+        return toml_text.parse(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"It is not valid TOML: {error}.") from error
-
-
-def _parse_toml_1_1(text: str) -> Table:
-    """The client knows this newer syntax, and tomllib does not. tomlkit is too slow to be the first choice."""
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
-
-    try:
-        return tomlkit.parse(text).unwrap()
-    except TOMLKitError as error:
-        raise ValueError(str(error)) from error
 
 
 def read_config_file(disk: Disk, path: str, problems: list[Problem]) -> Table:
@@ -83,7 +67,7 @@ def read_config_file(disk: Disk, path: str, problems: list[Problem]) -> Table:
 
 @lru_cache(maxsize=16)  # every what-if loads the config again, and it can hold thousands of rules
 def _checked(content: bytes) -> tuple[Table, list[str]]:
-    table, faults = parse_config(content), []
+    table, faults = _parse(content), []
     for pattern, (is_valid, demand) in _RULES.items():
         for holder, keys in list(_matches(table, pattern.split("."), ())):
             if not is_valid(holder[keys[-1]]):

@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from skillshelf.agents.codex.typed_yaml import as_list, as_map, as_text, is_null, parse_fields
+from skillshelf.agents.codex.typed_yaml import as_list, as_map, as_text, parse_fields
 from skillshelf.skills.disk import Disk, Kind, Reader, join
 from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.fences import is_null
 from skillshelf.skills.yaml_tree import InvalidYamlError, Plain
 
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}

@@ -3,18 +3,16 @@
 import re
 from typing import Any
 
-from skillshelf.skills.yaml_tree import InvalidYamlError, Plain, parse_yaml
+from skillshelf.skills.fences import is_null, refuse_controls
+from skillshelf.skills.yaml_tree import InvalidYamlError, parse_yaml
 
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _LEADING_MARK = re.compile("^\ufeff", re.MULTILINE)  # the client skips a byte-order mark, but counts it as indentation
-_NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def parse_value(text: str) -> tuple[Any, list[str]]:
     """The document and its repeated top-level keys. This and the functions below raise `InvalidYamlError`."""
-    if found := _CONTROL.search(text):
-        raise InvalidYamlError(f"it holds the control character U+{ord(found[0]):04X}")
+    refuse_controls(text, also="\ufffe\uffff")
     tree = parse_yaml(_LEADING_MARK.sub(" ", _OTHER_LINE_ENDS.sub("\n", text)))
     return tree.value, tree.repeated_keys
 
@@ -24,10 +22,6 @@ def parse_fields(text: str, known: tuple[str, ...]) -> dict[str, Any]:
     if twice := next((key for key in repeated if key in known), None):
         raise InvalidYamlError(f"{twice} is given twice")
     return as_map(value, "it")
-
-
-def is_null(value: Any) -> bool:
-    return value is None or (isinstance(value, Plain) and value in _NULLS)
 
 
 def as_text(value: Any, what: str) -> str:

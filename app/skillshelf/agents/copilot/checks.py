@@ -1,11 +1,13 @@
 from typing import ClassVar
 
+from skillshelf.agents.copilot.places import config_folder
 from skillshelf.skills.checks import Checks, Rejections
+from skillshelf.skills.disk import join
 from skillshelf.skills.faults import Fault
+from skillshelf.skills.workspace import Workspace
 
 
 class CopilotChecks(Checks):
-    skills_folder = ".copilot/skills"
     fields = frozenset({"allowed-tools", "disable-model-invocation", "user-invocable"})
     rejections: ClassVar[Rejections] = {
         **Checks.rejections,
@@ -13,6 +15,9 @@ class CopilotChecks(Checks):
         Fault.LONG_NAME: ("name has",),
         Fault.NAME_FORM: ("name must",),
     }
+
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(config_folder(workspace), "skills")
 
 
 PART = CopilotChecks()

@@ -1,9 +1,14 @@
+import os
+
 from skillshelf.skills.checks import Checks
+from skillshelf.skills.workspace import Workspace
 
 
 class CursorChecks(Checks):
-    skills_folder = ".cursor/skills"
     fields = frozenset({"disable-model-invocation", "paths"})
+
+    def personal_folder(self, workspace: Workspace) -> str:
+        return os.path.join(workspace.home, ".cursor", "skills")
 
 
 PART = CursorChecks()

@@ -1,17 +1,11 @@
 """The client's own causes for a skill that is not shown, and the setting or field behind each."""
 
-from skillshelf.agents.gemini.places import config_folder
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
-from skillshelf.skills.disk import join
 from skillshelf.skills.placement import Placement, Scope, State
-from skillshelf.skills.workspace import Workspace
 
 
 class _GeminiAdvice(Advice):
-    def personal_folder(self, workspace: Workspace) -> str:
-        return join(config_folder(workspace), "skills")
-
     def fix(self, loadout: Loadout, placement: Placement) -> str:
         # A file that was read and is still not loaded is held back by trust, or by its extension.
         if placement.state is not State.NOT_LOADED or not placement.description:

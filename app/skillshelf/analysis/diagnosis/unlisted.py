@@ -8,6 +8,7 @@ from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.findings.skill import Examiner
 from skillshelf.analysis.view import View
 from skillshelf.skills.advice import Advice
+from skillshelf.skills.checks import Checks
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Skill
 from skillshelf.skills.placement import Placement, Scope, State
@@ -44,7 +45,8 @@ _BY_SCOPE = {
 
 def diagnose_unlisted(view: View, skill: Skill, advice: Advice) -> Diagnosis:
     shorten = view.inventory.workspace.shorten
-    folder = shorten(advice.personal_folder(view.inventory.workspace)) or "a folder that it reads"
+    checks = view.agent.part(Checks) or Checks()
+    folder = shorten(checks.personal_folder(view.inventory.workspace)) or "a folder that it reads"
     # The inventory holds no placements of an agent that was chosen without being on this machine.
     placement = skill.placement(view.agent.id) or next(
         (p for p in view.loadout.placements if p.file == skill.file), None
