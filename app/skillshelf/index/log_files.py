@@ -26,7 +26,7 @@ def find_logs(folders: Iterable[str], depth: int = _DEPTH) -> list[LogFile]:
                 with contextlib.suppress(OSError):
                     if entry.name.endswith(".jsonl") and entry.is_file():
                         status = entry.stat()
-                        found.append(LogFile(status.st_mtime, entry.path, status.st_ino, status.st_size))
+                        found.append(LogFile(status.st_mtime, entry.path, entry.inode(), status.st_size))
                     elif depth and entry.is_dir():
                         found += find_logs([entry.path], depth - 1)
     return found

@@ -33,7 +33,7 @@ def stamp_of(path: str) -> str | None:
         status = os.lstat(path)
     except OSError as error:
         return f"error {error.errno}"
-    if 0 <= time.time_ns() - status.st_ctime_ns < _TICK_NS:
+    if 0 <= time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _TICK_NS:
         return None
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
