@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from skillshelf.index.stored import StoredFile
+from skillshelf.index.stored import MalformedError, StoredFile
 from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
@@ -45,8 +45,7 @@ class Learned:
                     self.last[agent] = TypeAdapter(SentCatalog).validate_python(stored[key]["last"])
                     self.lessons[agent] = lessons
                 except (ValidationError, KeyError, TypeError) as error:
-                    message = f"{self._path} is not in the form that skillshelf writes. Mend it, or move it away."
-                    raise RefusalError(message) from error
+                    raise MalformedError(self._path) from error
 
     def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Loadout]) -> bool:
         """Learns from those that are newer than the last one. True if there were any."""

@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from skillshelf.index.stored import StoredFile
+from skillshelf.index.stored import MalformedError, StoredFile
 from skillshelf.plans.fit.goal import Pin
-from skillshelf.skills.errors import RefusalError
 
 
 class Pins:
@@ -28,4 +27,4 @@ class Pins:
         match record:
             case {"name": str(name), "places": list(places)} if all(isinstance(place, str) for place in places):
                 return Pin(name, tuple(places))
-        raise RefusalError(f"{self._path} is not in the form that skillshelf writes. Mend it, or move it away.")
+        raise MalformedError(self._path)

@@ -13,6 +13,11 @@ from skillshelf.index.data_folder import write_private
 from skillshelf.skills.errors import RefusalError
 
 
+class MalformedError(RefusalError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is not in the form that skillshelf writes. Mend it, or move it away.")
+
+
 class StoredFile:
     """A damaged file, or one from a newer skillshelf, is a refusal. It is never overwritten."""
 
@@ -28,7 +33,7 @@ class StoredFile:
         except (OSError, ValueError) as error:
             raise RefusalError(f"Could not read {self._path}: {error}. Mend it, or move it away.") from error
         if not isinstance(content, dict) or any(type(content.get(k)) is not type(v) for k, v in self._empty.items()):
-            raise RefusalError(f"{self._path} is not in the form that skillshelf writes. Mend it, or move it away.")
+            raise MalformedError(self._path)
         if content["version"] > self._empty["version"]:
             raise RefusalError(f"{self._path} was written by a newer skillshelf. Upgrade to use it.")
         return content

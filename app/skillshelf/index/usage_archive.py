@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from skillshelf.index.data_folder import write_private
 from skillshelf.index.log_files import read_lines
+from skillshelf.index.stored import MalformedError
 from skillshelf.skills.errors import RefusalError
 
 _VERSION = 1
@@ -42,7 +43,7 @@ class UsageArchive:
                 if version > _VERSION:
                     raise RefusalError(f"{self.path} was written by a newer skillshelf. Upgrade to use it.")
             case _:
-                raise RefusalError(f"{self.path} is not in the form that skillshelf writes. Mend it, or move it away.")
+                raise MalformedError(self.path)
 
     def read(self) -> Iterator[Fact]:
         """A line torn by a crash is skipped: its log was not marked as read."""

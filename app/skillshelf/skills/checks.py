@@ -14,6 +14,11 @@ from skillshelf.skills.workspace import Workspace
 
 Rejections = Mapping[Fault, tuple[str, ...]]  # the words by which a rejected placement's reason names each fault
 
+# Common additions to the specification. `Checks.fields` says which agents know each.
+MANUAL_FIELD = "disable-model-invocation"
+TRIGGER_FIELD = "when_to_use"
+FIELD_DEFAULTS = {MANUAL_FIELD: "false", "user-invocable": "true"}
+
 
 @dataclass
 class Installation:

@@ -10,7 +10,7 @@ from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER, NO_MARKETPLACE, PluginRecords
 from skillshelf.agents.claude_code.plugin_validity import listing_fault, manifest_fault
 from skillshelf.agents.claude_code.settings import Settings
-from skillshelf.skills.disk import Kind, join
+from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.placement import Scope
 
@@ -86,13 +86,14 @@ class Plugins:
     def _among_skills(self) -> Iterator[Plugin]:
         """A personal skill folder with a manifest is a plugin too, and is on unless switched off."""
         root = join(self._places.config, "skills")
-        for name in sorted(self._folders.children(root)):
-            try:
-                if META_FOLDER not in self._disk.children(folder := join(root, name)):
-                    continue
-            except UnreadableError:
-                continue  # reported with the skills
-            plugin = self._plugin("", name, folder, Scope.PLUGIN_IN_PLACE, {}, "")
+        real_root, ask = join(self._disk.resolve(root), ""), self._disk.remembered
+        having = (
+            name
+            for name, kind in self._folders.children(root).items()
+            if ask(real_root + name if kind is Kind.FOLDER else self._disk.resolve(real_root + name), _has_manifest)
+        )
+        for name in sorted(having):
+            plugin = self._plugin("", name, join(root, name), Scope.PLUGIN_IN_PLACE, {}, "")
             key = f"{plugin.name}@skills-dir"
             if plugin.manifest:
                 off = f"The plugin {key} is switched off." if self._switches.get(key) is False else ""
@@ -112,3 +113,10 @@ def listed_paths(value: Any) -> list[str]:
 
 def manifest_path(folder: str) -> str:
     return os.path.join(folder, META_FOLDER, "plugin.json")
+
+
+def _has_manifest(disk: Disk, folder: str) -> bool:
+    try:
+        return META_FOLDER in disk.children(folder)
+    except UnreadableError:
+        return False  # reported with the skills

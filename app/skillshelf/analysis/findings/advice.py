@@ -2,9 +2,10 @@
 
 import re
 
+from skillshelf.analysis.contents import estimated_tokens
+
 _LINE_LIMIT = 500
 _TOKEN_LIMIT = 5000
-_BYTES_PER_TOKEN = 4
 
 # Generous on purpose: a hint that is wrongly withheld costs less than one that is wrongly given.
 _WHEN = re.compile(
@@ -28,7 +29,7 @@ def says_when(description: str) -> bool:
 def long_body(body: str) -> str:
     """A sentence with its size if it is too long, else empty."""
     body = body.strip()
-    lines, tokens = body.count("\n") + 1, len(body.encode()) // _BYTES_PER_TOKEN
+    lines, tokens = body.count("\n") + 1, estimated_tokens(len(body.encode()))
     if lines <= _LINE_LIMIT and tokens <= _TOKEN_LIMIT:
         return ""
     return f"It has {lines:,} lines, and an estimated {round(tokens, -2):,} tokens."

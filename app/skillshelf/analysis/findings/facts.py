@@ -9,6 +9,7 @@ from skillshelf.analysis.findings.causes import quoted
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches
+from skillshelf.skills.checks import FIELD_DEFAULTS, TRIGGER_FIELD
 from skillshelf.skills.disk import Reader
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.limits import SKILL_FILE_LIMIT
@@ -16,7 +17,6 @@ from skillshelf.skills.walk import SKILL_FILE
 
 _KEPT = 2000  # characters of a name or description
 _FIELDS_KEPT = 100
-_DEFAULTS = {"disable-model-invocation": "false", "user-invocable": "true"}
 
 
 class Facts(NamedTuple):
@@ -41,7 +41,7 @@ def read_facts(content: bytes) -> Facts:
         faults = {Fault.ENCODING: detail} | (faults if fields is not None else {})
     elif content.startswith(codecs.BOM_UTF8):
         faults[Fault.BYTE_ORDER_MARK] = "Its first three bytes are a byte-order mark."
-    name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", "when_to_use"))
+    name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", TRIGGER_FIELD))
     at_risk = description if faults else ""
     if fields is not None:
         # A field that seems absent from invalid YAML may only be unreadable.
@@ -51,7 +51,7 @@ def read_facts(content: bytes) -> Facts:
         faults[Fault.NO_TRIGGER] = quoted(description)
     if detail := long_body(body):
         faults[Fault.LONG_BODY] = detail
-    used = [key for key, value in (fields or {}).items() if value and _text(value).lower() != _DEFAULTS.get(key)]
+    used = [key for key, value in (fields or {}).items() if value and _text(value).lower() != FIELD_DEFAULTS.get(key)]
     references = find_references(body)
     return Facts(
         faults={str(fault): detail for fault, detail in faults.items()},

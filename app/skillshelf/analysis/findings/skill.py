@@ -10,7 +10,7 @@ from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
-from skillshelf.skills.checks import Checks
+from skillshelf.skills.checks import MANUAL_FIELD, Checks
 from skillshelf.skills.disk import Disk, Kind, ancestors, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.faults import Fault
@@ -98,7 +98,7 @@ class Examiner:
         is_plugin_root = any(p.source.plugin and p.name.endswith(f":{facts.name}") for p in active)
         if not is_plugin_root and (mismatch := name_mismatch(facts.name, os.path.basename(reached))):
             details[Fault.NAME_DIFFERS] = mismatch
-        if "disable-model-invocation" in facts.fields and all(p.state is State.MANUAL_ONLY for p in active):
+        if MANUAL_FIELD in facts.fields and all(p.state is State.MANUAL_ONLY for p in active):
             details.pop(Fault.NO_TRIGGER, None)
         if unshared := " ".join(self._unshared(facts, active)):
             details[Fault.UNSHARED_FIELD] = unshared
