@@ -101,7 +101,8 @@ def test_one_skill_of_a_plugin_that_is_off_comes_on_alone(home):
 def test_the_last_picked_skill_of_a_plugin_turns_no_other_on(home):
     home.settings().plugin("zinc", {"picked": "Picked", "spare": "Not picked"})
     entry = {"name": "zinc", "source": "./", "skills": ["./skills/picked"]}
-    home.write({".claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json": {"json": {"plugins": [entry]}}})
+    market = {"name": "shop", "owner": {"name": "example"}, "plugins": [entry]}
+    home.write({".claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json": {"json": market}})
     home.run("disable", "zinc:picked")
     assert home.lines() == []
     home.run("undo")
@@ -111,7 +112,8 @@ def test_the_last_picked_skill_of_a_plugin_turns_no_other_on(home):
 
 def test_a_plugin_loaded_in_place_is_never_moved(home):
     home.plugin("zinc", {"wash": "Washes", "dry": "Dries"})
-    market = {"source": {"source": "directory"}, "installLocation": "{HOME}/.claude/plugins/marketplaces/shop"}
+    folder = "{HOME}/.claude/plugins/marketplaces/shop"
+    market = {"source": {"source": "directory", "path": folder}, "installLocation": folder, "lastUpdated": "2026-01-01"}
     tree = home.write({".claude/plugins/known_marketplaces.json": {"json": {"shop": market}}}).tree()
     assert "Switch the whole plugin off" in home.run("disable", "zinc:wash").stderr
     assert home.tree() == tree
