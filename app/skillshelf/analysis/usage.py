@@ -107,7 +107,7 @@ class Usage:
 
     @cached_property
     def _parked(self) -> Mapping[str, str]:
-        return {unparked(placement.file): placement.file for placement in self._placements if placement.parked}
+        return {unparked(self._inventory.disk, [p]): p.file for p in self._placements if p.parked}
 
     @cached_property
     def _starts(self) -> Mapping[str, float]:

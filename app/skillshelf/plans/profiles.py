@@ -66,7 +66,8 @@ def _subjects(inventory: Inventory) -> Mapping[Key, Skill | Plugin]:
     }
     # Of several copies from one place, the one that is there counts, or else the one parked last.
     for skill in sorted(
-        inventory.skills, key=lambda s: (parking.unparked(s.file) != s.file, -parking.copy_number(s.file))
+        inventory.skills,
+        key=lambda s: (parking.unparked(inventory.disk, s.placements) != s.file, -parking.copy_number(s.file)),
     ):
         keys = (_key(inventory.workspace, p) for p in skill.placements if _has_switch(p))
         for key in {key.agent: key for key in sorted(keys)}.values():  # one for each agent, whatever its links

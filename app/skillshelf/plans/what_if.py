@@ -11,7 +11,6 @@ from skillshelf.plans.wishes import Budget, Wish, plugins
 from skillshelf.skills.catalog import Catalog, Entry
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.parking import unparked
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
 from skillshelf.skills.staged import Staged
@@ -80,7 +79,7 @@ def changed_lines(before: View, after: View) -> Sequence[ChangedLine]:
 
 
 def _entries(catalog: Catalog) -> Mapping[tuple[str, str], Entry]:
-    return {(entry.placement.name, unparked(entry.placement.file)): entry for entry in catalog.entries}
+    return {(entry.placement.name, entry.placement.file): entry for entry in catalog.entries}
 
 
 def _sent(entry: Entry | None) -> object:

@@ -13,7 +13,7 @@ from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.parking import SUFFIX, copy_number, unparked
+from skillshelf.skills.parking import SUFFIX, copy_number, follow, unparked
 from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
@@ -111,7 +111,7 @@ class Inventory:
                 placements[placement.file].append(placement)
         # A parked copy keeps its id, unless a newer skill has taken its old place.
         parked = sorted((file for file in placements if SUFFIX in file), key=copy_number)
-        heirs = {unparked(file): file for file in parked}
+        heirs = {unparked(self.disk, placements[file]): file for file in parked}
         places = {file: place for place, file in heirs.items() if place not in placements}
         skills = {}
         for file, found in placements.items():
@@ -130,23 +130,24 @@ class Inventory:
 
     def find(self, name_or_path: str, prefer_off: bool = False, agent: str | None = None) -> Skill:
         """The one skill that a user means. Copies that never load count only when nothing else has the name."""
-        named = [s for s in self.skills if any(name_or_path in (p.name, p.alias) for p in s.placements)]
+        named = [s for s in self.skills if any(name_or_path in (p.name, p.alias or None) for p in s.placements)]
         named = [s for s in named if agent and s.placement(agent)] or named
         real = [s for s in named if s.placements[0].state is not State.NOT_LOADED] or named
         found = [s for s in real if any(p.state is State.OFF for p in s.placements)] if prefer_off else []
         found = found or [s for s in real if s.enabled] or real or self._at_path(name_or_path)
         if not found:
             raise RefusalError(f"No skill has the name or path “{name_or_path}”.")
-        if len({unparked(skill.file) for skill in found}) == 1:  # one skill, or copies parked from one place
+        if len({unparked(self.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
             return max(found, key=lambda skill: copy_number(skill.file))
         candidates = "".join(f"\n  {self.workspace.shorten(skill.file)}" for skill in found)
         raise RefusalError(f"“{name_or_path}” names {len(found)} skills. Give the path of one:{candidates}")
 
     def _at_path(self, typed: str) -> list[Skill]:
         path = self.workspace.absolute(typed, os.getcwd())
-        files = {self.disk.resolve(candidate) for candidate in (path, os.path.join(path, "SKILL.md"))}
+        candidates = (path, os.path.join(path, "SKILL.md"))
+        files, moved = set(map(self.disk.resolve, candidates)), {follow(self.disk, c) for c in candidates}
         return [skill for skill in self.skills if skill.file in files] or [
-            skill for skill in self.skills if unparked(skill.file) in files
+            skill for skill in self.skills if skill.file in moved and any(p.parked for p in skill.placements)
         ]
 
 

@@ -6,8 +6,10 @@ If that name is taken, it is parked at `skills-disabled/pdf~copy2`, from where i
 import itertools
 import os
 import re
+from collections.abc import Sequence
 
 from skillshelf.skills.disk import Disk, Kind, ancestors, is_within
+from skillshelf.skills.placement import Placement
 
 SUFFIX = "-disabled"
 _CHAIN_LIMIT = 8
@@ -34,10 +36,13 @@ def folders_left(source: str, destination: str) -> list[str]:
     return []
 
 
-def unparked(path: str) -> str:
-    """Where a parked path returns to; any other path unchanged."""
-    head, found, tail = path.partition(SUFFIX + os.sep)
-    return head + os.sep + original(tail) if found else path
+def unparked(disk: Disk, placements: Sequence[Placement]) -> str:
+    """Where the file of these placements is while it is on. The path cannot tell: any folder may end in the suffix."""
+    file = placements[0].file
+    for placement in placements:
+        if placement.parked and is_within(file, root := parked_root(disk, placement.source.root)):
+            return root.removesuffix(SUFFIX) + original(file[len(root) :])
+    return file
 
 
 def original(entry: str) -> str:
@@ -65,9 +70,11 @@ def follow(disk: Disk, path: str) -> str:
     for _ in range(_CHAIN_LIMIT):
         if disk.own_kind(real) is not Kind.MISSING:
             return real
-        if unparked(real) != real and disk.kind(unparked(real)) is not Kind.MISSING:
-            return disk.resolve(unparked(real))  # a parked link to a neighbour that stayed
-        root = next((f for f in ancestors(real) if f != real and disk.kind(f + SUFFIX) is Kind.FOLDER), None)
+        above = list(ancestors(os.path.dirname(real)))
+        places = (f.removesuffix(SUFFIX) + original(real[len(f) :]) for f in above if f.endswith(SUFFIX))
+        if neighbour := next((place for place in places if disk.kind(place) is not Kind.MISSING), None):
+            return disk.resolve(neighbour)  # a parked link to a neighbour that stayed
+        root = next((f for f in above if disk.kind(f + SUFFIX) is Kind.FOLDER), None)
         if root is None:
             break
         parked = root + SUFFIX
