@@ -122,3 +122,9 @@ def test_pages_show_progress_until_the_first_scan_ends(home, client, monkeypatch
     while "hx-refresh" not in client.get("/scanning").headers:
         pass
     assert "socks" in client.get("/skills").text
+
+
+def test_the_data_folder_stays_out_of_a_home_that_is_a_git_repository(home):
+    subprocess.run(["git", "init", "-q", home.path], check=True)
+    home.run("list")
+    assert ".local" not in subprocess.check_output(["git", "-C", home.path, "status", "--short"], text=True)

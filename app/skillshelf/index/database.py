@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import create_engine
 
+from skillshelf.index.data_folder import write_private
 from skillshelf.resources import MIGRATIONS
 
 FILE_NAME = "index.sqlite3"
@@ -51,6 +52,8 @@ class Database:
         if not all(os.access(path, os.W_OK) for path in (self.folder, file) if path.exists()):
             raise _UnusableError("it is read-only")
         with FileLock(self.folder / "index.lock"):
+            if not file.exists():  # a home can be a git repository, and the sign-in token is in this folder
+                write_private(self.folder / ".gitignore", b"*\n")
             try:
                 return _open(file)
             except _DamagedError:

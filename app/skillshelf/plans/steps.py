@@ -7,7 +7,6 @@ from functools import cached_property
 
 from skillshelf.plans.returns import Returns
 from skillshelf.plans.wishes import (
-    IN_PROJECT,
     SOFTER,
     TURNS_ON,
     Wish,
@@ -22,7 +21,7 @@ from skillshelf.skills import editing, parking
 from skillshelf.skills.disk import Kind, ancestors, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State
 from skillshelf.skills.plan import Edit, Move, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin

@@ -8,11 +8,10 @@ from skillshelf.skills import parking
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State
 from skillshelf.skills.plan import VISIBILITY, Target
 from skillshelf.skills.switches import Plugin
 
-IN_PROJECT = (Scope.PROJECT, Scope.ADDED)
 TURNS_ON = (Target.ON, Target.BACK_ON)
 SOFTER = (Target.NAME_ONLY, Target.MANUAL_ONLY)
 _LINK_LIMIT = 40

@@ -38,6 +38,9 @@ class Scope(StrEnum):
     BUILT_IN = "built in"
 
 
+IN_PROJECT = (Scope.PROJECT, Scope.ADDED)
+
+
 class Source(NamedTuple):
     scope: Scope
     label: str

@@ -10,10 +10,9 @@ from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import bare_name
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, RANK, Placement, Scope, State
 
 _IN_FULL = (State.DESCRIBED, State.LOADED)
-_LOCAL = (Scope.PROJECT, Scope.ADDED)
 _MOVABLE = (Scope.PERSONAL, Scope.PLUGIN)
 _IMPOSED = (Scope.MANAGED, Scope.SYNCED, Scope.BUILT_IN)
 
@@ -43,7 +42,7 @@ def _merits(texts: Mapping[Skill, Text]) -> Sequence[Merit]:
     return (
         Merit("It is the only copy that is on.", lambda skill: skill.enabled),
         Merit("It is provided for you, and stays in any case.", lambda skill: _has_scope(skill, *_IMPOSED)),
-        Merit("It works in every project.", lambda skill: any(p.source.scope not in _LOCAL for p in _live(skill))),
+        Merit("It works in every project.", lambda skill: any(p.source.scope not in IN_PROJECT for p in _live(skill))),
         Merit("It reaches the most agents.", lambda skill: len({p.agent for p in _live(skill)})),
         Merit("It is the most visible to the model.", lambda skill: -RANK[skill.placements[0].state]),
         Merit("It has been used the most.", lambda skill: max(p.uses for p in skill.placements)),
@@ -107,7 +106,7 @@ class _Staying:
             state = placement.state
             if state is State.SHADOWED and not self._has_outside_rival(placement):
                 state = State.DESCRIBED  # once the copies ahead of it are off
-            offer = _Offer(state, placement.source.scope not in _LOCAL)
+            offer = _Offer(state, placement.source.scope not in IN_PROJECT)
             self._offers[placement.agent].setdefault(offer, skill)
 
     def why_needed(self, skill: Skill) -> str:
@@ -130,7 +129,7 @@ class _Staying:
         return ""
 
     def provider(self, placement: Placement) -> Skill | None:
-        local = placement.source.scope in _LOCAL
+        local = placement.source.scope in IN_PROJECT
         offers = self._offers[placement.agent].items()
         return next((s for o, s in offers if _serves(o.state, placement.state) and (o.everywhere or local)), None)
 
