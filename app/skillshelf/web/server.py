@@ -41,7 +41,11 @@ def serve(
             opening.join(wait)
 
     try:
-        with listening(shelf.database.folder, bind, port) as listener, dashboard(shelf, choice) as server:
+        with (
+            listening(shelf.database.folder, bind, port) as listener,
+            dashboard(shelf, choice) as server,
+            server.capture_signals(),  # from before the link is printed, so an early Ctrl-C is as quiet as any
+        ):
             invite("skillshelf is running. Ctrl-C stops it.", listener.getsockname()[1])
             server.run([listener])
     except AlreadyRunningError as running:

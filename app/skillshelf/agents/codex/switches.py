@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
+from skillshelf.agents.codex.config import MODE_SETTING
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.places import AGENT_ID
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
@@ -19,7 +20,6 @@ from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
 from skillshelf.skills.walk import SKILL_FILE
 
 _RULES = ("skills", "config")
-_DESCRIBING = ("features", "omit_skill_descriptions")
 _EXTRAS = (
     (".mcp.json", "mcpServers", "the MCP server {}"),
     (".app.json", "apps", "the app {}"),
@@ -82,7 +82,7 @@ class CodexSwitches(Switches[CodexLoadout]):
         return [self._edit(("skills", "max_context_tokens"), budget)]
 
     def describing_edits(self) -> Sequence[Edit]:
-        return [self._edit(_DESCRIBING, False)] if self.loadout.config.names_only else []
+        return [self._edit(MODE_SETTING, False)] if self.loadout.config.names_only else []
 
     def _edit(self, keys: tuple[str, ...], value: Any, action: Literal["set", "add", "drop"] = "set") -> Edit:
         return Edit(self.disk.resolve(self.loadout.config.user.path), "toml", keys, value, action)
