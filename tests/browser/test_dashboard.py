@@ -69,10 +69,10 @@ def test_search_and_window_stay_in_the_address(home, visit):
 
 def test_a_refusal_names_the_cause_and_leaves_the_switch(home, visit):
     crowd(home)
-    home.write({".claude/skills-disabled": "in the way"})
+    home.write({".claude/skills-disabled": "in the way", ".claude/settings.json": "{broken"})
     page = visit("/skills")
     page.get_by_role("switch", name="alpha").click()
-    expect(page.locator("#toast")).to_contain_text("Could not move")
+    expect(page.locator("#toast")).to_contain_text("not valid JSON")
     expect(page.get_by_role("switch", name="alpha")).to_be_checked()
 
 
