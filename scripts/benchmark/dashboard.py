@@ -53,7 +53,9 @@ def measure_dashboard(subject: Subject, runs: int, switched: str | None) -> Iter
 
 
 def _pages(page: Page, address: str, runs: int) -> Iterator[tuple[str, str]]:
-    tabs = {link.inner_text(): link.get_attribute("href") for link in page.locator("header nav a").all()}
+    tabs = {
+        (link.text_content() or "").strip(): link.get_attribute("href") for link in page.locator("header nav a").all()
+    }
     page.goto(f"{address}/skills")
     tabs["One skill"] = page.locator("#rows a.name").first.get_attribute("href")
     for label, path in tabs.items():

@@ -16,7 +16,7 @@ from watchdog.observers.api import ObservedWatch
 
 from skillshelf.index.snapshot import Snapshot
 
-_SETTLE_SECONDS = 0.1  # merges a burst of events into one reconcile
+_SETTLE_SECONDS = 0.3  # merges a burst of events, and lets the page that follows a switch go first
 _TICK_SECONDS = 1.0
 _TIMER_SHARE = 0.002  # of one core, spent on the timer while every path is watched
 _WATCH_LIMIT = 200  # each watch is a thread

@@ -1,6 +1,7 @@
 """Builds the web app from the modules in `pages`."""
 
 import importlib
+import mimetypes
 import pkgutil
 
 from fastapi import FastAPI, Request
@@ -31,6 +32,9 @@ def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
     app.state.tabs = sorted(module.TAB for module in modules if hasattr(module, "TAB"))
     sections = (section for module in modules for section in getattr(module, "SECTIONS", ()))
     app.state.sections = sorted(sections, key=lambda section: section.order)
+    # Windows' registry can call these plain text, which a browser then refuses.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guards, token=token)
     for kind in (RefusalError, HTTPException, RequestValidationError, Exception):

@@ -43,7 +43,8 @@ class Guards:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                headers["Cache-Control"] = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                is_static = scope["path"].startswith("/static/")
+                headers["Cache-Control"] = f"max-age={_YEAR}, immutable" if is_static else "no-store"
             await send(message)
 
         await (self._answer(Request(scope)) or self._app)(scope, receive, send_with_headers)

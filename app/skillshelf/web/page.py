@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Form, HTTPException, Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
@@ -109,4 +109,5 @@ def _link(path: str, query: Mapping[str, object]) -> str:
     return f"{path}?{kept}" if kept else path
 
 
+Text = Annotated[str, Form()]
 CurrentPage = Annotated[Page, Depends(Page)]

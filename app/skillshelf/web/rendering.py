@@ -1,10 +1,11 @@
+import zlib
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skillshelf.analysis import budget
 from skillshelf.analysis.invisible import reveal
-from skillshelf.resources import TEMPLATES
+from skillshelf.resources import STATIC, TEMPLATES
 from skillshelf.skills import wording
 from skillshelf.skills.placement import State
 
@@ -20,5 +21,11 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
-    templates.globals |= {"State": State, "budget": budget}
+    templates.globals |= {"State": State, "budget": budget, "static": _static}
     return templates
+
+
+@cache
+def _static(name: str) -> str:
+    """The address changes with the file, so a browser can keep it without asking."""
+    return f"/static/{name}?v={zlib.crc32((STATIC / name).read_bytes()):x}"

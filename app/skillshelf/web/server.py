@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import html
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
@@ -40,6 +41,8 @@ def serve(
             opening.start()
             opening.join(wait)
 
+    # A page waits this long for its turn, many times over, while logs are read or a plan is sought.
+    sys.setswitchinterval(0.0005)
     try:
         with (
             listening(shelf.database.folder, bind, port) as listener,

@@ -1,5 +1,6 @@
 """Open pages ask again on every revision, so a result is kept for as long as its inventory and usage stand."""
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -16,17 +17,19 @@ _KEPT = 16
 class Memory(Generic[T]):
     def __init__(self) -> None:
         self._results: WeakKeyDictionary[Inventory, dict[Hashable, tuple[Any, T]]] = WeakKeyDictionary()
+        self._working = threading.RLock()
 
     def peek(self, view: View, key: Hashable) -> T | None:
         found = self._results.get(view.inventory, {}).get((view.agent.id, view.window, key))
         return found[1] if found and found[0] is view.usage.history else None
 
     def get(self, view: View, key: Hashable, work: Callable[[], T]) -> T:
-        if (result := self.peek(view, key)) is None:
-            results = self._results.setdefault(view.inventory, {})
-            if len(results) >= _KEPT:
-                results.clear()
-            results[view.agent.id, view.window, key] = view.usage.history, (result := work())
+        with self._working:  # a second request waits for the first one's result, rather than slowing it
+            if (result := self.peek(view, key)) is None:
+                results = self._results.setdefault(view.inventory, {})
+                if len(results) >= _KEPT:
+                    results.clear()
+                results[view.agent.id, view.window, key] = view.usage.history, (result := work())
         return result
 
 

@@ -19,12 +19,11 @@ from skillshelf.skills.inventory import Skill
 from skillshelf.skills.plan import Plan
 from skillshelf.switchboard import change
 from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text
 from skillshelf.web.pinning import Pinned, pinned
 
 router = APIRouter()
 TAB = Tab(45, "Fit", "/fit")
-Text = Annotated[str, Form()]
 _OFFERED = 10
 _ticked = Memory[Fit]()
 
@@ -91,5 +90,5 @@ def apply(page: CurrentPage, shown: Annotated[str, Form()], way: Text = "") -> H
     outcome = change(page.shelf, page.view, make_plan, shown)
     if tried:
         Pins(page.shelf.folder).update([pin_of(skill) for skill in tried])
-        page.shelf.invalidate()
+        page.shelf.show_anew()
     return page.changed("parts/outcome.html", outcome=outcome)

@@ -1,20 +1,19 @@
 """Pinning, from the Fit page and from a skill's page."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 from fastapi.responses import Response
 
 from skillshelf.index.pins import Pins
 from skillshelf.plans.fit.goal import pin_of
 from skillshelf.skills.errors import RefusalError
 from skillshelf.web.layout import Section
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text
 from skillshelf.web.pinning import pinned
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
 @router.post("/pins")
@@ -24,7 +23,7 @@ def update(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
     if unloaded := next((pin for pin in pins if not pin.places), None):
         raise RefusalError(f"No agent loads {unloaded.name}, so it cannot be pinned.")
     Pins(page.shelf.folder).update(pins, remove.split())
-    page.shelf.invalidate()
+    page.shelf.show_anew()
     return Response(status_code=204, headers={"HX-Trigger": "refresh"})
 
 

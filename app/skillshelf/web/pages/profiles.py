@@ -1,6 +1,4 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Form, UploadFile
+from fastapi import APIRouter, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
 from skillshelf.index.profiles import Profiles, deleted_sentence, saved_sentence
@@ -9,11 +7,10 @@ from skillshelf.skills.profile import NAME_LIMIT, SIZE_LIMIT, Profile, parse_pro
 from skillshelf.switchboard import change, preview
 from skillshelf.web.download import download
 from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text
 
 router = APIRouter()
 TAB = Tab(47, "Profiles", "/profiles", under="/fit")
-Text = Annotated[str, Form()]
 _PAGE_SIZE = 50
 
 

@@ -10,11 +10,10 @@ from skillshelf.plans.wishes import Wish
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Plan, Target
 from skillshelf.switchboard import change, history, preview
-from skillshelf.web.page import CurrentPage
+from skillshelf.web.page import CurrentPage, Text
 
 router = APIRouter()
 Ids = Annotated[list[str] | None, Form()]
-Text = Annotated[str, Form()]
 
 
 @router.post("/switch")

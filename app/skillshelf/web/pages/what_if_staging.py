@@ -15,10 +15,9 @@ from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Target
 from skillshelf.skills.staged import Staged, StagedBudget, StagedSwitch, TriedDescription
 from skillshelf.switchboard import change
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text
 
 router = APIRouter(prefix="/what-if")
-Text = Annotated[str, Form()]
 
 
 @router.post("/switch")
