@@ -16,7 +16,7 @@ parser.add_argument("homes", type=Path, nargs="+")
 parser.add_argument("--project", default=".", help="relative to each home")
 parser.add_argument("--runs", type=int, default=5, help="each figure is their median")
 parser.add_argument(
-    "--switch", metavar="SKILL", help="also time switching this skill off and on; it writes to the home"
+    "--switch", metavar="SKILL", help="also time switching this skill, and a burst of files; both write to the home"
 )
 parser.add_argument("--peers", type=Path, help="a folder to keep the peers installed in")
 options = parser.parse_args()

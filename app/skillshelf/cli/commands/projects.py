@@ -20,7 +20,7 @@ def command(session: Session) -> None:
         for budget in budgets
         for catalog in budget.catalogs
     ]
-    say_table([("Project", "Window", "Entries", "Described", f"Over by ({view.window.unit})"), *rows])
+    say_table([("Project", "Window", "Entries", "Described", f"Short by ({view.window.unit})"), *rows])
 
 
 def _figures(catalog: Catalog) -> dict[str, str | int]:
