@@ -52,7 +52,7 @@ def test_a_skill_of_a_plugin_that_is_off_is_found_without_its_prefix_and_names_t
     for name in ("kit:mine", "mine"):
         found = why(home, name)
         assert (found["name"], found["cause"]) == ("kit:mine", "not loaded")
-        assert found["fix"].endswith("claude plugin enable kit@shop")
+        assert found["fix"].endswith("skillshelf enable --plugin kit@shop")
 
 
 def test_a_plugin_skill_that_is_unlisted_for_its_yaml_is_misread_and_not_manual(home):

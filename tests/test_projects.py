@@ -7,7 +7,7 @@ def test_projects_come_from_the_agents_records_and_are_compared(home):
     home.settings().skill("big", "x" * 1500, root="work/site/.claude/skills")
     home.write({"work/site/.claude/settings.json": {"json": {"skillListingBudgetFraction": 0.001}}})
     home.write({".claude.json": {"json": {"projects": {"{HOME}/work/site": {}, "{HOME}/deleted": {}}}}})
-    over = {p["path"]: [window["over"] for window in p["windows"]] for p in home.json("projects")["projects"]}
+    over = {p["path"]: [window["short"] for window in p["windows"]] for p in home.json("projects")["projects"]}
     assert over == {str(home.project): [0, 0], str(home / "work/site"): [907, 0]}
 
 

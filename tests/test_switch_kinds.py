@@ -249,3 +249,12 @@ def test_a_skill_that_hides_itself_still_shows_as_off(home, extra):
     home.skill("quiet", extra=extra)
     home.run("disable", "quiet", "--here")
     assert not home.view().inventory.find("quiet").enabled
+
+
+@pytest.mark.parametrize(("command", "cause"), [("disable", "still loads in others"), ("enable", "whole plugin on")])
+def test_a_plugin_that_is_off_only_here_is_not_changed_for_other_projects(home, command, cause):
+    every_kind(home).run("disable", "--plugin", "zinc", "--here")
+    before = home.tree()
+    result = home.run(command, "zinc:wash")
+    assert (result.exit_code, home.tree()) == (1, before)
+    assert cause in result.stderr

@@ -105,3 +105,9 @@ def test_a_simulated_switch_is_the_real_one(new_home, names):
             after = shelf.view(Choice())
             assert after.loadout.placements == predicted
             assert after.inventory.by_id[skill.id].enabled != skill.enabled
+
+
+def test_the_answer_says_when_nothing_is_cut_any_more(home):
+    home.settings(skillListingBudgetFraction=0.0001).skill("kept", "x" * 100)
+    home.skill("cut", "x" * 1000)
+    assert home.json("disable", "cut")["effect"].endswith("and nothing is cut any more at 1M.")

@@ -8,6 +8,7 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable
 
 from watchdog import events
@@ -49,6 +50,8 @@ class Watcher(events.FileSystemEventHandler):
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self) -> None:
+        # watchdog says this of a folder that moves back into a watched tree; the callback it replaces is the same.
+        warnings.filterwarnings("ignore", "Callback with id .* already exists", RuntimeWarning)
         self._observer.start()
         self._thread.start()
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from skillshelf.plans.simulation import Shift, Simulation
 from skillshelf.plans.steps import Stepper, Steps, concerned
-from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugins, waypoints
+from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugin_off_only_here, plugins, waypoints
 from skillshelf.skills.disk import ancestors, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
@@ -84,7 +84,9 @@ class Draft:
             skill = simulation.skill(shift.file)
             brought = causes and shift.rises and all(wish.target is not Target.OFF for wish in causes)
             if skill and brought and not _is_harmless(shift, causes):
-                more.append((causes[0], Wish(skill, shift.before, shift.placement.agent, causes[0].here)))
+                # What was off only in this project must not go off in the others.
+                here = causes[0].here or plugin_off_only_here(self.inventory, shift.placement)
+                more.append((causes[0], Wish(skill, shift.before, shift.placement.agent, here)))
         fixed = {*self._fixed, *(move.destination for move in plan.moves)}
         stepper = Stepper(simulation.after, [wish for _, wish in more], self._git, fixed)
         for cause, wish in more:
@@ -112,7 +114,8 @@ class Draft:
             elif _is_harmless(shift, causes):
                 self.notes.append(f"The name is shared, so this also switches {other}.")
             else:
-                self.refused |= dict.fromkeys(causes, f"That would also switch {other}.")
+                advice = " Switch the whole plugin on instead." if shift.rises and placement.source.plugin else ""
+                self.refused |= dict.fromkeys(causes, f"That would also switch {other}.{advice}")
 
     def _unmet(self, simulation: Simulation, wish: Wish) -> str:
         """Why the wish has not come true; empty if it has."""

@@ -14,6 +14,7 @@ from skillshelf.plans.wishes import (
     is_switchable,
     level,
     live_place,
+    plugin_off_only_here,
     plugins,
     waypoints,
 )
@@ -100,6 +101,12 @@ class Stepper:
 
     def _off(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
         steps, live = Steps(), []
+        for placement in placements:
+            if not wish.here and not placement.parked and plugin_off_only_here(self._inventory, placement):
+                raise RefusalError(
+                    f"Its plugin {placement.source.plugin} is off in this project only, so it still loads in others. "
+                    "Switch it off from one of those, or switch the whole plugin off."
+                )
         if all(self._is_met(wish, placement) for placement in placements):
             return steps
         for placement in placements:

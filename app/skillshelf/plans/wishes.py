@@ -39,6 +39,13 @@ def plugins(inventory: Inventory, agent: str) -> Sequence[Plugin]:
     return list(inventory.switches(agent).plugins.values())
 
 
+def plugin_off_only_here(inventory: Inventory, placement: Placement) -> bool:
+    """Then a simulation, which runs in this project, cannot show what a change to the skill does in the others."""
+    switches = inventory.switches(placement.agent)
+    plugin = switches.plugins.get(placement.source.plugin)
+    return plugin is not None and not plugin.on and switches.plugin_differs_elsewhere(plugin)
+
+
 def level(inventory: Inventory, placement: Placement) -> Target:
     if placement.state not in ENABLED:
         return Target.OFF

@@ -1,5 +1,6 @@
 """The client's own causes for a skill that is not shown, and the setting or field behind each."""
 
+import shlex
 from collections.abc import Sequence
 
 from skillshelf.agents.claude_code.fields import FIELDS
@@ -25,7 +26,7 @@ class _ClaudeAdvice(Advice):
         if placement.state is State.WAITING:
             return "Work on a file that matches, or remove paths from its frontmatter to have it listed always."
         if placement.state is State.NOT_LOADED and plugin and settings.plugins.get(plugin) is False:
-            return f"Switch the plugin on: claude plugin enable {plugin}"
+            return f"Switch the plugin on: skillshelf enable --plugin {shlex.quote(plugin)}"
         if placement.state is State.MANUAL_ONLY and placement.path:
             if loadout.disk.read(placement.file, FIELDS).manual_only:
                 return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."

@@ -29,5 +29,5 @@ def _figures(catalog: Catalog) -> dict[str, str | int]:
         "label": catalog.window.label,
         "entries": len(catalog.own),
         "described": catalog.described,
-        "over": max(0, catalog.needed - budget) if budget else 0,
+        "short": max(0, catalog.needed - budget) if budget else 0,
     }
