@@ -142,10 +142,15 @@ class Shelf:
 
     def reconcile(self) -> None:
         """Catch up with the disk. Events, the timer and every change all come here."""
-        with self.lock:
-            if successor := self.snapshot.successor():
-                self.snapshot = successor
-                self.invalidate()
+        while True:
+            snapshot = self.snapshot
+            successor = snapshot.successor()  # outside the lock, so that pages go on answering
+            with self.lock:
+                if self.snapshot is snapshot:
+                    if successor:
+                        self.snapshot = successor
+                        self.invalidate()
+                    break
         self.readings.save()
 
     def invalidate(self) -> None:

@@ -1,5 +1,6 @@
 """The work that the first pages need, done in the background while a page shows its progress."""
 
+import gc
 import logging
 import threading
 
@@ -47,6 +48,7 @@ class FirstScan:
             self._shelf.readings.forget_deleted()
             for name in environment().list_templates():
                 environment().get_template(name)
+            gc.freeze()  # modules and readings stay for good, and would lengthen every pause of the collector
         except Exception:
             # The page that needs the failed part fails in its turn; the others still work.
             logging.getLogger(__name__).exception("The first scan did not finish")
