@@ -82,6 +82,10 @@ class Shelf:
                 self._inventories[project] = inventory
         return View(inventory, choice, self.logbook.history)
 
+    def renewed(self, view: View, project: str | None = None) -> View:
+        """The same agent, model and window, on the current inventory of this project or of the view's own."""
+        return view.on(self.view(view.choice, project or view.inventory.workspace.project).inventory)
+
     def self_check(self, agent: str) -> SelfCheck | None:
         """The agent's last catalog beside the prediction for its project and model. None if it has logged none."""
         with self.lock:

@@ -83,4 +83,4 @@ def _exclusively(shelf: Shelf) -> Iterator[Records]:
 
 def _current(shelf: Shelf, view: View) -> View:
     shelf.reconcile()
-    return view.on(shelf.view(view.choice, view.inventory.workspace.project).inventory)
+    return shelf.renewed(view)

@@ -75,9 +75,9 @@ def outcome(catalog: Catalog) -> Outcome:
         built_ins = f", {dropped - catalog.dropped:,} built in" if dropped > catalog.dropped else ""
         headline = f"{count(dropped, 'skill')} dropped{built_ins}."
         return Outcome("bad", headline, f"The model does not even get those names. {everything}")
-    if catalog.used > budget:
+    if catalog.overflow:
         detail = "Built-ins and bare names alone overflow the budget."
-        return Outcome("bad", f"{catalog.used - budget:,} {unit} over.", detail)
+        return Outcome("bad", f"{catalog.overflow:,} {unit} over.", detail)
     if catalog.needed > catalog.used:
         rest = " The names past the budget are sent at no charge." if catalog.names_line else ""
         return Outcome("warn", "Full.", everything + rest)
@@ -90,14 +90,13 @@ def outcome(catalog: Catalog) -> Outcome:
 def split(catalog: Catalog) -> Split:
     built_ins = sum(entry.cost for entry in catalog.sent if entry.built_in)
     descriptions = sum(entry.cost - entry.bare_cost for entry in catalog.sent if not entry.built_in)
-    budget = catalog.window.budget
     built_ins = min(built_ins, catalog.used)
     return Split(
         built_ins=built_ins,
         names=catalog.used - built_ins - descriptions,
         descriptions=descriptions,
         cut=catalog.needed - catalog.used,
-        over=0 if budget is None else max(0, catalog.used - budget),
+        over=catalog.overflow,
     )
 
 

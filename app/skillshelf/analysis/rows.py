@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from skillshelf.analysis.usage import SkillUsage
 from skillshelf.analysis.view import View
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State
+from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State, is_switchable
 
 _UNLOADED = (State.NOT_LOADED, State.REJECTED)
 
@@ -33,8 +33,7 @@ class Row:
     @property
     def within_reach(self) -> bool:
         """The view's agent loads it, or would if it or its plugin were on."""
-        source = self.placement.source
-        return self.in_agent and (self.state is not State.NOT_LOADED or bool(source.plugin and source.root))
+        return self.in_agent and is_switchable(self.placement)
 
     @property
     def cost_is_known(self) -> bool:

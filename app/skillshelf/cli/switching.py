@@ -10,9 +10,10 @@ from skillshelf.analysis.view import View
 from skillshelf.cli.options import Session
 from skillshelf.cli.plans import dry_run_option, run_plan
 from skillshelf.plans.switching import plan_or_refuse
-from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugins
+from skillshelf.plans.wishes import TURNS_ON, Wish, plugins
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.placement import is_switchable
 from skillshelf.skills.plan import Plan, Target
 from skillshelf.skills.switches import Plugin
 from skillshelf.switchboard import history

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from skillshelf.index.data_folder import write_private
-from skillshelf.skills.agent import Problem
+from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.disk import Disk, Reader
 from skillshelf.skills.errors import RefusalError, UnreadableError
 from skillshelf.skills.inventory import short_id
@@ -136,11 +136,7 @@ _SUMMARY = Reader("profile", Summary, _summarise, SIZE_LIMIT)
 
 
 def _saved(disk: Disk, folder: Path, problems: list[Problem]) -> Iterator[Saved]:
-    try:
-        names = sorted(name for name in disk.children(str(folder)) if name.endswith(".json"))
-    except UnreadableError as error:
-        problems.append(Problem(str(folder), str(error)))
-        return
+    names = sorted(name for name in children_or_problem(disk, str(folder), problems) if name.endswith(".json"))
     for path in (folder / name for name in names):
         try:
             summary = disk.read(str(path), _SUMMARY)

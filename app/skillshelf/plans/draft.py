@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from skillshelf.plans.simulation import Shift, Simulation
 from skillshelf.plans.steps import Stepper, Steps, concerned
-from skillshelf.plans.wishes import TURNS_ON, Wish, is_switchable, plugin_off_only_here, plugins, waypoints
+from skillshelf.plans.wishes import TURNS_ON, Wish, plugin_off_only_here, plugins, waypoints
 from skillshelf.skills.disk import ancestors, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.parking import copy_number
-from skillshelf.skills.placement import Scope, State
+from skillshelf.skills.placement import Scope, State, is_switchable
 from skillshelf.skills.plan import Edit, Move, Plan, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin

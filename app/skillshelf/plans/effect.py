@@ -45,14 +45,10 @@ class Effect(NamedTuple):
             if number
         ]
         nothing = f"No other description {'changed' if done else 'would change'} in {self.agent}{_at(self.windows)}"
-        fitting = [window for window in self.windows if _fits(window.after) and not _fits(window.before)]
+        fitting = [window for window in self.windows if window.before.shortfall and not window.after.shortfall]
         if fitting and not parts:  # what went had been cut anyway
             return f"{nothing}, and nothing {'is' if done else 'would be'} cut any more{_at(fitting)}."
         return ("; ".join(parts) or nothing) + "."
-
-
-def _fits(catalog: Catalog) -> bool:
-    return catalog.window.budget is None or catalog.needed <= catalog.window.budget
 
 
 def _at(effects: Sequence[WindowEffect]) -> str:

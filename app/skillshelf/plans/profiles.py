@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish, current_target, is_switchable, plugins
+from skillshelf.plans.wishes import Wish, current_target, plugins
 from skillshelf.skills import parking
 from skillshelf.skills.disk import is_within
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import IN_PROJECT, Placement, State
+from skillshelf.skills.placement import IN_PROJECT, Placement, State, is_switchable
 from skillshelf.skills.plan import Plan, Target
 from skillshelf.skills.profile import PLUGIN, Key, Profile
 from skillshelf.skills.switches import Plugin

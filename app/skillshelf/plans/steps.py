@@ -11,7 +11,6 @@ from skillshelf.plans.wishes import (
     TURNS_ON,
     Wish,
     is_movable,
-    is_switchable,
     level,
     live_place,
     plugin_off_only_here,
@@ -22,7 +21,7 @@ from skillshelf.skills import editing, parking
 from skillshelf.skills.disk import Kind, ancestors, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State, is_switchable
 from skillshelf.skills.plan import Edit, Move, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin

@@ -8,7 +8,7 @@ from skillshelf.skills import parking
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, is_switchable
 from skillshelf.skills.plan import VISIBILITY, Target
 from skillshelf.skills.switches import Plugin
 
@@ -71,12 +71,6 @@ def supported_targets(inventory: Inventory, skill: Skill, agent: str, here: bool
             if (local or not here) and (placement.parked or is_movable(inventory, placement)):
                 found |= {Target.ON, Target.OFF}
     return [target for target in Target if target in found]
-
-
-def is_switchable(placement: Placement) -> bool:
-    """A skill of a plugin that is off counts, as it loads once the plugin does."""
-    source = placement.source
-    return placement.state is not State.NOT_LOADED or bool(source.plugin and source.root)
 
 
 def is_movable(inventory: Inventory, placement: Placement) -> bool:

@@ -3,12 +3,13 @@
 import importlib
 import importlib.util
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeVar
 
 from skillshelf.skills.catalog import Catalog, Window
-from skillshelf.skills.disk import Disk
+from skillshelf.skills.disk import Disk, Kind
+from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.placement import Placement
 from skillshelf.skills.workspace import Workspace
 
@@ -18,6 +19,15 @@ class Problem(NamedTuple):
 
     path: str
     cause: str
+
+
+def children_or_problem(disk: Disk, folder: str, problems: list[Problem]) -> Mapping[str, Kind]:
+    """A folder that cannot be listed is added to the problems, and counts as empty."""
+    try:
+        return disk.children(folder)
+    except UnreadableError as error:
+        problems.append(Problem(folder, str(error)))
+        return {}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -109,6 +109,16 @@ class Catalog:
         """The budget that would hold every entry whole."""
         return max(0, self.overhead + sum(entry.full_cost for entry in self.entries))
 
+    @property
+    def shortfall(self) -> int:
+        """What the budget lacks to hold every entry whole."""
+        return 0 if self.window.budget is None else max(0, self.needed - self.window.budget)
+
+    @property
+    def overflow(self) -> int:
+        """By how much what is sent still exceeds the budget."""
+        return 0 if self.window.budget is None else max(0, self.used - self.window.budget)
+
     @cached_property
     def names_line(self) -> str:
         names = [entry.line for entry in self.sent if entry.state is State.NAME_ONLY]

@@ -16,6 +16,11 @@ _CHAIN_LIMIT = 8
 _COPY = re.compile(r"~copy([0-9]{1,6})(?=(?:\.md)?(?:$|[/\\]))")
 
 
+def live_and_parked(disk: Disk, root: str) -> tuple[tuple[str, bool], ...]:
+    """The two folders to scan for a root, each with whether what it holds is parked."""
+    return (root, False), (parked_root(disk, root), True)
+
+
 def parked_root(disk: Disk, root: str) -> str:
     """A sibling of the real root, so that a move stays on one file system and relative links keep their depth."""
     return disk.resolve(root) + SUFFIX

@@ -68,6 +68,12 @@ class Placement(NamedTuple):
         return self._replace(state=state, reason=reason)
 
 
+def is_switchable(placement: Placement) -> bool:
+    """A skill of a plugin that is off counts, as it loads once the plugin does."""
+    source = placement.source
+    return placement.state is not State.NOT_LOADED or bool(source.plugin and source.root)
+
+
 def fileless(agent: str, name: str) -> str:
     """The identity of an entry that has no file of its own, such as a built-in."""
     return f"{agent}:{name}"

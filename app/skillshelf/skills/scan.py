@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skillshelf.skills import parking
-from skillshelf.skills.agent import Problem
+from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.disk import Disk, Kind, Reader, ancestors, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.placement import Placement, Source, State
@@ -53,7 +53,7 @@ class Scanner:
             return []
         self.sources.append(source)
         found = []
-        for root, parked in self._with_parked(source):
+        for root, parked in parking.live_and_parked(self.disk, source.root):
             for parts in sorted(self._skill_folders(root, reach, parked)):
                 path, entry = join(root, os.sep.join((*parts, SKILL_FILE))), os.sep.join(parts) or SKILL_FILE
                 folder = parts[-1] if parts else os.path.basename(source.root)
@@ -64,17 +64,13 @@ class Scanner:
         """The Markdown files that lie directly in a root."""
         return [
             self._read(name[:-3], source, join(root, name), name, parked, reader)
-            for root, parked in self._with_parked(source)
+            for root, parked in parking.live_and_parked(self.disk, source.root)
             for name, kind in sorted(self.children(root).items())
             if name.endswith(".md") and kind is not Kind.FOLDER
         ]
 
     def children(self, folder: str) -> Mapping[str, Kind]:
-        try:
-            return self.disk.children(folder)
-        except UnreadableError as error:
-            self.problems.append(Problem(folder, str(error)))
-            return {}
+        return children_or_problem(self.disk, folder, self.problems)
 
     def passed_over(self, placements: Iterable[Placement], reason: str) -> Iterator[Placement]:
         """The other skill files under the scanned roots."""
@@ -86,9 +82,6 @@ class Scanner:
                     folder, name = os.path.split(path)
                     why = reason if name == SKILL_FILE else f"The file is named {name}, and must be {SKILL_FILE}."
                     yield Placement(self.agent, os.path.basename(folder), source, path, file, State.NOT_LOADED, why)
-
-    def _with_parked(self, source: Source) -> tuple[tuple[str, bool], ...]:
-        return (source.root, False), (parking.parked_root(self.disk, source.root), True)
 
     def _read(
         self, default_name: str, source: Source, path: str, entry: str, parked: bool, reader: Reader[Reading]

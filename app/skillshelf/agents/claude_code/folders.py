@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skillshelf.agents.claude_code.fields import FIELDS, Fields
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.skills import parking
-from skillshelf.skills.agent import Problem
+from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.collation import collated
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.errors import UnreadableError
@@ -46,29 +46,28 @@ def plugin_skill_name(prefix: str, name: str) -> str:
     return prefix + _NOT_IN_PLUGIN_NAMES.sub("-", name.removeprefix(prefix))
 
 
+def read_found(
+    disk: Disk, name: str, source: Source, path: str, entry: str, parked: bool, is_command: bool = False
+) -> Found:
+    file = parking.follow(disk, path) if parked else disk.resolve(path)
+    try:
+        return Found(name, source, path, file, entry, parked, is_command, disk.own_reading(file, FIELDS), "")
+    except UnreadableError as error:
+        return Found(name, source, path, file, entry, parked, is_command, None, str(error))
+
+
 class Folders:
     def __init__(self, disk: Disk, problems: list[Problem]) -> None:
         self.disk = disk
         self.problems = problems
 
     def children(self, folder: str) -> Mapping[str, Kind]:
-        try:
-            return self.disk.children(folder)
-        except UnreadableError as error:
-            self.problems.append(Problem(folder, str(error)))
-            return {}
-
-    def read(self, name: str, source: Source, path: str, entry: str, parked: bool, is_command: bool = False) -> Found:
-        file = parking.follow(self.disk, path) if parked else self.disk.resolve(path)
-        try:
-            return Found(name, source, path, file, entry, parked, is_command, self.disk.own_reading(file, FIELDS), "")
-        except UnreadableError as error:
-            return Found(name, source, path, file, entry, parked, is_command, None, str(error))
+        return children_or_problem(self.disk, folder, self.problems)
 
     def skills(self, source: Source, prefix: str = "") -> list[Found]:
         """One level deep, in catalog order."""
         found = []
-        for root, parked in self._with_parked(source.root):
+        for root, parked in parking.live_and_parked(self.disk, source.root):
             real_root = join(self.disk.resolve(root), "")
             for entry, kind in self.children(root).items():
                 if kind is Kind.FOLDER:
@@ -84,12 +83,12 @@ class Folders:
     def commands(self, source: Source, prefix: str = "") -> list[Found]:
         """At any depth, in catalog order."""
         found = []
-        for root, parked in self._with_parked(source.root):
+        for root, parked in parking.live_and_parked(self.disk, source.root):
             for parts in self._command_files(root, (), ()):
                 named = parts[:-1] if len(parts) > 1 and _is_skill_file(parts[-1]) else (*parts[:-1], parts[-1][:-3])
                 entry = os.path.join(*parts)
                 name = prefix + ":".join(map(parking.original, named) if parked else named)
-                found.append(self.read(name, source, join(root, entry), entry, parked, True))
+                found.append(read_found(self.disk, name, source, join(root, entry), entry, parked, True))
         found = collated(found, lambda command: command.name)
         # A plugin lists a folder's own files before those of its subfolders.
         return sorted(found, key=lambda command: command.entry.count(os.sep)) if prefix else found
@@ -108,9 +107,6 @@ class Folders:
         for name in [name for name in files if _is_skill_file(name)][:1] or files:
             yield (*parts, name)
 
-    def _with_parked(self, root: str) -> tuple[tuple[str, bool], ...]:
-        return (root, False), (parking.parked_root(self.disk, root), True)
-
 
 def _skill_in(disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool) -> Found | Problem | None:
     """`folder` is under the real root, and `root` is how the client reaches that."""
@@ -123,7 +119,7 @@ def _skill_in(disk: Disk, folder: str, root: str, source: Source, prefix: str, p
         return Problem(join(root, entry), str(error))
     name = parking.original(entry) if parked else entry
     name = plugin_skill_name(prefix, name) if prefix else name
-    found = Folders(disk, []).read(name, source, join(folder, SKILL_FILE), entry, parked)
+    found = read_found(disk, name, source, join(folder, SKILL_FILE), entry, parked)
     return found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, SKILL_FILE))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from skillshelf.agents.claude_code.cleaning import clean
 from skillshelf.agents.claude_code.fields import read_fields
-from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_name
+from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_name, read_found
 from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin, listed_paths
@@ -71,10 +71,10 @@ class PluginContents:
         """One named file or folder, where it belongs or parked."""
         root, entry = os.path.split(path)
         found = []
-        for base, parked in ((root, False), (parking.parked_root(self._disk, root), True)):
+        for base, parked in parking.live_and_parked(self._disk, root):
             file = os.path.normpath(os.path.join(base, entry, file_inside))
             if self._disk.kind(file) is not Kind.MISSING:
-                found.append(self._folders.read(name, self._source(root), file, entry, parked, not file_inside))
+                found.append(read_found(self._disk, name, self._source(root), file, entry, parked, not file_inside))
         return found
 
     def _declared_command(self, name: str, details: dict[str, Any]) -> Iterator[Found]:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from skillshelf.agents.codex.config import Config
 from skillshelf.agents.codex.manifests import Manifest, find_manifest
 from skillshelf.agents.codex.places import plugin_cache
-from skillshelf.skills.agent import Problem
+from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.placement import Scope, Source
 from skillshelf.skills.workspace import Workspace
 
@@ -60,11 +59,7 @@ def _why_off(workspace: Workspace, config: Config, key: str) -> str:
 
 
 def _version_in_use(disk: Disk, base: str, problems: list[Problem]) -> str | None:
-    try:
-        children = disk.children(base)
-    except UnreadableError as error:
-        problems.append(Problem(base, str(error)))
-        return None
+    children = children_or_problem(disk, base, problems)
     versions = sorted(name for name, kind in children.items() if kind is Kind.FOLDER and _VERSION_NAME.fullmatch(name))
     return "local" if "local" in versions else max(versions, key=cmp_to_key(_compare), default=None)
 

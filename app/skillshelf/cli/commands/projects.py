@@ -11,7 +11,7 @@ from skillshelf.skills.catalog import Catalog
 def command(session: Session) -> None:
     """Compare your projects: which are over budget?"""
     shelf, view = session.shelf, session.view
-    budgets = [project_budget(view.on(shelf.view(view.choice, path).inventory)) for path in shelf.projects().values()]
+    budgets = [project_budget(shelf.renewed(view, path)) for path in shelf.projects().values()]
     if session.as_json:
         say_json({"projects": [{"path": b.path, "windows": list(map(_figures, b.catalogs))} for b in budgets]})
         return
@@ -24,10 +24,9 @@ def command(session: Session) -> None:
 
 
 def _figures(catalog: Catalog) -> dict[str, str | int]:
-    budget = catalog.window.budget
     return {
         "label": catalog.window.label,
         "entries": len(catalog.own),
         "described": catalog.described,
-        "short": max(0, catalog.needed - budget) if budget else 0,
+        "short": catalog.shortfall,
     }

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.plans.wishes import is_switchable, place_key
+from skillshelf.plans.wishes import place_key
 from skillshelf.skills.inventory import Inventory, Skill, short_id
-from skillshelf.skills.placement import RANK, State
+from skillshelf.skills.placement import RANK, State, is_switchable
 from skillshelf.skills.wording import count
 
 

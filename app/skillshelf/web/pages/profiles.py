@@ -37,7 +37,7 @@ def show(page: CurrentPage, first: str = "", second: str = "") -> HTMLResponse:
 @router.post("/profiles")
 def save(page: CurrentPage, name: Text = "") -> HTMLResponse:
     page.shelf.reconcile()
-    inventory = page.shelf.view(page.view.choice, page.view.inventory.workspace.project).inventory
+    inventory = page.shelf.renewed(page.view).inventory
     return _store(page, capture(inventory, profile_name(name)))
 
 

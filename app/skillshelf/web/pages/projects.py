@@ -22,7 +22,7 @@ def projects(page: CurrentPage) -> HTMLResponse:
     return page.render(
         "projects.html",
         shown=shown,
-        budgets={id: project_budget(view.on(shelf.view(view.choice, path).inventory)) for id, path in shown.items},
+        budgets={id: project_budget(shelf.renewed(view, path)) for id, path in shown.items},
         added_by_user=shelf.user_folders.paths("projects"),
         extra={short_id(path): path for path in shelf.user_folders.paths("extra")},
         extra_entries=sum(entry.placement.source.scope is Scope.ADDED for entry in view.catalog.own),
