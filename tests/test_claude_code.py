@@ -12,7 +12,7 @@ from skillshelf.agents.claude_code.fitting import fit, whole_entry, width
 from skillshelf.analysis.view import Choice
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.collation import _unicode_key, collated
-from skillshelf.skills.placement import Placement, Scope, Source, State
+from skillshelf.skills.placement import Placement, Source, SourceKind, State
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_the_quick_order_of_ascii_names_is_the_unicode_order(names):
     st.lists(st.tuples(st.text("ab日", min_size=1, max_size=60), st.integers(0, 3)), min_size=1), st.integers(1, 600)
 )
 def test_fitting_keeps_every_name_and_wastes_no_room(skills, budget):
-    source = Source(Scope.PERSONAL, "Personal")
+    source = Source(SourceKind.PERSONAL, "Personal")
     placements = [
         Placement("claude-code", f"s{n}", source, "", f"s{n}", text=text, uses=uses, last_used=0)
         for n, (text, uses) in enumerate(skills)

@@ -6,7 +6,7 @@ import pytest
 
 from homes import skill_text
 from skillshelf.analysis.view import Choice
-from skillshelf.skills.placement import Scope, State
+from skillshelf.skills.placement import SourceKind, State
 
 SHARED = ".agents/skills"
 PARKED = ".agents/skills-disabled"
@@ -158,7 +158,11 @@ def test_admin_skills_come_before_the_projects_and_the_users(home):
         skills("a") | skills("b", root=f"work/app/{SHARED}") | skills("c", root="os/etc/codex/skills")
     )
     loadout = home.shelf(system_root=str(home / "os")).view(Choice("codex")).loadout
-    assert [p.source.scope for p in loadout.placements if p.path] == [Scope.MANAGED, Scope.PROJECT, Scope.PERSONAL]
+    assert [p.source.kind for p in loadout.placements if p.path] == [
+        SourceKind.MANAGED,
+        SourceKind.PROJECT,
+        SourceKind.PERSONAL,
+    ]
 
 
 @pytest.mark.parametrize(

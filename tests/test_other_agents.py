@@ -15,7 +15,7 @@ from skillshelf.agents.copilot.fitting import fit
 from skillshelf.analysis.view import Choice
 from skillshelf.skills import scan
 from skillshelf.skills.jsonc import parse_jsonc
-from skillshelf.skills.placement import Placement, Scope, Source, State
+from skillshelf.skills.placement import Placement, Source, SourceKind, State
 from skillshelf.skills.xml_entries import any_window, length, xml_entry
 
 CASES = Path(__file__).parent / "cases"
@@ -200,7 +200,7 @@ def test_cursor_lists_its_four_roots_and_no_catalog(home):
 
 @given(st.lists(st.text(max_size=300), max_size=12), st.integers(1, 2000))
 def test_copilot_describes_the_longest_start_that_fits(descriptions, budget):
-    placement = Placement("copilot", "a", Source(Scope.PERSONAL, ""), "", "")
+    placement = Placement("copilot", "a", Source(SourceKind.PERSONAL, ""), "", "")
     whole = [xml_entry(placement, description, "user", "") for description in descriptions]
     catalog = fit(whole, any_window(budget, ""))
     kept = catalog.described

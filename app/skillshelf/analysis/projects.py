@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillshelf.analysis.view import View
 from skillshelf.skills.catalog import Catalog
 from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 from skillshelf.skills.projects import ProjectRecords
 
 
@@ -29,5 +29,5 @@ def existing(folders: Iterable[str]) -> list[str]:
 
 
 def project_budget(view: View) -> ProjectBudget:
-    own = sum(entry.placement.source.scope is Scope.PROJECT for entry in view.catalog.own)
+    own = sum(entry.placement.source.kind is SourceKind.PROJECT for entry in view.catalog.own)
     return ProjectBudget(view.inventory.workspace.project, own, view.catalogs)

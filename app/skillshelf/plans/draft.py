@@ -11,7 +11,7 @@ from skillshelf.skills.disk import ancestors, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.parking import copy_number
-from skillshelf.skills.placement import Scope, State, is_switchable
+from skillshelf.skills.placement import SourceKind, State, is_switchable
 from skillshelf.skills.plan import Edit, Move, Plan, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin
@@ -165,7 +165,7 @@ class Draft:
             clues: list[Iterable[object]] = [
                 waypoints(disk, placement.path),
                 [(placement.agent, placement.name.casefold())],
-                [(placement.agent, placement.source.plugin or placement.source.scope)],
+                [(placement.agent, placement.source.plugin or placement.source.kind)],
                 [(placement.agent,)],
             ]
             found = ([wish for clue in group for wish in suspects.get(clue, ())] for group in clues)
@@ -180,8 +180,8 @@ class Draft:
             for p in wish.subject.placements if isinstance(wish.subject, Skill) else ():
                 if is_switchable(p) and steps.edits:
                     clues += [(p.agent, p.name.casefold()), (p.agent,)]
-                if (p.source.plugin and steps.moves) or (p.source.scope is Scope.BUILT_IN and steps.edits):
-                    clues.append((p.agent, p.source.plugin or p.source.scope))
+                if (p.source.plugin and steps.moves) or (p.source.kind is SourceKind.BUILT_IN and steps.edits):
+                    clues.append((p.agent, p.source.plugin or p.source.kind))
             for clue in clues:
                 found[clue].append(wish)
         return found
@@ -203,4 +203,4 @@ def _is_harmless(shift: Shift, causes: Sequence[Wish]) -> bool:
     """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
     placement = shift.placement
     one_copy = any(wish.target is Target.OFF and not wish.agent and not wish.here for wish in causes)
-    return placement.state is State.SHADOWED and (not one_copy or placement.source.scope is Scope.BUILT_IN)
+    return placement.state is State.SHADOWED and (not one_copy or placement.source.kind is SourceKind.BUILT_IN)

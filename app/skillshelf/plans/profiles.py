@@ -83,14 +83,14 @@ def _key(workspace: Workspace, placement: Placement) -> Key:
     source, root = placement.source, placement.source.root
     if source.plugin or not placement.path or not root:
         folder = ""  # a plugin's folder changes with its version
-    elif source.scope in IN_PROJECT and is_within(root, workspace.project):
+    elif source.kind in IN_PROJECT and is_within(root, workspace.project):
         folder = root[len(workspace.project) :]
     elif is_within(root, workspace.home):
         folder = root[len(workspace.home) :]
     else:
         folder = os.sep.join(root.split(os.sep)[-3:])
     place = f"{folder}/{parking.original(placement.entry)}".replace(os.sep, "/").strip("/")
-    return Key(placement.agent, placement.name, PLUGIN + source.plugin if source.plugin else source.scope.value, place)
+    return Key(placement.agent, placement.name, PLUGIN + source.plugin if source.plugin else source.kind.value, place)
 
 
 def _state(inventory: Inventory, key: Key, subject: Skill | Plugin) -> Target:

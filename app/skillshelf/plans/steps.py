@@ -21,19 +21,19 @@ from skillshelf.skills import editing, parking
 from skillshelf.skills.disk import Kind, ancestors, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, State, is_switchable
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State, is_switchable
 from skillshelf.skills.plan import Edit, Move, Target
 from skillshelf.skills.repositories import Repositories
 from skillshelf.skills.switches import Plugin
 
 _LOADABLE = ENABLED | {State.OFF}
 _NOT_MOVED = {
-    Scope.PROJECT: "Git tracks it, so it is not moved",
-    Scope.ADDED: "Git tracks it, so it is not moved",
-    Scope.MANAGED: "Your organisation manages it",
-    Scope.SYNCED: "It is synced from your account, and would come back",
-    Scope.PLUGIN_IN_PLACE: "Its plugin loads in place from your own folder, so it is not moved",
-    Scope.BUILT_IN: "It is built in",
+    SourceKind.PROJECT: "Git tracks it, so it is not moved",
+    SourceKind.ADDED: "Git tracks it, so it is not moved",
+    SourceKind.MANAGED: "Your organisation manages it",
+    SourceKind.SYNCED: "It is synced from your account, and would come back",
+    SourceKind.PLUGIN_IN_PLACE: "Its plugin loads in place from your own folder, so it is not moved",
+    SourceKind.BUILT_IN: "It is built in",
 }
 
 
@@ -133,7 +133,7 @@ class Stepper:
         steps, tracked = Steps(moves=[move]), self._git.tracks(place)
         if tracked is False:
             steps.hidden.append(move.destination)
-        elif tracked and placement.source.scope is Scope.PERSONAL:
+        elif tracked and placement.source.kind is SourceKind.PERSONAL:
             root = self._shorten(self._disk.resolve(placement.source.root))
             steps.notes.append(f"Git tracks skills in {root}, so `git status` shows what moves out of it.")
         return steps
@@ -142,7 +142,7 @@ class Stepper:
         now, switches = level(self._inventory, placement), self._inventory.switches(placement.agent)
         if wish.target is Target.BACK_ON or now is not wish.target:
             return wish.target is Target.BACK_ON and now is not Target.OFF
-        everywhere = not wish.here and placement.source.scope not in IN_PROJECT
+        everywhere = not wish.here and placement.source.kind not in IN_PROJECT
         if not everywhere or placement.parked or not switches.targets(placement, True):
             return True
         # It may stand so only by this project's settings, and otherwise in the other projects.
@@ -155,13 +155,13 @@ class Stepper:
         place = live_place(self._disk, placement)
         if self._fixed and any(path in self._fixed for path in ancestors(place)):
             return False
-        if placement.source.scope not in IN_PROJECT:
+        if placement.source.kind not in IN_PROJECT:
             return not wish.here
         return self._git.tracks(place) is False
 
     def _on(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
         steps = Steps(moves=self._returns.of(skill) if any(p.parked for p in placements) else [])
-        if steps.moves and wish.here and any(p.parked and p.source.scope not in IN_PROJECT for p in placements):
+        if steps.moves and wish.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         for placement in placements:
             plugin = self._plugins.get((placement.agent, placement.source.plugin))
@@ -177,7 +177,7 @@ class Stepper:
         """A project's skill gets the project's local switch if there is one, and else the user's."""
         switches = self._inventory.switches(placement.agent)
         target = Target.ON if wish.target is Target.BACK_ON else wish.target
-        local = placement.source.scope in IN_PROJECT
+        local = placement.source.kind in IN_PROJECT
         choices = (True, False) if local and (wish.here or target is not Target.ON) else (wish.here,)
         refusal = None
         for here in choices:
@@ -200,8 +200,8 @@ class Stepper:
         lack = f"{title} has no setting that makes {'one skill of a plugin' if source.plugin else 'it'} {target}"
         if target is not Target.OFF:
             return f"{lack}{' for one project' * wish.here}."
-        cause = "It stays in place for other projects" if wish.here else _NOT_MOVED.get(source.scope)
-        if source.scope in IN_PROJECT and self._git.tracks(placement.file) is False:
+        cause = "It stays in place for other projects" if wish.here else _NOT_MOVED.get(source.kind)
+        if source.kind in IN_PROJECT and self._git.tracks(placement.file) is False:
             cause = None
         advice = " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not wish.agent)
         if not cause and source.root and not parking.can_park(self._disk, source.root):

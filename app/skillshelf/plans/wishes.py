@@ -8,7 +8,7 @@ from skillshelf.skills import parking
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, Scope, is_switchable
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, SourceKind, is_switchable
 from skillshelf.skills.plan import VISIBILITY, Target
 from skillshelf.skills.switches import Plugin
 
@@ -66,7 +66,7 @@ def supported_targets(inventory: Inventory, skill: Skill, agent: str, here: bool
     switches, found = inventory.switches(agent), set[Target]()
     for placement in skill.placements:
         if placement.agent == agent and is_switchable(placement):
-            local = placement.source.scope in IN_PROJECT
+            local = placement.source.kind in IN_PROJECT
             found |= switches.targets(placement, here) or (switches.targets(placement, False) if local else set())
             if (local or not here) and (placement.parked or is_movable(inventory, placement)):
                 found |= {Target.ON, Target.OFF}
@@ -80,10 +80,10 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
         return False
     if not parking.can_park(inventory.disk, source.root):
         return False
-    if source.scope is Scope.PLUGIN:
+    if source.kind is SourceKind.PLUGIN:
         if not inventory.switches(placement.agent).moves_in_plugin(placement):
             return False
-    elif source.scope not in (Scope.PERSONAL, *IN_PROJECT):
+    elif source.kind not in (SourceKind.PERSONAL, *IN_PROJECT):
         return False
     # Inside a linked folder it is somebody else's file.
     return inventory.disk.locate(place := live_place(inventory.disk, placement)) == place

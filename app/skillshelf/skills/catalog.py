@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from skillshelf.skills.placement import LISTED, WITH_TEXT, Placement, Scope, State
+from skillshelf.skills.placement import LISTED, WITH_TEXT, Placement, SourceKind, State
 
 
 class Window(NamedTuple):
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
     @property
     def built_in(self) -> bool:
-        return self.placement.source.scope is Scope.BUILT_IN
+        return self.placement.source.kind is SourceKind.BUILT_IN
 
     @property
     def contested(self) -> bool:

@@ -14,7 +14,7 @@ from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.parking import SUFFIX, copy_number, follow, unparked
-from skillshelf.skills.placement import ENABLED, RANK, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind, State
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
 from skillshelf.skills.switches import Switches
@@ -45,7 +45,7 @@ class Skill:
 
     @property
     def built_in(self) -> bool:
-        return self.placements[0].source.scope is Scope.BUILT_IN
+        return self.placements[0].source.kind is SourceKind.BUILT_IN
 
     def placement(self, agent: str) -> Placement | None:
         return next((placement for placement in self.placements if placement.agent == agent), None)

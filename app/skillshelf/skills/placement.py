@@ -26,7 +26,7 @@ LISTED = WITH_TEXT | {State.NAME_ONLY}
 ENABLED = frozenset(State) - {State.OFF, State.REJECTED, State.NOT_LOADED}
 
 
-class Scope(StrEnum):
+class SourceKind(StrEnum):
     PERSONAL = "personal"
     PROJECT = "project"
     ADDED = "added"
@@ -38,11 +38,11 @@ class Scope(StrEnum):
     BUILT_IN = "built in"
 
 
-IN_PROJECT = (Scope.PROJECT, Scope.ADDED)
+IN_PROJECT = (SourceKind.PROJECT, SourceKind.ADDED)
 
 
 class Source(NamedTuple):
-    scope: Scope
+    kind: SourceKind
     label: str
     root: str = ""  # the folder that the agent scans; its parked skills are in its sibling
     plugin: str = ""  # the agent's key for the plugin

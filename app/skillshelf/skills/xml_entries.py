@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.placement import Placement, Scope, Source, State, fileless
+from skillshelf.skills.placement import Placement, Source, SourceKind, State, fileless
 
 HEAD, TAIL = "<available_skills>\n", "\n</available_skills>"
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"})
@@ -21,7 +21,7 @@ class BuiltIns(NamedTuple):
         return cls(**tomllib.loads(Path(module_file).with_name("built_ins.toml").read_text("utf-8")))
 
     def placements(self, agent: str) -> list[Placement]:
-        source = Source(Scope.BUILT_IN, "Built in")
+        source = Source(SourceKind.BUILT_IN, "Built in")
         return [Placement(agent, name, source, "", fileless(agent, name)) for name in self.sizes]
 
     def entry(self, placement: Placement, location: str, indent: str) -> Entry:

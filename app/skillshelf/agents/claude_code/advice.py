@@ -9,7 +9,7 @@ from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 
 
 class _ClaudeAdvice(Advice):
@@ -35,7 +35,7 @@ class _ClaudeAdvice(Advice):
         origin = settings.origins.get(("skillOverrides", placement.name))
         if origin and placement.state in (State.MANUAL_ONLY, State.NAME_ONLY):
             return f"Remove “{placement.name}” from skillOverrides in {loadout.workspace.shorten(origin)}."
-        if placement.state is State.OFF and placement.source.scope is Scope.BUILT_IN and not origin:
+        if placement.state is State.OFF and placement.source.kind is SourceKind.BUILT_IN and not origin:
             return "Remove disableBundledSkills from your settings."
         return ""
 

@@ -9,29 +9,29 @@ from skillshelf.agents.claude_code.plugin_contents import PluginContents
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.skills.collation import collated
 from skillshelf.skills.disk import join
-from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.workspace import Workspace
 
 
 def skill_sources(places: Places, workspace: Workspace) -> list[Source]:
-    managed = [_inside(Scope.MANAGED, "Managed", places.managed, "skills")] if places.managed else []
+    managed = [_inside(SourceKind.MANAGED, "Managed", places.managed, "skills")] if places.managed else []
     return [
         *managed,
-        Source(Scope.PERSONAL, "Personal", join(places.config, "skills")),
-        *(_inside(Scope.PROJECT, "Project", folder, "skills") for folder in places.project_folders),
-        *(_inside(Scope.ADDED, f"Added {workspace.shorten(f)}", f, "skills") for f in workspace.added),
+        Source(SourceKind.PERSONAL, "Personal", join(places.config, "skills")),
+        *(_inside(SourceKind.PROJECT, "Project", folder, "skills") for folder in places.project_folders),
+        *(_inside(SourceKind.ADDED, f"Added {workspace.shorten(f)}", f, "skills") for f in workspace.added),
     ]
 
 
 def command_sources(places: Places) -> list[Source]:
     return [
-        Source(Scope.PERSONAL, "Personal commands", join(places.config, "commands")),
-        *(_inside(Scope.PROJECT, "Project commands", folder, "commands") for folder in places.project_folders),
+        Source(SourceKind.PERSONAL, "Personal commands", join(places.config, "commands")),
+        *(_inside(SourceKind.PROJECT, "Project commands", folder, "commands") for folder in places.project_folders),
     ]
 
 
-def _inside(scope: Scope, label: str, folder: str, name: str) -> Source:
-    return Source(scope, label, os.path.join(folder, ".claude", name))
+def _inside(kind: SourceKind, label: str, folder: str, name: str) -> Source:
+    return Source(kind, label, os.path.join(folder, ".claude", name))
 
 
 def discover(folders: Folders, places: Places, workspace: Workspace, plugins: list[Plugin]) -> Iterator[Found]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from skillshelf.agents.claude_code.client import BuiltIn
 from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 from skillshelf.skills.wording import DAY
 
 _NEWLINE = 1
@@ -30,7 +30,7 @@ def whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int
     bare_cost = width(bare) + _NEWLINE
     if placement.state is State.NAME_ONLY:
         return Entry(placement, State.NAME_ONLY, bare, "", bare_cost, bare_cost, bare_cost)
-    built_in = built_ins[placement.name] if placement.source.scope is Scope.BUILT_IN else None
+    built_in = built_ins[placement.name] if placement.source.kind is SourceKind.BUILT_IN else None
     if built_in and not built_in.text:
         columns = min(built_in.width - len(f"{bare}: "), cap)
         line = f"{bare}: [built-in text, {columns:,} columns]"

@@ -15,7 +15,7 @@ from skillshelf.agents.claude_code.windows import set_model
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.disk import Kind, join
 from skillshelf.skills.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 from skillshelf.skills.wording import count
 
 _DEFAULT_CAP = 1536
@@ -61,7 +61,7 @@ class _Reading:
         self._earlier, self._entries, self._loadout = earlier, sent.entries, loadout
         self._known = {built_in.name: built_in for built_in in (*CLIENT.built_ins, *earlier.built_ins)}
         self._account = {skill.name: skill for skill in earlier.account}
-        self._on_disk = {p.name for p in loadout.placements if p.source.scope is not Scope.BUILT_IN}
+        self._on_disk = {p.name for p in loadout.placements if p.source.kind is not SourceKind.BUILT_IN}
         self._synced = synced_files(loadout.disk, loadout.places.config)
         sources = (*skill_sources(loadout.places, loadout.workspace), *command_sources(loadout.places))
         self._roots = [source.root for source in sources]

@@ -11,10 +11,10 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.logs import RecentModels
-from skillshelf.skills.placement import Placement, Scope, Source, fileless
+from skillshelf.skills.placement import Placement, Source, SourceKind, fileless
 from skillshelf.skills.walk import skill_files
 
-_ACCOUNT = Source(Scope.SYNCED, "From your account")
+_ACCOUNT = Source(SourceKind.SYNCED, "From your account")
 
 
 class AccountSkill(NamedTuple):

@@ -11,12 +11,12 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.skills.disk import join
-from skillshelf.skills.placement import ENABLED, Placement, Scope, Source, State, fileless
+from skillshelf.skills.placement import ENABLED, Placement, Source, SourceKind, State, fileless
 from skillshelf.skills.walk import SKILL_FILE
 from skillshelf.skills.workspace import Workspace
 
 SYNCED_FOLDER = "synced"
-BUILT_IN = Source(Scope.BUILT_IN, "Built in")
+BUILT_IN = Source(SourceKind.BUILT_IN, "Built in")
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
 _OVERRIDE_STATES = {"name-only": State.NAME_ONLY, "user-invocable-only": State.MANUAL_ONLY, "off": State.OFF}
 

@@ -9,7 +9,7 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.skills.disk import Disk, Kind, is_within, join
 from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Placement, Scope, Source, State
+from skillshelf.skills.placement import Placement, Source, SourceKind, State
 from skillshelf.skills.walk import BULKY, SKILL_FILE, skill_files
 
 _SYNCED = "Skills from claude.ai load only with a signed-in account, which cannot be seen on disk."
@@ -25,12 +25,12 @@ def passed_over(
     """`known` holds the real paths that already have a placement."""
     candidates = [found for source in sources for found in sorted(_in_skills_folder(disk, source))]
     for plugin in plugins:
-        source = Source(plugin.scope, f"Plugin {plugin.name}", plugin=plugin.key)
+        source = Source(plugin.kind, f"Plugin {plugin.name}", plugin=plugin.key)
         reason = plugin.inactive or "It is not in a folder that the plugin loads skills from."
         candidates += [(path, source, reason) for path in skill_files(disk, plugin.folder)]
     for name, label, reason in (("marketplaces", "Marketplace clones", _CLONE), ("cache", "Stale caches", _STALE)):
         folder = os.path.join(config, "plugins", name)
-        candidates += [(path, Source(Scope.LEFTOVER, label), reason) for path in skill_files(disk, folder)]
+        candidates += [(path, Source(SourceKind.LEFTOVER, label), reason) for path in skill_files(disk, folder)]
     for path, source, reason in candidates:
         if (file := disk.resolve(path)) not in known:
             known.add(file)
@@ -68,7 +68,7 @@ def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source,
         for path in skill_files(disk, folder):
             above, _, file_name = path.rpartition(os.sep)
             if is_within(path, synced):
-                yield path, Source(Scope.SYNCED, "Synced from claude.ai"), _SYNCED
+                yield path, Source(SourceKind.SYNCED, "Synced from claude.ai"), _SYNCED
             elif above != folder:
                 yield path, source, _NESTED
             elif file_name != SKILL_FILE:

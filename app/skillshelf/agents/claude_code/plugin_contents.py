@@ -51,7 +51,7 @@ class PluginContents:
         return [path for path in paths if is_within(path, self._plugin.folder)]
 
     def _source(self, root: str) -> Source:
-        return Source(self._plugin.scope, f"Plugin {self._plugin.name}", root, self._plugin.key)
+        return Source(self._plugin.kind, f"Plugin {self._plugin.name}", root, self._plugin.key)
 
     def _skills_at(self, path: str) -> list[Found]:
         return self._single_skill(path) or self._folders.skills(self._source(path), self._prefix)

@@ -12,14 +12,14 @@ from skillshelf.agents.claude_code.plugin_validity import listing_fault, manifes
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 
 
 class Plugin(NamedTuple):
     key: str  # name@marketplace
     name: str  # the prefix of its skills
     folder: str
-    scope: Scope
+    kind: SourceKind
     manifest: dict[str, Any]
     listing: dict[str, Any]  # its entry in the marketplace, if that is valid
     inactive: str  # why it does not load; empty if it does
@@ -53,9 +53,9 @@ class Plugins:
             records = self._unrecorded(key, original, listing)
         record = next(filter(self._applies_here, records), None)
         if records and not in_place:
-            folder, scope = os.path.join(self._places.project, (record or records[0])["installPath"]), Scope.PLUGIN
+            folder, kind = os.path.join(self._places.project, (record or records[0])["installPath"]), SourceKind.PLUGIN
         elif original:
-            folder, scope = original, Scope.PLUGIN_IN_PLACE
+            folder, kind = original, SourceKind.PLUGIN_IN_PLACE
         else:
             return None
         inactive = ""
@@ -71,7 +71,7 @@ class Plugins:
             inactive = f"The plugin's entry in marketplace.json {fault}."
         elif not in_place:
             inactive = self._records.fault or ("" if records else f"The plugin {key} is on, but not installed.")
-        return self._plugin(key, name, os.path.normpath(folder), scope, {} if fault else listing, inactive)
+        return self._plugin(key, name, os.path.normpath(folder), kind, {} if fault else listing, inactive)
 
     def _unrecorded(self, key: str, original: str, listing: dict[str, Any]) -> list[dict[str, Any]]:
         """With no record, the client still finds a cached copy of the version that the marketplace has."""
@@ -93,18 +93,20 @@ class Plugins:
             if ask(real_root + name if kind is Kind.FOLDER else self._disk.resolve(real_root + name), _has_manifest)
         )
         for name in sorted(having):
-            plugin = self._plugin("", name, join(root, name), Scope.PLUGIN_IN_PLACE, {}, "")
+            plugin = self._plugin("", name, join(root, name), SourceKind.PLUGIN_IN_PLACE, {}, "")
             key = f"{plugin.name}@skills-dir"
             if plugin.manifest:
                 off = f"The plugin {key} is switched off." if self._switches.get(key) is False else ""
                 yield plugin._replace(key=key, inactive=plugin.inactive or off)
 
-    def _plugin(self, key: str, name: str, folder: str, scope: Scope, listing: dict[str, Any], inactive: str) -> Plugin:
+    def _plugin(
+        self, key: str, name: str, folder: str, kind: SourceKind, listing: dict[str, Any], inactive: str
+    ) -> Plugin:
         path = manifest_path(folder)
         manifest = self._read(path)
         if self._disk.kind(path) is not Kind.MISSING and (fault := manifest_fault(manifest)):
-            return Plugin(key, name, folder, scope, {}, listing, inactive or f"The plugin's plugin.json {fault}.")
-        return Plugin(key, manifest.get("name", name), folder, scope, manifest, listing, inactive)
+            return Plugin(key, name, folder, kind, {}, listing, inactive or f"The plugin's plugin.json {fault}.")
+        return Plugin(key, manifest.get("name", name), folder, kind, manifest, listing, inactive)
 
 
 def listed_paths(value: Any) -> list[str]:

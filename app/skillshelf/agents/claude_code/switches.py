@@ -15,7 +15,7 @@ from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Kind, is_within, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.jsonc import value_at
-from skillshelf.skills.placement import Placement, Scope
+from skillshelf.skills.placement import Placement, SourceKind
 from skillshelf.skills.plan import Edit, Target
 from skillshelf.skills.switches import Plugin, Switches
 
@@ -50,7 +50,7 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
         else:
             return _set(self.loadout, keys, _VALUES[target], here)
         bundled = any(built_in.bundled and built_in.name == placement.name for built_in in self.loadout.built_ins)
-        if bundled and placement.source.scope is Scope.BUILT_IN:
+        if bundled and placement.source.kind is SourceKind.BUILT_IN:
             edits += _clear(self.loadout, ("disableBundledSkills",), (True,), False, here)
         return edits
 

@@ -9,7 +9,7 @@ from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
 from skillshelf.skills.catalog import Catalog, Entry
 from skillshelf.skills.disk import Kind
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 
 
 class _CodexAdvice(Advice):
@@ -37,7 +37,7 @@ class _CodexAdvice(Advice):
             return "Link the skill's folder instead of its SKILL.md." if is_linked else ""
         if not policy.manual_only:
             return loadout.notes[0]
-        if placement.source.scope is Scope.BUILT_IN:
+        if placement.source.kind is SourceKind.BUILT_IN:
             return f"Type ${placement.name} to run it."
         return f"Type ${placement.name} to run it, or remove allow_implicit_invocation from its agents/openai.yaml."
 

@@ -10,10 +10,10 @@ from skillshelf.agents.codex.walk import Walk, steps
 from skillshelf.skills import parking
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 from skillshelf.skills.walk import SKILL_FILE
 
-_NEVER_PARKED = (Scope.PLUGIN, Scope.BUILT_IN)  # the client rewrites these folders
+_NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.BUILT_IN)  # the client rewrites these folders
 
 
 class Found(NamedTuple):
@@ -28,7 +28,7 @@ class Found(NamedTuple):
 def discover(disk: Disk, root: Root, walk: Walk, problems: list[Problem]) -> Iterator[Found]:
     """In the order in which the client meets them."""
     yield from _found(disk, root, walk, parked=False)
-    if root.source.scope not in _NEVER_PARKED:
+    if root.source.kind not in _NEVER_PARKED:
         parked_root = disk.resolve(parking.parked_root(disk, root.real))
         yield from _found(disk, root, Walk(disk, parked_root, problems, parked=True), parked=True)
 

@@ -11,9 +11,13 @@ from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.skills.catalog import Catalog, Entry, Window
 from skillshelf.skills.disk import ancestors, join
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 
-_SCOPE_ORDER = {Scope.BUILT_IN: 0, Scope.MANAGED: 1, Scope.PROJECT: 2}  # then the user's own and the plugins' together
+_KIND_ORDER = {
+    SourceKind.BUILT_IN: 0,
+    SourceKind.MANAGED: 1,
+    SourceKind.PROJECT: 2,
+}  # then the user's own and the plugins' together
 _TAIL = "\n</skills_instructions>"
 TITLE = "## Skills\n"
 LIST_HEADING = "### Available skills"
@@ -44,7 +48,7 @@ class _Fitted(NamedTuple):
 
 
 def catalog_order(placement: Placement) -> tuple[int, str, str]:
-    return _SCOPE_ORDER.get(placement.source.scope, len(_SCOPE_ORDER)), placement.name, placement.file
+    return _KIND_ORDER.get(placement.source.kind, len(_KIND_ORDER)), placement.name, placement.file
 
 
 class Listing:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from skillshelf.agents.codex.places import AGENT_ID
 from skillshelf.skills.logs import RecentModels
-from skillshelf.skills.placement import Placement, Scope, Source, fileless
+from skillshelf.skills.placement import Placement, Source, SourceKind, fileless
 
-_ACCOUNT = Source(Scope.SYNCED, "From your account")
+_ACCOUNT = Source(SourceKind.SYNCED, "From your account")
 
 
 class AccountSkill(NamedTuple):

@@ -18,7 +18,7 @@ from skillshelf.agents.codex.walk import Skipped, Walk
 from skillshelf.skills.agent import Loadout, Problem
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.placement import LISTED, Placement, Scope
+from skillshelf.skills.placement import LISTED, Placement, SourceKind
 from skillshelf.skills.walk import SKILL_FILE
 from skillshelf.skills.workspace import Workspace
 
@@ -71,7 +71,7 @@ def load(disk: Disk, workspace: Workspace) -> CodexLoadout:
     skipped: list[tuple[Root, Skipped]] = []
     for root in find_roots(disk, workspace, config, plugins):
         # Without its mark, the client replaces this folder with the skills that it bundles.
-        if root.source.scope is Scope.BUILT_IN and disk.kind(join(root.real, _UNPACKED_MARK)) is not Kind.FILE:
+        if root.source.kind is SourceKind.BUILT_IN and disk.kind(join(root.real, _UNPACKED_MARK)) is not Kind.FILE:
             placed += [
                 Listed(states.place_unpacked_later(root, skill), root, join(skill.name, SKILL_FILE), skill.length)
                 for skill in CLIENT.system_skills

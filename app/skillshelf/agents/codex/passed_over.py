@@ -9,7 +9,7 @@ from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.walk import Skipped
 from skillshelf.skills import parking
 from skillshelf.skills.disk import Disk, is_within, join
-from skillshelf.skills.placement import Placement, Scope, Source, State
+from skillshelf.skills.placement import Placement, Source, SourceKind, State
 from skillshelf.skills.walk import DEPTH_LIMIT, skill_files
 
 _OUTSIDE = "It is not in a folder that the plugin loads skills from."
@@ -46,4 +46,4 @@ def _in_cache(disk: Disk, cache: str, plugins: Sequence[Plugin]) -> Iterator[Can
         if plugin and is_within(disk.locate(path), plugin.folder):
             yield path, plugin.source(), plugin.inactive or _OUTSIDE
         else:
-            yield path, Source(Scope.LEFTOVER, "Stale caches"), _STALE if plugin else _UNLISTED
+            yield path, Source(SourceKind.LEFTOVER, "Stale caches"), _STALE if plugin else _UNLISTED

@@ -11,7 +11,7 @@ from skillshelf.agents.codex.manifests import Manifest, find_manifest
 from skillshelf.agents.codex.places import plugin_cache
 from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.workspace import Workspace
 
 _MIGRATED_COMMANDS = os.path.join(".codex-plugin", "migrated-command-skills")
@@ -29,7 +29,7 @@ class Plugin(NamedTuple):
     inactive: str  # why it does not load; empty if it does
 
     def source(self, root: str = "") -> Source:
-        return Source(Scope.PLUGIN, f"Plugin {self.key.rpartition('@')[0]}", root, self.key)
+        return Source(SourceKind.PLUGIN, f"Plugin {self.key.rpartition('@')[0]}", root, self.key)
 
 
 def find_plugins(disk: Disk, workspace: Workspace, config: Config, problems: list[Problem]) -> Iterator[Plugin]:

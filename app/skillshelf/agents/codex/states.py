@@ -13,7 +13,7 @@ from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.rules import Rules
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Placement, Scope, State, fileless
+from skillshelf.skills.placement import Placement, SourceKind, State, fileless
 from skillshelf.skills.walk import SKILL_FILE
 from skillshelf.skills.workspace import Workspace
 
@@ -74,7 +74,7 @@ class States:
         plugin = found.root.plugin
         if found.parked:
             return State.OFF, "It is in the disabled folder."
-        if found.root.source.scope is Scope.BUILT_IN and (verdict := self._system_verdict()):
+        if found.root.source.kind is SourceKind.BUILT_IN and (verdict := self._system_verdict()):
             return verdict
         if plugin and plugin.inactive:
             return State.NOT_LOADED, plugin.inactive

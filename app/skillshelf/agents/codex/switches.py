@@ -14,7 +14,7 @@ from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Kind, join
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.jsonc import read_jsonc
-from skillshelf.skills.placement import Placement, Scope
+from skillshelf.skills.placement import Placement, SourceKind
 from skillshelf.skills.plan import Edit, Target
 from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
 from skillshelf.skills.walk import SKILL_FILE
@@ -44,7 +44,7 @@ class CodexSwitches(Switches[CodexLoadout]):
             return [*(self._edit(_RULES, entry, "drop") for entry in outvoting), self._edit(_RULES, rule, "add")]
         edits = [self._edit(_RULES, entry, "drop") for entry in matching if not entry["enabled"]]
         bundled = ("skills", "bundled", "enabled")
-        if placement.source.scope is Scope.BUILT_IN and self.loadout.config.user.get(*bundled) is False:
+        if placement.source.kind is SourceKind.BUILT_IN and self.loadout.config.user.get(*bundled) is False:
             edits.append(self._edit(bundled, True))
         return edits
 

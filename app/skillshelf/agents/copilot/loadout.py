@@ -13,7 +13,7 @@ from skillshelf.skills.catalog import Entry
 from skillshelf.skills.disk import Disk, is_within
 from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, Placement, SourceKind, State
 from skillshelf.skills.scan import Reach, Scanner, shadowed
 from skillshelf.skills.workspace import Workspace
 from skillshelf.skills.xml_entries import BuiltIns, escaped, xml_entry
@@ -83,6 +83,6 @@ def _settled(
 
 
 def _entry(placement: Placement, root: Root) -> Entry:
-    if placement.source.scope is Scope.BUILT_IN:
+    if placement.source.kind is SourceKind.BUILT_IN:
         return BUILT_INS.entry(placement, root.location, indent="")
     return xml_entry(placement, escaped(placement.description), root.location, indent="")

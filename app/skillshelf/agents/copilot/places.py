@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, join
 from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
-from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.scan import project_folders
 from skillshelf.skills.workspace import Workspace
 
@@ -32,16 +32,18 @@ def skill_roots(disk: Disk, workspace: Workspace, settings: dict[str, Any], prob
     """Highest precedence first."""
     for name in (".github", ".agents", ".claude"):
         yield from _project_roots(disk, workspace, name, "skills", f"({name})")
-    yield Root(Source(Scope.PERSONAL, "Personal (.copilot)", join(config_folder(workspace), "skills")), "user", "own")
+    yield Root(
+        Source(SourceKind.PERSONAL, "Personal (.copilot)", join(config_folder(workspace), "skills")), "user", "own"
+    )
     if not workspace.environment.get("COPILOT_HOME"):
         shared = os.path.join(workspace.home, ".agents", "skills")
-        yield Root(Source(Scope.PERSONAL, "Personal (.agents)", shared), "user", "shared")
+        yield Root(Source(SourceKind.PERSONAL, "Personal (.agents)", shared), "user", "shared")
     for source in _plugin_sources(disk, workspace, problems):
         yield Root(source, "plugin", "plugins")
     from_variable = workspace.environment.get("COPILOT_SKILLS_DIRS", "").split(",")
     for folder in filter(None, [*strings_at(settings, "skillDirectories"), *map(str.strip, from_variable)]):
         root = os.path.normpath(os.path.join(workspace.project, folder))  # the client does not expand ~ here
-        yield Root(Source(Scope.ADDED, f"Added {workspace.shorten(root)}", root), "custom", "custom")
+        yield Root(Source(SourceKind.ADDED, f"Added {workspace.shorten(root)}", root), "custom", "custom")
 
 
 def command_roots(disk: Disk, workspace: Workspace) -> Iterator[Root]:
@@ -51,9 +53,9 @@ def command_roots(disk: Disk, workspace: Workspace) -> Iterator[Root]:
 def _project_roots(disk: Disk, workspace: Workspace, name: str, inner: str, label: str) -> Iterator[Root]:
     for folder in project_folders(disk, workspace):
         # Outside a repository the search reaches the home folder, whose skills the client then calls the project's.
-        scope = Scope.PERSONAL if folder == workspace.home else Scope.PROJECT
-        if (scope, name) != (Scope.PERSONAL, ".claude"):
-            source = Source(scope, f"{scope.capitalize()} {label}", os.path.join(folder, name, inner))
+        kind = SourceKind.PERSONAL if folder == workspace.home else SourceKind.PROJECT
+        if (kind, name) != (SourceKind.PERSONAL, ".claude"):
+            source = Source(kind, f"{kind.capitalize()} {label}", os.path.join(folder, name, inner))
             yield Root(source, "project", f"{inner} {'here' if folder == workspace.project else 'above'}")
 
 
@@ -63,4 +65,4 @@ def _plugin_sources(disk: Disk, workspace: Workspace, problems: list[Problem]) -
         name, folder = value_at(record, "name"), value_at(record, "cache_path")
         if isinstance(folder, str) and "\0" not in folder and record.get("enabled"):
             root = join(workspace.absolute(folder), "skills")
-            yield Source(Scope.PLUGIN, f"Plugin {name}", root, f"{name}@{record.get('marketplace', '')}")
+            yield Source(SourceKind.PLUGIN, f"Plugin {name}", root, f"{name}@{record.get('marketplace', '')}")

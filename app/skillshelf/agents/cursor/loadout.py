@@ -6,7 +6,7 @@ from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk, Reader
 from skillshelf.skills.fences import as_boolean, is_null, is_text, split_fences, strict_fields
 from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import Scope, Source, State
+from skillshelf.skills.placement import Source, SourceKind, State
 from skillshelf.skills.scan import Reach, Reading, Scanner
 from skillshelf.skills.walk import BULKY
 from skillshelf.skills.workspace import Workspace
@@ -23,8 +23,8 @@ _NOTE = (
 def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
     scanner = Scanner(AGENT_ID, disk, [])
     sources = [
-        Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
-        for scope, folder in ((Scope.PERSONAL, workspace.home), (Scope.PROJECT, workspace.project))
+        Source(kind, f"{kind.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+        for kind, folder in ((SourceKind.PERSONAL, workspace.home), (SourceKind.PROJECT, workspace.project))
         for name in (".cursor", ".agents", ".claude", ".codex")
     ]
     return FixedLoadout(

@@ -2,7 +2,7 @@
 
 from skillshelf.skills.advice import Advice
 from skillshelf.skills.agent import Loadout
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 
 
 class _GeminiAdvice(Advice):
@@ -10,7 +10,7 @@ class _GeminiAdvice(Advice):
         # A file that was read and is still not loaded is held back by trust, or by its extension.
         if placement.state is not State.NOT_LOADED or not placement.description:
             return ""
-        if placement.source.scope is Scope.PROJECT:
+        if placement.source.kind is SourceKind.PROJECT:
             return "Start Gemini CLI in this project, and choose to trust the folder."
         return "Switch its extension on for this project."
 

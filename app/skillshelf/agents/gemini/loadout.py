@@ -8,7 +8,7 @@ from skillshelf.agents.gemini.settings import Settings, read_settings
 from skillshelf.skills.catalog import Entry
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 from skillshelf.skills.scan import Reach, Scanner, shadowed
 from skillshelf.skills.workspace import Workspace
 from skillshelf.skills.xml_entries import BuiltIns, unlimited_catalog, xml_entry
@@ -30,7 +30,7 @@ def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
         for p in found
         if winners.get(p.name) is not p
     ]
-    unasked = settings.trusted is None and any(p.source.scope is Scope.PROJECT for p in winners.values())
+    unasked = settings.trusted is None and any(p.source.kind is SourceKind.PROJECT for p in winners.values())
     return FixedLoadout(
         placements=(*winners.values(), *others),
         problems=tuple(dict.fromkeys(scanner.problems)),
@@ -53,13 +53,13 @@ def _discovered(scanner: Scanner, workspace: Workspace) -> Iterator[Placement]:
 def _switched(placement: Placement, settings: Settings) -> Placement:
     if placement.state is not State.DESCRIBED:
         return placement
-    if settings.trusted is False and placement.source.scope is Scope.PROJECT:
+    if settings.trusted is False and placement.source.kind is SourceKind.PROJECT:
         return placement.becomes(State.NOT_LOADED, "Gemini CLI does not trust this project.")
     reason = settings.all_off or settings.disabled.get(placement.name.lower())
     return placement.becomes(State.OFF, reason) if reason else placement
 
 
 def _entry(placement: Placement) -> Entry:
-    if placement.source.scope is Scope.BUILT_IN:
+    if placement.source.kind is SourceKind.BUILT_IN:
         return BUILT_INS.entry(placement, f"[the client's folder]/builtin/{placement.name}/SKILL.md", indent="  ")
     return xml_entry(placement, placement.description, placement.path, indent="  ")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skillshelf.skills.disk import Kind, join
 from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.scan import Scanner
 from skillshelf.skills.workspace import Workspace
 
@@ -22,8 +22,10 @@ def config_folder(workspace: Workspace) -> str:
     return join(_home(workspace), ".gemini")
 
 
-def settings_file(workspace: Workspace, scope: Scope = Scope.PERSONAL) -> str:
-    return os.path.join(workspace.project if scope is Scope.PROJECT else _home(workspace), ".gemini", "settings.json")
+def settings_file(workspace: Workspace, kind: SourceKind = SourceKind.PERSONAL) -> str:
+    return os.path.join(
+        workspace.project if kind is SourceKind.PROJECT else _home(workspace), ".gemini", "settings.json"
+    )
 
 
 def system_settings_files(workspace: Workspace) -> list[str]:
@@ -34,8 +36,8 @@ def system_settings_files(workspace: Workspace) -> list[str]:
 def skill_sources(workspace: Workspace) -> list[Source]:
     """Lowest precedence first."""
     return [
-        Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
-        for scope, folder in ((Scope.PERSONAL, _home(workspace)), (Scope.PROJECT, workspace.project))
+        Source(kind, f"{kind.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+        for kind, folder in ((SourceKind.PERSONAL, _home(workspace)), (SourceKind.PROJECT, workspace.project))
         for name in (".gemini", ".agents")
     ]
 
@@ -49,10 +51,12 @@ def extension_sources(scanner: Scanner, workspace: Workspace) -> Iterator[tuple[
             continue
         record = read_jsonc(disk, join(folder, ".gemini-extension-install.json"), problems)
         linked = strings_at([record.get("source")]) if record.get("type") == "link" else []
-        folder, scope = (workspace.absolute(linked[0]), Scope.PLUGIN_IN_PLACE) if linked else (folder, Scope.PLUGIN)
+        folder, kind = (
+            (workspace.absolute(linked[0]), SourceKind.PLUGIN_IN_PLACE) if linked else (folder, SourceKind.PLUGIN)
+        )
         if isinstance(name := read_jsonc(disk, join(folder, "gemini-extension.json"), problems).get("name"), str):
             is_on = _is_on(strings_at(enablement, name, "overrides"), workspace.project)
-            yield Source(scope, f"Extension {name}", join(folder, "skills"), name), is_on
+            yield Source(kind, f"Extension {name}", join(folder, "skills"), name), is_on
 
 
 def rule_path(folder: str) -> str:

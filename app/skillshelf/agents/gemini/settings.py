@@ -7,7 +7,7 @@ from skillshelf.agents.gemini.places import config_folder, settings_file, system
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, is_within, join
 from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 from skillshelf.skills.workspace import Workspace
 
 _TRUST = {"TRUST_FOLDER": True, "TRUST_PARENT": True, "DO_NOT_TRUST": False}
@@ -28,7 +28,7 @@ def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> 
     asks = [value_at(layer, "security", "folderTrust", "enabled") for layer in (personal | system).values()]
     rules = read(join(config_folder(workspace), "trustedFolders.json"))
     trusted = _trust(disk, workspace, rules, asks=next((ask for ask in reversed(asks) if ask is not None), True))
-    path = settings_file(workspace, Scope.PROJECT)
+    path = settings_file(workspace, SourceKind.PROJECT)
     all_off, disabled = "", {}
     for file, layer in (personal | ({} if trusted is False else {path: read(path)}) | system).items():
         where = workspace.shorten(file)

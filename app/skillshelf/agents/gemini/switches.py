@@ -8,7 +8,7 @@ from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_s
 from skillshelf.skills.disk import Kind, is_within, join
 from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import Placement, Scope
+from skillshelf.skills.placement import Placement, SourceKind
 from skillshelf.skills.plan import Edit, Target
 from skillshelf.skills.scan import Scanner
 from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
@@ -32,7 +32,9 @@ class GeminiSwitches(Switches[FixedLoadout]):
         ]
 
     def _file(self, in_project: bool) -> str:
-        return self.disk.resolve(settings_file(self.workspace, Scope.PROJECT if in_project else Scope.PERSONAL))
+        return self.disk.resolve(
+            settings_file(self.workspace, SourceKind.PROJECT if in_project else SourceKind.PERSONAL)
+        )
 
     @cached_property
     def _disabled(self) -> Mapping[bool, list[str]]:

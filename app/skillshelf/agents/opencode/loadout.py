@@ -10,7 +10,7 @@ from skillshelf.skills.catalog import Entry
 from skillshelf.skills.collation import collated
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, Placement, SourceKind, State
 from skillshelf.skills.scan import Reach, Scanner, shadowed
 from skillshelf.skills.wording import count
 from skillshelf.skills.workspace import Workspace
@@ -75,7 +75,7 @@ def _entry(group: Sequence[Placement]) -> Entry | None:
         return _contested_entry(rivals)
     if (placement := group[0]).state is not State.DESCRIBED:
         return None
-    if placement.source.scope is Scope.BUILT_IN:
+    if placement.source.kind is SourceKind.BUILT_IN:
         return BUILT_INS.entry(placement, escaped("<built-in>"), indent="  ")
     return xml_entry(placement, placement.description, escaped(placement.path), indent="  ")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import Scope, Source
+from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.scan import project_folders
 from skillshelf.skills.workspace import Workspace
 
@@ -29,15 +29,15 @@ def config_folders(workspace: Workspace) -> tuple[str, str]:
     return join(base, "opencode"), join(workspace.home, ".opencode")
 
 
-def _own_folders(disk: Disk, workspace: Workspace) -> list[tuple[Scope, str]]:
+def _own_folders(disk: Disk, workspace: Workspace) -> list[tuple[SourceKind, str]]:
     main, in_home = config_folders(workspace)
     in_project = [join(folder, ".opencode") for folder in project_folders(disk, workspace) if folder != workspace.home]
     extra = workspace.environment.get("OPENCODE_CONFIG_DIR")
     return [
-        (Scope.PERSONAL, main),
-        *((Scope.PROJECT, folder) for folder in in_project),
-        (Scope.PERSONAL, in_home),
-        *([(Scope.PERSONAL, workspace.absolute(extra))] if extra else []),
+        (SourceKind.PERSONAL, main),
+        *((SourceKind.PROJECT, folder) for folder in in_project),
+        (SourceKind.PERSONAL, in_home),
+        *([(SourceKind.PERSONAL, workspace.absolute(extra))] if extra else []),
     ]
 
 
@@ -53,13 +53,13 @@ def config_files(disk: Disk, workspace: Workspace) -> list[str]:
 
 def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str]) -> Iterator[Root]:
     for folder in (workspace.home, *project_folders(disk, workspace)):
-        scope = Scope.PERSONAL if folder == workspace.home else Scope.PROJECT
+        kind = SourceKind.PERSONAL if folder == workspace.home else SourceKind.PROJECT
         for name, variables in _VARIABLES.items():
             stated = [v for v in variables if workspace.environment.get(v, "").lower() in ("1", "true")]
-            source = Source(scope, f"{scope.capitalize()} ({name})", os.path.join(folder, name, "skills"))
+            source = Source(kind, f"{kind.capitalize()} ({name})", os.path.join(folder, name, "skills"))
             yield Root(source, dot_folders=True, off=f"{stated[0]} is set." if stated else "")
-    for scope, folder in _own_folders(disk, workspace):
+    for kind, folder in _own_folders(disk, workspace):
         for name in ("skills", "skill"):
-            yield Root(Source(scope, f"{scope.capitalize()} ({os.path.basename(folder)})", join(folder, name)))
+            yield Root(Source(kind, f"{kind.capitalize()} ({os.path.basename(folder)})", join(folder, name)))
     for root in map(workspace.absolute, paths):
-        yield Root(Source(Scope.ADDED, f"Added {workspace.shorten(root)}", root))
+        yield Root(Source(SourceKind.ADDED, f"Added {workspace.shorten(root)}", root))

@@ -6,7 +6,7 @@ from skillshelf.analysis.rows import Query, Row, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import RANK, Scope, State
+from skillshelf.skills.placement import RANK, SourceKind, State
 from skillshelf.skills.wording import count
 
 _SUGGESTED = 5
@@ -53,6 +53,6 @@ def _bare(typed: str) -> str:
 def _remoteness(view: View, row: Row) -> int:
     if row.state is not State.NOT_LOADED:
         return 0
-    if row.placement.source.scope is Scope.LEFTOVER:
+    if row.placement.source.kind is SourceKind.LEFTOVER:
         return 3
     return 1 if row.placement.agent == view.agent.id else 2

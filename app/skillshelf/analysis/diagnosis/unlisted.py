@@ -11,7 +11,7 @@ from skillshelf.skills.advice import Advice
 from skillshelf.skills.checks import Checks
 from skillshelf.skills.faults import Fault
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import Placement, Scope, State
+from skillshelf.skills.placement import Placement, SourceKind, State
 from skillshelf.skills.walk import SKILL_FILE
 
 # The cause, its headline, and the fix where nothing more exact is known.
@@ -36,10 +36,10 @@ _BY_STATE = {
         "Give it a description, and a name that no other skill has. Then ask {agent} to list its skills.",
     ),
 }
-_BY_SCOPE = {
-    Scope.LEFTOVER: "Install or update the plugin that it belongs to.",
-    Scope.SYNCED: "Sign in to {agent} with the account that holds it.",
-    Scope.PLUGIN: "Have the plugin installed and on for this project, or copy the skill's folder into {folder}.",
+_BY_KIND = {
+    SourceKind.LEFTOVER: "Install or update the plugin that it belongs to.",
+    SourceKind.SYNCED: "Sign in to {agent} with the account that holds it.",
+    SourceKind.PLUGIN: "Have the plugin installed and on for this project, or copy the skill's folder into {folder}.",
 }
 
 
@@ -60,7 +60,7 @@ def diagnose_unlisted(view: View, skill: Skill, advice: Advice) -> Diagnosis:
         return Diagnosis(Cause.MISREAD, "Its description is misread.", explanation, misread.fix, misread.written)
     cause, headline, general_fix = _BY_STATE[placement.state]
     if placement.state is State.NOT_LOADED:
-        general_fix = _BY_SCOPE.get(placement.source.scope, general_fix)
+        general_fix = _BY_KIND.get(placement.source.kind, general_fix)
     words = {"agent": view.agent.title, "folder": folder, "file": shorten(skill.file)}
     fix = advice.fix(view.loadout, placement) or _file_fix(view, placement) or general_fix.format_map(words)
     return Diagnosis(cause, headline.format_map(words), placement.reason, fix)
@@ -77,14 +77,14 @@ def _out_of_reach(view: View, skill: Skill, folder: str) -> Diagnosis:
             fix = f"Copy it to NAME/{SKILL_FILE} in {folder}."
         else:
             # A link would break when the plugin is updated, or the skill switched on.
-            may_move = elsewhere.source.plugin or elsewhere.parked or elsewhere.source.scope is Scope.LEFTOVER
+            may_move = elsewhere.source.plugin or elsewhere.parked or elsewhere.source.kind is SourceKind.LEFTOVER
             fix = f"{'Copy' if may_move else 'Link'} its folder into {folder}."
     return Diagnosis(Cause.NOT_LOADED, f"{title} does not load it.", explanation, fix)
 
 
 def _file_fix(view: View, placement: Placement) -> str:
     """The findings' fix, where they can trace the failure to a fault in the file."""
-    if placement.state not in (State.NOT_LOADED, State.REJECTED) or placement.source.scope is Scope.LEFTOVER:
+    if placement.state not in (State.NOT_LOADED, State.REJECTED) or placement.source.kind is SourceKind.LEFTOVER:
         return ""
     if not placement.path or view.agent not in view.inventory.present:
         return ""

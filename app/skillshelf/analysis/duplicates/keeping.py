@@ -10,11 +10,11 @@ from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import bare_name
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, RANK, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, RANK, Placement, SourceKind, State
 
 _IN_FULL = (State.DESCRIBED, State.LOADED)
-_MOVABLE = (Scope.PERSONAL, Scope.PLUGIN)
-_IMPOSED = (Scope.MANAGED, Scope.SYNCED, Scope.BUILT_IN)
+_MOVABLE = (SourceKind.PERSONAL, SourceKind.PLUGIN)
+_IMPOSED = (SourceKind.MANAGED, SourceKind.SYNCED, SourceKind.BUILT_IN)
 
 
 class Merit(NamedTuple):
@@ -33,22 +33,22 @@ def _live(skill: Skill) -> list[Placement]:
     return [placement for placement in skill.placements if placement.state in ENABLED]
 
 
-def _has_scope(skill: Skill, *scopes: Scope) -> bool:
-    return any(placement.source.scope in scopes for placement in _live(skill))
+def _is_from(skill: Skill, *kinds: SourceKind) -> bool:
+    return any(placement.source.kind in kinds for placement in _live(skill))
 
 
 def _merits(texts: Mapping[Skill, Text]) -> Sequence[Merit]:
     """The first one that tells two copies apart decides."""
     return (
         Merit("It is the only copy that is on.", lambda skill: skill.enabled),
-        Merit("It is provided for you, and stays in any case.", lambda skill: _has_scope(skill, *_IMPOSED)),
-        Merit("It works in every project.", lambda skill: any(p.source.scope not in IN_PROJECT for p in _live(skill))),
+        Merit("It is provided for you, and stays in any case.", lambda skill: _is_from(skill, *_IMPOSED)),
+        Merit("It works in every project.", lambda skill: any(p.source.kind not in IN_PROJECT for p in _live(skill))),
         Merit("It reaches the most agents.", lambda skill: len({p.agent for p in _live(skill)})),
         Merit("It is the most visible to the model.", lambda skill: -RANK[skill.placements[0].state]),
         Merit("It has been used the most.", lambda skill: max(p.uses for p in skill.placements)),
         Merit("Its body is the longest.", lambda skill: texts[skill].sketch.size),
-        Merit("Its plugin keeps it up to date.", lambda skill: _has_scope(skill, Scope.PLUGIN)),
-        Merit("It is your own copy.", lambda skill: _has_scope(skill, Scope.PERSONAL)),
+        Merit("Its plugin keeps it up to date.", lambda skill: _is_from(skill, SourceKind.PLUGIN)),
+        Merit("It is your own copy.", lambda skill: _is_from(skill, SourceKind.PERSONAL)),
         Merit("Its catalog entry is the shortest.", lambda skill: -len(skill.name + skill.placements[0].description)),
     )
 
@@ -106,11 +106,11 @@ class _Staying:
             state = placement.state
             if state is State.SHADOWED and not self._has_outside_rival(placement):
                 state = State.DESCRIBED  # once the copies ahead of it are off
-            offer = _Offer(state, placement.source.scope not in IN_PROJECT)
+            offer = _Offer(state, placement.source.kind not in IN_PROJECT)
             self._offers[placement.agent].setdefault(offer, skill)
 
     def why_needed(self, skill: Skill) -> str:
-        if _has_scope(skill, *_IMPOSED):
+        if _is_from(skill, *_IMPOSED):
             return "It is provided for you, and cannot be moved."
         if has_folder(skill) and os.path.dirname(skill.file) in self._folders:
             return "Its folder holds a copy that stays."
@@ -124,12 +124,12 @@ class _Staying:
                     return f"{title} would be left without the skill in your other projects."
                 return f"In {title}, the other copy is {offers[0].state}."
             # Such a copy goes off by a setting that names it, which would hit its namesake too.
-            if placement.source.scope not in _MOVABLE and (placement.agent, placement.name) in self._names:
+            if placement.source.kind not in _MOVABLE and (placement.agent, placement.name) in self._names:
                 return f"It is not yours to move, and {title} cannot tell it by name from the copy that stays."
         return ""
 
     def provider(self, placement: Placement) -> Skill | None:
-        local = placement.source.scope in IN_PROJECT
+        local = placement.source.kind in IN_PROJECT
         offers = self._offers[placement.agent].items()
         return next((s for o, s in offers if _serves(o.state, placement.state) and (o.everywhere or local)), None)
 

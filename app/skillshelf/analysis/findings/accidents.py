@@ -9,10 +9,10 @@ from skillshelf.skills.checks import Checks
 from skillshelf.skills.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.placement import ENABLED, Placement, Scope, State
+from skillshelf.skills.placement import ENABLED, Placement, SourceKind, State
 from skillshelf.skills.walk import SKILL_FILE
 
-_NEVER_MEANT = (Scope.LEFTOVER, Scope.SYNCED, Scope.BUILT_IN)
+_NEVER_MEANT = (SourceKind.LEFTOVER, SourceKind.SYNCED, SourceKind.BUILT_IN)
 _SET_ASIDE = ("disabled", "archive", "deprecated", "backup")
 
 
@@ -24,7 +24,7 @@ class Accidents:
 
     def is_one(self, placement: Placement) -> bool:
         source = placement.source
-        if placement.parked or placement.state is State.OFF or source.scope in _NEVER_MEANT or not placement.path:
+        if placement.parked or placement.state is State.OFF or source.kind in _NEVER_MEANT or not placement.path:
             return False
         if placement.state is State.REJECTED:
             return True

@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from skillshelf.analysis.projects import project_budget
 from skillshelf.index.user_folders import FolderKind
 from skillshelf.skills.inventory import short_id
-from skillshelf.skills.placement import Scope
+from skillshelf.skills.placement import SourceKind
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 
@@ -25,7 +25,7 @@ def projects(page: CurrentPage) -> HTMLResponse:
         budgets={id: project_budget(shelf.renewed(view, path)) for id, path in shown.items},
         added_by_user=shelf.user_folders.paths("projects"),
         extra={short_id(path): path for path in shelf.user_folders.paths("extra")},
-        extra_entries=sum(entry.placement.source.scope is Scope.ADDED for entry in view.catalog.own),
+        extra_entries=sum(entry.placement.source.kind is SourceKind.ADDED for entry in view.catalog.own),
         problem=shelf.user_folders.problem,
     )
 
