@@ -6,6 +6,7 @@ import tempfile
 import time
 import urllib.request
 from pathlib import Path
+from urllib.parse import urljoin
 
 with tempfile.TemporaryDirectory() as home:
     skill = Path(home, ".claude", "skills", "socks", "SKILL.md")
@@ -15,14 +16,13 @@ with tempfile.TemporaryDirectory() as home:
     with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE, text=True) as server:
         try:
             link = next(line.strip() for line in server.stdout or () if line.startswith("http"))
-            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
-            address = link.partition("/?")[0]
+            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             while 'id="scan"' in browser.open(link, timeout=30).read().decode():
                 time.sleep(0.1)
             for url, expected in (
                 (link, "skillshelf"),
-                (f"{address}/catalog", "- socks: Sorts socks"),
-                (f"{address}/static/vendor/htmx.min.js", "htmx"),
+                (f"{link}catalog", "- socks: Sorts socks"),
+                (urljoin(link, "/static/vendor/htmx.min.js"), "htmx"),
             ):
                 if expected not in browser.open(url, timeout=30).read().decode():
                     sys.exit(f"{url} does not show {expected!r}")

@@ -11,7 +11,7 @@ on("keydown", (event) => {
   if (event.key === "z" && command) byId("undo")?.click();
   if (event.key !== "/" || command) return;
   event.preventDefault();
-  if (!byId("search")) return location.assign(`${document.querySelector('.tabs a[href^="/skills"]')?.href ?? "/skills"}#search`);
+  if (!byId("search")) return location.assign(`${document.querySelector('.tabs a[href*="/skills"]')?.href ?? "skills"}#search`);
   byId("search").scrollIntoView({ block: "center" }); // the answers come below it
   byId("search").focus();
   byId("search").select();

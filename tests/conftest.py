@@ -58,6 +58,5 @@ def home():
 def client(home):
     """Signed in, with no watcher: after writing files, call `client.app.state.shelf.reconcile()`."""
     app = create_app(home.shelf(), Choice(), "secret")
-    headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {"skillshelf-7545": "secret"}
-    with TestClient(app, base_url="http://127.0.0.1:7545", headers=headers, cookies=cookies) as client:
+    with TestClient(app, base_url="http://127.0.0.1:7545/secret", headers={"Sec-Fetch-Site": "same-origin"}) as client:
         yield client

@@ -2,6 +2,8 @@
 
 import random
 
+from skillshelf.analysis.duplicates.report import find_duplicates
+
 LATIN, CYRILLIC = "abcdefghijklmnop", "абвгдежзиклмнопр"
 CHINESE = "".join(map(chr, range(0x4E00, 0x5000)))
 
@@ -17,3 +19,8 @@ def prose(seed, length=300, letters=LATIN):
 def clusters(home):
     found = home.json("duplicates")["clusters"]
     return sorted((c["kind"], sorted(skill["name"] for skill in c["skills"])) for c in found)
+
+
+def only_cluster(home):
+    (cluster,) = find_duplicates(home.view()).clusters
+    return cluster

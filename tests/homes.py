@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -76,12 +77,12 @@ class Home:
         """Claude Code's user settings, with no built-ins unless the values say otherwise."""
         return self.write({".claude/settings.json": {"json": NO_BUILT_INS | values}})
 
-    def plugin(self, name, skills, enabled=True):
+    def plugin(self, name, skills, enabled=True, **manifest):
         """Installs a Claude Code plugin, given as descriptions by skill name, from the marketplace `shop`."""
         base = ".claude/plugins"
         cache, clone = f"{base}/cache/shop/{name}/1.0.0", f"{base}/marketplaces/shop"
         for folder in (cache, f"{clone}/{name}"):
-            self.write({f"{folder}/.claude-plugin/plugin.json": {"json": {"name": name}}})
+            self.write({f"{folder}/.claude-plugin/plugin.json": {"json": {"name": name, **manifest}}})
             for skill, description in skills.items():
                 self.skill(skill, description, root=f"{folder}/skills")
         known = {
@@ -96,6 +97,35 @@ class Home:
         self._extend(f"{clone}/.claude-plugin/marketplace.json", "plugins", [listing], **shop)
         self._extend(".claude/settings.json", "enabledPlugins", {f"{name}@shop": enabled})
         return self.path / cache
+
+    def update_plugin(self, name, version, keep_old=False):
+        """As the client does: a fresh copy of the marketplace's, and the record pointed at it."""
+        base, records = self / ".claude/plugins", self / ".claude/plugins/installed_plugins.json"
+        content, new = json.loads(records.read_bytes()), base / "cache/shop" / name / version
+        record = content["plugins"][f"{name}@shop"][0]
+        shutil.copytree(base / "marketplaces/shop" / name, new)
+        if not keep_old:
+            shutil.rmtree(record["installPath"])
+        record["installPath"] = str(new)
+        self.write({records: {"json": content}})
+        return new
+
+    def know(self, *projects):
+        """Makes the folders, and records them as projects that Claude Code was started in."""
+        self.write({project: {"dir": True} for project in projects})
+        self._extend(".claude.json", "projects", {str(self / project): {} for project in (PROJECT, *projects)})
+        return self
+
+    def names(self, project=PROJECT, agent=None):
+        """The user's entries in the catalog."""
+        catalog = self.shelf(project).view(Choice(agent)).catalog
+        return [entry.placement.name for entry in catalog.sent if not entry.built_in]
+
+    def at(self, project):
+        """The same home, for commands that run in another project."""
+        other = Home(self.path)
+        other.project, other.shelves = self / project, self.shelves
+        return other
 
     def _extend(self, file, key, more, **start):
         content = json.loads((self / file).read_bytes()) if (self / file).exists() else start

@@ -11,9 +11,9 @@ CLAUDE_SETTINGS = (
 )
 
 
-def git(home, *arguments):
+def git(home, *arguments, check=True):
     command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]
-    return subprocess.run(command, cwd=home.project, capture_output=True, encoding="utf-8", check=True).stdout
+    return subprocess.run(command, cwd=home.project, capture_output=True, encoding="utf-8", check=check).stdout
 
 
 def named(home, name, root):
@@ -61,3 +61,13 @@ def listed(home):
     """Each agent's catalog, as (agent, name) pairs."""
     view = home.view()
     return {(v.agent.id, e.placement.name) for v in (view, *view.other_agents) for e in v.catalog.sent}
+
+
+def repository(home):
+    git(home, "init", "--quiet", "--initial-branch=main")
+    git(home, "commit", "--quiet", "--allow-empty", "--message", "Start")
+    return home
+
+
+def hook(command):
+    return {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command}]}]}}

@@ -12,19 +12,19 @@ ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "app/skillshelf"
 
 # `changes` writes the user's files. The others write skillshelf's own: its data folder, and the demo's made-up home.
-WRITERS = ("changes/", "index/", "demo/")
+WRITERS = ("changes/", "index/", "store/", "demo/")
 ALLOWED_CALLS = {
-    "switchboard.py": {"filelock.FileLock"},
+    "actions/changing.py": {"skillshelf.store.data_folder.locked"},
     "web/listening.py": {"filelock.FileLock"},
-    "web/guards.py": {"skillshelf.index.data_folder.write_private"},  # the sign-in token
-    "web/server.py": {"skillshelf.index.data_folder.write_private"},  # the page that opens the browser
+    "web/guards.py": {"skillshelf.store.data_folder.write_private"},  # the sign-in token
+    "web/server.py": {"skillshelf.store.data_folder.write_private"},  # the page that opens the browser
     "skills/repositories.py": {"subprocess.run"},  # asks git what it tracks
 }
 WRITING_NAMES = re.compile(
     r"os\.(f?ch(mod|own)|f?truncate|fdopen|link|makedirs|mk\w+|open|popen|remove(dirs)?|renames?|replace|rmdir"
     r"|spawn\w+|symlink|system|unlink|utime|write)"
     r"|shutil\.(?!which|get_terminal_size)\w+|subprocess\.(run|Popen|call|check_\w+)"
-    r"|(tempfile|ctypes|sqlite3)\.\w+|filelock\.\w*Lock|skillshelf\.index\.data_folder\.write_private"
+    r"|(tempfile|ctypes|sqlite3)\.\w+|filelock\.\w*Lock|skillshelf\.store\.data_folder\.(write_private|locked)"
 )
 WRITING_METHODS = {
     "chmod", "hardlink_to", "mkdir", "rename", "rmdir", "symlink_to", "touch", "unlink", "write_bytes", "write_text",
@@ -78,13 +78,13 @@ def test_only_the_writers_write():
     assert found == ALLOWED_CALLS
 
 
-def test_only_the_switchboard_calls_on_changes():
+def test_only_one_action_calls_on_changes():
     callers = [
         name
         for name, source in sources("changes/").items()
         if any(full.startswith("skillshelf.changes") for full in imported_names(ast.parse(source)).values())
     ]
-    assert callers == ["switchboard.py"]
+    assert callers == ["actions/changing.py"]
 
 
 def test_no_agent_is_named_outside_the_agents_and_the_demo():

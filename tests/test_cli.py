@@ -83,7 +83,7 @@ def test_asking_for_what_is_already_so_succeeds_and_says_so(home, words):
     assert (home.json(*words)["applied"], home.json("history")["changes"]) == (False, [])
 
 
-@pytest.mark.parametrize(("typed", "hint"), [("sokcs", "socks"), ("wash", "zinc:wash"), ("zinc", "--plugin zinc")])
+@pytest.mark.parametrize(("typed", "hint"), [("sokcs", "socks"), ("was", "zinc:wash"), ("zinc", "--plugin zinc")])
 def test_a_near_miss_is_suggested_and_not_switched(home, typed, hint):
     home.skill("socks")
     home.plugin("zinc", {"wash": "Washes"})

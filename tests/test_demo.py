@@ -13,14 +13,15 @@ from fastapi.testclient import TestClient
 
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import Choice, parse_window
 from skillshelf.cli import skillshelf
 from skillshelf.demo.lifetime import demo_shelf
-from skillshelf.index.pins import Pins
 from skillshelf.plans.fit.goal import pinned_skills
 from skillshelf.skills.disk import is_within
 from skillshelf.skills.placement import State
-from skillshelf.switchboard import history
+from skillshelf.store.pins import Pins
+from skillshelf.store.records import Records
 from skillshelf.web.app import create_app
 from skillshelf.web.listening import DEFAULT_PORT
 
@@ -33,9 +34,9 @@ def shelf():
 
 @contextmanager
 def signed_in(shelf):
-    headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {"skillshelf-80": "secret"}
+    headers = {"Sec-Fetch-Site": "same-origin"}
     app = create_app(shelf, Choice(), "secret")
-    with TestClient(app, base_url="http://127.0.0.1", headers=headers, cookies=cookies) as client:
+    with TestClient(app, base_url="http://127.0.0.1/secret", headers=headers) as client:
         yield client
 
 
@@ -46,7 +47,7 @@ def demo(shelf):
 
 
 def skill_id(shelf, name):
-    return shelf.view(Choice()).inventory.find(name).id
+    return resolve(shelf.view(Choice()).inventory, name).id
 
 
 def test_every_tab_has_content_and_says_that_it_is_a_demo(demo):
@@ -76,13 +77,13 @@ def test_it_is_far_over_at_200k_and_one_switch_away_at_1m(shelf, demo):
 @pytest.mark.parametrize("window", ["200k", "1M"])
 def test_fit_has_a_plan_for_its_pins(shelf, window):
     place = ["--home", shelf.workspace.home, "--project", shelf.workspace.project, "--window", window]
-    before = len(history(shelf).changes)
+    before = len(Records(shelf.folder).history().changes)
     assert CliRunner().invoke(skillshelf, ["fit", "--apply", *place]).exit_code == 0
     shelf.reconcile()
     view = shelf.view(Choice(tokens=parse_window(window)))
     pinned = pinned_skills(view.inventory, Pins(shelf.folder).all()).values()
     assert [view.state(skill) for skill in pinned] == [State.DESCRIBED] * 5
-    assert len(history(shelf).changes) == before + 1
+    assert len(Records(shelf.folder).history().changes) == before + 1
 
 
 def test_it_has_two_profiles_and_something_staged(demo):

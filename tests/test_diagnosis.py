@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from homes import skill_text
+from skillshelf.analysis.lookup import resolve
 
 SKILL = ".claude/skills/mine/SKILL.md"
 
@@ -76,7 +77,7 @@ def test_an_unknown_name_is_refused_with_the_nearest_ones(home):
     home.skill("pdf-forms")
     refused = home.run("why", "pdf")
     assert (refused.exit_code, refused.stdout) == (1, "")
-    assert "The nearest are: pdf-forms." in refused.stderr
+    assert "Did you mean pdf-forms?" in refused.stderr
 
 
 def test_a_cut_at_the_cap_shows_the_lost_words_whole(home):
@@ -145,6 +146,6 @@ def test_the_overview_diagnoses_the_very_name_before_a_longer_one(home, client):
     client.app.state.shelf.reconcile()
     text = client.get("/", params={"why": "Mine"}).text
     assert "dropped for budget" in text
-    assert f"/fit?pin={home.view().inventory.find('mine').id}" in text
+    assert f"/fit?pin={resolve(home.view().inventory, 'mine').id}" in text
     assert "a-mine" in text.partition("Other matches")[2].partition("</section>")[0]
     assert "No skill here matches" in client.get("/", params={"why": "absent"}).text

@@ -2,17 +2,12 @@
 
 import pytest
 
-from copies import prose
+from copies import only_cluster, prose
 from homes import PROJECT
 from skillshelf.analysis.duplicates import differences, find_duplicates
 
 PERSONAL, IN_PROJECT = ".claude/skills", f"{PROJECT}/.claude/skills"
 MANUAL = "disable-model-invocation: true\n"
-
-
-def only_cluster(home):
-    (cluster,) = find_duplicates(home.view()).clusters
-    return cluster
 
 
 def names(copies):
@@ -34,7 +29,7 @@ def test_a_full_skill_is_kept_over_a_stub_of_it(home):
     home.skill("wash", body=prose(1))
     home.plugin("zinc", {"wash": "Does a thing"})
     cluster = only_cluster(home)
-    assert (cluster.keep.name, cluster.advice(cluster.keep).reason) == ("wash", "Its body is the longest.")
+    assert (cluster.keep.name, cluster.advice(cluster.keep).reason) == ("wash", "The other copy is only a stub.")
     assert "compare first" in cluster.advice(cluster.skills[1]).reason
 
 
@@ -145,7 +140,12 @@ def test_a_long_cluster_warns_of_other_files_that_are_not_on_the_page(home, clie
         last = home.skill("s" * length)
     home.write({last.with_name("run.py"): "print()"})
     assert "Keep this one</button>" not in client.get("/duplicates").text
-    assert "Other files differ in 1 spare copy" in client.get(f"/duplicates/{only_cluster(home).id}").text
+    for name in ("a", "b"):
+        home.write({home.skill(name).with_name("run.py"): "print()"})
+    cluster = only_cluster(home)
+    client.app.state.shelf.reconcile()
+    page = client.get(f"/duplicates/{cluster.id}", params={"keep": cluster.skills[-1].id, "page": 2}).text
+    assert "Other files differ in 3 spare copies" in page
 
 
 def test_a_skill_page_names_the_copies(home, client):

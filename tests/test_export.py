@@ -29,7 +29,7 @@ def test_the_download_is_what_the_command_prints(home, client, form):
     every_kind(home)
     while client.app.state.shelf.read_logs():
         pass
-    assert f'href="/export.{form}"' in client.get("/skills").text
+    assert f'href="/secret/export.{form}"' in client.get("/skills").text
     response = client.get(f"/export.{form}")
     assert response.content == home.run("export", "--format", form).stdout_bytes
     assert response.headers["content-disposition"].endswith(f"skills.{form}")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from skillshelf.analysis.findings.causes import CAUSES
 from skillshelf.analysis.findings.facts import read_facts
 from skillshelf.analysis.findings.report import inventory_report
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import Choice
 from skillshelf.skills.faults import Fault
 
@@ -193,7 +194,7 @@ def test_a_warm_check_reads_no_file(home):
 def test_the_pages_show_a_finding_as_text_with_its_fix(home, client):
     home.write({FILE: text(f"{WHEN} #<b hx-post=x>")})
     client.app.state.shelf.reconcile()
-    skill = home.view().inventory.find("socks")
+    skill = resolve(home.view().inventory, "socks")
     for path in ("/findings", "/findings?cause=yaml-syntax-in-text", f"/skills/{skill.id}"):
         page = client.get(path).text
         assert "which takes “#&lt;b hx-post=x&gt;”" in page

@@ -4,6 +4,7 @@ import re
 import shutil
 
 from homes import PROJECT
+from skillshelf.analysis.lookup import resolve
 from switch_homes import every_kind
 
 
@@ -28,7 +29,7 @@ def crowded(home, columns=150):
 
 
 def pin(client, home, name):
-    assert client.post("/pins", data={"add": home.view().inventory.find(name).id}).status_code == 204
+    assert client.post("/pins", data={"add": resolve(home.view().inventory, name).id}).status_code == 204
 
 
 def test_name_only_on_one_rival_is_enough_and_undo_restores_every_byte(home):
@@ -184,7 +185,7 @@ def test_the_next_actions_give_their_simulated_effect(home, client):
 
 def test_trying_a_pin_changes_nothing_until_it_is_applied(home, client):
     tree = crowded(home).tree()
-    skill = home.view().inventory.find("wanted").id
+    skill = resolve(home.view().inventory, "wanted").id
     text = client.get("/fit", params={"pin": skill}).text
     assert (home.tree(), home.json("fit")["pins"]) == (tree, [])
     assert client.post(f"/fit/apply?pin={skill}", data={"shown": "stale"}).status_code == 409

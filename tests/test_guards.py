@@ -1,20 +1,31 @@
+import re
+
 import pytest
 
+from skillshelf.analysis.lookup import resolve
 from skillshelf.web.guards import load_token
 
 
-def test_reading_needs_the_token(client):
-    client.cookies.clear()
-    assert client.get("/").status_code == 401
-    assert client.get("/?token=wrong").status_code == 401
+@pytest.mark.parametrize("path", ["/", "/skills", "/?token=secret", "/wrong/", "/secrets/", "/wrong/secret/"])
+def test_reading_needs_the_token(client, path):
+    response = client.get(f"http://127.0.0.1:7545{path}", headers={"Cookie": "skillshelf-7545=secret"})
+    assert response.status_code == 401
+    assert "secret" not in response.text
 
 
-def test_the_token_is_traded_for_a_cookie_and_leaves_the_address(client):
-    client.cookies.clear()
-    response = client.get("/skills?q=a&token=secret", follow_redirects=False)
-    assert response.headers["location"] == "/skills?q=a"
-    assert {"HttpOnly", "SameSite=lax"} <= set(response.headers["set-cookie"].split("; "))
-    assert client.get("/").status_code == 200
+def test_the_link_works_without_a_cookie_or_a_script_and_is_sent_to_no_other_site(client):
+    response = client.get("/", follow_redirects=False)
+    assert (response.status_code, response.headers["referrer-policy"]) == (200, "same-origin")
+    assert "set-cookie" not in response.headers
+    links = set(re.findall(r'(?:href|hx-get|hx-post)="(/[^"]*)"', response.text))
+    assert {link.split("/")[1] for link in links} == {"secret", "static"}
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\xfe", b"short\n", b"x" * 43])
+def test_a_token_file_that_holds_anything_else_is_replaced(tmp_path, content):
+    (tmp_path / "token").write_bytes(content)
+    assert re.fullmatch("[0-9a-f]{32}", token := load_token(tmp_path))
+    assert load_token(tmp_path) == token
 
 
 def test_the_token_is_private_and_survives_a_restart(tmp_path):
@@ -41,7 +52,7 @@ def test_another_host_name_is_refused(client, host):
 def test_only_our_own_pages_can_change_anything(home, client, headers, status):
     path = home.skill("socks")
     del client.headers["Sec-Fetch-Site"]
-    form = {"skill": home.view().inventory.find("socks").id, "to": "off"}
+    form = {"skill": resolve(home.view().inventory, "socks").id, "to": "off"}
     assert client.post("/switch", data=form, headers=headers).status_code == status
     assert path.exists() == (status == 403)
 
@@ -50,6 +61,8 @@ def test_an_oversized_request_is_refused(client):
     assert client.post("/switch", data={"skill": "x" * 1_000_001}).status_code == 413
 
 
-@pytest.mark.parametrize("path", ["/", "/docs", "/static/app.js"])
+@pytest.mark.parametrize("path", ["/", "/secret/", "/secret/docs", "/static/app.js"])
 def test_every_answer_carries_the_content_security_policy(client, path):
-    assert client.get(path).headers["content-security-policy"].startswith("default-src 'self'")
+    assert (
+        client.get(f"http://127.0.0.1:7545{path}").headers["content-security-policy"].startswith("default-src 'self'")
+    )

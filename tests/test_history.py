@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 
+from skillshelf.analysis.lookup import resolve
 from switch_homes import every_kind, listed, named
 
 
@@ -29,7 +30,7 @@ def test_undo_keeps_unrelated_later_work(home):
     assert (values["theme"], values["skillOverrides"]) == ("dark", {"dataviz": "off"})
 
 
-def test_undo_refuses_to_overwrite_later_work(home):
+def test_undo_never_overwrites_later_work(home):
     settings = every_kind(home) / ".claude/settings.json"
     home.run("disable", "loop")
     home.run("disable", "folder")
@@ -37,7 +38,7 @@ def test_undo_refuses_to_overwrite_later_work(home):
     named(home, "folder", ".claude/skills")
     tree = home.tree()
     assert 'has since been set to "name-only"' in home.run("undo", 1).stderr
-    assert "~/.claude/skills/folder exists again" in home.run("undo", 2).stderr
+    assert "~/.claude/skills/folder is back already" in home.run("undo", 2).stdout
     assert home.tree() == tree
 
 
@@ -84,7 +85,7 @@ def test_what_the_user_brought_back_is_no_comeback(home):
 def test_a_plan_that_changed_since_it_was_shown_is_refused(home, client):
     inventory = every_kind(home).view().inventory
     client.app.state.shelf.reconcile()
-    form, tree = {"skill": [inventory.find(name).id for name in ("folder", "loop")], "to": "off"}, home.tree()
+    form, tree = {"skill": [resolve(inventory, name).id for name in ("folder", "loop")], "to": "off"}, home.tree()
     shown = re.search(r'name="shown" value="(\w+)"', client.post("/switch", data=form).text)[1]
     assert home.tree() == tree
     tree = home.write({".claude/skills/again": {"link": "folder"}}).tree()

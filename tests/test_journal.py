@@ -8,21 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from skillshelf.analysis.lookup import resolve
 from skillshelf.changes.apply import apply_plan
-from skillshelf.changes.records import Records
 from skillshelf.changes.rollback import recover
 from skillshelf.plans.switching import plan_wishes
 from skillshelf.plans.wishes import Wish
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Target
+from skillshelf.store.records import Records
 from switch_homes import every_kind, listed
 
 BULK = ["folder", "shared", "git:sync", "tracked", "draft", "zinc:wash", "tin:cut", "loop"]
 # Runs the command line, and dies without any clean-up after its nth change to the disk. Each n gets a child.
 KILLER = """
 import itertools, os, sys
-from skillshelf import switchboard
-from skillshelf.changes import files, records, rollback
+from skillshelf.actions import changing
+from skillshelf.changes import files, rollback
 from skillshelf.cli import skillshelf
 
 def arm(step):
@@ -33,16 +34,16 @@ def arm(step):
             if next(calls) == step:
                 os._exit(9)
         return call
-    for name in ("mkdir", "rmdir", "replace", "unlink", "fsync"):
+    for name in ("mkdir", "rmdir", "replace", "rename", "unlink", "fsync"):
         setattr(os, name, dying(getattr(os, name)))
-    for module in (files, records, rollback):
+    for module in (files, rollback):
         module.rename_without_replacing = dying(module.rename_without_replacing)
 
 for line in sys.stdin:
     if not (child := os.fork()):
         os.dup2(2, 1)
-        apply_plan = switchboard.apply_plan
-        switchboard.apply_plan = lambda *a: arm(int(line)) or apply_plan(*a)
+        apply_plan = changing.apply_plan
+        changing.apply_plan = lambda *a: arm(int(line)) or apply_plan(*a)
         os._exit(skillshelf.main(sys.argv[1:], standalone_mode=False) or 0)
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 """
@@ -73,7 +74,7 @@ def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
 
 def bulk_plan(home):
     inventory = every_kind(home).view().inventory
-    wishes = [Wish(inventory.find(name), Target.OFF) for name in BULK]
+    wishes = [Wish(resolve(inventory, name), Target.OFF) for name in BULK]
     return plan_wishes(inventory, wishes), Records(home.shelf().folder)
 
 

@@ -22,15 +22,15 @@ def dotfiles(home):
 
 def test_a_skill_that_dotfiles_ignore_stays_out_of_git_status(home):
     tree = dotfiles(home).tree()
-    assert home.json("disable", "private")["notes"] == []
-    assert git(home, "--no-optional-locks", "-C", home / "dot", "status", "--porcelain") == ""
+    assert home.json("disable", "private")["moves"] == []
+    assert git(home, "--no-optional-locks", "-C", home / "dot", "status", "--porcelain") == "?? claude/settings.json\n"
     home.run("enable", "private")
     assert home.tree() == tree
 
 
-def test_moving_a_skill_that_dotfiles_track_says_so_and_hides_nothing(home):
-    assert "Git tracks skills in ~/dot/claude/skills" in dotfiles(home).run("disable", "shared").stdout
-    assert "?? claude/skills-disabled/" in git(home, "-C", home / "dot", "status", "--porcelain")
+def test_a_skill_that_dotfiles_track_stays_in_place_and_says_why(home):
+    assert "goes off by a setting. Git tracks it." in dotfiles(home).run("disable", "shared").stdout
+    assert git(home, "-C", home / "dot", "status", "--porcelain") == "?? claude/settings.json\n"
 
 
 @pytest.mark.parametrize("stand_in", [{"link": "../park"}, {"link": "../.agents/skills"}, {"link": "skills"}, "text"])

@@ -1,11 +1,12 @@
 import pytest
 
 from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.lookup import resolve
 
 
 def misread(home, content):
     view = home.write({".claude/skills/socks/SKILL.md": content}).view()
-    return misreading(view.inventory, view.inventory.find("socks").placement("claude-code"))
+    return misreading(view.inventory, resolve(view.inventory, "socks").placement("claude-code"))
 
 
 @pytest.mark.parametrize(

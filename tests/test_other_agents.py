@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from homes import PROJECT, Home
 from skillshelf.agents import known_agents
 from skillshelf.agents.copilot.fitting import fit
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import Choice
 from skillshelf.skills import scan
 from skillshelf.skills.jsonc import parse_jsonc
@@ -178,7 +179,7 @@ def test_gemini_loads_a_project_unless_it_is_distrusted(home, rules, state, note
 def test_gemini_says_why_it_passes_over_a_nested_skill(home):
     home.write({".gemini": {"dir": True}})
     add(home, "deep", folder="group/deep")
-    placement = home.view("gemini").inventory.find("deep").placement("gemini")
+    placement = resolve(home.view("gemini").inventory, "deep").placement("gemini")
     assert placement.state is State.NOT_LOADED
     assert "only skills/NAME/SKILL.md" in placement.reason
 

@@ -22,7 +22,7 @@ def track(home, name):
     home.write({f"work/app/{name}/SKILL.md": "Steps."})
     for arguments in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", "-C", home.project, *arguments], check=True)
-    return Repositories(home.shelf().snapshot)
+    return Repositories(home.shelf().snapshot, str(home.path))
 
 
 @pytest.mark.parametrize(("platform", "tracked"), [("darwin", True), ("linux", False)])

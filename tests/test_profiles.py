@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from homes import PROJECT
+from skillshelf.actions.changing import change
+from skillshelf.actions.session import Session
 from skillshelf.analysis.view import Choice
 from skillshelf.plans.profiles import capture, compare, plan_profile
 from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.what_if import subjects
 from skillshelf.plans.wishes import Wish
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Target
 from skillshelf.skills.profile import parse_profile, profile_file
-from skillshelf.switchboard import change
 from switch_homes import every_kind, git, listed, named
 
 PROFILES = ".local/share/skillshelf/profiles"
@@ -43,12 +43,13 @@ def test_a_profile_brings_back_the_same_catalogs_after_any_switches(new_home, fi
 
         def apply(make_plan):
             with suppress(RefusalError):
-                change(shelf, shelf.view(Choice()), lambda view: make_plan(view.inventory))
+                change(Session(shelf, shelf.view(Choice())), lambda view: make_plan(view.inventory))
             return shelf.view(Choice())
 
         def switch(switches):
             for pick, *how in switches:
-                found = subjects(shelf.view(Choice()).inventory).values()
+                inventory = shelf.view(Choice()).inventory
+                found = [*inventory.plugins.values(), *inventory.skills]
                 own = [s for s in found if not getattr(s, "built_in", False) or s.name in ("loop", "imagegen")]
                 own.sort(key=lambda subject: Wish(subject, Target.ON).name)
                 apply(lambda inventory, wish=Wish(own[pick % len(own)], *how): plan_wishes(inventory, [wish]))  # noqa: B008
@@ -87,7 +88,7 @@ def test_a_profile_for_one_project_leaves_the_others_and_names_what_the_agent_ca
     assert not {("claude-code", "folder"), ("claude-code", "shared")} & listed(home)
     elsewhere = home.shelf("work").view(Choice())
     assert {"folder", "shared"} <= {entry.placement.name for entry in elsewhere.catalog.sent}
-    assert "settings" not in git(home, "status", "--short")
+    assert git(home, "status", "--short", "--untracked-files=no") == ""
 
 
 def test_a_file_works_in_another_home_and_after_a_plugin_update(home, new_home):
@@ -170,7 +171,7 @@ def test_a_name_is_text_and_never_a_path(home, client, name):
     assert "/" not in client.get(f"/profiles/{file.stem}/export").headers["content-disposition"]
 
 
-@pytest.mark.parametrize("content", ["{", '{"version": 2, "name": "p", "skills": []}'])
+@pytest.mark.parametrize("content", ["{", '{"version": 3, "name": "p", "skills": []}'])
 def test_a_damaged_or_newer_profile_is_named_and_never_overwritten(home, client, content):
     home.run("profile", "save", "p")
     (file,) = (home / PROFILES).glob("*.json")
@@ -193,7 +194,7 @@ REFUSED = {
     "valid JSON": b"\xff\x00\x01",
     "same key twice": b'{"version": 1, "version": 1}',
     "JSON object": b"[]",
-    "newer skillshelf": document(version=2),
+    "newer skillshelf": document(version=3),
     "needs a name": document(name="\x1b[2J"),
     "unknown field “plugin”": document(plugin=[]),
     "Entry 2 .* unknown state": document(PDF, PDF | {"states": {"codex": ["off"]}}),

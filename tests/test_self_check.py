@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from logs import Transcript, age, append, built_ins
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.self_check import Cause
 
 OWN = ["- alpha: Does a thing", "- bravo: Does a thing"]
@@ -75,7 +76,7 @@ def test_an_entry_that_cannot_have_come_from_disk_is_the_accounts(home):
     sent = [OWN[0], "- cloud:notes: From far away", OWN[1], *built_ins()]
     Transcript(home).lists(sent, days_ago=0.01)
     assert home.lines() == sent
-    assert home.view().inventory.find("cloud:notes").placements[0].source.label == "From your account"
+    assert resolve(home.view().inventory, "cloud:notes").placements[0].source.label == "From your account"
     Transcript(home).lists([OWN[0], "- cloud:notes", OWN[1], *built_ins()], days_ago=0.005)
     assert home.lines() == sent
     Transcript(home).lists(OWN + built_ins())
@@ -192,7 +193,7 @@ def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, obs
 
 def test_pages_show_an_account_skill_that_has_no_file(home, client):
     Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()])
-    skill = home.view().inventory.find("cloud:notes")
+    skill = resolve(home.view().inventory, "cloud:notes")
     paths = [tab.path for tab in client.app.state.tabs] + ["/self-check", f"/skills/{skill.id}"]
     assert {path: client.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
     assert "From far away" in client.get(f"/skills/{skill.id}").text

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillshelf.analysis.lookup import resolve
 from skillshelf.changes import files
 from skillshelf.changes.patches import make_patch, patched
 from skillshelf.skills.editing import edited, parse
@@ -50,7 +51,7 @@ def test_a_file_as_people_save_it_is_edited_and_restored(home, file, name, conte
     tree = every_kind(home).write({file: content}).tree()
     result = home.run("disable", name)
     assert result.exit_code == 0, result.output
-    assert not home.view().inventory.find(name).enabled
+    assert not resolve(home.view().inventory, name).enabled
     if b"\r\n" in content:
         assert b"\n" not in (home / file).read_bytes().replace(b"\r\n", b"")
     home.run("enable", name)

@@ -7,6 +7,7 @@ from homes import skill_text
 from skillshelf.analysis.attachments import ENTRY_LIMIT
 from skillshelf.analysis.contents import read_contents
 from skillshelf.analysis.invisible import reveal
+from skillshelf.analysis.lookup import resolve
 from skillshelf.web.markdown import render_markdown
 
 FOLDER = ".claude/skills/mine"
@@ -15,7 +16,7 @@ FOLDER = ".claude/skills/mine"
 def page_of(client, name):
     client.app.state.shelf.reconcile()
     listing = client.get("/skills", params={"q": name, "show": "all"}).text
-    response = client.get(re.search(rf'href="(/skills/\w+)">{re.escape(name)}<', listing)[1])
+    response = client.get(re.search(rf'href="/secret(/skills/\w+)">{re.escape(name)}<', listing)[1])
     assert response.status_code == 200
     return response.text
 
@@ -39,7 +40,7 @@ def test_every_kind_of_skill_has_a_page(home, client):
 
 def contents_of(home):
     inventory = home.view().inventory
-    return read_contents(inventory, inventory.find("mine"))
+    return read_contents(inventory, resolve(inventory, "mine"))
 
 
 def test_the_page_gives_the_three_costs_the_exact_line_and_each_placement(home, client):

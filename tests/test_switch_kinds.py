@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from homes import PROJECT
+from skillshelf.analysis.lookup import resolve
 from skillshelf.plans.switching import plan_wishes
 from skillshelf.plans.wishes import Budget, Wish, current_target, supported_targets
 from skillshelf.skills.plan import Target
@@ -39,7 +40,8 @@ def test_off_unlists_just_that_skill_and_the_way_back_restores_every_byte(home, 
     result = home.run("disable", *arguments)
     assert result.exit_code == 0, result.output
     assert listed(home) == {pair for pair in before if pair[1] not in names} != before
-    assert set(git(home, "--no-optional-locks", "status", "--porcelain").splitlines()) <= {"?? .claude/skills/draft/"}
+    assert git(home, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignored=no") == ""
+    assert git(home, "ls-files", "--others", "--ignored", "--exclude-standard") == ""
     arguments = arguments[:1] if "--to" in arguments else arguments
     result = home.run("enable", *arguments) if way_back == "enable" else home.run("undo")
     assert result.exit_code == 0, result.output
@@ -72,7 +74,10 @@ def test_an_agent_without_a_switch_says_so_and_nothing_changes(home):
 def test_off_for_one_project_leaves_the_others(home):
     every_kind(home).write({"work/other": {"dir": True}}).run("disable", "folder", "--here")
     elsewhere = home.shelf("work/other").view(home.view().choice)
-    assert (elsewhere.inventory.find("folder").enabled, home.view().inventory.find("folder").enabled) == (True, False)
+    assert (resolve(elsewhere.inventory, "folder").enabled, resolve(home.view().inventory, "folder").enabled) == (
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize("name", ["folder", "tracked"])
@@ -163,12 +168,12 @@ def test_a_repositorys_own_commands_are_never_run(home):
     assert not (home / "ran").exists()
 
 
-def test_a_linked_worktree_stays_clean_too(home):
+def test_a_linked_worktree_gets_its_own_settings(home):
     every_kind(home)
     git(home, "worktree", "add", "--quiet", "../second")
     home.project = home / "work/second"
     assert home.run("disable", "tracked").exit_code == 0
-    assert git(home, "status", "--porcelain") == ""
+    assert git(home, "status", "--porcelain") == "?? .claude/settings.local.json\n"
 
 
 def test_states_outlive_the_data_folder(home):
@@ -182,12 +187,12 @@ def test_states_outlive_the_data_folder(home):
 
 def test_targets_tell_what_each_agent_offers(home):
     inventory = every_kind(home).view().inventory
-    shared, wash = inventory.find("shared"), inventory.find("zinc:wash")
+    shared, wash = resolve(inventory, "shared"), resolve(inventory, "zinc:wash")
     assert supported_targets(inventory, shared, "claude-code") == ["on", "name only", "manual only", "off"]
     assert supported_targets(inventory, shared, "codex") == supported_targets(inventory, wash, "claude-code")
     assert supported_targets(inventory, shared, "codex", here=True) == []
     after = inventory.after(plan_wishes(inventory, [Wish(shared, Target.NAME_ONLY)]))
-    assert [current_target(after, after.find("shared"), a) for a in ("claude-code", "codex")] == ["name only", "on"]
+    assert [current_target(after, resolve(after, "shared"), a) for a in ("claude-code", "codex")] == ["name only", "on"]
 
 
 @pytest.mark.parametrize(("agent", "amount"), [("claude-code", 8_701), ("claude-code", 42_000), ("codex", 9_000)])
@@ -248,7 +253,7 @@ def test_of_two_parked_copies_the_newer_returns(home):
 def test_a_skill_that_hides_itself_still_shows_as_off(home, extra):
     home.skill("quiet", extra=extra)
     home.run("disable", "quiet", "--here")
-    assert not home.view().inventory.find("quiet").enabled
+    assert not resolve(home.view().inventory, "quiet").enabled
 
 
 @pytest.mark.parametrize(("command", "cause"), [("disable", "still loads in others"), ("enable", "whole plugin on")])

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from skillshelf.actions.changing import change
+from skillshelf.actions.session import Session
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import Choice
 from skillshelf.changes import rename
 from skillshelf.plans.switching import plan_wishes
 from skillshelf.plans.wishes import Wish
 from skillshelf.skills.plan import Target
-from skillshelf.switchboard import change
 
 
 def furnish(home):
@@ -98,10 +100,10 @@ def test_a_simulated_switch_is_the_real_one(new_home, names):
         shelf = furnish(home).shelf()
         for name in names:
             view = shelf.view(Choice())
-            skill = view.inventory.find(name)
+            skill = resolve(view.inventory, name)
             plan = plan_wishes(view.inventory, [Wish(skill, Target.OFF if skill.enabled else Target.BACK_ON)])
             predicted = view.after(plan).loadout.placements
-            change(shelf, view, lambda _, plan=plan: plan)
+            change(Session(shelf, view), lambda _, plan=plan: plan)
             after = shelf.view(Choice())
             assert after.loadout.placements == predicted
             assert after.inventory.by_id[skill.id].enabled != skill.enabled

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from logs import Rollout, Transcript, append, stamp
 from skillshelf.agents import known_agents
 from skillshelf.agents.claude_code.logs import split_listing
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.usage import day_label
 from skillshelf.analysis.view import Choice
-from skillshelf.index import log_files, logbook
+from skillshelf.index import logbook
+from skillshelf.skills import log_files
 from skillshelf.skills.logs import Logs
 
 DATA = ".local/share/skillshelf"
@@ -30,7 +32,7 @@ def uses(home):
 
 def verdict(home, name):
     view = home.view()
-    return view.usage.verdict(view.inventory.find(name))
+    return view.usage.verdict(resolve(view.inventory, name))
 
 
 def own_counts(home, **counts):

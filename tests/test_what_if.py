@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillshelf.analysis.lookup import resolve
 from skillshelf.plans.descriptions import description_line, redescribed, written_description
 from skillshelf.plans.what_if import changed_lines, simulate
 from skillshelf.skills.fences import split_fences, strict_fields
+from skillshelf.skills.keys import SkillKey
 from skillshelf.skills.plan import Target
 from skillshelf.skills.staged import Staged, StagedBudget, StagedSwitch, TriedDescription
 from switch_homes import every_kind, listed
@@ -19,7 +21,7 @@ def stage(client, path, **data):
 
 
 def id_of(home, name):
-    return home.view().inventory.find(name).id
+    return resolve(home.view().inventory, name).id
 
 
 def shown(client):
@@ -28,15 +30,15 @@ def shown(client):
 
 def test_the_catalogs_shown_are_those_after_apply_and_the_copied_line(home):
     view = every_kind(home).view()
-    folder, shared, wash = map(view.inventory.find, ("folder", "shared", "zinc:wash"))
+    folder, shared, wash = (resolve(view.inventory, name) for name in ("folder", "shared", "zinc:wash"))
     switches = (
-        StagedSwitch(wash.id, "", Target.OFF, "", False),
-        StagedSwitch(folder.id, "", Target.NAME_ONLY, "", True),
+        StagedSwitch(wash.key, "", Target.OFF, "", False),
+        StagedSwitch(folder.key, "", Target.NAME_ONLY, "", True),
     )
     text = 'Short: "quoted" # and\nмир'
     budget = StagedBudget("claude-code", view.window.model, view.window.tokens, 9000, False)
     tree = home.tree()
-    after = view.on(simulate(view.inventory, Staged(switches, budget, (TriedDescription(shared.id, "", text),))).after)
+    after = view.on(simulate(view.inventory, Staged(switches, budget, (TriedDescription(shared.key, "", text),))).after)
     predicted = [[catalog.text for catalog in v.catalogs] for v in (after, *after.other_agents)]
     assert {line.name for line in changed_lines(view, after)[:3]} == {"folder", "shared", "zinc:wash"}
     assert '- shared: Short: "quoted" # and мир' in after.catalog.text
@@ -92,7 +94,7 @@ def test_a_switch_replaces_only_those_that_it_could_contradict():
     def agents(*order):
         staged = Staged()
         for agent in order:
-            staged = staged.with_switches([StagedSwitch("id", "a", Target.OFF, agent, False)])
+            staged = staged.with_switches([StagedSwitch(SkillKey("a"), "a", Target.OFF, agent, False)])
         return sorted(switch.agent for switch in staged.switches)
 
     assert (agents("x", "y", "x"), agents("x", "y", ""), agents("", "x")) == (["x", "y"], [""], ["x"])
@@ -134,7 +136,7 @@ def test_a_damaged_staged_set_is_named_and_left_alone(home, client):
 )
 def test_a_tried_description_changes_only_that_field(home, before, after):
     inventory = home.write({FILE: before}).view().inventory
-    assert redescribed(inventory.disk, inventory.find("a"), "New").decode() == after
+    assert redescribed(inventory.disk, resolve(inventory, "a"), "New").decode() == after
 
 
 def test_any_tried_text_is_read_back_as_it_was_typed(home):
@@ -142,7 +144,7 @@ def test_any_tried_text_is_read_back_as_it_was_typed(home):
 
     @given(st.text(st.characters(categories=("L", "N", "P", "S", "Z"))))
     def check(text):
-        block, _ = split_fences(redescribed(inventory.disk, inventory.find("a"), text).decode())
+        block, _ = split_fences(redescribed(inventory.disk, resolve(inventory, "a"), text).decode())
         assert strict_fields(block) == {"name": "a", "description": " ".join(text.split())}
 
     check()
@@ -151,7 +153,7 @@ def test_any_tried_text_is_read_back_as_it_was_typed(home):
 def test_a_tried_description_gets_the_agents_own_reading(home):
     home.settings().skill("a", "Old", extra="when_to_use: Always\n")
     view = home.view()
-    skill = view.inventory.find("a")
+    skill = resolve(view.inventory, "a")
     assert written_description(view.inventory.disk, skill) == "Old"
-    after = simulate(view.inventory, Staged(descriptions=(TriedDescription(skill.id, "a", "New"),))).after
+    after = simulate(view.inventory, Staged(descriptions=(TriedDescription(skill.key, "a", "New"),))).after
     assert view.on(after).catalog.text == "- a: New - Always"

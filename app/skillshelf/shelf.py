@@ -14,18 +14,15 @@ from skillshelf.agents import known_agents
 from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.self_check import SelfCheck, self_check
 from skillshelf.analysis.view import Choice, View
-from skillshelf.index.data_folder import data_folder
-from skillshelf.index.database import Database
-from skillshelf.index.learned import Learned, changed_since
-from skillshelf.index.logbook import Logbook
-from skillshelf.index.readings import Readings
 from skillshelf.index.snapshot import Snapshot
-from skillshelf.index.usage_store import UsageStore
-from skillshelf.index.user_folders import UserFolders
 from skillshelf.skills.agent import Loadout
-from skillshelf.skills.inventory import Inventory, short_id
+from skillshelf.skills.inventory import Inventory, Projects
+from skillshelf.skills.keys import short_id
 from skillshelf.skills.logs import Logs, SentCatalog
 from skillshelf.skills.workspace import Workspace
+from skillshelf.store.data_folder import data_folder
+from skillshelf.store.learned import Learned, changed_since
+from skillshelf.store.user_folders import UserFolders
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
 _INVENTORY_SECONDS = 600
@@ -34,10 +31,16 @@ _REPORT_SECONDS = 1.0  # between revisions while logs are read
 
 class Shelf:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
+        # The database layer is slow to import, and neither --help nor the check of a pack needs it.
+        from skillshelf.index.database import Database
+        from skillshelf.index.logbook import Logbook
+        from skillshelf.index.readings import SavedReadings
+        from skillshelf.index.usage_store import UsageStore
+
         self.workspace = workspace
         self.folder = folder
         self.database = Database(folder)
-        self.readings = Readings(self.database.engine)
+        self.readings = SavedReadings(self.database.engine)
         self.snapshot = Snapshot(self.readings)
         self.revision = secrets.token_hex(4)  # changes whenever a page would
         self.user_folders = UserFolders(folder)
@@ -78,9 +81,12 @@ class Shelf:
             if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
                 added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
                 workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
-                inventory = Inventory(self.snapshot, workspace, known_agents(), time.time())
+                inventory = Inventory(self.snapshot, workspace, known_agents(), time.time(), self._unwatched_projects)
                 self._inventories[project] = inventory
         return View(inventory, choice, self.logbook.history)
+
+    def _unwatched_projects(self) -> Projects:
+        return Projects(list(self.projects().values()), Snapshot(self.readings))
 
     def renewed(self, view: View, project: str | None = None) -> View:
         """The same agent, model and window, on the current inventory of this project or of the view's own."""

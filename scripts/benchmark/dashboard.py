@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -45,7 +45,7 @@ def measure_dashboard(subject: Subject, runs: int, switched: str | None) -> Iter
             page.wait_for_selector("#verdict", timeout=300_000)
             yield "Start to overview, empty index", f"{time.perf_counter() - started:.2f} s"
             _wait_until_quiet(server.pid)
-            address = link.partition("/?")[0]
+            address = link.removesuffix("/")
             yield from _pages(page, address, runs)
             if switched:
                 yield "A switch", _switch(page, address, switched, runs)
@@ -67,7 +67,7 @@ def _pages(page: Page, address: str, runs: int) -> Iterator[tuple[str, str]]:
     for label, path in tabs.items():
         times = []
         for _ in range(runs + 1):
-            page.goto(f"{address}{path}")
+            page.goto(urljoin(address, path))
             times.append(page.evaluate(_LOADED))
         yield f"Page: {label}", f"{statistics.median(times[1:]):.0f} ms (first {times[0]:.0f})"
 

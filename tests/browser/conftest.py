@@ -33,14 +33,13 @@ def served(browser, shelf):
         link = sign_in_link(shelf, listener.getsockname()[1])
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
-        context = browser.new_context(base_url=link.partition("/?")[0], viewport={"width": 1280, "height": 800})
+        context = browser.new_context(base_url=link, viewport={"width": 1280, "height": 800})
         context.on("weberror", lambda error: errors.append(error.error))
-        context.request.get(link, max_redirects=0)
 
         def visit(path="/"):
             shelf.reconcile()
             page = context.new_page()
-            page.goto(path)
+            page.goto(path.removeprefix("/"))
             page.wait_for_selector("#poll[data-htmx-powered]", state="attached")  # past the first scan, and live
             return page
 

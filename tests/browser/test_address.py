@@ -1,3 +1,7 @@
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 from playwright.sync_api import expect
 
 
@@ -44,3 +48,25 @@ def test_a_second_form_does_not_lose_what_the_first_is_still_asking_for(home, vi
     expect(page.locator("#gauges")).to_contain_text("2M")
     assert query(page) == "q=brav&window=2M"
     expect(page.get_by_role("switch")).to_have_count(1)
+
+
+def test_another_local_server_gets_no_token_and_a_plain_bookmark_works(home, visit):
+    home.skill("socks")
+    page, seen = visit("/skills"), []
+    origin, token = re.match(r"(http://[^/]+)/(\w+)/", page.url).groups()
+
+    class Other(BaseHTTPRequestHandler):
+        def do_GET(self):
+            seen.append(str(self.headers))
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Other) as other:
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        with page.expect_navigation():
+            page.evaluate("(port) => location.assign(`http://127.0.0.1:${port}/`)", other.server_port)
+        other.shutdown()
+    assert seen
+    assert (token in "".join(seen), page.evaluate("localStorage.length"), page.context.cookies()) == (False, 0, [])
+    for bookmark in ("/skills?q=socks", f"/{'0' * 32}/skills?q=socks"):
+        page.goto(origin + bookmark)
+        expect(page).to_have_url(f"{origin}/{token}/skills?q=socks")

@@ -16,7 +16,9 @@ def test_compare_two_copies_and_keep_the_other_one(home, visit):
     expect(page.locator(".diff del")).to_have_text("-Use wide spaces.")
     expect(page.locator(".diff ins")).to_have_text("+Use tabs, and nothing else.")
     expect(page.locator(".other-files")).to_contain_text("Only in this copy: notes.md")
-    page.get_by_role("button", name="Keep this one").click()
+    page.get_by_role("button", name="Keep this one").dblclick(delay=250)
+    assert folders(home) == ["newer", "old"]
+    page.get_by_role("button", name="Apply").click()
     expect(page.get_by_role("switch", name="old")).not_to_be_checked()
     assert folders(home) == ["newer"]
     page.get_by_role("switch", name="old").click()
@@ -26,7 +28,7 @@ def test_compare_two_copies_and_keep_the_other_one(home, visit):
 def test_identical_copies_go_at_once_on_a_phone_unless_their_other_files_differ(home, visit):
     for name in ("a", "a-copy", "b", "b-copy", "c", "c-copy"):
         home.skill(name, name[0] * 50)
-    home.write({".claude/skills/c-copy/run.py": "print()"})
+    home.write({".claude/skills/c-copy/run.py": "print()", ".claude/skills/c/run.py": "pass"})
     page = visit("/duplicates")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from skillshelf.analysis.lookup import resolve
+
 
 def crowded(home):
     for name in ("first", "second", "third", "wanted"):
@@ -9,7 +11,7 @@ def crowded(home):
 
 def test_after_pinning_two_clicks_lead_from_the_overview_to_an_applied_plan(home, visit):
     tree = crowded(home).tree()
-    page = visit(f"/skills/{home.view().inventory.find('wanted').id}")
+    page = visit(f"/skills/{resolve(home.view().inventory, 'wanted').id}")
     page.get_by_role("button", name="Pin it").click()
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
 
@@ -41,7 +43,7 @@ def test_an_unticked_step_is_recomputed_kept_in_the_url_and_planned_around(home,
 
 def test_the_next_actions_follow_the_disk_without_going_blank(home, visit):
     crowded(home)
-    page = visit(f"/fit?pin={home.view().inventory.find('wanted').id}")
+    page = visit(f"/fit?pin={resolve(home.view().inventory, 'wanted').id}")
     page.get_by_role("button", name="Pin wanted").click()
     expect(page.get_by_role("button", name="Unpin wanted")).to_be_visible()
     page.goto("/")

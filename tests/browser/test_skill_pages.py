@@ -38,7 +38,7 @@ def test_markup_in_a_name_description_or_body_stays_text_on_every_page(home, vis
     asked = []
     page.on("request", lambda request: asked.append(request.url.partition("?")[0]))
     for path in (*tabs, *searches, *skill_pages, f"{skill_pages[0]}?text=source"):
-        assert page.goto(path).ok
+        assert page.goto(path if path in tabs else path.removeprefix("/")).ok
         expect(page.locator(PLANTED)).to_have_count(0)
         assert page.evaluate("window.ran") is None
         if path in (*searches, "/catalog"):

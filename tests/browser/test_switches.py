@@ -2,12 +2,13 @@ import re
 
 from playwright.sync_api import expect
 
+from skillshelf.analysis.lookup import resolve
 from switch_homes import every_kind, listed, named
 
 
 def test_one_agent_one_project_and_a_softer_state_then_undo_from_the_history(home, visit):
     tree = every_kind(home).tree()
-    page = visit(f"/skills/{home.view().inventory.find('shared').id}")
+    page = visit(f"/skills/{resolve(home.view().inventory, 'shared').id}")
     page.get_by_role("button", name="Off in Codex, in every project").click()
     expect(page.locator("#switches")).to_contain_text("Codex now off")
     page.get_by_role("button", name="Name only in Claude Code, in this project").click()
@@ -23,7 +24,7 @@ def test_one_agent_one_project_and_a_softer_state_then_undo_from_the_history(hom
 
 def test_a_whole_plugin_shows_its_plan_first_and_can_be_cancelled(home, visit):
     tree = every_kind(home).tree()
-    page = visit(f"/skills/{home.view().inventory.find('zinc:wash').id}")
+    page = visit(f"/skills/{resolve(home.view().inventory, 'zinc:wash').id}")
     whole = page.get_by_role("button", name=re.compile("Switch the whole plugin"))
     whole.click()
     expect(page.locator("#toast")).to_contain_text("the MCP server tap")

@@ -1,11 +1,12 @@
 from playwright.sync_api import expect
 
+from skillshelf.analysis.lookup import resolve
 from switch_homes import every_kind, listed, named
 
 
 def test_stage_a_mix_see_it_after_a_reload_and_apply_it(home, visit):
     tree = every_kind(home).tree()
-    page = visit(f"/skills/{home.view().inventory.find('folder').id}")
+    page = visit(f"/skills/{resolve(home.view().inventory, 'folder').id}")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="What if it were off").click()
     lines = page.locator("#changed-lines")

@@ -20,7 +20,7 @@ class Split(NamedTuple):
     over: int  # by how much what is sent still exceeds the budget
 
 
-class Outcome(NamedTuple):
+class Fullness(NamedTuple):
     """What the budget does to one catalog."""
 
     tone: Literal["good", "warn", "bad"]
@@ -66,25 +66,25 @@ def verdict(view: View) -> str:
     return f"{title} sees {what} for {share}{', and ' if losses else ''}{' and '.join(losses)}."
 
 
-def outcome(catalog: Catalog) -> Outcome:
+def outcome(catalog: Catalog) -> Fullness:
     budget, unit = catalog.window.budget, catalog.window.unit
     everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {catalog.needed:,} {unit}."
     if budget is None:
-        return Outcome("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {unit}.")
+        return Fullness("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {unit}.")
     if dropped := len(catalog.entries) - len(catalog.sent):
         built_ins = f", {dropped - catalog.dropped:,} built in" if dropped > catalog.dropped else ""
         headline = f"{count(dropped, 'skill')} dropped{built_ins}."
-        return Outcome("bad", headline, f"The model does not even get those names. {everything}")
+        return Fullness("bad", headline, f"The model does not even get those names. {everything}")
     if catalog.overflow:
         detail = "Built-ins and bare names alone overflow the budget."
-        return Outcome("bad", f"{catalog.overflow:,} {unit} over.", detail)
+        return Fullness("bad", f"{catalog.overflow:,} {unit} over.", detail)
     if catalog.needed > catalog.used:
         rest = " The names past the budget are sent at no charge." if catalog.names_line else ""
-        return Outcome("warn", "Full.", everything + rest)
+        return Fullness("warn", "Full.", everything + rest)
     spare = f"with {budget - catalog.used:,} {unit} to spare"
     if catalog.names_only:
-        return Outcome("warn", "The names fit,", f"{spare}, but no description is sent.")
-    return Outcome("good", "It all fits,", f"{spare}.")
+        return Fullness("warn", "The names fit,", f"{spare}, but no description is sent.")
+    return Fullness("good", "It all fits,", f"{spare}.")
 
 
 def split(catalog: Catalog) -> Split:

@@ -6,11 +6,14 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
+from skillshelf.skills.disk import Disk, Kind, is_within
 from skillshelf.skills.history import Subject, Tally, UsageHistory
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import SkillKey
 from skillshelf.skills.logs import Logs
 from skillshelf.skills.parking import unparked
-from skillshelf.skills.placement import ENABLED, RANK, Placement
+from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind
+from skillshelf.skills.repositories import repository_folders
 from skillshelf.skills.wording import ago, count
 
 
@@ -40,12 +43,13 @@ class Usage:
     def __init__(self, inventory: Inventory, history: UsageHistory) -> None:
         self.history = history
         self._inventory = inventory
+        self._ours: dict[str, bool] = {}
 
     def of(self, skill: Skill) -> SkillUsage:
-        tallies = self._tallies.get(skill.file, ())
+        tallies = self._tallies.get(skill.key, ())
         uses = {placement.agent: 0 for placement in skill.placements}
         since = max(filter(None, map(self.since, uses)), default=None)
-        described = skill.file in self._described or (None if self.history.starts.keys().isdisjoint(uses) else False)
+        described = skill.key in self._described or (None if self.history.starts.keys().isdisjoint(uses) else False)
         typed, chosen, last = 0, 0, 0.0
         for tally in tallies:
             uses[tally.subject.agent] = uses.get(tally.subject.agent, 0) + tally.uses
@@ -81,15 +85,30 @@ class Usage:
     def since(self, agent: str) -> float | None:
         return self._starts.get(agent)
 
-    def owner(self, subject: Subject) -> str | None:
-        """The file of the skill that a log means, if that is still there."""
-        named = self._named.get((subject.agent, subject.name))
+    def owner(self, subject: Subject, project: str = "") -> SkillKey | None:
+        """The skill that a log of this project means, if that is still there."""
+        skills, named = self._inventory.by_file, self._named.get((subject.agent, subject.name))
         if not subject.file:
-            return named.file if named else None
-        if subject.file in self._inventory.by_file:
-            return subject.file
-        # It was switched off, or its plugin was updated into another folder.
-        return self._parked.get(subject.file) or (named.file if named and named.source.plugin else None)
+            if named and named.source.kind is SourceKind.PROJECT and project and not self._is_ours(project):
+                return None  # another project's namesake
+            return skills[named.file].key if named else None
+        if skill := skills.get(subject.file) or self._inventory.by_key.get(SkillKey(subject.file)):
+            return skill.key
+        # Its plugin was updated into another folder, or it is parked in there.
+        file = self._parked.get(subject.file) or (named.file if named and named.source.plugin else "")
+        return skills[file].key if file else None
+
+    def _is_ours(self, project: str) -> bool:
+        """A worktree may be gone by now, so a folder counts as another project only while it is there."""
+        if project not in self._ours:
+            disk, own = self._disk, self._inventory.workspace.project
+            tops = [repository_folders(disk, folder)[-1] for folder in (own, project)]
+            self._ours[project] = is_within(tops[1], tops[0]) or disk.kind(project) is not Kind.FOLDER
+        return self._ours[project]
+
+    @cached_property
+    def _disk(self) -> Disk:
+        return self._inventory.projects().disk
 
     @cached_property
     def unlogged_agents(self) -> Sequence[str]:
@@ -119,12 +138,12 @@ class Usage:
         return starts
 
     @cached_property
-    def _tallies(self) -> Mapping[str | None, Sequence[Tally]]:
+    def _tallies(self) -> Mapping[SkillKey | None, Sequence[Tally]]:
         tallies = defaultdict(list)
         for tally in self.history.tallies:
-            tallies[self.owner(tally.subject)].append(tally)
+            tallies[self.owner(tally.subject, tally.project)].append(tally)
         return tallies
 
     @cached_property
-    def _described(self) -> set[str | None]:
+    def _described(self) -> set[SkillKey | None]:
         return set(map(self.owner, self.history.described))

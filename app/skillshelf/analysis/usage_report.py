@@ -67,7 +67,7 @@ def quiet_skills(view: View) -> Quiet:
 
 
 def _used(view: View, tally: Tally) -> Used:
-    if skill := view.inventory.by_file.get(view.usage.owner(tally.subject) or ""):
+    if (key := view.usage.owner(tally.subject, tally.project)) and (skill := view.inventory.by_key.get(key)):
         return Used(skill.name, skill)
     return Used(tally.subject.name or view.inventory.workspace.shorten(tally.subject.file), None)
 

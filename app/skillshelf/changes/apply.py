@@ -3,20 +3,19 @@
 import errno
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import takewhile
 
-from skillshelf.changes import files, git_exclude
+from skillshelf.changes import files
 from skillshelf.changes.patches import digest, make_patch
-from skillshelf.changes.records import Records
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
 from skillshelf.skills import editing, parking
 from skillshelf.skills.change import Change, Rewrite
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Edit, Plan
+from skillshelf.store.records import Records
 
 _ATTEMPTS = 5
 _CAUSES = {errno.EXDEV: "They are on different file systems, and skillshelf never copies a skill"}
@@ -24,9 +23,9 @@ _CAUSES = {errno.EXDEV: "They are on different file systems, and skillshelf neve
 Content = bytes | None
 
 
-def apply_plan(plan: Plan, records: Records) -> Change:
+def apply_plan(plan: Plan, records: Records, project: str = "") -> Change:
     """Call it under the lock, after recovery."""
-    run = _Run(plan, records)
+    run = _Run(plan, records, project)
     try:
         run.carry_out()
     except OSError as error:
@@ -42,20 +41,18 @@ def apply_plan(plan: Plan, records: Records) -> Change:
 
 
 class _Run:
-    def __init__(self, plan: Plan, records: Records) -> None:
+    def __init__(self, plan: Plan, records: Records, project: str) -> None:
         self._plan = plan
         self._records = records
         self._past = records.history().changes
         self.doing = ""
         self.change = Change(
-            records.next_number(), time.time(), plan.title, intents=plan.intents, notes=plan.notes, undoes=plan.undoes
-        )
+            records.next_number(), time.time(), plan.title, scope=plan.scope, project=project,
+            partial=bool(plan.skipped), intents=plan.intents, notes=plan.cautions + plan.notes, undoes=plan.undoes,
+        )  # fmt: skip
 
     def carry_out(self) -> None:
         plan = self._plan
-        self.doing = "find git's exclude file"
-        for file, new in git_exclude.patterns(plan.hidden).items():
-            self._rewrite(file, partial(git_exclude.adding, new=new.values()))
         self._announce(replace(self.change, moves=plan.moves), (step.destination for step in plan.moves))
         for done, (source, destination) in enumerate(plan.moves):
             self.doing = f"move {source} to {destination}"
@@ -65,7 +62,7 @@ class _Run:
                 self.change = replace(self.change, moves=plan.moves[:done])
                 raise
         for file, edits in editing.by_file(plan.edits).items():
-            self._rewrite(file, None, edits)
+            self._rewrite(file, edits)
         self._tidy()
         self.doing = f"record the change beside {self._records.journal}"
         self._records.close(self.change)
@@ -79,15 +76,9 @@ class _Run:
         self.change = change
 
     def _tidy(self) -> None:
-        """What we added for the sake of a path goes when that path does."""
+        """A folder that we made for the sake of a path goes when that path does."""
         gone = [step.source for step in self._plan.moves] + self._deleted()
-        for file, old in git_exclude.patterns(gone).items():
-            self.doing = f"read {file}"
-            content = files.read(file)
-            if revealed := [path for path, pattern in old.items() if git_exclude.has(content, pattern)]:
-                self.change = replace(self.change, revealed=(*self.change.revealed, *revealed))
-                self._rewrite(file, partial(git_exclude.removing, old=old.values()))
-        remove_empty(map(os.path.dirname, gone + self._deleted()), self._our_folders())
+        remove_empty(map(os.path.dirname, gone), self._our_folders())
 
     def _our_folders(self) -> set[str]:
         """Those that we made, and the disabled folders of which the history, perhaps deleted, knows nothing."""
@@ -99,13 +90,14 @@ class _Run:
     def _deleted(self) -> list[str]:
         return [rewrite.file for rewrite in self.change.rewrites if not rewrite.after]
 
-    def _rewrite(self, file: str, alter: Callable[[Content], Content] | None, edits: Sequence[Edit] = ()) -> None:
-        """By a function, or else by edits. It starts again from the new bytes if somebody writes the file meanwhile."""
+    def _rewrite(self, file: str, edits: Sequence[Edit]) -> None:
+        """It starts again from the new bytes if somebody writes the file meanwhile."""
         start = self.change
         for _ in range(_ATTEMPTS):
             self.doing = f"read {file}"
+            files.wait_for_writer(file)
             old = files.read(file)
-            new, back = (alter(old), []) if alter else editing.edited(old, edits)
+            new, back = editing.edited(old, edits)
             if new == old:
                 return
             new = self._as_it_was(file, old, new, edits)
@@ -130,13 +122,8 @@ class _Run:
                 content = earlier_content(step, content)
                 if step.meaning == meaning and step.before == digest(content):
                     return content
-        # Without the history, our line in git's exclude file still tells that we made the file.
-        if edits and editing.says_nothing(file, edits[0].syntax, new) and git_exclude.hides(file):
-            return None
         return new
 
 
 def _meaning(content: Content, edits: Sequence[Edit]) -> str:
-    if edits:
-        return digest(editing.meaning(editing.parse(edits[0].file, edits[0].syntax, content)).encode())
-    return digest(b"\n".join(sorted(filter(None, (content or b"").splitlines()))))  # our lines may come in any order
+    return digest(editing.meaning(editing.parse(edits[0].file, edits[0].syntax, content)).encode())

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from skillshelf.changes import files
 from skillshelf.changes.patches import digest, patched
-from skillshelf.changes.records import Records
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.skills import editing
 from skillshelf.skills.change import Change, Rewrite
@@ -15,11 +14,11 @@ from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.jsonc import value_at
 from skillshelf.skills.plan import Move
+from skillshelf.store.records import Records
 
 
 def recover(records: Records) -> str:
     """Call it under the lock. Returns a sentence on what was rolled back, if anything was."""
-    files.discard_draft(str(records.journal))
     if change := records.unfinished():
         return f"“{change.title}” was interrupted. " + roll_back(records, change, "It was interrupted.")
     return ""

@@ -3,25 +3,28 @@
 import functools
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import click
 
+from skillshelf.actions.changing import recover_and_upgrade
+from skillshelf.actions.session import Session
+from skillshelf.actions.switching import came_back
 from skillshelf.agents import known_agents
-from skillshelf.analysis.view import Choice, View, parse_window
+from skillshelf.analysis.view import Choice, parse_window
 from skillshelf.cli.output import warn
+from skillshelf.shelf import Shelf
 from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.wording import some
 
-if TYPE_CHECKING:
-    from skillshelf.shelf import Shelf
-
+_WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)
 
 
-class Session(NamedTuple):
-    shelf: "Shelf"
-    view: View
-    as_json: bool
+class Call(Session):
+    """One run of a command."""
+
+    as_json = False
 
     def warn_of_problems(self) -> None:
         for path, cause in self.view.loadout.problems:
@@ -36,7 +39,7 @@ def _window(_context: click.Context, _parameter: click.Parameter, typed: str | N
 
 
 def with_session(function: Callable[..., None]) -> Callable[..., None]:
-    """Adds the common options, and passes the command a `Session` as its first argument."""
+    """Adds the common options, and passes the command a `Call` as its first argument."""
 
     @click.option("--home", type=_FOLDER, help="Use this home, and ignore the environment's and system's folders.")
     @click.option("--project", type=_FOLDER, help="Where the agent starts. Default: the working directory.")
@@ -49,18 +52,16 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @functools.wraps(function)
     def command(**options: Any) -> None:
-        # The database layer is slow to import, and --help does not need it.
-        from skillshelf.shelf import Shelf
-        from skillshelf.switchboard import recover_interrupted
-
         choice = Choice(options.pop("agent"), options.pop("model"), options.pop("window"))
         with closing(Shelf.open(options.pop("home"), options.pop("project"), options.pop("added"))) as shelf:
-            try:
-                news = recover_interrupted(shelf)
-            except RefusalError as refusal:
-                news = str(refusal)  # looking is still safe, and a change will refuse for itself
-            for notice in filter(None, (shelf.database.notice, news)):
+            call = Call(shelf, shelf.view(choice))
+            call.as_json = options.pop("as_json")
+            for notice in filter(None, (shelf.database.notice, *recover_and_upgrade(call))):
                 warn(notice)
-            function(Session(shelf, shelf.view(choice), options.pop("as_json")), **options)
+            try:
+                function(call, **options)
+            finally:
+                if back := came_back(call):
+                    warn(f"Back since you switched them: {some(back)}. {_WAYS_OUT}")
 
     return command

@@ -3,26 +3,25 @@
 import random
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
+from skillshelf.actions.fit import set_pins
+from skillshelf.actions.session import Session
+from skillshelf.actions.staging import stage_switches
+from skillshelf.actions.switching import find_skill, switch
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import Choice, View
 from skillshelf.demo.files import read_data, write
-from skillshelf.index.pins import Pins
-from skillshelf.index.profiles import Profiles
-from skillshelf.index.staging import Staging
-from skillshelf.plans.fit.goal import pin_of
 from skillshelf.plans.profiles import capture
 from skillshelf.plans.switching import plan_or_refuse
-from skillshelf.plans.wishes import Wish, plugins
+from skillshelf.plans.wishes import Wish
 from skillshelf.shelf import Shelf
 from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.plan import Plan, Target
+from skillshelf.skills.plan import Target
 from skillshelf.skills.profile import Profile
 from skillshelf.skills.sample_logs import Conversation, SampleLogs
-from skillshelf.skills.staged import StagedSwitch
 from skillshelf.skills.wording import DAY
-from skillshelf.switchboard import change
+from skillshelf.store.profiles import Profiles
 
 _DAYS_OF_USE = 42
 Uses = Mapping[str, Sequence[int]]
@@ -30,32 +29,23 @@ Uses = Mapping[str, Sequence[int]]
 
 def live_in(shelf: Shelf) -> None:
     habits = read_data("habits")
-    for switch in habits["switches"]:
-        change(shelf, shelf.view(Choice()), partial(_plan, switch["skill"], Target(switch["to"])))
+    session = Session(shelf, shelf.view(Choice()))
+    for habit in habits["switches"]:
+        switch(session, [find_skill(session, habit["skill"]).key], Target(habit["to"]))
     for name, off in habits["profiles"].items():
         Profiles(shelf.folder).save(_profile(shelf.view(Choice()).inventory, name, off))
-    inventory = shelf.view(Choice()).inventory
-    Pins(shelf.folder).update(add=[pin_of(inventory.find(name)) for name in habits["pins"]])
-    _stage(shelf, habits["staged"])
+    set_pins(session, [find_skill(session, name) for name in habits["pins"]])
+    stage_switches(session, [find_skill(session, habits["staged"]).key], Target.MANUAL_ONLY)
     for agent, projects in habits["uses"].items():
         _converse(shelf, Choice(agent), projects)
     while shelf.read_logs():
         pass
 
 
-def _plan(name: str, target: Target, view: View) -> Plan:
-    return plan_or_refuse(view.inventory, [Wish(view.inventory.find(name), target)])
-
-
 def _profile(inventory: Inventory, name: str, off: Sequence[str]) -> Profile:
-    known = {plugin.key: plugin for agent in inventory.present for plugin in plugins(inventory, agent.id)}
-    wishes = [Wish(known.get(subject) or inventory.find(subject), Target.OFF) for subject in off]
+    known = {plugin.name: plugin for plugin in inventory.plugins.values()}
+    wishes = [Wish(known.get(subject) or resolve(inventory, subject), Target.OFF) for subject in off]
     return capture(inventory.after(plan_or_refuse(inventory, wishes)), name)
-
-
-def _stage(shelf: Shelf, name: str) -> None:
-    switch = StagedSwitch(shelf.view(Choice()).inventory.find(name).id, name, Target.MANUAL_ONLY, "", here=False)
-    Staging(shelf.folder, shelf.workspace.project).update(lambda staged: staged.with_switches([switch]))
 
 
 def _converse(shelf: Shelf, choice: Choice, projects: Mapping[str, Uses]) -> None:

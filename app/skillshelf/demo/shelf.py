@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from skillshelf.index.data_folder import data_folder
-from skillshelf.index.user_folders import FolderKind, UserFolders
 from skillshelf.shelf import Shelf
 from skillshelf.skills.disk import is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.workspace import Workspace
+from skillshelf.store.data_folder import data_folder
+from skillshelf.store.user_folders import FolderKind, UserFolders
 
 
 class DemoShelf(Shelf):

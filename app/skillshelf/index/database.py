@@ -7,13 +7,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import create_engine
 
-from skillshelf.index.data_folder import write_private
 from skillshelf.resources import MIGRATIONS
+from skillshelf.skills.errors import RefusalError
+from skillshelf.store.data_folder import locked
 
 FILE_NAME = "index.sqlite3"
 
@@ -39,7 +39,11 @@ class Database:
             cause = getattr(error, "strerror", None) or getattr(error, "orig", error)
             self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
             self.folder, self._temporary = Path(tempfile.mkdtemp(prefix="skillshelf-")), True
-            self.engine = _open(self.folder / FILE_NAME)
+            try:
+                self.engine = _open(self.folder / FILE_NAME)
+            except OperationalError as again:
+                shutil.rmtree(self.folder, ignore_errors=True)
+                raise RefusalError(f"No index can be kept in {folder} or in {self.folder}: {again.orig}.") from again
 
     def close(self) -> None:
         self.engine.dispose()
@@ -51,9 +55,7 @@ class Database:
         file = self.folder / FILE_NAME
         if not all(os.access(path, os.W_OK) for path in (self.folder, file) if path.exists()):
             raise _UnusableError("it is read-only")
-        with FileLock(self.folder / "index.lock"):
-            if not file.exists():  # a home can be a git repository, and the sign-in token is in this folder
-                write_private(self.folder / ".gitignore", b"*\n")
+        with locked(self.folder / "index.lock"):
             try:
                 return _open(file)
             except _DamagedError:

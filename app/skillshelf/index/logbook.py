@@ -10,13 +10,15 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
-from skillshelf.index.log_files import LogFile, find_logs, read_lines
-from skillshelf.index.usage_archive import Fact, Seen
+from sqlalchemy.exc import OperationalError
+
 from skillshelf.index.usage_store import Position, UsageStore
 from skillshelf.skills.history import UsageHistory
+from skillshelf.skills.log_files import LogFile, find_logs, read_lines
 from skillshelf.skills.logs import RECENT_CONVERSATIONS, Context, Described, Event, Logs, SentCatalog, Use
 from skillshelf.skills.wording import DAY
 from skillshelf.skills.workspace import Workspace
+from skillshelf.store.usage_archive import Fact, Seen
 
 BATCH_BYTES = 32_000_000
 _PEEK_BYTES = 16_000_000
@@ -49,6 +51,7 @@ class Logbook:
         self._waiting: list[tuple[LogFile, str]] = []  # the newest last
         self._unreadable: dict[str, str] = {}
         self._resolved: dict[str, str] = {}
+        self._unsaved = ""
         self._sightings = -1
         self._history: UsageHistory | None = None
         self._catalogs: dict[str, list[SentCatalog]] = defaultdict(list)
@@ -56,7 +59,7 @@ class Logbook:
 
     @property
     def problems(self) -> Sequence[str]:
-        return [*filter(None, [self._store.problem]), *self._unreadable.copy().values()]
+        return [*filter(None, [self._store.problem, self._unsaved]), *self._unreadable.copy().values()]
 
     def history(self) -> UsageHistory:
         """The first call reads one batch, so that it is quick however much is unread."""
@@ -72,7 +75,7 @@ class Logbook:
         with self._lock:
             earlier, sightings = self._history, self._store.size()
             history = earlier if earlier and sightings == self._sightings else self._store.history()
-            complete = self.progress is None
+            complete = self.progress is None and not self._unsaved
             if history is earlier and history.complete == complete:
                 return False
             self._history, self._sightings = replace(history, complete=complete), sightings
@@ -121,10 +124,12 @@ class Logbook:
             if first or batch.positions or self._store.problem:
                 try:
                     self._store.add(batch.facts.values(), batch.positions)
-                except BaseException:
-                    self._waiting = []  # so that the next look finds these logs again
-                    raise
-                self._positions |= batch.positions
+                except (OperationalError, OSError) as error:
+                    cause = getattr(error, "orig", None) or getattr(error, "strerror", None)
+                    self._unsaved = f"New uses could not be saved, so they are not counted yet: {cause}."
+                    self._waiting, self.progress = [], None  # the next look finds these logs again
+                    return True
+                self._positions, self._unsaved = self._positions | batch.positions, ""
             self.progress = Progress(done + batch.size, total) if self._waiting else None
             return first or bool(batch.positions)
 

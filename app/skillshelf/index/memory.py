@@ -7,7 +7,7 @@ from typing import Any
 from skillshelf.skills.disk import Reader, T
 
 
-class Memory:
+class Readings:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._known: dict[str, dict[str, tuple[str, Any]]] = {}

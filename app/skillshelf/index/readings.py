@@ -10,7 +10,7 @@ from sqlalchemy import Engine, bindparam
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert, select
 
-from skillshelf.index.memory import Memory
+from skillshelf.index.memory import Readings
 from skillshelf.index.tables import Reading
 from skillshelf.resources import PACKAGE
 from skillshelf.skills.disk import Reader, T
@@ -22,7 +22,7 @@ def _code_stamp() -> str:
     return f"{zlib.crc32(repr(files).encode()):x}"
 
 
-class Readings(Memory):
+class SavedReadings(Readings):
     def __init__(self, engine: Engine) -> None:
         super().__init__()
         self._engine = engine
@@ -53,5 +53,5 @@ class Readings(Memory):
             paths = connection.execute(select(Reading.reader, Reading.path)).all()
         if gone := [{"by": reader, "gone": path} for reader, path in paths if not os.path.exists(path)]:
             row = (col(Reading.reader) == bindparam("by")) & (col(Reading.path) == bindparam("gone"))
-            with self._engine.begin() as connection:
+            with contextlib.suppress(OperationalError), self._engine.begin() as connection:
                 connection.execute(delete(Reading).where(row), gone)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
 
 from skillshelf.index.confined_disk import ConfinedDisk, EscapeError
-from skillshelf.index.memory import Memory
-from skillshelf.index.system_calls import Listing, content_of, kind_of, listing_of, stamp_of, target_of
+from skillshelf.index.memory import Readings
+from skillshelf.index.system_calls import Listing, content_of, kind_of, listing_of, modified_of, stamp_of, target_of
 from skillshelf.skills.disk import FILE_LIMIT, UNKNOWN, Disk, Kind, Reader, T, ancestors
 from skillshelf.skills.errors import UnreadableError
 
@@ -29,7 +29,7 @@ class _File:
 
 
 class Snapshot(Disk):
-    def __init__(self, readings: Memory) -> None:
+    def __init__(self, readings: Readings) -> None:
         super().__init__()
         self._readings = readings
         self._probes: dict[str, Kind] = {}
@@ -67,6 +67,9 @@ class Snapshot(Disk):
         reading: T = self._value(path, reader)
         return reading
 
+    def modified(self, file: str) -> float:
+        return modified_of(file)
+
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
         try:
             return self._memos[folder, work, arguments]
@@ -94,6 +97,7 @@ class Snapshot(Disk):
         try:
             if reader is None:
                 return content_of(path, FILE_LIMIT)
+            stamp = None if reader.private else stamp
             return self._readings.get(path, stamp, reader, lambda: content_of(path, reader.limit))
         except UnreadableError as error:
             return error.with_traceback(None)
@@ -107,6 +111,11 @@ class Snapshot(Disk):
     def single_paths(self) -> Collection[str]:
         """The paths that were looked up by name, whether they exist or not."""
         return self._probes.copy().keys()
+
+    @property
+    def empty_files(self) -> Collection[str]:
+        """Of those that were read whole, as settings are."""
+        return [path for path, file in self._files.copy().items() if file.values.get(None) == b""]
 
     def depends_on(self, path: str) -> bool:
         return path in self._probes or path in self._listings or os.path.dirname(path) in self._listings

@@ -38,6 +38,13 @@ def stamp_of(path: str) -> str | None:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def modified_of(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
 def target_of(path: str) -> str:
     try:
         return os.readlink(path).removeprefix("\\\\?\\")  # Windows' mark for a long path

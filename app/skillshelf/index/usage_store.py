@@ -2,20 +2,22 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
 from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert
 
 from skillshelf.index.database import Database
 from skillshelf.index.tables import LogPosition, Sighting
-from skillshelf.index.usage_archive import Fact, Seen, UsageArchive
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.history import Subject, Tally, UsageHistory
+from skillshelf.store.data_folder import locked
+from skillshelf.store.usage_archive import Fact, Seen, UsageArchive
 
 _ROWS_AT_ONCE = 2000
 _USES = (Seen.TYPED, Seen.CHOSEN)
@@ -33,7 +35,7 @@ class UsageStore:
     def __init__(self, database: Database, folder: Path) -> None:
         self._engine = database.engine
         self._archive = UsageArchive(folder)
-        self._lock = FileLock(database.folder / "usage.lock")
+        self._lock_file = database.folder / "usage.lock"
         self.problem = ""
 
     def positions(self) -> dict[str, Position]:
@@ -48,7 +50,7 @@ class UsageStore:
 
     def add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
         """The archive is written before the commit, so a crash can repeat a line in it but never lose one."""
-        with self._lock, self._engine.begin() as connection:
+        with locked(self._lock_file), self._engine.begin() as connection:
             # Writing first takes SQLite's write lock; a transaction that has only read cannot wait for it.
             archived = connection.execute(
                 delete(LogPosition)
@@ -84,7 +86,7 @@ class UsageStore:
 
     def forget(self, paths: Collection[str]) -> None:
         """The positions of deleted logs. Their sightings stay."""
-        with self._engine.begin() as connection:
+        with suppress(OperationalError), self._engine.begin() as connection:
             gone = delete(LogPosition).where(col(LogPosition.path) == bindparam("gone"))
             connection.execute(gone, [{"gone": os.fsencode(path)} for path in paths])
 

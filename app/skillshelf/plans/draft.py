@@ -3,18 +3,23 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
+from skillshelf.analysis.projects import names_of
 from skillshelf.plans.simulation import Shift, Simulation
 from skillshelf.plans.steps import Stepper, Steps, concerned
-from skillshelf.plans.wishes import TURNS_ON, Wish, plugin_off_only_here, plugins, waypoints
+from skillshelf.plans.surroundings import Surroundings
+from skillshelf.plans.wishes import TURNS_ON, Wish, in_project, plugin_off_only_here, waypoints
 from skillshelf.skills.disk import ancestors, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import key_of
 from skillshelf.skills.parking import copy_number
 from skillshelf.skills.placement import SourceKind, State, is_switchable
 from skillshelf.skills.plan import Edit, Move, Plan, Target
-from skillshelf.skills.repositories import Repositories
+from skillshelf.skills.scope import widest
 from skillshelf.skills.switches import Plugin
+from skillshelf.skills.wording import some
 
 # For each setting that a switch to off has overwritten, the edit that puts it back.
 Replaced = Mapping[tuple[str, tuple[str, ...], str], Edit]
@@ -27,7 +32,8 @@ class Draft:
         self,
         inventory: Inventory,
         wishes: Sequence[Wish],
-        git: Repositories,
+        around: Surroundings,
+        others: Sequence[Inventory],
         fixed: Collection[str],
         replaced: Replaced,
     ) -> None:
@@ -36,9 +42,11 @@ class Draft:
         self.refused: dict[Wish, str] = {}
         self.must_stay: set[str] = set()  # paths whose move would harm another skill
         self.notes: list[str] = []
-        self._git = git
+        self.cautions: list[str] = []
+        self._around = around
+        self._others = others
         self._fixed = fixed
-        stepper = Stepper(inventory, wishes, git, fixed)
+        stepper = Stepper(inventory, wishes, around, fixed)
         for wish in sorted(wishes, key=_age):
             try:
                 self.steps[wish] = steps = stepper.steps(wish)
@@ -47,6 +55,21 @@ class Draft:
                 continue
             if wish.target is Target.BACK_ON:
                 steps.edits = [replaced.get(edit.subject, edit) for edit in steps.edits]
+            steps.add(self._for_other_copies(wish))
+
+    def _for_other_copies(self, wish: Wish) -> Steps:
+        """Another project can have its own installed version of the plugin."""
+        steps, skill = Steps(), wish.subject
+        if wish.here or not isinstance(skill, Skill) or not skill.key.plugin or self.steps[wish].plugins:
+            return steps
+        for other in self._others:
+            copies = other.placed(skill.key.agent).get(skill.key, ())
+            if copies and skill.file not in (p.file for p in copies) and other.plugins[skill.key._replace(place="")].on:
+                there = wish._replace(subject=other.by_key[skill.key])
+                with suppress(RefusalError):  # the plan then says where it stays
+                    found = Stepper(other, (), Surroundings(other), self._fixed).steps(there)
+                    steps.add(Steps(moves=found.moves, reach=found.reach) if not found.edits else Steps())
+        return steps
 
     def plan(self, more: Sequence[Edit]) -> Plan:
         whole = Steps()
@@ -57,7 +80,9 @@ class Draft:
             moves=_outermost(whole.moves),
             edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
             notes=tuple(dict.fromkeys(whole.notes + self.notes)),
-            hidden=tuple(dict.fromkeys(whole.hidden)),
+            cautions=tuple(dict.fromkeys(whole.cautions + self.cautions)),
+            scope=widest([*(scope for _, scope in whole.reach), *(edit.scope for edit in more)]),
+            projects=tuple(inventory.workspace.project for inventory in (self.inventory, *self._others)),
         )
 
     def settle(self, more: Sequence[Edit]) -> Simulation:
@@ -70,6 +95,8 @@ class Draft:
                 break
             simulation = Simulation(self.inventory, plan)
         self._judge(simulation)
+        for other in self._others if not self.refused and not self.must_stay and not plan.is_empty else ():
+            self._judge_elsewhere(Simulation(other, plan), simulation)
         return simulation
 
     def _follow_up(self, simulation: Simulation, plan: Plan) -> None:
@@ -88,12 +115,14 @@ class Draft:
                 here = causes[0].here or plugin_off_only_here(self.inventory, shift.placement)
                 more.append((causes[0], Wish(skill, shift.before, shift.placement.agent, here)))
         fixed = {*self._fixed, *(move.destination for move in plan.moves)}
-        stepper = Stepper(simulation.after, [wish for _, wish in more], self._git, fixed)
+        stepper = Stepper(simulation.after, [wish for _, wish in more], self._around, fixed)
         for cause, wish in more:
             try:
-                self.steps[cause].add(stepper.steps(wish))
+                self.steps[cause].add(steps := stepper.steps(wish))
             except RefusalError:
                 continue  # judged with what is left
+            if isinstance(wish.subject, Skill) and wish.target is not cause.target and steps.reach:
+                self.steps[cause].held += [(p, wish.target) for p in wish.subject.placements if p.agent == wish.agent]
 
     def _judge(self, simulation: Simulation) -> None:
         if problem := next(simulation.new_problems(), None):
@@ -101,6 +130,7 @@ class Draft:
         for wish in self.steps:
             if reason := self._unmet(simulation, wish):
                 self.refused[wish] = reason
+        self._judge_plugins(simulation)
         for shift, causes in self._side_effects(simulation):
             placement = shift.placement
             where = self.inventory.workspace.shorten(placement.path) or placement.source.label
@@ -112,18 +142,50 @@ class Draft:
             if cut and not shift.rises:
                 self.must_stay |= cut
             elif _is_harmless(shift, causes):
-                self.notes.append(f"The name is shared, so this also switches {other}.")
+                self.cautions.append(f"The name is shared, so this also switches {other}.")
             else:
                 advice = " Switch the whole plugin on instead." if shift.rises and placement.source.plugin else ""
                 self.refused |= dict.fromkeys(causes, f"That would also switch {other}.{advice}")
+
+    def _judge_plugins(self, simulation: Simulation, where: str = "") -> None:
+        """A plugin goes off, or comes on, along with one that it depends on."""
+        for plugin in self._dependents(simulation):
+            if plugin.on:
+                self.cautions.append(f"The plugin {plugin.name}, which depends on it, then loads again{where}.")
+                continue
+            for wish, steps in self.steps.items():
+                if plugin.name in names_of(simulation.before, steps.plugins):
+                    cause = f"The plugin {plugin.name} depends on it, and would stop loading{where}."
+                    self.refused[wish] = f"{cause} Switch that one off first, or both together."
+
+    def _dependents(self, simulation: Simulation) -> list[Plugin]:
+        written = {plugin.key for steps in self.steps.values() for plugin in steps.plugins}
+        needing = names_of(simulation.before, (plugin for steps in self.steps.values() for plugin in steps.plugins))
+        return [p for p in simulation.plugin_shifts() if p.key not in written and p.name in needing]
+
+    def _judge_elsewhere(self, there: Simulation, here: Simulation) -> None:
+        """In another project the plan cannot be mended, so what it does there unasked is named."""
+        self._judge_plugins(there, where := f" {in_project(self.inventory, there.before)}")
+        known = {(shift.placement.agent, key_of(shift.placement)) for shift in here.shifts}
+        found, copies = defaultdict(list), self._copies(there.before)
+        for (_, placement, _, after), _ in self._side_effects(there):
+            if (placement.agent, key_of(placement)) not in known and placement.file not in copies:
+                found[placement.agent, after].append(placement.name)
+        for (agent, after), names in found.items():
+            title = self.inventory.agents[agent].title
+            self.cautions.append(f"This also switches {some(names)} {after} in {title}{where}.")
+
+    def _copies(self, other: Inventory) -> set[str]:
+        keys = [wish.subject.key for wish in self.steps if wish.subject.key.plugin]
+        return {placement.file for key in keys for placement in other.placed(key.agent).get(key, ())}
 
     def _unmet(self, simulation: Simulation, wish: Wish) -> str:
         """Why the wish has not come true; empty if it has."""
         subject = wish.subject
         if isinstance(subject, Plugin):
-            on = any(p.on and p.key == subject.key for p in plugins(simulation.after, subject.agent))
-            stays = f"It would stay {'on' if on else 'off'}, for a cause that your own settings cannot outvote."
-            return "" if on == (wish.target in TURNS_ON) else stays
+            plugin = simulation.after.plugins.get(subject.key, subject._replace(on=False))
+            stays = f"It would stay {'on' if plugin.on else 'off'}, for a cause that your own settings cannot outvote."
+            return "" if plugin.on == (wish.target in TURNS_ON) else f"{stays} {plugin.reason}".strip()
         placements = concerned(self.inventory, wish, subject)
         after = simulation.skill(subject.file)
         levels = {p.agent: simulation.level(subject.file, p.agent) for p in placements}
@@ -151,17 +213,18 @@ class Draft:
     def _side_effects(self, simulation: Simulation) -> Iterator[tuple[Shift, list[Wish]]]:
         """The shifts that nobody asked for, each with the wishes that may have caused it."""
         asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
-        whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)]
+        whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)] + self._dependents(simulation)
         suspects: Mapping[object, list[Wish]] | None = None
         for shift in simulation.shifts:
             placement = shift.placement
             if {(shift.file, None), (shift.file, placement.agent)} & asked or any(
-                p.agent == placement.agent and (p.key == placement.source.plugin or is_within(placement.path, p.folder))
+                p.agent == placement.agent
+                and (p.name == placement.source.plugin or is_within(placement.path, p.folder))
                 for p in whole
             ):
                 continue
             suspects = suspects or self._suspects()
-            disk = simulation.after.disk if shift.rises else self.inventory.disk
+            disk = simulation.after.disk if shift.rises else simulation.before.disk
             clues: list[Iterable[object]] = [
                 waypoints(disk, placement.path),
                 [(placement.agent, placement.name.casefold())],
@@ -176,7 +239,7 @@ class Draft:
         found: dict[object, list[Wish]] = defaultdict(list)
         for wish, steps in self.steps.items():
             clues: list[object] = [path for move in steps.moves for path in move]
-            clues += [clue for plugin in steps.plugins for clue in ((plugin.agent, plugin.key), (plugin.agent,))]
+            clues += [clue for plugin in steps.plugins for clue in ((plugin.agent, plugin.name), (plugin.agent,))]
             for p in wish.subject.placements if isinstance(wish.subject, Skill) else ():
                 if is_switchable(p) and steps.edits:
                     clues += [(p.agent, p.name.casefold()), (p.agent,)]

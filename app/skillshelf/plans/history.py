@@ -25,22 +25,28 @@ class History:
         return undone
 
     def can_undo(self, change: Change) -> bool:
-        return change.number not in self.undone_by and bool(change.moves or change.edits)
+        """An undo that left something out can be tried again."""
+        undone = self.undone_by.get(change.number)
+        stands = not undone or any(other.number == undone and other.partial for other in self.changes)
+        return stands and bool(change.moves or change.edits)
 
     def find(self, number: int | None) -> Change:
         """With no number, the latest that stands. So repeated undos walk back, and do not undo each other."""
         for change in reversed(self.changes):
-            if change.number == number or (number is None and not change.undoes and self.can_undo(change)):
+            stands = not change.undoes and change.number not in self.undone_by and self.can_undo(change)
+            if change.number == number or (number is None and stands):
                 return change
         raise RefusalError("There is nothing to undo." if number is None else f"The history has no change {number}.")
 
-    def before(self, change: Change) -> "History":
-        return History([earlier for earlier in self.changes if earlier.number < change.number])
+    def since(self, change: Change) -> Sequence[Change]:
+        """The later changes that stand."""
+        return [c for c in self.changes if c.number > change.number and not c.undoes and c.number not in self.undone_by]
 
     @cached_property
-    def intents(self) -> Mapping[tuple[str, str, str], Intent]:
-        """The user's last word, by agent, place and project."""
-        return {(i.agent, i.place, i.project): i for change in self.changes for i in change.intents}
+    def intents(self) -> Sequence[Intent]:
+        """The user's last word for each skill, agent and scope, the latest last."""
+        latest = {(i.agent, i.key, i.scope): (n, i) for n, i in enumerate(i for c in self.changes for i in c.intents)}
+        return [intent for _, intent in sorted(latest.values())]
 
     @cached_property
     def replaced(self) -> Replaced:

@@ -2,24 +2,23 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish, current_target, plugins
+from skillshelf.plans.wishes import Wish, current_target
 from skillshelf.skills import parking
 from skillshelf.skills.disk import is_within
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import IN_PROJECT, Placement, State, is_switchable
+from skillshelf.skills.placement import IN_PROJECT, Placement, SourceKind, State, is_switchable
 from skillshelf.skills.plan import Plan, Target
 from skillshelf.skills.profile import PLUGIN, Key, Profile
 from skillshelf.skills.switches import Plugin
-from skillshelf.skills.wording import count
+from skillshelf.skills.wording import count, some
 from skillshelf.skills.workspace import Workspace
 
 NOW = "Now"
-_NAMED = 10  # how many missing skills a plan spells out
 
 
 class Difference(NamedTuple):
@@ -31,15 +30,28 @@ class Difference(NamedTuple):
 
 
 def capture(inventory: Inventory, name: str = NOW) -> Profile:
-    return Profile(name, {key: _state(inventory, key, subject) for key, subject in _subjects(inventory).items()})
+    """The states in every project, and those in which this one differs."""
+    here = _states(inventory)
+    general = _states(inventory.everywhere)
+    states = {key: general.get(key, state) for key, state in here.items()}
+    for key, state in here.items():
+        if _goes_with_plugin(key, general):  # only this project shows how the plugin's skills stand
+            states[key] = state
+        elif state is not states[key] and not _goes_with_plugin(key, here):
+            states[key._replace(here=True)] = state
+    return Profile(name, states, _portable(inventory.workspace, inventory.workspace.project))
 
 
 def compare(first: Profile, second: Profile) -> Sequence[Difference]:
     """What both sides have comes first."""
-    pairs = _pairs(first.states, second.states)
+    pairs = _pairs(_general(first), _general(second))
     paired = set(pairs.values())
-    found = [Difference(k, state, second.states[pairs[k]] if k in pairs else None) for k, state in first.states.items()]
-    found += [Difference(key, None, state) for key, state in second.states.items() if key not in paired]
+    found = [Difference(key, None, state) for key, state in _general(second).items() if key not in paired]
+    for key, state in _general(first).items():
+        found.append(Difference(key, state, second.states[pairs[key]] if key in pairs else None))
+        one, other = key._replace(here=True), pairs.get(key, key)._replace(here=True)
+        if key in pairs and (one in first.states or other in second.states):
+            found.append(Difference(one, first.state(one), second.state(other)))
     return sorted(
         (difference for difference in found if difference.first is not difference.second),
         key=lambda d: (d.first is None, d.second is None, not d.key.is_plugin, d.key.name.casefold(), d.key),
@@ -48,22 +60,66 @@ def compare(first: Profile, second: Profile) -> Sequence[Difference]:
 
 def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> Plan:
     """The plan may be empty. Its notes tell of missing skills, and of those that are left alone."""
-    subjects = _subjects(inventory)
-    pairs = _pairs(profile.states, subjects)
+    workspace, subjects = inventory.workspace, _subjects(inventory)
+    title = f"Switch to the profile “{profile.name}”" + f" for {workspace.shorten(workspace.project)}" * here
+    pairs = _pairs(_general(profile), subjects)
     wanted = {found: profile.states[key] for key, found in pairs.items()}
-    title = f"Switch to the profile “{profile.name}”"
-    title += f" for {inventory.workspace.shorten(inventory.workspace.project)}" * here
-    plan = plan_wishes(inventory, list(_wishes(inventory, subjects, wanted, here)), title=title)
-    missing = [key for key in profile.states if key not in pairs]
+    contested = _contested(inventory)
+    missing = [key for key in _general(profile) if key not in pairs and (key.agent, key.name) not in contested]
     unknown = [key for key in subjects if key not in wanted and not _goes_with_plugin(key, wanted)]
     notes = [*_missing_notes(inventory, missing), *_unknown_notes(subjects, wanted, unknown)]
+    if here:
+        plan = plan_wishes(inventory, _wishes(inventory, profile, local=True, here=lambda _: True), title=title)
+        return replace(plan, notes=(*notes, *plan.notes))
+
+    folders = (workspace.project, *inventory.projects().folders)
+    project = next((folder for folder in folders if profile.project in ("", _portable(workspace, folder))), "")
+    if not project and any(key.here for key in profile.states):
+        notes.append(f"Left out: its states for the project {profile.project[:200]}, which is not known here.")
+    general = _wishes(inventory.everywhere, profile, local=False, here=lambda key: None if _is_local(key) else False)
+    plan = plan_wishes(inventory.everywhere, general, title=title, next_in=project)
+
+    def of_plugin(key: Key) -> bool | None:
+        return True if key.is_plugin else None
+
+    def of_skill(key: Key) -> bool | None:
+        # A plugin's skill has no switch for one project. It differs here only if its plugin is on nowhere else.
+        return None if key.is_plugin or _is_local(key) else not key.plugin
+
+    def of_project(key: Key) -> bool | None:
+        return False if _is_local(key) else None
+
+    for folder, reach in ((project, of_plugin), (project, of_skill), (workspace.project, of_project)):
+        there = inventory.at(folder or workspace.project).after(plan)
+        skipped = {name for name, _ in plan.skipped}
+        if folder and (wishes := [w for w in _wishes(there, profile, True, reach) if w.name not in skipped]):
+            plan = plan.then(plan_wishes(there, wishes))
     return replace(plan, notes=(*notes, *plan.notes))
 
 
+def _general(profile: Profile) -> Mapping[Key, Target]:
+    return {key: state for key, state in profile.states.items() if not key.here}
+
+
+def _is_local(key: Key) -> bool:
+    return key.source in IN_PROJECT
+
+
+def _states(inventory: Inventory) -> Mapping[Key, Target]:
+    return {key: _state(inventory, key, subject) for key, subject in _subjects(inventory).items()}
+
+
+def _contested(inventory: Inventory) -> set[tuple[str, str]]:
+    """The built-ins that have a namesake. Their state follows from that one's, and is nobody's choice."""
+    placements = [p for agent in inventory.present for p in inventory.loadout(agent.id).placements]
+    names = {(p.agent, p.name) for p in placements if p.source.kind is not SourceKind.BUILT_IN and not p.parked}
+    hidden = (p for p in placements if p.source.kind is SourceKind.BUILT_IN and p.state in (State.SHADOWED, State.OFF))
+    return names.intersection((p.agent, p.name) for p in hidden)
+
+
 def _subjects(inventory: Inventory) -> Mapping[Key, Skill | Plugin]:
-    found: dict[Key, Skill | Plugin] = {
-        Key(plugin.agent, plugin.key): plugin for agent in inventory.present for plugin in plugins(inventory, agent.id)
-    }
+    found: dict[Key, Skill | Plugin] = {Key(plugin.agent, plugin.name): plugin for plugin in inventory.plugins.values()}
+    contested = _contested(inventory)
     # Of several copies from one place, the one that is there counts, or else the one parked last.
     for skill in sorted(
         inventory.skills,
@@ -71,7 +127,8 @@ def _subjects(inventory: Inventory) -> Mapping[Key, Skill | Plugin]:
     ):
         keys = (_key(inventory.workspace, p) for p in skill.placements if _has_switch(p))
         for key in {key.agent: key for key in sorted(keys)}.values():  # one for each agent, whatever its links
-            found.setdefault(key, skill)
+            if not skill.built_in or (key.agent, key.name) not in contested:
+                found.setdefault(key, skill)
     return found
 
 
@@ -85,12 +142,17 @@ def _key(workspace: Workspace, placement: Placement) -> Key:
         folder = ""  # a plugin's folder changes with its version
     elif source.kind in IN_PROJECT and is_within(root, workspace.project):
         folder = root[len(workspace.project) :]
-    elif is_within(root, workspace.home):
-        folder = root[len(workspace.home) :]
     else:
-        folder = os.sep.join(root.split(os.sep)[-3:])
+        folder = _portable(workspace, root)
     place = f"{folder}/{parking.original(placement.entry)}".replace(os.sep, "/").strip("/")
     return Key(placement.agent, placement.name, PLUGIN + source.plugin if source.plugin else source.kind.value, place)
+
+
+def _portable(workspace: Workspace, folder: str) -> str:
+    parts = (
+        folder[len(workspace.home) :].split(os.sep) if is_within(folder, workspace.home) else folder.split(os.sep)[-3:]
+    )
+    return "/".join(filter(None, parts)) or "."
 
 
 def _state(inventory: Inventory, key: Key, subject: Skill | Plugin) -> Target:
@@ -117,36 +179,43 @@ def _goes_with_plugin(key: Key, wanted: Mapping[Key, Target]) -> bool:
     return (plugin := key.plugin) is not None and wanted.get(plugin) is Target.OFF
 
 
-def _wishes(
-    inventory: Inventory, subjects: Mapping[Key, Skill | Plugin], wanted: Mapping[Key, Target], here: bool
-) -> Iterator[Wish]:
-    """Only for what differs. A plan keeps the rest as it is, even where a skill or plugin that returns would not."""
+def _wishes(inventory: Inventory, profile: Profile, local: bool, here: Callable[[Key], bool | None]) -> list[Wish]:
+    """Only for what differs. A plan keeps the rest as it is, even where a skill or plugin that returns would not.
+
+    `local` takes the profile's states for its project. `here` says how far a wish reaches, and None leaves it out.
+    """
+    subjects = _subjects(inventory)
+    pairs = _pairs(_general(profile), subjects)
+    wanted = {found: profile.state(key._replace(here=local)) or Target.ON for key, found in pairs.items()}
+    outvoted = {subjects[found] for key, found in pairs.items() if key._replace(here=True) in profile.states}
     differing: dict[Skill | Plugin, list[Key]] = defaultdict(list)
     staying_on = {subject for key, subject in subjects.items() if wanted.get(key) is not Target.OFF}
     for key, state in wanted.items():
-        if state is not _state(inventory, key, subjects[key]) and not _goes_with_plugin(key, wanted):
+        if (
+            here(key) is not None
+            and state is not _state(inventory, key, subjects[key])
+            and not _goes_with_plugin(key, wanted)
+        ):
             differing[subjects[key]].append(key)
     # A plugin that comes on for its skills' sake brings only those skills, where its own switch would bring all.
     brought = {k.plugin for keys in differing.values() for k in keys if wanted[k] is not Target.OFF}
+    wishes = []
     for subject, keys in differing.items():
-        if isinstance(subject, Skill) and subject not in staying_on and not here:
-            yield Wish(subject, Target.OFF)
+        narrow, in_place = bool(here(keys[0])), subject in outvoted
+        if isinstance(subject, Skill) and subject not in staying_on and not narrow:
+            wishes.append(Wish(subject, Target.OFF, in_place=in_place))
         else:
-            yield from (Wish(subject, wanted[key], key.agent, here) for key in keys if key not in brought)
+            wishes += (Wish(subject, wanted[key], key.agent, narrow, in_place) for key in keys if key not in brought)
+    return wishes
 
 
 def _missing_notes(inventory: Inventory, missing: Sequence[Key]) -> Iterator[str]:
     present = {agent.id for agent in inventory.present}
     if names := list(dict.fromkeys(key.label for key in missing if key.agent in present)):
-        yield f"In the profile, but missing or not loaded here: {_some(names)}."
+        yield f"In the profile, but missing or not loaded here: {some(names)}."
     if agents := sorted({key.agent for key in missing} - present):
         titles = [inventory.agents[agent].title if agent in inventory.agents else agent for agent in agents]
-        yield f"The profile also has states for agents that are not on this machine: {_some(titles)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(name[:100] for name in names[:_NAMED]) + rest
+        yield f"The profile also has states for agents that are not on this machine: {some(titles)}."
 
 
 def _unknown_notes(

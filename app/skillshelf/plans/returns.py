@@ -37,7 +37,7 @@ class Returns:
     def _move(self, placement: Placement) -> Move:
         """What was parked inside another skill, or behind a link, returns with it."""
         disk, root = self._disk, placement.source.root
-        parked_root, entry = disk.resolve(parking.parked_root(disk, root)), ""
+        parked_root, entry = disk.resolve(parking.parked_root(disk, placement.source)), ""
         for name in placement.entry.split(os.sep):
             path = join(parked_root, entry := os.path.join(entry, name))
             if disk.is_link(path) or disk.kind(join(path, SKILL_FILE)) is not Kind.MISSING:

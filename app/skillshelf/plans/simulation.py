@@ -8,8 +8,10 @@ from typing import NamedTuple
 from skillshelf.plans.wishes import level, most_visible
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import key_of
 from skillshelf.skills.placement import RANK, Placement, State
 from skillshelf.skills.plan import VISIBILITY, Plan, Target
+from skillshelf.skills.switches import Plugin
 
 
 class Shift(NamedTuple):
@@ -52,7 +54,9 @@ class Simulation:
     def skill(self, file: str) -> Skill | None:
         """The skill as it is after the plan."""
         found = [placement for agent in self.before.present for placement in self._new.get((file, agent.id), ())]
-        return Skill("", found[0].file, tuple(sorted(found, key=lambda p: RANK[p.state]))) if found else None
+        return (
+            Skill(key_of(found[0]), found[0].file, tuple(sorted(found, key=lambda p: RANK[p.state]))) if found else None
+        )
 
     @cached_property
     def shifts(self) -> Sequence[Shift]:
@@ -72,6 +76,11 @@ class Simulation:
         for key, old in self._old.items():
             if old[0].state is State.SHADOWED and all(placement.state is State.SHADOWED for placement in old):
                 yield from [p for p in self._new.get(key, ()) if RANK[p.state] < RANK[State.SHADOWED]][:1]
+
+    def plugin_shifts(self) -> list[Plugin]:
+        """Those that go off or come on, as they are after the plan."""
+        old = self.before.plugins
+        return [plugin for key, plugin in self.after.plugins.items() if key in old and old[key].on != plugin.on]
 
     def new_problems(self) -> Iterator[str]:
         for agent in self.before.present:

@@ -1,19 +1,34 @@
 """Turns wishes into one plan, which is simulated, and mended until it does what was asked and nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from skillshelf.analysis.projects import names_of
 from skillshelf.plans.draft import Draft, Replaced
 from skillshelf.plans.simulation import Simulation
-from skillshelf.plans.steps import concerned
-from skillshelf.plans.wishes import SOFTER, TURNS_ON, Budget, Wish, current_target, level, place_key
+from skillshelf.plans.steps import Steps, concerned
+from skillshelf.plans.surroundings import Surroundings
+from skillshelf.plans.wishes import (
+    SOFTER,
+    TURNS_ON,
+    Budget,
+    Wish,
+    current_target,
+    in_project,
+    label,
+    level,
+    level_of,
+    own_level,
+)
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import SkillKey, key_of
 from skillshelf.skills.placement import State
 from skillshelf.skills.plan import Edit, Intent, Plan, Skipped, Target
-from skillshelf.skills.repositories import Repositories
+from skillshelf.skills.scope import EVERYWHERE, widest
 from skillshelf.skills.switches import Plugin
-from skillshelf.skills.wording import count
+from skillshelf.skills.wording import count, some
 
 _NAMED = 5  # how many causes or heirs are spelled out
 
@@ -28,18 +43,23 @@ def plan_wishes(
     budget: Budget | None = None,
     title: str = "",
     replaced: Replaced | None = None,
+    next_in: str = "",
 ) -> Plan:
     """A wish that cannot be met is skipped, with the reason; one that is already met adds no step.
 
     Of two wishes for one skill, agent and project, the later counts. The plan may be empty.
+    `next_in` is a project whose own settings the caller goes on to plan.
     """
     wishes = list({(wish.subject, wish.agent, wish.here): _exact(inventory, wish) for wish in wishes}.values())
     settings = _budget_edits(inventory, budget) if budget else []
-    git = Repositories(inventory.disk)
+    around, names = Surroundings(inventory), names_of(inventory, (wish.subject for wish in wishes))
+    others = around.survey.others(names) if names else []
     refused: dict[Wish, str] = {}
     fixed: set[str] = set()
     while True:  # each round that fails refuses a wish or fixes a path
-        draft = Draft(inventory, [wish for wish in wishes if wish not in refused], git, fixed, replaced or {})
+        draft = Draft(
+            inventory, [wish for wish in wishes if wish not in refused], around, others, fixed, replaced or {}
+        )
         if not draft.refused:
             simulation = draft.settle(settings)
             if not draft.refused and not draft.must_stay:
@@ -51,13 +71,17 @@ def plan_wishes(
     if budget:
         _check_budget(simulation.after, budget)
     plan = draft.plan(settings)
-    active = [wish for wish, steps in draft.steps.items() if steps.moves or steps.edits]
+    active = {wish: steps for wish, steps in draft.steps.items() if steps.moves or steps.edits}
+    everywhere = around.survey.everywhere(names)
+    intents = dict.fromkeys(i for wish, steps in active.items() for i in _intents(inventory, everywhere, wish, steps))
+    exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, intents)
     return replace(
         plan,
-        title=title or _title(inventory, active or wishes),
+        title=title or _title(inventory, list(active) or wishes),
         skipped=tuple(Skipped(wish.name, reason) for wish, reason in refused.items()),
         notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active))),
-        intents=tuple(dict.fromkeys(intent for wish in active for intent in _intents(inventory, wish))),
+        cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
+        intents=tuple(intents),
     )
 
 
@@ -85,18 +109,50 @@ def _exact(inventory: Inventory, wish: Wish) -> Wish:
     return wish
 
 
-def _intents(inventory: Inventory, wish: Wish) -> Iterator[Intent]:
-    project, subject = inventory.workspace.project if wish.here else "", wish.subject
+def _intents(inventory: Inventory, everywhere: Inventory, wish: Wish, steps: Steps) -> Iterator[Intent]:
+    def intent(agent: str, key: SkillKey, target: Target, only_agent: bool = False) -> Intent:
+        reach = [scope for name, scope in steps.reach if name == agent] or [scope for _, scope in steps.reach]
+        scope = widest(reach)
+        before = level_of(everywhere, agent, key, own_level) if scope == EVERYWHERE else None
+        return Intent(
+            agent, key, scope, target, before or level_of(inventory, agent, key, own_level) or target, only_agent
+        )
+
+    subject, target = wish.subject, _word(wish.target)
     if isinstance(subject, Plugin):
-        yield Intent(subject.agent, subject.key, project, _word(wish.target))
-        for placement in inventory.loadout(subject.agent).placements if wish.target in TURNS_ON else ():
-            if placement.source.plugin == subject.key and not placement.parked:
-                yield Intent(subject.agent, place_key(placement), project, Target.ON)
+        yield intent(subject.agent, subject.key, target)
+        for placement in inventory.loadout(subject.agent).placements if target is Target.ON else ():
+            if placement.source.plugin == subject.name and own_level(inventory, placement) is Target.ON:
+                yield intent(subject.agent, key_of(placement), Target.ON)
         return
     for placement in concerned(inventory, wish, subject):
-        yield Intent(placement.agent, place_key(placement), project, _word(wish.target), bool(wish.agent))
-        if placement.source.plugin and wish.target is not Target.OFF:
-            yield Intent(placement.agent, placement.source.plugin, project, Target.ON)
+        yield intent(placement.agent, key_of(placement), target, bool(wish.agent))
+    yield from (intent(plugin.agent, plugin.key, Target.ON) for plugin in steps.plugins if target is not Target.OFF)
+    yield from (intent(placement.agent, key_of(placement), kept, True) for placement, kept in steps.held)
+
+
+def _wider_than_asked(inventory: Inventory, active: Mapping[Wish, Steps]) -> Iterator[str]:
+    shorten, project = inventory.workspace.shorten, inventory.workspace.project
+    for wish, steps in active.items():
+        for agent, scope in steps.reach if wish.here else ():
+            if scope.path != project:
+                title = inventory.agents[agent].title
+                yield f"{title} cannot have this in {shorten(project)} alone, so it holds {scope.phrase(shorten)}."
+
+
+def _exceptions(
+    inventory: Inventory, others: Sequence[Inventory], plan: Plan, intents: Iterable[Intent]
+) -> Iterator[str]:
+    """A project's own choice is the more exact one, so it stays, and is named."""
+    met = [i for i in intents if i.scope == EVERYWHERE and level_of(inventory.after(plan), i.agent, i.key) is i.target]
+    for other in others:
+        after, staying = other.after(plan), defaultdict(list)
+        for intent in met:
+            now = level_of(after, intent.agent, intent.key, level if intent.target is Target.OFF else own_level)
+            if now and now is not intent.target:
+                staying[now].append(label(after, intent.agent, intent.key))
+        for now, names in staying.items():
+            yield f"Still {now} {in_project(inventory, other)}, by the settings there: {some(names)}."
 
 
 def _word(target: Target) -> Target:
@@ -119,8 +175,10 @@ def _title(inventory: Inventory, wishes: Sequence[Wish]) -> str:
     return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in wishes))
 
 
-def _notes(simulation: Simulation, wishes: Sequence[Wish]) -> Iterator[str]:
+def _notes(simulation: Simulation, wishes: Mapping[Wish, Steps]) -> Iterator[str]:
     inventory = simulation.before
+    if held := [placement.name for steps in wishes.values() for placement, _ in steps.held]:
+        yield f"These would have come on too, and are kept as they were: {some(held)}."
     heirs = list(simulation.heirs())
     for heir in heirs[:_NAMED]:
         where = inventory.workspace.shorten(heir.path) or "the built-in one"

@@ -1,74 +1,193 @@
-"""The plan that takes a change back."""
+"""The plan that takes a change back: its own steps in reverse, then whatever else restores what it meant."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from skillshelf.analysis.projects import names_of
+from skillshelf.plans.comebacks import wish_for
 from skillshelf.plans.history import History
+from skillshelf.plans.returns import Returns
 from skillshelf.plans.simulation import Simulation
-from skillshelf.plans.wishes import place_key
-from skillshelf.skills import editing
+from skillshelf.plans.surroundings import Surroundings
+from skillshelf.plans.switching import plan_wishes
+from skillshelf.plans.wishes import label, level_of, most_visible, own_level
+from skillshelf.skills import editing, parking
 from skillshelf.skills.change import Change, Rewrite
-from skillshelf.skills.disk import Kind
+from skillshelf.skills.disk import Kind, is_within
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory
 from skillshelf.skills.jsonc import value_at
-from skillshelf.skills.plan import Edit, Move, Plan, Target
+from skillshelf.skills.keys import key_of
+from skillshelf.skills.plan import Edit, Intent, Move, Plan, Skipped, Target
 
 
 def plan_undo(inventory: Inventory, history: History, number: int | None = None) -> Plan:
-    """Steps that are already reversed are left out. One that later work stands in the way of is a refusal."""
+    """What is already back counts as done. What cannot come back is skipped, and holds up nothing else."""
     change = history.find(number)
-    try:
-        return _plan(inventory, history, change)
-    except RefusalError as refusal:
-        raise RefusalError(f"Change {change.number} ({change.title}) was not undone. {refusal}") from refusal
-
-
-def _plan(inventory: Inventory, history: History, change: Change) -> Plan:
-    if later := history.undone_by.get(change.number):
-        raise RefusalError(f"Change {later} has already done that.")
-    earlier = history.before(change).intents
-    plan = Plan(
-        title=f"Undo “{change.title}”" if not change.undoes else f"Undo change {change.number}",
-        moves=tuple(_moves(inventory, change)),
-        edits=tuple(edit for rewrite in change.rewrites if rewrite.back for edit in _edits(inventory, rewrite)),
-        intents=tuple(earlier.get(intent[:3], intent._replace(target=Target.ON)) for intent in change.intents),
-        hidden=change.revealed,
-        undoes=change.number,
-    )
-    if plan.is_empty:
-        raise RefusalError("Everything is already as it was before it.")
-    simulation = Simulation(inventory, plan)
-    if problem := next(simulation.new_problems(), None):
-        raise RefusalError(f"That would break {problem}")
-    # A plugin that loses the last of its listed skills loads others in their place.
-    places = {intent.place for intent in change.intents}
-    for shift in simulation.shifts if not plan.edits else ():
-        if shift.rises and shift.placement.source.plugin and place_key(shift.placement) not in places:
-            raise RefusalError(f"After the changes since, that would switch {shift.placement.name} on.")
+    if not history.can_undo(change):
+        later = history.undone_by.get(change.number)
+        cause = f"Change {later} has already done that." if later else "It changed no file."
+        raise RefusalError(f"Change {change.number} ({change.title}) was not undone. {cause}")
+    if change.project and inventory.disk.kind(change.project) is Kind.FOLDER:
+        inventory = inventory.at(change.project)
+    plan = _Undo(inventory, history, change).plan()
+    if plan.is_empty and not plan.skipped:
+        return replace(plan, notes=(*plan.notes, "Everything was already as before it."))
     return plan
 
 
-def _moves(inventory: Inventory, change: Change) -> Iterator[Move]:
-    disk, shorten = inventory.disk, inventory.workspace.shorten
-    for was, now in reversed(change.moves):
-        there, taken = (disk.own_kind(disk.locate(path)) is not Kind.MISSING for path in (now, was))
-        if there and taken:
-            raise RefusalError(f"{shorten(was)} exists again, and would be overwritten.")
-        if not there and not taken:
-            raise RefusalError(f"{shorten(now)} is no longer there.")
-        if there:
-            yield Move(disk.locate(now), disk.locate(was))
+class _Undo:
+    def __init__(self, inventory: Inventory, history: History, change: Change) -> None:
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._shorten = inventory.workspace.shorten
+        self._history = history
+        self._change = change
+        self._around = Surroundings(inventory)
+        self._skipped: list[Skipped] = []
+        self._notes: list[str] = []
+        self._lost = False  # whether something that was moved is at neither end
+        self._later = [intent for later in history.since(change) for intent in later.intents]
+        self._later_targets = {(i.agent, i.key, i.scope, i.target) for i in self._later}
+        self._later_keys = Counter((i.agent, i.key) for i in set(map(_choice, self._later)))
+
+    def plan(self) -> Plan:
+        change = self._change
+        intents = [i for i in change.intents if i.agent in self._inventory.agents]
+        plan = self._harmless(
+            Plan(
+                title=f"Undo “{change.title}”" if not change.undoes else f"Undo change {change.number}",
+                moves=self._moves(),
+                edits=tuple(edit for rewrite in change.rewrites if rewrite.back for edit in self._edits(rewrite)),
+                scope=change.scope,
+                projects=(self._inventory.workspace.project,),
+                undoes=change.number,
+            ),
+            intents,
+        )
+        intents = [intent for intent in intents if not self._is_overruled(intent)]
+        plan = self._with_meaning(plan, intents)
+        after, back = self._inventory.after(plan), []
+        for intent in intents:
+            now = level_of(after, intent.agent, intent.key, own_level)
+            if now is None and self._lost and intent.before is not intent.target:
+                self._skipped.append(Skipped(label(after, intent.agent, intent.key), "It is no longer on disk."))
+            # The last word is now what the undo leaves, so that nothing counts as having come back.
+            back.append(
+                intent._replace(target=most_visible([now or intent.before, intent.before]), before=intent.target)
+            )
+        skipped = tuple(dict.fromkeys([*self._skipped, *plan.skipped]))
+        return replace(plan, skipped=skipped, notes=(*self._notes, *plan.notes), intents=tuple(back))
+
+    def _is_overruled(self, intent: Intent) -> bool:
+        """By a later change that chose something else for it. One that only chose the same again is taken back too."""
+        return self._later_keys[intent.agent, intent.key] > (intent[:4] in self._later_targets)
+
+    def _moves(self) -> tuple[Move, ...]:
+        disk, moves = self._disk, []
+        again = {was: now for later in self._history.since(self._change) for was, now in later.moves}
+        for was, now in reversed(self._change.moves):
+            if was in again and disk.own_kind(disk.locate(again[was])) is not Kind.MISSING:
+                now = again[was]  # a newer copy was parked from the same place
+            there, taken = (disk.own_kind(disk.locate(path)) is not Kind.MISSING for path in (now, was))
+            if there and not taken:
+                moves.append(Move(disk.locate(now), disk.locate(was)))
+            elif there and parking.parks(was, now):
+                self._notes.append(
+                    f"{self._shorten(was)} is back already. The earlier copy stays at {self._shorten(now)}."
+                )
+            elif not there and not taken:
+                self._lost = True
+        installed = [plugin.folder for plugin in self._inventory.plugins.values()]
+        parks = [move for move in moves if parking.parks(*move)]
+        if any(self._around.obstacle(m, any(is_within(m.source, folder) for folder in installed)) for m in parks):
+            return tuple(move for move in moves if move not in parks)  # these are planned afresh
+        return tuple(moves)
+
+    def _edits(self, rewrite: Rewrite) -> Iterator[Edit]:
+        file, name = self._disk.resolve(rewrite.file), self._shorten(rewrite.file)
+        written = {edit.subject: edit.value for edit in rewrite.edits}
+        try:
+            if (content := editing.content_of(self._disk, file)) is None and self._disk.kind(
+                os.path.dirname(os.path.dirname(file))
+            ) is Kind.MISSING:
+                return  # its project is gone
+            values = editing.parse(name, rewrite.back[0].syntax, content)
+            for back in rewrite.back:
+                now = value_at(values, *back.keys)
+                if back.action == "set" and now not in (back.value, written[back.subject]):
+                    since = "removed" if now is None else f"set to {json.dumps(now, default=str)}"
+                    self._skipped.append(
+                        Skipped(back.keys[-1], f"{'.'.join(back.keys)} in {name} has since been {since}.")
+                    )
+                elif editing.apply(values, back):
+                    yield back._replace(file=file)
+        except RefusalError as refusal:
+            self._skipped.append(Skipped(os.path.basename(file), str(refusal)))
+
+    def _harmless(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
+        """Without the steps that, after what has happened since, would switch other plugins or skills."""
+        inventory, keys = self._inventory, {intent.key for intent in intents}
+        if problem := next(Simulation(inventory, plan).new_problems(), None):
+            self._skipped.append(Skipped(self._change.title, f"That would break {problem}"))
+            return replace(plan, moves=(), edits=())
+        plugins = [plugin for key in keys if (plugin := inventory.plugins.get(key._replace(place="")))]
+        others = self._around.survey.others(names_of(inventory, plugins)) if plugins else []
+        for there in (inventory, *others) if plugins else ():
+            for lost in Simulation(there, plan).plugin_shifts():
+                for plugin in plugins if not lost.on and lost.key not in {p.key for p in plugins} else ():
+                    if lost.name in names_of(there, [plugin]):
+                        cause = f"The plugin {lost.name} depends on it, and would stop loading."
+                        self._skipped.append(Skipped(f"the plugin {plugin.name}", cause))
+                        plan = replace(plan, edits=tuple(edit for edit in plan.edits if plugin.name not in edit.keys))
+        # A plugin that loses the last of its listed skills loads others in their place.
+        for shift in Simulation(inventory, plan).shifts if plugins and not plan.edits else ():
+            if shift.rises and shift.placement.source.plugin and key_of(shift.placement) not in keys:
+                folder = inventory.switches(shift.placement.agent).plugins[shift.placement.source.plugin].folder
+                self._skipped.append(
+                    Skipped(shift.placement.source.label, f"That would switch {shift.placement.name} on.")
+                )
+                plan = replace(plan, moves=tuple(move for move in plan.moves if not is_within(move.source, folder)))
+        return replace(plan, projects=(*plan.projects, *(other.workspace.project for other in others)))
+
+    def _with_meaning(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
+        """Reaches the copies that load now, which after an update are not those that the change moved."""
+        after, wishes = self._inventory.after(plan), []
+        returns, moves = Returns(after), list[Move]()
+        for intent in intents:
+            now = level_of(after, intent.agent, intent.key, own_level)
+            if not intent.key.place or now is None or intent.before is intent.target:
+                continue
+            skill = after.by_key.get(intent.key)
+            plugin = after.plugins.get(intent.key._replace(place=""))
+            in_force = now is intent.target or (intent.before is Target.OFF and now is not Target.OFF)
+            if skill and plugin and not plugin.on and not self._went_with_it(intent):
+                # The plugin stays off, and the skill is to be there when it comes on.
+                moves += returns.of(skill) if in_force and intent.before is not Target.OFF else ()
+                if self._inventory.plugins[plugin.key].on is False and intent.before is not Target.OFF:
+                    self._notes.append(f"{skill.name} loads only once its plugin {plugin.name} does.")
+            elif (in_force or (plugin and not plugin.on)) and (
+                wish := wish_for(after, intent._replace(target=intent.before))
+            ):
+                wishes.append(wish._replace(agent=intent.agent) if not self._is_alike(intent, intents) else wish)
+        plan = replace(plan, moves=(*plan.moves, *dict.fromkeys(moves)))
+        after = self._inventory.after(plan)
+        wishes = [wish._replace(subject=after.subject(wish.subject.key) or wish.subject) for wish in wishes]
+        return plan.then(plan_wishes(after, wishes)) if wishes else plan
+
+    def _went_with_it(self, intent: Intent) -> bool:
+        """Whether the plugin is off only because a reapply found this skill to be its last."""
+        whole = intent.key._replace(place="")
+        chosen = any(i.key == whole and i.target is Target.OFF for i in self._history.intents)
+        return intent.target is Target.OFF and intent[:4] in self._later_targets and not chosen
+
+    def _is_alike(self, intent: Intent, intents: Sequence[Intent]) -> bool:
+        """Whether it stood the same in every agent."""
+        return all(other.before is intent.before for other in intents if other.key == intent.key)
 
 
-def _edits(inventory: Inventory, rewrite: Rewrite) -> Iterator[Edit]:
-    file, name = inventory.disk.resolve(rewrite.file), inventory.workspace.shorten(rewrite.file)
-    values = editing.parse(name, rewrite.back[0].syntax, editing.content_of(inventory.disk, file))
-    written = {edit.subject: edit.value for edit in rewrite.edits}
-    for back in rewrite.back:
-        now = value_at(values, *back.keys)
-        if back.action == "set" and now not in (back.value, written[back.subject]):
-            since = "removed" if now is None else f"set to {json.dumps(now, default=str)}"
-            raise RefusalError(f"{'.'.join(back.keys)} in {name} has since been {since}.")
-        if editing.apply(values, back):
-            yield back._replace(file=file)
+def _choice(intent: Intent) -> Intent:
+    return intent._replace(before=intent.target, only_agent=False)

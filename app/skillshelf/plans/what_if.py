@@ -7,14 +7,13 @@ from typing import NamedTuple
 from skillshelf.analysis.view import View
 from skillshelf.plans.descriptions import redescribed
 from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Budget, Wish, plugins
+from skillshelf.plans.wishes import Budget, Wish
 from skillshelf.skills.catalog import Catalog, Entry
 from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.inventory import Inventory
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
 from skillshelf.skills.staged import Staged
-from skillshelf.skills.switches import Plugin
 
 _GONE = "It is no longer on disk."
 
@@ -31,15 +30,10 @@ class ChangedLine(NamedTuple):
     windows: Sequence[tuple[Entry | None, Entry | None]]  # before and after; None where it is not in the catalog
 
 
-def subjects(inventory: Inventory) -> Mapping[str, Skill | Plugin]:
-    """By id."""
-    return {**{p.id: p for agent in inventory.present for p in plugins(inventory, agent.id)}, **inventory.by_id}
-
-
 def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
     """It holds no description, as skills are never edited."""
-    known, budget = subjects(inventory), None
-    wishes = [Wish(known[s.id], s.target, s.agent or None, s.here) for s in staged.switches if s.id in known]
+    known, budget = {switch: inventory.subject(switch.key) for switch in staged.switches}, None
+    wishes = [Wish(subject, s.target, s.agent or None, s.here) for s, subject in known.items() if subject]
     if not {item.agent for item in (*staged.switches, staged.budget) if item} <= {"", *inventory.agents}:
         raise RefusalError("Something is staged for an unknown agent. Remove it.")
     if staged.budget:
@@ -50,23 +44,22 @@ def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
 
 @lru_cache(maxsize=1)  # the page is rendered again for each letter of a search
 def simulate(inventory: Inventory, staged: Staged) -> WhatIf:
-    known, writes, refusal = subjects(inventory), {}, ""
-    ids = [switch.id for switch in staged.switches] + [tried.id for tried in staged.descriptions]
-    left_out = {key: _GONE for key in ids if key not in known}
+    writes, refusal = {}, ""
+    keys = [switch.key for switch in staged.switches] + [tried.key for tried in staged.descriptions]
+    left_out = {key.id: _GONE for key in keys if not inventory.subject(key)}
     for tried in staged.descriptions:
-        if skill := inventory.by_id.get(tried.id):
+        if skill := inventory.by_id.get(tried.key.id):
             try:
                 writes[skill.file] = redescribed(inventory.disk, skill, tried.text)
             except RefusalError as cause:
-                left_out[tried.id] = str(cause)
+                left_out[tried.key.id] = str(cause)
     try:
         plan = plan_staged(inventory, staged)
     except RefusalError as cause:
         plan, refusal = Plan(""), str(cause)
     if writes:
-        disk = PlannedDisk(inventory.disk, (), writes)
-        inventory = Inventory(disk, inventory.workspace, inventory.agents, inventory.now)
-    return WhatIf(plan, inventory if plan.is_empty else inventory.after(plan), left_out, refusal)
+        inventory = inventory.on(PlannedDisk(inventory.disk, (), writes))
+    return WhatIf(plan, inventory.after(plan), left_out, refusal)
 
 
 def changed_lines(before: View, after: View) -> Sequence[ChangedLine]:

@@ -1,15 +1,18 @@
 """What can be asked of a plan, and cheap answers on where a skill stands and can go."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.skills import parking
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, SourceKind, is_switchable
+from skillshelf.skills.keys import SkillKey
+from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State, is_switchable
 from skillshelf.skills.plan import VISIBILITY, Target
+from skillshelf.skills.repositories import scope_of
+from skillshelf.skills.scope import EVERYWHERE, Scope
 from skillshelf.skills.switches import Plugin
 
 TURNS_ON = (Target.ON, Target.BACK_ON)
@@ -22,10 +25,11 @@ class Wish(NamedTuple):
     target: Target
     agent: str | None = None  # None for every agent; a softer state then goes to those that have it
     here: bool = False  # for the inventory's project only
+    in_place: bool = False  # by the agents' own switches, so that a project can outvote it
 
     @property
     def name(self) -> str:
-        return self.subject.name if isinstance(self.subject, Skill) else f"the plugin {self.subject.key}"
+        return self.subject.name if isinstance(self.subject, Skill) else f"the plugin {self.subject.name}"
 
 
 class Budget(NamedTuple):
@@ -33,10 +37,6 @@ class Budget(NamedTuple):
     window: Window
     amount: int | None  # at least this much, in the window's unit; None leaves it
     describe: bool = False  # also switch descriptions on, in an agent that leaves them all out
-
-
-def plugins(inventory: Inventory, agent: str) -> Sequence[Plugin]:
-    return list(inventory.switches(agent).plugins.values())
 
 
 def plugin_off_only_here(inventory: Inventory, placement: Placement) -> bool:
@@ -50,6 +50,37 @@ def level(inventory: Inventory, placement: Placement) -> Target:
     if placement.state not in ENABLED:
         return Target.OFF
     return inventory.switches(placement.agent).setting(placement)
+
+
+def own_level(inventory: Inventory, placement: Placement) -> Target:
+    """Where its own switch stands, whether or not its plugin is on."""
+    if placement.parked or placement.state is State.OFF:
+        return Target.OFF
+    return inventory.switches(placement.agent).setting(placement)
+
+
+def level_of(
+    inventory: Inventory, agent: str, key: SkillKey, measure: Callable[[Inventory, Placement], Target] = level
+) -> Target | None:
+    """None if the agent finds no such skill or plugin."""
+    if not key.place:
+        plugin = inventory.switches(agent).plugins.get(key.plugin)
+        return plugin and (Target.ON if plugin.on else Target.OFF)
+    placements = inventory.placed(agent).get(key)
+    return most_visible(measure(inventory, placement) for placement in placements) if placements else None
+
+
+def label(inventory: Inventory, agent: str, key: SkillKey) -> str:
+    if not key.place:
+        return f"the plugin {key.plugin}"
+    return next((p.name for p in inventory.placed(agent).get(key, ())), inventory.workspace.shorten(key.place))
+
+
+def home_scope(disk: Disk, placement: Placement) -> Scope:
+    """Where the agent can find it at all."""
+    if placement.source.kind is not SourceKind.PROJECT:
+        return EVERYWHERE
+    return scope_of(disk, os.path.dirname(os.path.dirname(placement.source.root)))
 
 
 def most_visible(targets: Iterable[Target]) -> Target:
@@ -74,11 +105,11 @@ def supported_targets(inventory: Inventory, skill: Skill, agent: str, here: bool
 
 
 def is_movable(inventory: Inventory, placement: Placement) -> bool:
-    """Git has a say too, which takes a call to find out."""
+    """Git and what needs the folder have a say too, which takes longer to find out."""
     source = placement.source
     if not placement.entry or not source.root or parking.original(placement.entry) != placement.entry:
         return False
-    if not parking.can_park(inventory.disk, source.root):
+    if not parking.can_park(inventory.disk, source):
         return False
     if source.kind is SourceKind.PLUGIN:
         if not inventory.switches(placement.agent).moves_in_plugin(placement):
@@ -91,16 +122,6 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
 
 def live_place(disk: Disk, placement: Placement) -> str:
     return join(disk.resolve(placement.source.root), parking.original(placement.entry))
-
-
-def place_key(placement: Placement) -> str:
-    """The same after a plugin's update, or after a reinstall into the same folder."""
-    if placement.source.plugin:
-        return f"{placement.source.plugin}/{placement.name}"
-    if not placement.parked:
-        return placement.path or placement.file
-    inside = placement.path.rpartition(parking.SUFFIX + os.sep + placement.entry)[2]
-    return join(placement.source.root, parking.original(placement.entry)) + inside
 
 
 def waypoints(disk: Disk, path: str) -> set[str]:
@@ -117,3 +138,9 @@ def waypoints(disk: Disk, path: str) -> set[str]:
             found.add(place)
             step = parent
     return found
+
+
+def in_project(inventory: Inventory, other: Inventory) -> str:
+    if other.workspace.project == inventory.everywhere.workspace.project:
+        return "in your other projects"
+    return f"in {inventory.workspace.shorten(other.workspace.project)}"

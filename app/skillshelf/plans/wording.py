@@ -12,5 +12,5 @@ def moment(change: Change) -> str:
 
 def status(history: History, change: Change) -> str:
     if later := history.undone_by.get(change.number):
-        return f"undone by change {later}"
+        return f"undone {'in part ' * history.can_undo(change)}by change {later}"
     return "rolled back" if change.failure else ""

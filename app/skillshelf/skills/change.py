@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skillshelf.skills.plan import Edit, Intent, Move
+from skillshelf.skills.scope import EVERYWHERE, Scope
 
 # Builds one version of a file from another: a pair is a range of the other's bytes, and text is taken as it is.
 Patch = list[list[int] | str]
@@ -29,7 +30,9 @@ class Change:
     moves: tuple[Move, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
     folders: tuple[str, ...] = ()  # those that it made, which go again once they are empty
-    revealed: tuple[str, ...] = ()  # paths that it took out of git's exclude file
+    scope: Scope | None = EVERYWHERE  # None where the record does not say
+    project: str = ""  # where it was planned
+    partial: bool = False  # some of what was asked was skipped
     intents: tuple[Intent, ...] = ()
     notes: tuple[str, ...] = ()
     undoes: int | None = None

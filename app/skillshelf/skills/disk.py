@@ -38,6 +38,7 @@ class Reader(Generic[T]):
     result: type[T]
     parse: Callable[[bytes], T]
     limit: int = FILE_LIMIT
+    private: bool = False  # the result can hold secrets, so the index does not keep it
 
 
 def join(folder: str, name: str) -> str:
@@ -76,6 +77,10 @@ class Disk(ABC):
 
     @abstractmethod
     def own_reading(self, path: str, reader: Reader[T]) -> T: ...
+
+    def modified(self, file: str) -> float:
+        """When a real file was last written; 0 if that is not known."""
+        return 0
 
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
         """See `remembered`. `UNKNOWN` if this disk cannot answer from memory."""

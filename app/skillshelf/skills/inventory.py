@@ -1,35 +1,40 @@
 """Every skill that any agent reaches, on one state of the disk."""
 
-import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from skillshelf.skills import editing
 from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.catalog import Catalog, Window
 from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.parking import SUFFIX, copy_number, follow, unparked
-from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind, State
+from skillshelf.skills.keys import SkillKey, key_of
+from skillshelf.skills.parking import SUFFIX, copy_number, unparked
+from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind, fileless, is_switchable
 from skillshelf.skills.plan import Plan
 from skillshelf.skills.planned_disk import PlannedDisk
-from skillshelf.skills.switches import Switches
+from skillshelf.skills.switches import Plugin, Switches
 from skillshelf.skills.workspace import Workspace
 
 _CATALOGS_KEPT = 32
+_NO_PROJECT = "no project of its own"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Skill:
     """One real file. A link to it is a second placement, never a second skill."""
 
-    id: str  # the same whether the skill is on or off
+    key: SkillKey
     file: str
     placements: tuple[Placement, ...]  # the most visible first
+    superseded: bool = False  # parked, and a newer copy has taken its place and its key
+
+    @property
+    def id(self) -> str:
+        return self.key.id
 
     @property
     def name(self) -> str:
@@ -51,14 +56,31 @@ class Skill:
         return next((placement for placement in self.placements if placement.agent == agent), None)
 
 
+class Projects(NamedTuple):
+    """The user's known projects, with a disk on which to look into them without having each one watched."""
+
+    folders: Sequence[str]
+    disk: Disk
+
+
 class Inventory:
     """Immutable. Each part is worked out when first asked for, so a command pays only for what it shows."""
 
-    def __init__(self, disk: Disk, workspace: Workspace, agents: Mapping[str, Agent], now: float) -> None:
+    def __init__(
+        self,
+        disk: Disk,
+        workspace: Workspace,
+        agents: Mapping[str, Agent],
+        now: float,
+        projects: Callable[[], Projects] | None = None,
+    ) -> None:
         self.disk = disk
         self.workspace = workspace
         self.agents = agents
         self.now = now
+        self.projects = projects or (lambda: Projects((), disk))
+        self._elsewhere: dict[str, Inventory] = {}
+        self._placed: dict[str, dict[SkillKey, list[Placement]]] = {}
         self._loadouts: dict[str, Loadout] = {}
         self._catalogs: dict[tuple[str, Window], Catalog] = {}
         self._switches: dict[str, Switches[Any]] = {}
@@ -66,6 +88,8 @@ class Inventory:
 
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""
+        if plan.is_empty:
+            return self
         steps, latest = (plan.moves, plan.edits), self._latest_after
         if latest and latest[0] == steps:  # a plan is simulated to check it, and then again to show it
             return latest[1]
@@ -74,9 +98,38 @@ class Inventory:
             for file, edits in editing.by_file(plan.edits).items()
             if (content := editing.edited(editing.content_of(self.disk, file), edits)[0]) is not None
         }
-        after = Inventory(PlannedDisk(self.disk, plan.moves, writes), self.workspace, self.agents, self.now)
+        after = self.on(PlannedDisk(self.disk, plan.moves, writes))
         self._latest_after = steps, after
         return after
+
+    def on(self, disk: Disk) -> "Inventory":
+        other = Inventory(disk, self.workspace, self.agents, self.now, self.projects)
+        other.present = self.present
+        return other
+
+    def at(self, project: str) -> "Inventory":
+        """The same disk, for agents that start in another folder."""
+        if project == self.workspace.project:
+            return self
+        if project not in self._elsewhere:
+            other = Inventory(self.disk, replace(self.workspace, project=project), self.agents, self.now, self.projects)
+            found = (a for a in self.agents.values() if a in self.present or a.is_present(self.disk, other.workspace))
+            other.present, self._elsewhere[project] = list(found), other
+        return self._elsewhere[project]
+
+    @property
+    def everywhere(self) -> "Inventory":
+        """In a folder with nothing of its own, which stands for every such project."""
+        return self.at(os.path.join(self.workspace.home, _NO_PROJECT))
+
+    def placed(self, agent: str) -> Mapping[SkillKey, Sequence[Placement]]:
+        """Quicker than `by_key`, as it needs no search for the files that the agent passes over."""
+        if agent not in self._placed:
+            found: dict[SkillKey, list[Placement]] = {}
+            for placement in self.loadout(agent).placements:
+                found.setdefault(key_of(placement), []).append(placement)
+            self._placed[agent] = found
+        return self._placed[agent]
 
     def switches(self, agent: str) -> Switches[Any]:
         if agent not in self._switches:
@@ -109,15 +162,20 @@ class Inventory:
             loadout = self.loadout(agent.id)
             for placement in (*loadout.placements, *loadout.passed_over()):
                 placements[placement.file].append(placement)
-        # A parked copy keeps its id, unless a newer skill has taken its old place.
+        # A parked copy keeps its key, unless a newer skill has taken its old place.
         parked = sorted((file for file in placements if SUFFIX in file), key=copy_number)
         heirs = {unparked(self.disk, placements[file]): file for file in parked}
         places = {file: place for place, file in heirs.items() if place not in placements}
-        skills = {}
+        skills, taken = {}, set[SkillKey]()
         for file, found in placements.items():
             if len(found) > 1:
                 found.sort(key=lambda placement: RANK[placement.state])
-            skills[file] = Skill(short_id(places.get(file, file)), file, tuple(found))
+            superseded = SUFFIX in file and file not in places and unparked(self.disk, found) != file
+            key = None if superseded else _key_by_name(found)
+            if key is None or key in taken:  # a plugin can give one name to a command and to a skill
+                key = SkillKey(places.get(file, file))
+            taken.add(key)
+            skills[file] = Skill(key, file, tuple(found), superseded)
         return skills
 
     @cached_property
@@ -128,30 +186,26 @@ class Inventory:
     def by_id(self) -> Mapping[str, Skill]:
         return {skill.id: skill for skill in self.skills}
 
-    def find(self, name_or_path: str, prefer_off: bool = False, agent: str | None = None) -> Skill:
-        """The one skill that a user means. Copies that never load count only when nothing else has the name."""
-        named = [s for s in self.skills if any(name_or_path in (p.name, p.alias or None) for p in s.placements)]
-        named = [s for s in named if agent and s.placement(agent)] or named
-        real = [s for s in named if s.placements[0].state is not State.NOT_LOADED] or named
-        found = [s for s in real if any(p.state is State.OFF for p in s.placements)] if prefer_off else []
-        found = found or [s for s in real if s.enabled] or real or self._at_path(name_or_path)
-        if not found:
-            raise RefusalError(f"No skill has the name or path “{name_or_path}”.")
-        if len({unparked(self.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
-            return max(found, key=lambda skill: copy_number(skill.file))
-        candidates = "".join(f"\n  {self.workspace.shorten(skill.file)}" for skill in found)
-        raise RefusalError(f"“{name_or_path}” names {len(found)} skills. Give the path of one:{candidates}")
+    @cached_property
+    def plugins(self) -> Mapping[SkillKey, Plugin]:
+        return {plugin.key: plugin for agent in self.present for plugin in self.switches(agent.id).plugins.values()}
 
-    def _at_path(self, typed: str) -> list[Skill]:
-        path = self.workspace.absolute(typed, os.getcwd())
-        candidates = (path, os.path.join(path, "SKILL.md"))
-        files, moved = set(map(self.disk.resolve, candidates)), {follow(self.disk, c) for c in candidates}
-        return [skill for skill in self.skills if skill.file in files] or [
-            skill for skill in self.skills if skill.file in moved and any(p.parked for p in skill.placements)
-        ]
+    @cached_property
+    def by_key(self) -> Mapping[SkillKey, Skill]:
+        """By its own key, and by that of each way to it. Of several copies, the one that loads has the key."""
+        ways = [(p, skill) for skill in self.skills for p in skill.placements if is_switchable(p)]
+        ways.sort(key=lambda way: (way[1].superseded, RANK[way[0].state]), reverse=True)
+        return {key_of(p): skill for p, skill in ways} | {skill.key: skill for skill in self.skills}
+
+    def subject(self, key: SkillKey) -> Skill | Plugin | None:
+        return self.by_id.get(key.id) or self.by_key.get(key) if key.place else self.plugins.get(key)
 
 
-@lru_cache(maxsize=50_000)
-def short_id(path: str) -> str:
-    """Routes and forms carry these, never paths."""
-    return hashlib.blake2b(os.fsencode(path), digest_size=6).hexdigest()
+def _key_by_name(placements: Sequence[Placement]) -> SkillKey | None:
+    """For a skill whose path is the agent's to choose, and changes with an update."""
+    for placement in placements:
+        if placement.source.kind is SourceKind.PLUGIN and placement.source.root:
+            return key_of(placement)
+        if placement.source.kind is SourceKind.BUILT_IN:
+            return SkillKey(fileless(placement.agent, placement.name))
+    return None

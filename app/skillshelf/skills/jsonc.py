@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Iterator
 from typing import Any, NoReturn
 
 from skillshelf.skills.agent import Problem
@@ -61,3 +62,16 @@ def value_at(value: Any, *keys: str) -> Any:
 def strings_at(value: Any, *keys: str) -> list[str]:
     found = value_at(value, *keys)
     return [item for item in found if isinstance(item, str) and "\0" not in item] if isinstance(found, list) else []
+
+
+def texts_in(value: Any, ignoring: Collection[str] = ()) -> Iterator[str]:
+    """At any depth, but not under the keys that are ignored."""
+    waiting = [value]
+    while waiting:
+        match waiting.pop():
+            case str(text):
+                yield text
+            case dict(inner):
+                waiting += (item for key, item in inner.items() if key not in ignoring)
+            case list(items):
+                waiting += items

@@ -9,26 +9,33 @@ import re
 from collections.abc import Sequence
 
 from skillshelf.skills.disk import Disk, Kind, ancestors, is_within
-from skillshelf.skills.placement import Placement
+from skillshelf.skills.placement import Placement, Source
 
 SUFFIX = "-disabled"
+INSIDE = "top-level" + SUFFIX
 _CHAIN_LIMIT = 8
 _COPY = re.compile(r"~copy([0-9]{1,6})(?=(?:\.md)?(?:$|[/\\]))")
 
 
-def live_and_parked(disk: Disk, root: str) -> tuple[tuple[str, bool], ...]:
+def live_and_parked(disk: Disk, source: Source) -> tuple[tuple[str, bool], ...]:
     """The two folders to scan for a root, each with whether what it holds is parked."""
-    return (root, False), (parked_root(disk, root), True)
+    return (source.root, False), (parked_root(disk, source), True)
 
 
-def parked_root(disk: Disk, root: str) -> str:
+def parked_root(disk: Disk, source: Source) -> str:
     """A sibling of the real root, so that a move stays on one file system and relative links keep their depth."""
-    return disk.resolve(root) + SUFFIX
+    root = disk.resolve(source.root)
+    return os.path.join(root, INSIDE) if source.parks_inside else root + SUFFIX
 
 
-def can_park(disk: Disk, root: str) -> bool:
+def can_park(disk: Disk, source: Source) -> bool:
     """Behind a link, a parked skill could lose its relative links, or land where an agent looks."""
-    return disk.own_kind(parked_root(disk, root)) in (Kind.MISSING, Kind.FOLDER)
+    return disk.own_kind(parked_root(disk, source)) in (Kind.MISSING, Kind.FOLDER)
+
+
+def parks(source: str, destination: str) -> bool:
+    """Whether a move switches off, as against bringing back."""
+    return destination.count(SUFFIX + os.sep) > source.count(SUFFIX + os.sep)
 
 
 def folders_left(source: str, destination: str) -> list[str]:
@@ -45,8 +52,8 @@ def unparked(disk: Disk, placements: Sequence[Placement]) -> str:
     """Where the file of these placements is while it is on. The path cannot tell: any folder may end in the suffix."""
     file = placements[0].file
     for placement in placements:
-        if placement.parked and is_within(file, root := parked_root(disk, placement.source.root)):
-            return root.removesuffix(SUFFIX) + original(file[len(root) :])
+        if placement.parked and is_within(file, root := parked_root(disk, placement.source)):
+            return disk.resolve(placement.source.root) + original(file[len(root) :])
     return file
 
 

@@ -46,6 +46,7 @@ class Source(NamedTuple):
     label: str
     root: str = ""  # the folder that the agent scans; its parked skills are in its sibling
     plugin: str = ""  # the agent's key for the plugin
+    parks_inside: bool = False  # the root is a plugin's whole copy, and the agent sweeps what lies beside that
 
 
 class Placement(NamedTuple):

@@ -3,9 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
+
+from skillshelf.skills.keys import SkillKey
+from skillshelf.skills.scope import EVERYWHERE, Scope, widest
 
 
 class Target(StrEnum):
@@ -43,7 +46,8 @@ class Edit(NamedTuple):
     value: Any  # setting None removes the key
     action: Literal["set", "add", "drop"] = "set"  # the last two are for one item of a list
     keep: int = 0  # a removal takes emptied maps with it, except those of this many leading keys
-    in_project: bool = False  # the file is the project's, where git must see no change
+    in_project: bool = False  # the file is the project's, which is left alone if git tracks it
+    scope: Scope = EVERYWHERE
 
     @property
     def subject(self) -> tuple[str, tuple[str, ...], str]:
@@ -58,12 +62,13 @@ class Edit(NamedTuple):
 
 
 class Intent(NamedTuple):
-    """What the user chose for one place, kept so that its return can be noticed."""
+    """What the user chose for one way to a skill, or for a plugin. Undo and reapply go by this, as paths change."""
 
     agent: str
-    place: str  # the same after a reinstall or a plugin's update
-    project: str  # empty for every project
+    key: SkillKey
+    scope: Scope
     target: Target
+    before: Target  # where its own switch stood, whether its plugin was on or not
     only_agent: bool = False
 
 
@@ -82,14 +87,36 @@ class Plan:
     edits: tuple[Edit, ...] = ()
     notes: tuple[str, ...] = ()  # sentences on what else follows from it
     intents: tuple[Intent, ...] = ()
-    hidden: tuple[str, ...] = ()  # new paths, to keep out of `git status`
+    cautions: tuple[str, ...] = ()  # sentences on what it does beyond what was asked, to be read before it is applied
+    scope: Scope | None = EVERYWHERE  # None where that is not known
+    projects: tuple[str, ...] = ()  # those in which it was simulated, and in which its result is read back
     undoes: int | None = None  # the number of the change that it takes back
 
     @property
     def is_empty(self) -> bool:
         return not self.moves and not self.edits
 
+    def reach(self, shorten: Callable[[str], str]) -> list[str]:
+        """A sentence on its scope, if there is one to give."""
+        return [f"It holds {self.scope.phrase(shorten)}."] if self.scope and not self.is_empty else []
+
+    def then(self, more: "Plan") -> "Plan":
+        """One plan of this and of another that was made on its result."""
+        return replace(
+            self,
+            moves=self.moves + more.moves,
+            edits=tuple({edit.subject: edit for edit in self.edits + more.edits}.values()),
+            skipped=tuple(dict.fromkeys(self.skipped + more.skipped)),
+            notes=tuple(dict.fromkeys(self.notes + more.notes)),
+            cautions=tuple(dict.fromkeys(self.cautions + more.cautions)),
+            intents=self.intents + more.intents,
+            scope=widest(plan.scope for plan in (self, more) if plan.scope and not plan.is_empty),
+            projects=tuple(dict.fromkeys(self.projects + more.projects)),
+        )
+
     @property
     def fingerprint(self) -> str:
         """Tells whether a plan made afresh is still the one that was shown."""
-        return hashlib.blake2b(ascii((self.moves, self.edits, self.notes)).encode(), digest_size=8).hexdigest()
+        return hashlib.blake2b(
+            ascii((self.moves, self.edits, self.notes, self.cautions)).encode(), digest_size=8
+        ).hexdigest()

@@ -68,6 +68,9 @@ class PlannedDisk(Disk):
         untouched = folder not in self._touched and self._origin(folder) == folder
         return self._base.own_memo(folder, work, arguments) if untouched else UNKNOWN
 
+    def modified(self, file: str) -> float:
+        return self._base.modified(self._origin(file) or file)
+
     def own_target(self, path: str) -> str:
         return self._base.own_target(self._existing_origin(path))
 

@@ -10,7 +10,7 @@ from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.plan import Target
 from skillshelf.skills.switches import ON_OR_OFF
 
-VERSION = 1
+VERSION = 2
 SIZE_LIMIT = 8_000_000  # bytes
 ENTRY_LIMIT = 50_000
 NAME_LIMIT = 80
@@ -21,12 +21,13 @@ _FIELDS = {"plugins": ("name",), "skills": ("name", "source", "place")}
 
 
 class Key(NamedTuple):
-    """A skill or a whole plugin, in one agent."""
+    """A skill or a whole plugin, in one agent: its `SkillKey` in a form that holds in another home too."""
 
     agent: str
     name: str
     source: str = ""  # `PLUGIN` and the plugin's key, or else the scope; empty for a whole plugin
     place: str = ""  # tells namesakes apart. It is only compared, never opened
+    here: bool = False  # the state is for the profile's project, and differs from that for every other
 
     @property
     def is_plugin(self) -> bool:
@@ -45,6 +46,10 @@ class Key(NamedTuple):
 class Profile(NamedTuple):
     name: str
     states: Mapping[Key, Target]
+    project: str = ""  # where it was saved, written as a place is
+
+    def state(self, key: Key) -> Target | None:
+        return self.states.get(key) or self.states.get(key._replace(here=False))
 
 
 def profile_name(typed: str) -> str:
@@ -57,13 +62,13 @@ def profile_name(typed: str) -> str:
 
 def profile_file(profile: Profile) -> bytes:
     """One line for each skill, sorted, so that two files diff well."""
-    merged: dict[Key, dict[str, Target]] = defaultdict(dict)
+    merged: dict[Key, dict[str, dict[str, Target]]] = defaultdict(lambda: {"states": {}})
     for key, state in sorted(profile.states.items(), key=lambda item: (item[0].source, item[0].name, item[0])):
-        merged[key._replace(agent="")][key.agent] = state
-    parts = [f'"version": {VERSION}', f'"name": {_json(profile.name)}']
+        merged[key._replace(agent="", here=False)].setdefault("here" if key.here else "states", {})[key.agent] = state
+    parts = [f'"version": {VERSION}', f'"name": {_json(profile.name)}', f'"project": {_json(profile.project)}']
     for section, fields in _FIELDS.items():
         lines = (
-            "\n    " + _json({field: getattr(key, field) for field in fields} | {"states": states})
+            "\n    " + _json({field: getattr(key, field) for field in fields} | states)
             for key, states in merged.items()
             if key.is_plugin == (section == "plugins")
         )
@@ -89,13 +94,15 @@ def parse_profile(content: bytes) -> Profile:
         raise RefusalError('A profile must be a JSON object with a whole number as "version", "name" and "skills".')
     if document["version"] > VERSION:
         raise RefusalError("The profile was written by a newer skillshelf. Upgrade to use it.")
-    _check_fields(document, ("version", "name", *_FIELDS), "The profile")
+    _check_fields(document, ("version", "name", "project", *_FIELDS), "The profile")
+    if not isinstance(project := document.get("project", ""), str):
+        raise RefusalError('The profile needs text as its "project".')
     states: dict[Key, Target] = {}
     for section in _FIELDS:
         for key, state in _section(section, document.get(section, [])):
             if states.setdefault(key, state) is not state:
                 raise RefusalError(f"The profile gives {key.label[:80]} two states in {key.agent[:80]}.")
-    return Profile(profile_name(name if isinstance(name := document.get("name"), str) else ""), states)
+    return Profile(profile_name(name if isinstance(name := document.get("name"), str) else ""), states, project)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -118,12 +125,14 @@ def _section(section: str, entries: Any) -> Iterator[tuple[Key, Target]]:
         where = f'Entry {number} of "{section}"'
         if not isinstance(entry, dict) or not isinstance(entry.get("states"), dict):
             raise RefusalError(f'{where} must be an object with "states", an object of states by agent.')
-        _check_fields(entry, (*fields, "states"), where)
+        _check_fields(entry, (*fields, "states", "here"), where)
+        if not isinstance(entry.get("here", {}), dict):
+            raise RefusalError(f'{where} needs an object of states by agent as its "here".')
         texts = [entry.get(field, "") for field in fields]
         for field, text in zip(fields, texts, strict=True):
             if not isinstance(text, str) or not (text or field == "place"):
                 raise RefusalError(f'{where} needs text as its "{field}".')
-        for agent, state in entry["states"].items():
+        for field, agent, state in ((f, *pair) for f in ("states", "here") for pair in entry.get(f, {}).items()):
             if state not in allowed:
                 raise RefusalError(f"{where} has an unknown state. Choose from: {', '.join(allowed)}.")
-            yield Key(agent, *texts), Target(state)
+            yield Key(agent, *texts)._replace(here=field == "here"), Target(state)

@@ -53,7 +53,7 @@ class Scanner:
             return []
         self.sources.append(source)
         found = []
-        for root, parked in parking.live_and_parked(self.disk, source.root):
+        for root, parked in parking.live_and_parked(self.disk, source):
             for parts in sorted(self._skill_folders(root, reach, parked)):
                 path, entry = join(root, os.sep.join((*parts, SKILL_FILE))), os.sep.join(parts) or SKILL_FILE
                 folder = parts[-1] if parts else os.path.basename(source.root)
@@ -64,7 +64,7 @@ class Scanner:
         """The Markdown files that lie directly in a root."""
         return [
             self._read(name[:-3], source, join(root, name), name, parked, reader)
-            for root, parked in parking.live_and_parked(self.disk, source.root)
+            for root, parked in parking.live_and_parked(self.disk, source)
             for name, kind in sorted(self.children(root).items())
             if name.endswith(".md") and kind is not Kind.FOLDER
         ]

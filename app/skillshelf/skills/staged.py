@@ -1,13 +1,14 @@
-"""What is staged on the what-if page. It names skills by id, so it outlives any one inventory."""
+"""What is staged on the what-if page. It names skills by key, so it outlives any one inventory."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillshelf.skills.keys import SkillKey
 from skillshelf.skills.plan import Target
 
 
 class StagedSwitch(NamedTuple):
-    id: str  # of a skill or a plugin
+    key: SkillKey  # of a skill or a plugin
     name: str  # to show if it goes from the disk
     target: Target
     agent: str  # empty for every agent
@@ -23,7 +24,7 @@ class StagedBudget(NamedTuple):
 
 
 class TriedDescription(NamedTuple):
-    id: str
+    key: SkillKey
     name: str
     text: str
 
@@ -35,15 +36,15 @@ class Staged(NamedTuple):
 
     def with_switches(self, more: Sequence[StagedSwitch]) -> "Staged":
         """Each replaces those that it could contradict."""
-        agents = {switch.id: switch.agent for switch in more}
-        kept = (s for s in self.switches if s.id not in agents or (s.agent and agents[s.id] not in ("", s.agent)))
+        agents = {switch.key: switch.agent for switch in more}
+        kept = (s for s in self.switches if s.key not in agents or (s.agent and agents[s.key] not in ("", s.agent)))
         return self._replace(switches=(*more, *kept))
 
     def without_switch(self, subject: str, agent: str) -> "Staged":
-        return self._replace(switches=tuple(s for s in self.switches if (s.id, s.agent) != (subject, agent)))
+        return self._replace(switches=tuple(s for s in self.switches if (s.key.id, s.agent) != (subject, agent)))
 
     def with_description(self, tried: TriedDescription) -> "Staged":
-        return self._replace(descriptions=tuple({d.id: d for d in (*self.descriptions, tried)}.values()))
+        return self._replace(descriptions=tuple({d.key: d for d in (*self.descriptions, tried)}.values()))
 
     def without_description(self, skill: str) -> "Staged":
-        return self._replace(descriptions=tuple(d for d in self.descriptions if d.id != skill))
+        return self._replace(descriptions=tuple(d for d in self.descriptions if d.key.id != skill))

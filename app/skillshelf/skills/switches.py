@@ -8,6 +8,7 @@ from skillshelf.skills.agent import Loadout, Part
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.keys import SkillKey
 from skillshelf.skills.placement import Placement
 from skillshelf.skills.plan import Edit, Target
 from skillshelf.skills.workspace import Workspace
@@ -18,14 +19,26 @@ L = TypeVar("L", bound=Loadout)
 
 class Plugin(NamedTuple):
     agent: str
-    key: str  # as in `Source.plugin`
+    name: str  # as in `Source.plugin`
     folder: str
     on: bool
+    reason: str = ""  # why it does not load, where the agent can tell
+    needed_by: tuple[str, ...] = ()  # the installed plugins that load only while it does
+
+    @property
+    def key(self) -> SkillKey:
+        return SkillKey("", self.name, self.agent)
 
     @property
     def id(self) -> str:
-        """Routes and forms carry it."""
-        return f"{self.agent}:{self.key.encode(errors='replace').hex()}"
+        return self.key.id
+
+
+class Mention(NamedTuple):
+    """Text by which an agent may run or read a file."""
+
+    what: str  # for the user, such as "hooks in ~/settings.json"
+    text: str
 
 
 class Switches(Part, Generic[L]):
@@ -37,6 +50,11 @@ class Switches(Part, Generic[L]):
 
     module = "switches"
     softer: tuple[Target, ...] = ()  # the states between on and off that it has for some skills
+    # The files by which the agent runs or reads others. A folder stands for the files in it.
+    project_files: tuple[str, ...] = ()  # relative to each folder of a project
+    plugin_files: tuple[str, ...] = ()  # relative to a plugin's folder
+    inert_keys: frozenset[str] = frozenset()  # the settings that name a path without needing it
+    project_roots: tuple[str, ...] = ()  # its folders of skills and commands, relative to each folder of a project
     disk: Disk
     workspace: Workspace
     loadout: L
@@ -58,13 +76,21 @@ class Switches(Part, Generic[L]):
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         return ()
 
+    def user_files(self) -> Sequence[str]:
+        """Like `project_files`, for every project."""
+        return ()
+
+    def mentions(self) -> Sequence[Mention]:
+        """Those from files that cannot be read as a whole."""
+        return ()
+
     def moves_in_plugin(self, placement: Placement) -> bool:
         """Whether a skill of an installed plugin goes off by moving it."""
         return False
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        """Those that have a switch, by key."""
+        """Those that have a switch, by name."""
         return {}
 
     def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:

@@ -1,5 +1,7 @@
 """How numbers and times read, on pages and on the command line alike."""
 
+from collections.abc import Iterable
+
 DAY = 86_400
 
 
@@ -16,3 +18,8 @@ def window_label(tokens: int) -> str:
 def ago(moment: float, now: float) -> str:
     days = int((now - moment) // DAY)
     return "today" if days < 1 else f"{count(days, 'day')} ago"
+
+
+def some(names: Iterable[str], most: int = 10) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(name[:100] for name in names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

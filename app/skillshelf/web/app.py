@@ -59,5 +59,5 @@ def _explain(request: Request, error: Exception) -> Response:
     from_htmx = "hx-request" in request.headers
     template = environment().get_template("parts/refusal.html" if from_htmx else "error.html")
     headers = {"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Reselect": ".toast"} if from_htmx else {}
-    html = template.render(title="That did not work", message=message)
+    html = template.render(title="That did not work", message=message, root=request.scope.get("root_path", ""))
     return HTMLResponse(html.encode("utf-8", "replace"), status, headers)

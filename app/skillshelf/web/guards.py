@@ -1,18 +1,21 @@
 """What keeps other sites, and other users of this machine, out of the dashboard."""
 
+import re
 import secrets
 from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from skillshelf.index.data_folder import write_private
+from skillshelf.skills.errors import RefusalError
+from skillshelf.store.data_folder import write_private
 from skillshelf.web.rendering import environment
 
 BODY_LIMIT = 1_000_000
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+_TOKEN = re.compile(b"[0-9a-f]{32}")
 _YEAR = 365 * 86_400
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
@@ -22,11 +25,14 @@ _HEADERS = {
 
 
 def load_token(folder: Path) -> str:
-    """Kept across restarts, so that a bookmark goes on working."""
+    """Kept across restarts, so that a bookmark goes on working. A file that holds anything else is replaced."""
     path = folder / "token"
-    if not path.exists() or not path.stat().st_size:
-        write_private(path, secrets.token_urlsafe(32).encode())
-    return path.read_text("ascii")
+    try:
+        if not path.exists() or not _TOKEN.fullmatch(path.read_bytes()):
+            write_private(path, secrets.token_hex(16).encode())
+        return path.read_text("ascii")
+    except OSError as error:
+        raise RefusalError(f"Could not keep the sign-in token in {path}: {error.strerror}.") from error
 
 
 class Guards:
@@ -52,7 +58,7 @@ class Guards:
     def _answer(self, request: Request) -> Response | None:
         """A response in place of the app's, or None to let the request through."""
         host = request.headers.get("host", "")
-        name, _, port = host.rpartition(":") if host.rpartition(":")[2].isdecimal() else (host, "", "80")
+        name = re.sub(r":[0-9]+$", "", host)
         # Another site can point its own name at 127.0.0.1, but cannot forge this header.
         if name.lower() not in _LOCAL_HOSTS:
             return _refuse(403, "Wrong address", "Open skillshelf at 127.0.0.1 or localhost.")
@@ -60,16 +66,12 @@ class Guards:
             return refusal
         if request.scope["path"].startswith("/static/"):
             return None  # nothing of the user's, and the sign-in page needs it
-        # Cookies ignore ports, so two dashboards need two names.
-        cookie = f"skillshelf-{port}"
-        if request.method == "GET" and self._is_token(request.query_params.get("token", "")):
-            rest = request.url.remove_query_params("token").query
-            response = RedirectResponse("/" + request.url.path.lstrip("/\\") + (rest and f"?{rest}"), 303)
-            response.set_cookie(cookie, self._token, max_age=_YEAR, httponly=True, samesite="lax")
-            return response
         # Other users of this machine can reach loopback too, so reading needs the token as well.
-        if not self._is_token(request.cookies.get(cookie, "")):
-            return _refuse(401, "Sign in", "Open the link that skillshelf printed in your terminal when it started.")
+        # It leads the path. A cookie would go to every local server, as cookies ignore ports.
+        if not self._is_token(request.scope["path"][1:].partition("/")[0]):
+            advice = "Open the link that skillshelf printed in your terminal when it started."
+            return _refuse(401, "Sign in", advice, signed_out=True)
+        request.scope["root_path"] = f"/{self._token}"
         return None
 
     def _is_token(self, offered: str) -> bool:
@@ -78,7 +80,7 @@ class Guards:
 
 def _check_change(request: Request, host: str) -> Response | None:
     site = request.headers.get("sec-fetch-site")
-    # "same-site" is not enough: another localhost port is same-site, and gets our cookie.
+    # "same-site" is not enough: another localhost port is same-site.
     trusted = site in ("same-origin", "none") if site else request.headers.get("origin") == f"http://{host}"
     if not trusted:
         return _refuse(403, "Request refused", "Changes are accepted only from skillshelf's own pages.")
@@ -88,5 +90,6 @@ def _check_change(request: Request, host: str) -> Response | None:
     return None
 
 
-def _refuse(status: int, title: str, message: str) -> Response:
-    return HTMLResponse(environment().get_template("error.html").render(title=title, message=message), status)
+def _refuse(status: int, title: str, message: str, signed_out: bool = False) -> Response:
+    template = environment().get_template("error.html")
+    return HTMLResponse(template.render(title=title, message=message, root="", signed_out=signed_out), status)

@@ -8,8 +8,9 @@ from fastapi import Depends, Form, HTTPException, Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from skillshelf.analysis.view import Choice, View, parse_window
-from skillshelf.shelf import Shelf
+from skillshelf.actions.changing import Consent, Outcome, other_effects
+from skillshelf.actions.session import Session
+from skillshelf.analysis.view import Choice, parse_window
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Skill
 from skillshelf.web.first_scan import StillScanningError
@@ -28,10 +29,12 @@ class Slice(NamedTuple, Generic[Item]):
     total: int
 
 
-class Page:
+class Page(Session):
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.shelf: Shelf = request.app.state.shelf
+        self.root: str = request.scope["root_path"]  # it holds the token, and leads every link
+        self.path = request.url.path.removeprefix(self.root)
+        self.shelf = request.app.state.shelf
         self.revision = self.shelf.revision  # read first: a change during rendering must cause another
         # An open page polls with the revision that it shows.
         if request.query_params.get("seen") == self.revision:
@@ -43,7 +46,7 @@ class Page:
         self.projects = self.shelf.projects()
         if self.query.get("project", "") not in ("", *self.projects):
             self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")
-        self.view: View = self.shelf.view(self._choice(), self.projects.get(self.query.get("project", "")))
+        self.view = self.shelf.view(self._choice(), self.projects.get(self.query.get("project", "")))
         self.shorten = self.shelf.workspace.shorten
 
     def _choice(self) -> Choice:
@@ -64,7 +67,7 @@ class Page:
 
     def url(self, path: str, **query: object) -> str:
         """A link that keeps the agent, project, model and window."""
-        return _link(path, {key: self.query.get(key) for key in SELECTORS} | query)
+        return _link(self.root + path, {key: self.query.get(key) for key in SELECTORS} | query)
 
     def here(self, **changes: object) -> str:
         return _link(self.request.url.path, self.query | changes)
@@ -100,13 +103,28 @@ class Page:
         response.headers["HX-Trigger"] = "refresh"
         return response
 
+    def tell(self, message: str) -> HTMLResponse:
+        return self.changed("parts/message.html", message=message)
+
+    def answer(self, outcome: Outcome, **fields: str) -> HTMLResponse:
+        """The result of a change, or the plan with a button that repeats the request, with `fields`, to apply it."""
+        if outcome.number or (outcome.plan.is_empty and outcome.succeeded and not outcome.plan.projects):
+            return self.changed("parts/outcome.html", outcome=outcome)
+        effects = other_effects(self.view, outcome.plan)
+        return self.render("parts/confirm.html", outcome=outcome, other_effects=effects, fields=fields)
+
     def _html(self, template: str, context: Mapping[str, Any]) -> str:
-        return environment().get_template(template).render(page=self, view=self.view, **context)
+        return environment().get_template(template).render(page=self, root=self.root, view=self.view, **context)
 
 
 def _link(path: str, query: Mapping[str, object]) -> str:
     kept = urlencode({key: value for key, value in query.items() if value}, errors="replace")
     return f"{path}?{kept}" if kept else path
+
+
+def confirmed(shown: str) -> Consent:
+    """For a change that is shown first. The plan's fingerprint then comes back as `shown`."""
+    return Consent(dry_run=not shown, shown=shown or None)
 
 
 Text = Annotated[str, Form()]

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 import uvicorn
 
 from skillshelf.analysis.view import Choice
-from skillshelf.index.data_folder import write_private
 from skillshelf.index.log_follower import LogFollower
 from skillshelf.index.watcher import Watcher
 from skillshelf.shelf import Shelf
+from skillshelf.store.data_folder import write_private
 from skillshelf.web.app import create_app
 from skillshelf.web.guards import load_token
 from skillshelf.web.listening import AlreadyRunningError, listening
@@ -68,7 +68,7 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     watcher.start()
     follower.start()
     try:
-        # No access log: the sign-in link holds the token.
+        # No access log: every address holds the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
         yield _CalmServer(config)
     finally:
@@ -77,7 +77,7 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
 
 
 def sign_in_link(shelf: Shelf, port: int) -> str:
-    return f"http://127.0.0.1:{port}/?token={load_token(shelf.database.folder)}"
+    return f"http://127.0.0.1:{port}/{load_token(shelf.database.folder)}/"
 
 
 def _open_browser(shelf: Shelf, link: str) -> None:

@@ -43,7 +43,7 @@ class ClaudeChecks(Checks):
     def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
         problems: list[Problem] = []
         own = join(pack, ".claude")
-        read_settings(disk, Places(own, "", None, pack, None, []), {}, problems)
+        read_settings(disk, Places(own, "", None, pack, None, None, []), {}, problems)
         if market := read_object(disk, os.path.join(pack, META_FOLDER, "marketplace.json"), problems):
             installation = _marketplace(disk, pack, sequence(market.get("plugins")))
         elif disk.kind(manifest_path(pack)) is not Kind.MISSING:

@@ -8,25 +8,28 @@ from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_contents import PluginContents
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.skills.collation import collated
-from skillshelf.skills.disk import join
+from skillshelf.skills.disk import Disk, join
 from skillshelf.skills.placement import Source, SourceKind
 from skillshelf.skills.workspace import Workspace
 
 
-def skill_sources(places: Places, workspace: Workspace) -> list[Source]:
+def skill_sources(disk: Disk, places: Places, workspace: Workspace) -> list[Source]:
     managed = [_inside(SourceKind.MANAGED, "Managed", places.managed, "skills")] if places.managed else []
     return [
         *managed,
         Source(SourceKind.PERSONAL, "Personal", join(places.config, "skills")),
-        *(_inside(SourceKind.PROJECT, "Project", folder, "skills") for folder in places.project_folders),
+        *(_inside(SourceKind.PROJECT, "Project", folder, "skills") for folder in places.folders_with(disk, "skills")),
         *(_inside(SourceKind.ADDED, f"Added {workspace.shorten(f)}", f, "skills") for f in workspace.added),
     ]
 
 
-def command_sources(places: Places) -> list[Source]:
+def command_sources(disk: Disk, places: Places) -> list[Source]:
     return [
         Source(SourceKind.PERSONAL, "Personal commands", join(places.config, "commands")),
-        *(_inside(SourceKind.PROJECT, "Project commands", folder, "commands") for folder in places.project_folders),
+        *(
+            _inside(SourceKind.PROJECT, "Project commands", f, "commands")
+            for f in places.folders_with(disk, "commands")
+        ),
     ]
 
 
@@ -35,10 +38,10 @@ def _inside(kind: SourceKind, label: str, folder: str, name: str) -> Source:
 
 
 def discover(folders: Folders, places: Places, workspace: Workspace, plugins: list[Plugin]) -> Iterator[Found]:
-    for source in skill_sources(places, workspace):
+    for source in skill_sources(folders.disk, places, workspace):
         yield from folders.skills(source)
     # Personal and project commands sort as one list; among equal names the earlier folder stays first.
-    commands = [command for source in command_sources(places) for command in folders.commands(source)]
+    commands = [command for source in command_sources(folders.disk, places) for command in folders.commands(source)]
     yield from collated(commands, lambda command: command.name)
     contents = [PluginContents(folders, plugin) for plugin in plugins]
     for plugin in contents:

@@ -67,7 +67,7 @@ class Folders:
     def skills(self, source: Source, prefix: str = "") -> list[Found]:
         """One level deep, in catalog order."""
         found = []
-        for root, parked in parking.live_and_parked(self.disk, source.root):
+        for root, parked in parking.live_and_parked(self.disk, source):
             real_root = join(self.disk.resolve(root), "")
             for entry, kind in self.children(root).items():
                 if kind is Kind.FOLDER:
@@ -83,7 +83,7 @@ class Folders:
     def commands(self, source: Source, prefix: str = "") -> list[Found]:
         """At any depth, in catalog order."""
         found = []
-        for root, parked in parking.live_and_parked(self.disk, source.root):
+        for root, parked in parking.live_and_parked(self.disk, source):
             for parts in self._command_files(root, (), ()):
                 named = parts[:-1] if len(parts) > 1 and _is_skill_file(parts[-1]) else (*parts[:-1], parts[-1][:-3])
                 entry = os.path.join(*parts)

@@ -63,7 +63,8 @@ class _Reading:
         self._account = {skill.name: skill for skill in earlier.account}
         self._on_disk = {p.name for p in loadout.placements if p.source.kind is not SourceKind.BUILT_IN}
         self._synced = synced_files(loadout.disk, loadout.places.config)
-        sources = (*skill_sources(loadout.places, loadout.workspace), *command_sources(loadout.places))
+        disk, places = loadout.disk, loadout.places
+        sources = (*skill_sources(disk, places, loadout.workspace), *command_sources(disk, places))
         self._roots = [source.root for source in sources]
         self.settings_changed = any(map(changed, loadout.places.settings_files))
         self._disk_changed = self.settings_changed or any(map(changed, [*self._roots, _plugin_records(loadout)]))

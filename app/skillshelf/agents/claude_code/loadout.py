@@ -57,7 +57,7 @@ class ClaudeLoadout(Loadout):
 
     def passed_over(self) -> Iterable[Placement]:
         known = {placement.file for placement in self.placements}
-        sources = skill_sources(self.places, self.workspace)
+        sources = skill_sources(self.disk, self.places, self.workspace)
         return passed_over(self.disk, self.places.config, sources, self.plugins, known)
 
 

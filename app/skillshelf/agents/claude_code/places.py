@@ -5,6 +5,7 @@ import sys
 from typing import NamedTuple
 
 from skillshelf.skills.disk import Disk, Kind, ancestors, join
+from skillshelf.skills.repositories import main_checkout
 from skillshelf.skills.workspace import Workspace
 
 AGENT_ID = "claude-code"
@@ -20,6 +21,7 @@ class Places(NamedTuple):
     managed: str | None
     project: str
     git_root: str | None
+    repository: str | None  # the main checkout, which differs from the git root in a linked worktree
     project_folders: list[str]  # from the working directory upward
 
     @property
@@ -28,13 +30,23 @@ class Places(NamedTuple):
 
     @property
     def local_settings(self) -> str:
-        """At the git root it holds for the whole repository, wherever the client starts."""
-        return os.path.join(self.git_root or self.project, ".claude", "settings.local.json")
+        return os.path.join(self.project, ".claude", "settings.local.json")
+
+    @property
+    def repository_settings(self) -> str:
+        """In the main checkout it holds for every package and worktree, and beats their own."""
+        return os.path.join(self.repository or self.project, ".claude", "settings.local.json")
+
+    def folders_with(self, disk: Disk, name: str) -> list[str]:
+        """A linked worktree that has no such folder of its own reads the main checkout's."""
+        root, main = self.git_root, self.repository
+        borrows = root and main and root != main and disk.kind(os.path.join(root, ".claude", name)) is Kind.MISSING
+        return [*self.project_folders, main] if main and borrows else self.project_folders
 
     @property
     def personal_settings(self) -> tuple[str, ...]:
         """The files that are the user's alone, and not the team's or the organisation's."""
-        return self.user_settings, self.local_settings, os.path.join(self.project, ".claude", "settings.local.json")
+        return self.user_settings, self.local_settings, self.repository_settings
 
     @property
     def settings_files(self) -> list[str]:
@@ -69,5 +81,6 @@ def find_places(disk: Disk, workspace: Workspace) -> Places:
         managed=os.path.join(system, *managed) if system else None,
         project=workspace.project,
         git_root=git_root,
+        repository=git_root and main_checkout(disk, git_root),
         project_folders=folders,
     )

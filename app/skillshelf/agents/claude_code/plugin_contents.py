@@ -51,7 +51,8 @@ class PluginContents:
         return [path for path in paths if is_within(path, self._plugin.folder)]
 
     def _source(self, root: str) -> Source:
-        return Source(self._plugin.kind, f"Plugin {self._plugin.name}", root, self._plugin.key)
+        plugin = self._plugin
+        return Source(plugin.kind, f"Plugin {plugin.name}", root, plugin.key, parks_inside=root == plugin.folder)
 
     def _skills_at(self, path: str) -> list[Found]:
         return self._single_skill(path) or self._folders.skills(self._source(path), self._prefix)
@@ -71,7 +72,7 @@ class PluginContents:
         """One named file or folder, where it belongs or parked."""
         root, entry = os.path.split(path)
         found = []
-        for base, parked in parking.live_and_parked(self._disk, root):
+        for base, parked in parking.live_and_parked(self._disk, self._source(root)):
             file = os.path.normpath(os.path.join(base, entry, file_inside))
             if self._disk.kind(file) is not Kind.MISSING:
                 found.append(read_found(self._disk, name, self._source(root), file, entry, parked, not file_inside))

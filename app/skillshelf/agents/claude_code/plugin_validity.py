@@ -63,6 +63,12 @@ _MANIFEST = {
     "agents": _Rule(lambda value: _is_paths(value, ".md"), "paths that start with ./ and end in .md"),
     "hooks": _Rule(lambda value: isinstance(value, str | list | dict), "a path, a list or a map"),
 }
+_DEPENDENCIES = _Rule(
+    lambda value: (
+        isinstance(value, list) and all(isinstance(v, str) or isinstance(mapping(v).get("name"), str) for v in value)
+    ),
+    "a list of plugins",
+)
 # A manifest is forgiven a wrong value in the fields that only describe it. A marketplace's entry is not.
 _LISTING = {
     **_MANIFEST,
@@ -105,7 +111,9 @@ _FIRST_FORMAT_RECORD = dict.fromkeys(("version", "installedAt", "installPath"), 
 
 def manifest_fault(manifest: dict[str, Any]) -> str:
     """With a fault in its plugin.json, a plugin does not load."""
-    return _fault(manifest, _MANIFEST) if manifest else "is not valid JSON with a name"
+    return (
+        _fault(manifest, _MANIFEST | {"dependencies": _DEPENDENCIES}) if manifest else "is not valid JSON with a name"
+    )
 
 
 def listing_fault(listing: dict[str, Any]) -> str:

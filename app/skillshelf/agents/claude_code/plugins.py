@@ -13,6 +13,7 @@ from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.skills.disk import Disk, Kind, join
 from skillshelf.skills.errors import UnreadableError
 from skillshelf.skills.placement import SourceKind
+from skillshelf.skills.repositories import main_checkout, repository_of
 
 
 class Plugin(NamedTuple):
@@ -23,6 +24,17 @@ class Plugin(NamedTuple):
     manifest: dict[str, Any]
     listing: dict[str, Any]  # its entry in the marketplace, if that is valid
     inactive: str  # why it does not load; empty if it does
+
+    @property
+    def dependencies(self) -> list[str]:
+        """Their keys. One with no marketplace is from this plugin's own."""
+        keys = []
+        for item in self.manifest.get("dependencies", ()):
+            name, market, *_ = (
+                (item["name"], item.get("marketplace")) if isinstance(item, dict) else f"{item}@".split("@")
+            )
+            keys.append(f"{name}@{market or self.key.rpartition('@')[2]}")
+        return keys
 
 
 class Plugins:
@@ -36,7 +48,7 @@ class Plugins:
     def all(self) -> list[Plugin]:
         """In catalog order, loaded or not."""
         installed = (self._installed(key) for key in dict.fromkeys([*self._switches, *self._records.installed]))
-        return [*filter(None, installed), *self._among_skills()]
+        return _with_dependencies([*filter(None, installed), *self._among_skills()])
 
     def _read(self, path: str) -> dict[str, Any]:
         return read_object(self._disk, path, self._folders.problems) or {}
@@ -80,8 +92,12 @@ class Plugins:
         return [{"installPath": folder}] if version and self._disk.kind(folder) is Kind.FOLDER else []
 
     def _applies_here(self, record: dict[str, Any]) -> bool:
-        for_one_project = record.get("scope") in ("project", "local")
-        return not for_one_project or record.get("projectPath") in (self._places.project, self._places.git_root or "")
+        """A project's record holds for its whole repository, worktrees included."""
+        project = record.get("projectPath")
+        if record.get("scope") not in ("project", "local") or project == self._places.project:
+            return True
+        root = isinstance(project, str) and os.path.isabs(project) and repository_of(self._disk, join(project, ""))
+        return bool(root and main_checkout(self._disk, root) == self._places.repository)
 
     def _among_skills(self) -> Iterator[Plugin]:
         """A personal skill folder with a manifest is a plugin too, and is on unless switched off."""
@@ -107,6 +123,21 @@ class Plugins:
         if self._disk.kind(path) is not Kind.MISSING and (fault := manifest_fault(manifest)):
             return Plugin(key, name, folder, kind, {}, listing, inactive or f"The plugin's plugin.json {fault}.")
         return Plugin(key, manifest.get("name", name), folder, kind, manifest, listing, inactive)
+
+
+def _with_dependencies(plugins: list[Plugin]) -> list[Plugin]:
+    """A plugin loads only while all that it depends on do, which can stop others in turn."""
+    while True:
+        loading = {plugin.key for plugin in plugins if not plugin.inactive}
+        unmet = {
+            plugin.key: f"The plugin {plugin.key} depends on {key}, which is missing or off."
+            for plugin in plugins
+            for key in plugin.dependencies
+            if not plugin.inactive and key not in loading
+        }
+        if not unmet:
+            return plugins
+        plugins = [plugin._replace(inactive=unmet.get(plugin.key, plugin.inactive)) for plugin in plugins]
 
 
 def listed_paths(value: Any) -> list[str]:

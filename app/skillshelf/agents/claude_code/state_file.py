@@ -1,4 +1,4 @@
-"""The two keys that skillshelf takes from `.claude.json`. The rest holds account details and is never kept."""
+"""What skillshelf takes from `.claude.json`. The rest holds account details and is never kept."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_o
 from skillshelf.skills.agent import Problem
 from skillshelf.skills.disk import Disk, Kind, Reader
 from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.jsonc import texts_in
 
 
 class ClientState(NamedTuple):
@@ -33,3 +34,24 @@ def read_state(disk: Disk, path: str, problems: list[Problem]) -> ClientState:
     except UnreadableError as error:
         problems.append(Problem(path, f"Usage counts are unknown, so the ranking may be wrong. {error}"))
     return ClientState({}, [])
+
+
+class _Servers(NamedTuple):
+    texts: list[tuple[str, str]]  # by server: its command and each argument
+
+
+def _parse_servers(content: bytes) -> _Servers:
+    state = parse_object(content)
+    holders = (state, *map(mapping, mapping(state.get("projects")).values()))
+    servers = (server for holder in holders for server in mapping(holder.get("mcpServers")).items())
+    return _Servers([(name, text) for name, server in servers for text in texts_in(server)])
+
+
+_SERVERS = Reader("claude-code servers", _Servers, _parse_servers, _STATE.limit, private=True)
+
+
+def read_servers(disk: Disk, path: str) -> list[tuple[str, str]]:
+    try:
+        return disk.read(path, _SERVERS).texts
+    except UnreadableError:
+        return []

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from skillshelf.agents.claude_code.json_files import mapping, read_object, seque
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import listed_paths
+from skillshelf.agents.claude_code.state_file import read_servers
 from skillshelf.agents.claude_code.windows import FIXED_BUDGET
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Kind, is_within, join
@@ -17,7 +19,9 @@ from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.jsonc import value_at
 from skillshelf.skills.placement import Placement, SourceKind
 from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.switches import Plugin, Switches
+from skillshelf.skills.repositories import scope_of
+from skillshelf.skills.scope import EVERYWHERE
+from skillshelf.skills.switches import Mention, Plugin, Switches
 
 _VALUES = {
     Target.ON: "on",
@@ -25,11 +29,34 @@ _VALUES = {
     Target.MANUAL_ONLY: "user-invocable-only",
     Target.OFF: "off",
 }
+_IN_CONFIG = ("settings.json", "CLAUDE.md", "agents", "hooks")
+_OTHER_PARTS = ("bin", "monitors", "output-styles", "workflows")
 _TARGETS = {value: target for target, value in _VALUES.items()}
 
 
 class ClaudeSwitches(Switches[ClaudeLoadout]):
     softer = (Target.NAME_ONLY, Target.MANUAL_ONLY)
+    project_files = (*(f".claude/{name}" for name in (*_IN_CONFIG, "settings.local.json")), ".mcp.json", "CLAUDE.md")
+    plugin_files = (
+        ".claude-plugin/plugin.json",
+        "hooks",
+        ".mcp.json",
+        ".lsp.json",
+        "settings.json",
+        "agents",
+        *_OTHER_PARTS,
+    )
+    inert_keys = frozenset({"permissions", "sandbox", "skills", "commands", "description"})
+    project_roots = (".claude/skills", ".claude/commands")
+
+    def user_files(self) -> Sequence[str]:
+        places = self.loadout.places
+        managed = [join(places.managed, f"managed-{name}.json") for name in ("settings", "mcp") if places.managed]
+        return [*(join(places.config, name) for name in _IN_CONFIG), *managed]
+
+    def mentions(self) -> Sequence[Mention]:
+        servers = read_servers(self.disk, self.loadout.places.state_file)
+        return [Mention(f"the MCP server {name}", text) for name, text in servers]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         return frozenset() if placement.source.plugin else frozenset(_VALUES)
@@ -60,15 +87,22 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive) for p in self.loadout.plugins}
+        needed_by = defaultdict(list)
+        for plugin in self.loadout.plugins:
+            for key in plugin.dependencies:
+                needed_by[key].append(plugin.key)
+        return {
+            p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive, tuple(needed_by[p.key]))
+            for p in self.loadout.plugins
+        }
 
     def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
-        keys, settings = ("enabledPlugins", plugin.key), self.loadout.settings
+        keys, settings = ("enabledPlugins", plugin.name), self.loadout.settings
         own = value_at(settings.layers.get(self.loadout.places.user_settings), *keys)
-        return own is not None and own != settings.plugins.get(plugin.key)
+        return own is not None and own != settings.plugins.get(plugin.name)
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
-        keys, places = ("enabledPlugins", plugin.key), self.loadout.places
+        keys, places = ("enabledPlugins", plugin.name), self.loadout.places
         layers = self.loadout.settings.layers
         says = {file: value for file, values in layers.items() if (value := value_at(values, *keys)) is not None}
         # A plugin that only this project switches on is switched for this project.
@@ -78,7 +112,7 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
         return _set(self.loadout, keys, on, here)
 
     def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
-        found = next(p for p in self.loadout.plugins if p.key == plugin.key)
+        found = next(p for p in self.loadout.plugins if p.key == plugin.name)
         declared, disk = found.listing | found.manifest, self.disk
 
         def named(key: str, usual: str) -> list[str]:
@@ -95,6 +129,7 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
             *(f"the MCP server {name}" for name in named("mcpServers", ".mcp.json")),
             *(f"the language server {name}" for name in named("lspServers", ".lsp.json")),
             *(f"the agent {os.path.basename(name).removesuffix('.md')}" for name in agents),
+            *(f"its {name}" for name in (*_OTHER_PARTS, "settings.json") if name in disk.children(plugin.folder)),
         ]
 
     def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
@@ -133,7 +168,9 @@ def _clear(
 
 
 def _edit(loadout: ClaudeLoadout, file: str, keys: tuple[str, ...], value: Any) -> Edit:
-    return Edit(loadout.disk.resolve(file), "json", keys, value, in_project=file != loadout.places.user_settings)
+    local = file != loadout.places.user_settings
+    scope = scope_of(loadout.disk, os.path.dirname(os.path.dirname(file))) if local else EVERYWHERE
+    return Edit(loadout.disk.resolve(file), "json", keys, value, in_project=local, scope=scope)
 
 
 PART = ClaudeSwitches()

@@ -1,6 +1,5 @@
 """The client's settings: its config files, laid over one another."""
 
-import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,8 +7,8 @@ from skillshelf.agents.codex import places
 from skillshelf.agents.codex.config_file import Table, read_config_file
 from skillshelf.agents.codex.lessons import Lessons
 from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind, ancestors, join
-from skillshelf.skills.errors import UnreadableError
+from skillshelf.skills.disk import Disk, join
+from skillshelf.skills.repositories import main_checkout, repository_of
 from skillshelf.skills.workspace import Workspace
 
 MODE_SETTING = ("features", "omit_skill_descriptions")
@@ -88,14 +87,5 @@ def _is_trusted(disk: Disk, config: Config, folders: tuple[str, ...]) -> bool:
 
 def _main_checkout(disk: Disk, folder: str) -> Iterator[str]:
     """Trust in a repository extends to its worktrees."""
-    root = next((above for above in ancestors(folder) if disk.kind(join(above, ".git")) is not Kind.MISSING), None)
-    if root is None:
-        return
-    try:
-        target = os.fsdecode(disk.content(join(root, ".git"))).removeprefix("gitdir:").strip()
-    except UnreadableError:
-        yield root
-        return
-    worktrees = os.path.dirname(os.path.normpath(os.path.join(root, target)))
-    if os.path.basename(worktrees) == "worktrees":
-        yield os.path.dirname(os.path.dirname(worktrees))
+    if root := repository_of(disk, join(folder, "")):
+        yield main_checkout(disk, root)

@@ -29,7 +29,7 @@ def discover(disk: Disk, root: Root, walk: Walk, problems: list[Problem]) -> Ite
     """In the order in which the client meets them."""
     yield from _found(disk, root, walk, parked=False)
     if root.source.kind not in _NEVER_PARKED:
-        parked_root = disk.resolve(parking.parked_root(disk, root.real))
+        parked_root = disk.resolve(parking.parked_root(disk, root.source))
         yield from _found(disk, root, Walk(disk, parked_root, problems, parked=True), parked=True)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from skillshelf.agents.codex.config import MODE_SETTING
 from skillshelf.agents.codex.loadout import CodexLoadout
-from skillshelf.agents.codex.places import AGENT_ID
+from skillshelf.agents.codex.places import AGENT_ID, codex_home
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
 from skillshelf.skills.catalog import Window
 from skillshelf.skills.disk import Kind, join
@@ -28,6 +28,14 @@ _EXTRAS = (
 
 
 class CodexSwitches(Switches[CodexLoadout]):
+    project_files = (".codex/config.toml", ".codex/hooks.json", "AGENTS.md")
+    plugin_files = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", "hooks", ".mcp.json")
+    inert_keys = frozenset({"skills", "projects", "permissions", "sandbox_workspace_write", "interface"})
+    project_roots = (".codex/skills", ".agents/skills")
+
+    def user_files(self) -> Sequence[str]:
+        return [join(codex_home(self.workspace), os.path.basename(name)) for name in self.project_files]
+
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         return frozenset() if here else ON_OR_OFF
 
@@ -61,12 +69,12 @@ class CodexSwitches(Switches[CodexLoadout]):
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive) for p in self.loadout.plugins}
+        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive) for p in self.loadout.plugins}
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
         if here:
             raise RefusalError("Codex has no local switch for a plugin in one project.")
-        return [self._edit(("plugins", plugin.key, "enabled"), on)]
+        return [self._edit(("plugins", plugin.name, "enabled"), on)]
 
     def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
         extras: list[str] = []

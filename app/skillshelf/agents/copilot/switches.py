@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from skillshelf.agents.copilot.places import settings_file
+from skillshelf.agents.copilot.places import config_folder, settings_file
+from skillshelf.skills.disk import join
 from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.placement import Placement
 from skillshelf.skills.plan import Edit, Target
@@ -11,6 +12,13 @@ from skillshelf.skills.switches import ON_OR_OFF, Switches
 
 
 class CopilotSwitches(Switches[FixedLoadout]):
+    project_files = (".github/hooks", ".github/mcp.json", ".github/copilot-instructions.md", ".mcp.json")
+    inert_keys = frozenset({"skillDirectories", "ignoredSkillsLocations"})
+    project_roots = (".github/skills", ".agents/skills", ".claude/skills", ".claude/commands")
+
+    def user_files(self) -> Sequence[str]:
+        return [join(config_folder(self.workspace), name) for name in ("settings.json", "mcp-config.json", "hooks")]
+
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         return frozenset() if here else ON_OR_OFF
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Literal
 
 from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, rule_path, settings_file
 from skillshelf.skills.disk import Kind, is_within, join
@@ -11,25 +12,40 @@ from skillshelf.skills.jsonc import read_jsonc, strings_at
 from skillshelf.skills.placement import Placement, SourceKind
 from skillshelf.skills.plan import Edit, Target
 from skillshelf.skills.scan import Scanner
+from skillshelf.skills.scope import EVERYWHERE, Scope
 from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
 
 _DISABLED = ("skills", "disabled")
 
 
 class GeminiSwitches(Switches[FixedLoadout]):
+    project_files = (".gemini/settings.json", "GEMINI.md")
+    plugin_files = ("gemini-extension.json", "hooks", "GEMINI.md")
+    inert_keys = frozenset({"skills", "allowed"})
+    project_roots = (".gemini/skills", ".agents/skills")
+
+    def user_files(self) -> Sequence[str]:
+        return [settings_file(self.workspace), join(config_folder(self.workspace), "GEMINI.md")]
+
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         """Started in the home folder, the project's settings are the user's."""
         return frozenset() if here and self._file(True) == self._file(False) else ON_OR_OFF
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         if target is Target.OFF:
-            return [Edit(self._file(here), "jsonc", _DISABLED, placement.name, "add", in_project=here)]
+            return [self._edit(here, placement.name, "add")]
         return [
-            Edit(self._file(local), "jsonc", _DISABLED, name, "drop", in_project=local)
+            self._edit(local, name, "drop")
             for local in ((True,) if here else (False, True))
             for name in self._disabled[local]
             if name.lower() == placement.name.lower()
         ]
+
+    def _edit(self, local: bool, name: str, action: Literal["add", "drop"]) -> Edit:
+        return Edit(self._file(local), "jsonc", _DISABLED, name, action, in_project=local, scope=self._scope(local))
+
+    def _scope(self, local: bool) -> Scope:
+        return Scope("folder", self.workspace.project) if local else EVERYWHERE
 
     def _file(self, in_project: bool) -> str:
         return self.disk.resolve(
@@ -49,11 +65,13 @@ class GeminiSwitches(Switches[FixedLoadout]):
         """The last rule that covers the project decides."""
         home, project = self.workspace.home, self.workspace.project
         file = self.disk.resolve(os.path.join(config_folder(self.workspace), "extensions", "extension-enablement.json"))
-        keys = (plugin.key, "overrides")
+        keys = (plugin.name, "overrides")
         rules = strings_at(read_jsonc(self.disk, file, []), *keys)
-        rule = rule_path(home if is_within(project, home) and not here else project) + "*"
+        here = here or not is_within(project, home)
+        rule = rule_path(project if here else home) + "*"
         wanted, opposite = (rule, f"!{rule}") if on else (f"!{rule}", rule)
-        drop, add = Edit(file, "json", keys, opposite, "drop"), Edit(file, "json", keys, wanted, "add")
+        drop = Edit(file, "json", keys, opposite, "drop", scope=self._scope(here))
+        add = drop._replace(value=wanted, action="add")
         if on and rules == [opposite]:
             return [drop]
         return [drop, add] if opposite in rules else [add]

@@ -1,5 +1,6 @@
 """OpenCode's own switch: a permission rule that denies the skill's name."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,14 +12,23 @@ from skillshelf.skills.fixed_loadout import FixedLoadout
 from skillshelf.skills.jsonc import read_jsonc, value_at
 from skillshelf.skills.placement import Placement
 from skillshelf.skills.plan import Edit, Target
+from skillshelf.skills.scope import EVERYWHERE, Scope
 from skillshelf.skills.switches import ON_OR_OFF, Switches
 
 # A map under "skill" would replace a bare action there, such as "ask". The second key matches the same tool.
 _TOOLS = ("skill", "skill*")
+_IN_CONFIG = (*CONFIG_NAMES, "plugin", "plugins", "tool", "tools", "AGENTS.md")
 _SCHEMA = "https://opencode.ai/config.json"
 
 
 class OpenCodeSwitches(Switches[FixedLoadout]):
+    project_files = (*CONFIG_NAMES, *(f".opencode/{name}" for name in _IN_CONFIG))
+    inert_keys = frozenset({"permission", "skills"})
+    project_roots = (".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills")
+
+    def user_files(self) -> Sequence[str]:
+        return [join(folder, name) for folder in config_folders(self.workspace) for name in _IN_CONFIG]
+
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         return frozenset() if here and self.workspace.project == self.workspace.home else ON_OR_OFF
 
@@ -67,8 +77,9 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
         return not any(is_within(file, folder) for folder in config_folders(self.workspace))
 
     def _edit(self, file: str, tool: str, name: str, action: str | None) -> Edit:
-        keys = ("permission", tool, name)
-        return Edit(self.disk.resolve(file), "jsonc", keys, action, in_project=self._in_project(file))
+        keys, local = ("permission", tool, name), self._in_project(file)
+        scope = Scope("folder", os.path.dirname(file).removesuffix(os.sep + ".opencode")) if local else EVERYWHERE
+        return Edit(self.disk.resolve(file), "jsonc", keys, action, in_project=local, scope=scope)
 
 
 PART = OpenCodeSwitches()

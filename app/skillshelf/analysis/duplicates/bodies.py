@@ -20,12 +20,12 @@ _likeness: dict[frozenset[int], float] = {}
 _last_search: dict[frozenset[int], Sequence[tuple[int, int]]] = {}
 
 
-class Text(NamedTuple):
+class SkillText(NamedTuple):
     file: str
     sketch: Sketch
 
 
-def likeness(disk: Disk, one: Text, other: Text) -> float:
+def likeness(disk: Disk, one: SkillText, other: SkillText) -> float:
     """The exact share of shingles that two bodies have in common; 0 if either is too short to tell."""
     if min(one.sketch.size, other.sketch.size) < SHORTEST:
         return 0.0
@@ -43,7 +43,7 @@ def likeness(disk: Disk, one: Text, other: Text) -> float:
     return known
 
 
-def alike_bodies(disk: Disk, texts: Mapping[int, Text]) -> Sequence[tuple[int, int]]:
+def alike_bodies(disk: Disk, texts: Mapping[int, SkillText]) -> Sequence[tuple[int, int]]:
     """`texts` has one text for each body. Gives enough pairs to connect each set of like bodies."""
     key = frozenset(texts)
     if (pairs := _last_search.get(key)) is None:

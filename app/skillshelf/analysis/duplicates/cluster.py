@@ -1,27 +1,16 @@
 """A group of skills as one view sees it: the copy to keep, what becomes of the others, and what that frees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.bodies import likeness
 from skillshelf.analysis.duplicates.differences import Diff, OtherFiles, compare_folders, compare_texts
-from skillshelf.analysis.duplicates.grouping import Grouping, Kinship, bare_name
-from skillshelf.analysis.duplicates.keeping import Verdicts, judge, why_best
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.disk import Disk
+from skillshelf.analysis.duplicates.grouping import Kinship, bare_name
+from skillshelf.analysis.duplicates.keeping import Setting, Verdicts, judge, why_best
 from skillshelf.skills.inventory import Skill
 from skillshelf.skills.placement import State
-
-
-class Setting(NamedTuple):
-    """What a view's clusters share. It holds no inventory, so a cache can be keyed weakly on that."""
-
-    disk: Disk
-    grouping: Grouping
-    catalog: Catalog
-    titles: Mapping[str, str]  # of the agents, by id
 
 
 class Advice(NamedTuple):
@@ -51,7 +40,7 @@ class Cluster:
     def verdicts(self) -> Verdicts:
         if not self.advised:
             return Verdicts({}, {})
-        return judge(self.skills, self.setting.grouping.by_name, self.setting.titles)
+        return judge(self.skills, self.setting, self.chosen)
 
     def advice(self, skill: Skill) -> Advice:
         if skill is self.keep and self.advised:
@@ -72,7 +61,7 @@ class Cluster:
         each_needed = self.verdicts.needed and not self.verdicts.spare
         if each_needed and (reason := self.keeping(runner_up).verdicts.needed.get(self.keep)):
             return Advice("needed", reason)
-        why = "You chose it." if self.chosen else why_best(self.keep, runner_up, self.setting.grouping.texts)
+        why = "You chose it." if self.chosen else why_best(self.keep, runner_up, self.setting.copies)
         return Advice("keep", why)
 
     @cached_property

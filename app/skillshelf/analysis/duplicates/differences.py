@@ -74,6 +74,16 @@ def compare_folders(disk: Disk, kept: Skill, copy: Skill) -> OtherFiles:
     )
 
 
+def helpers(disk: Disk, skill: Skill) -> frozenset[str]:
+    """Its other files, but for a licence and the skills inside it."""
+    try:
+        names = _other_files(disk, skill)
+    except UnreadableError:
+        return frozenset()
+    inner = tuple(name.removesuffix(SKILL_FILE) for name in names if name.endswith(f"/{SKILL_FILE}"))
+    return frozenset(name for name in names if not _LICENCE.fullmatch(name) and not name.startswith(inner))
+
+
 def compare_texts(disk: Disk, kept: Skill, copy: Skill) -> Diff:
     try:
         ours, theirs = (as_text(disk.content(skill.file)).split("\n") for skill in (kept, copy))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
-from skillshelf.analysis.duplicates.bodies import SHORTEST, Text, alike_bodies, likeness
+from skillshelf.analysis.duplicates.bodies import SHORTEST, SkillText, alike_bodies, likeness
 from skillshelf.analysis.duplicates.sketch import SKETCH, overlap, words
 from skillshelf.skills.disk import Disk
 from skillshelf.skills.errors import UnreadableError
@@ -36,7 +36,7 @@ class Grouping(NamedTuple):
     """A skill is in at most one group of copies, and may also share its name with unrelated skills."""
 
     groups: Sequence[Group]
-    texts: Mapping[Skill, Text]
+    texts: Mapping[Skill, SkillText]
     by_name: Mapping[str, Sequence[Skill]]
 
 
@@ -72,17 +72,17 @@ def group_skills(inventory: Inventory) -> Grouping:
     return Grouping([*groups, *unrelated.values()], texts, by_name)
 
 
-def _texts(inventory: Inventory) -> Iterator[tuple[Skill, Text]]:
+def _texts(inventory: Inventory) -> Iterator[tuple[Skill, SkillText]]:
     """Files that never load, such as marketplace clones, are nobody's duplicate."""
     for skill in inventory.skills:
         if skill.has_file and skill.placements[0].state is not State.NOT_LOADED:
             try:
-                yield skill, Text(skill.file, inventory.disk.read(skill.file, SKETCH))
+                yield skill, SkillText(skill.file, inventory.disk.read(skill.file, SKETCH))
             except UnreadableError:
                 continue
 
 
-def _by_body(disk: Disk, texts: Mapping[Skill, Text]) -> Iterator[list[Skill]]:
+def _by_body(disk: Disk, texts: Mapping[Skill, SkillText]) -> Iterator[list[Skill]]:
     """Copies under any name."""
     holders: dict[int, list[Skill]] = defaultdict(list)
     for skill, text in texts.items():
@@ -95,7 +95,7 @@ def _by_body(disk: Disk, texts: Mapping[Skill, Text]) -> Iterator[list[Skill]]:
             yield skills
 
 
-def _drifted(disk: Disk, namesakes: Sequence[Skill], texts: Mapping[Skill, Text]) -> Iterator[list[Skill]]:
+def _drifted(disk: Disk, namesakes: Sequence[Skill], texts: Mapping[Skill, SkillText]) -> Iterator[list[Skill]]:
     """A shared name is evidence, so less likeness is enough."""
     versions = sorted({texts[s].sketch.digest: s for s in namesakes}.values(), key=lambda s: texts[s].sketch)
     described = [(skill, set(words(skill.placements[0].description))) for skill in versions]

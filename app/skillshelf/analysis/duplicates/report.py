@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from skillshelf.analysis.duplicates.cluster import Cluster, Setting
+from skillshelf.analysis.duplicates.cluster import Cluster
+from skillshelf.analysis.duplicates.copies import describe_copies
 from skillshelf.analysis.duplicates.grouping import Group, Grouping, Kinship, bare_name, group_skills
-from skillshelf.analysis.duplicates.keeping import ranked
+from skillshelf.analysis.duplicates.keeping import Setting, ranked
 from skillshelf.analysis.view import View
 from skillshelf.skills.catalog import Window
-from skillshelf.skills.inventory import Inventory, Skill, short_id
+from skillshelf.skills.history import UsageHistory
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import short_id
 
 _VIEWS_KEPT = 16
 
@@ -53,16 +56,17 @@ class Duplicates:
 
 
 _groupings: WeakKeyDictionary[Inventory, Grouping] = WeakKeyDictionary()
-_reports: WeakKeyDictionary[Inventory, dict[tuple[str, Window], Duplicates]] = WeakKeyDictionary()
+_reports: WeakKeyDictionary[Inventory, dict[tuple[str, Window], tuple[UsageHistory, Duplicates]]] = WeakKeyDictionary()
 
 
-def find_duplicates(view: View) -> Duplicates:
+def find_duplicates(view: View, afresh: bool = False) -> Duplicates:
+    """Other projects are not watched, so a change asks `afresh`."""
     reports, key = _reports.setdefault(view.inventory, {}), (view.agent.id, view.window)
-    if (report := reports.get(key)) is None:
+    if afresh or key not in reports or reports[key][0] is not view.usage.history:
         if len(reports) >= _VIEWS_KEPT:
             reports.clear()
-        report = reports[key] = _report(view)
-    return report
+        reports[key] = view.usage.history, _report(view)
+    return reports[key][1]
 
 
 def _report(view: View) -> Duplicates:
@@ -70,14 +74,15 @@ def _report(view: View) -> Duplicates:
     if inventory not in _groupings:
         _groupings[inventory] = group_skills(inventory)
     titles = {agent.id: agent.title for agent in inventory.agents.values()}
-    setting = Setting(inventory.disk, _groupings[inventory], view.catalog, titles)
+    grouping, shorten = _groupings[inventory], inventory.workspace.shorten
+    setting = Setting(inventory.disk, grouping, describe_copies(view, grouping), view.catalog, titles, shorten)
     clusters = [_cluster(group, setting) for group in setting.grouping.groups]
     clusters.sort(key=lambda c: (-c.frees, not c.verdicts.spare, c.kind is not Kinship.SAME_NAME, c.name, c.id))
     return Duplicates(clusters)
 
 
 def _cluster(group: Group, setting: Setting) -> Cluster:
-    skills = ranked(group.skills, setting.grouping.texts)
+    skills = ranked(group.skills, setting.copies)
     cluster_id = short_id(f"{group.name}/{min(skill.id for skill in skills)}")
     return Cluster(cluster_id, group.kind, group.name or bare_name(skills[0].placements[0]), skills, setting)
 

@@ -13,6 +13,13 @@ from skillshelf.skills.disk import Reader
 SHINGLE_WORDS = 5
 SKETCH_SIZE = 64
 _FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_VERSION = re.compile(r"""^[ \t]*version:[ \t]*["']?v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})""", re.MULTILINE)
+# As /name, $name or plugin:name; or, on a line about skills, in quotes or just before that word.
+_CALLED = re.compile(
+    r"""[\s`"'(*](?:[/$]|(?=[a-z][\w-]{0,63}:[a-z]))([a-z][\w-]{1,63}(?::[a-z][\w-]{0,63})?)(?![\w/-])"""
+)
+_SPOKEN_OF = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]|\b([a-z][\w-]{1,63}) skill\b""")
+_CALLS_KEPT = 200
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}]")
@@ -25,6 +32,8 @@ class Sketch(NamedTuple):
     body: int  # equal for bodies that have the same shingles
     size: int  # how many shingles the body has
     lowest: str  # the lowest hashes among them, packed: a sample that like bodies share
+    version: str = ""  # from its frontmatter
+    calls: str = ""  # the names by which its body may call other skills, with spaces between
 
 
 class Shingles(NamedTuple):
@@ -69,7 +78,16 @@ def _shingles(content: bytes) -> set[int]:
 
 def _sketch(content: bytes) -> Sketch:
     shingles = _shingles(content)
-    return Sketch(digest(content), sum(shingles), len(shingles), _pack(sorted(shingles)[:SKETCH_SIZE]))
+    head = found[0] if (found := _FRONTMATTER.match(text := as_text(content))) else ""
+    version = found[1] if (found := _VERSION.search(head)) else ""
+    lowest = _pack(sorted(shingles)[:SKETCH_SIZE])
+    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(text[len(head) :])))
+
+
+def _calls(body: str) -> list[str]:
+    names = _CALLED.findall(body)
+    names += (name for line in body.split("\n") if "kill" in line for pair in _SPOKEN_OF.findall(line) for name in pair)
+    return sorted(set(names) - {""})[:_CALLS_KEPT]
 
 
 SKETCH = Reader("sketch", Sketch, _sketch)

@@ -5,7 +5,7 @@ import click
 
 from skillshelf.analysis.budget import outcome, split, verdict
 from skillshelf.analysis.view import View
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.skills.catalog import Catalog
 
@@ -28,7 +28,7 @@ _ONLY_WHEN_MET = ("over", "shortened", "dropped")
 
 @click.command("budget")
 @with_session
-def command(session: Session) -> None:
+def command(session: Call) -> None:
     """Show the budget of each window, side by side."""
     view = session.view
     session.warn_of_problems()

@@ -1,6 +1,6 @@
 import click
 
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
 from skillshelf.skills.placement import State
 
@@ -9,7 +9,7 @@ _STATES = {State.DESCRIBED: "full", State.SHORTENED: "shortened", State.NAME_ONL
 
 @click.command("catalog")
 @with_session
-def command(session: Session) -> None:
+def command(session: Call) -> None:
     """Print the catalog as the model gets it."""
     catalog = session.view.catalog
     notes = [note for note in (*session.view.loadout.notes, catalog.caveat) if note]

@@ -11,9 +11,9 @@ from skillshelf.analysis.findings.causes import Severity
 from skillshelf.analysis.findings.pack import PackCheck, check_pack, own_cost
 from skillshelf.analysis.findings.report import Report, inventory_report
 from skillshelf.analysis.view import Choice, View
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
-from skillshelf.index.memory import Memory
+from skillshelf.index.memory import Readings
 from skillshelf.index.snapshot import Snapshot
 
 _SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
@@ -35,7 +35,7 @@ def _or_pack(check_inventory: Callable[..., None]) -> Callable[..., None]:
             check_inventory(options=options, **common)
             return
         choice = Choice(common["agent"], common["model"], common["window"])
-        pack = check_pack(Snapshot(Memory()), os.path.abspath(path), known_agents(), choice, time.time())
+        pack = check_pack(Snapshot(Readings()), os.path.abspath(path), known_agents(), choice, time.time())
         _conclude(pack.view, pack.report, pack, options, common["as_json"])
 
     return command
@@ -48,7 +48,7 @@ def _or_pack(check_inventory: Callable[..., None]) -> Callable[..., None]:
 @click.option("--all", "everything", is_flag=True, help="List every warning and hint, not only the first few.")
 @_or_pack
 @with_session
-def command(session: Session, options: _Options) -> None:
+def command(session: Call, options: _Options) -> None:
     """List what is wrong with your skills, and exit 1 on errors.
 
     With PATH, check one repository, plugin or skill without your home, and show what installing it would cost.

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from skillshelf.cli.options import Session, with_session
-from skillshelf.cli.switching import selection_options, switch
+from skillshelf.cli.options import Call, with_session
+from skillshelf.cli.switching import run_switch, selection_options
 from skillshelf.skills.plan import Target
 
 _STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Target.MANUAL_ONLY}
@@ -13,9 +13,9 @@ _STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Targ
 @selection_options
 @click.option("--to", type=click.Choice(list(_STATES)), default="off", help="A softer state, where the agent has it.")
 @with_session
-def command(session: Session, to: str, **selection: Any) -> None:
+def command(session: Call, to: str, **selection: Any) -> None:
     """Switch skills off, by name or path.
 
     Off is for every agent; with --agent, only for that one.
     """
-    switch(session, _STATES[to], **selection)
+    run_switch(session, _STATES[to], **selection)

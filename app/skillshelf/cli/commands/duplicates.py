@@ -2,28 +2,37 @@ from typing import Any
 
 import click
 
+from skillshelf.actions.changing import Consent
+from skillshelf.actions.switching import find_skill, keep_copy, keep_one_of_each
 from skillshelf.analysis.duplicates import Cluster, find_duplicates
 from skillshelf.analysis.rows import row_for
 from skillshelf.analysis.view import View
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
+from skillshelf.cli.plans import conclude, dry_run_option
 from skillshelf.skills.inventory import Skill
 from skillshelf.skills.wording import count
 
 
 @click.command("duplicates")
 @click.argument("skill", required=False)
+@click.option("--apply", is_flag=True, help="Switch off the spare copies of SKILL, or else every exact spare copy.")
+@dry_run_option
 @with_session
-def command(session: Session, skill: str | None) -> None:
+def command(session: Call, skill: str | None, apply: bool, dry_run: bool) -> None:
     """List the skills that are there more than once.
 
     With SKILL, show how its copies differ from it, and which could go if it is kept.
     """
+    if apply or dry_run:
+        key, consent = skill and find_skill(session, skill).key, Consent(dry_run)
+        conclude(session, keep_copy(session, key, consent=consent) if key else keep_one_of_each(session, consent))
+        return
     view = session.view
     found = find_duplicates(view)
     clusters = found.clusters
     if skill:
-        kept = view.inventory.find(skill)
+        kept = find_skill(session, skill)
         clusters = [cluster.keeping(kept) for cluster in found.of(kept)]
     if session.as_json:
         say_json({"clusters": [_as_json(view, cluster) for cluster in clusters]})

@@ -3,13 +3,13 @@ from typing import get_args
 import click
 
 from skillshelf.analysis.export import Format, export
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 
 
 @click.command("export")
 @click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", help="Default: json.")
 @with_session
-def command(session: Session, form: Format) -> None:
+def command(session: Call, form: Format) -> None:
     """Print the inventory as JSON or CSV.
 
     It has one row for each skill, with its state in each agent.
@@ -17,6 +17,5 @@ def command(session: Session, form: Format) -> None:
     if session.as_json and form != "json":
         raise click.UsageError(f"--json contradicts --format {form}.")
     session.warn_of_problems()
-    while session.shelf.read_logs():  # a file outlives a warning that its counts are incomplete
-        pass
-    click.echo(export(session.shelf.view(session.view.choice), form), nl=False)
+    session.read_logs()  # a file outlives a warning that its counts are incomplete
+    click.echo(export(session.view, form), nl=False)

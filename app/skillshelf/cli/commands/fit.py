@@ -3,19 +3,19 @@ from typing import Any
 
 import click
 
-from skillshelf.analysis.diagnosis.lookup import meant
+from skillshelf.actions.changing import Outcome
+from skillshelf.actions.fit import FitRequest, apply_fit, plan_fit
+from skillshelf.actions.switching import find_skill
 from skillshelf.analysis.view import View
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
-from skillshelf.cli.plans import outcome_json
-from skillshelf.plans.fit.goal import Goal, goal_for, pinned_skills
-from skillshelf.plans.fit.planner import Fit, find_fit
+from skillshelf.cli.plans import headline, outcome_json, warn_of_failures
+from skillshelf.plans.fit.planner import Fit
 from skillshelf.plans.fit.steps import Step, grouped
 from skillshelf.plans.fit.wording import budget_sentence, consequences, verdict
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.plan import Plan
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.placement import LISTED
 from skillshelf.skills.wording import count
-from skillshelf.switchboard import Outcome, change
 
 _SHOWN = 8
 
@@ -26,26 +26,25 @@ _SHOWN = 8
 @click.option("--all", "show_all", is_flag=True, help=f"Print every step, and not the first {_SHOWN} of each group.")
 @click.option("--apply", is_flag=True, help="Apply the plan, as one change that `undo` takes back.")
 @with_session
-def command(session: Session, keep: Sequence[str], raise_budget: bool, show_all: bool, apply: bool) -> None:
+def command(session: Call, keep: Sequence[str], raise_budget: bool, show_all: bool, apply: bool) -> None:
     """Plan the least disruptive way to get skills described.
 
     Without --keep it aims at your pins, and with no pins at every skill in use. Exits with 1 if no plan can do it.
     """
     session.warn_of_problems()
-    while session.shelf.read_logs():  # "no use seen" must not rest on logs that are still unread
-        pass
-    view = session.shelf.view(session.view.choice)
-    fit = find_fit(view, _goal(session, view, keep), raise_budget=raise_budget)
-    outcome, raised = Outcome(fit.plan, fit.effect), None
-    if apply and fit.steps:
-
-        def make_plan(current: View) -> Plan:
-            same = current.inventory is view.inventory
-            return (fit if same else find_fit(current, _goal(session, current, keep), (), raise_budget)).plan
-
-        outcome = change(session.shelf, view, make_plan, fit.plan.fingerprint)
-    elif not raise_budget and fit.lacks_room:
-        raised = find_fit(view, fit.goal, raise_budget=True)
+    session.read_logs()
+    view, request = (
+        session.view,
+        FitRequest([find_skill(session, name, LISTED).key for name in keep], raise_budget=raise_budget),
+    )
+    if apply:
+        outcome, fit = apply_fit(session, request)
+    if not apply or not outcome.number:
+        ways = plan_fit(session, request)
+        if ways.pins.problem and not keep:
+            raise RefusalError(ways.pins.problem)
+        outcome, fit = Outcome(ways.chosen.plan, ways.chosen.effect), ways.chosen
+    raised = None if outcome.number else ways.raised
     if session.as_json:
         say_json(outcome_json(outcome) | _fit_json(fit, raised))
     else:
@@ -53,26 +52,13 @@ def command(session: Session, keep: Sequence[str], raise_budget: bool, show_all:
         if raised:
             way = "A higher budget is no way out." if raised.obstacle else "Or with --raise-budget:"
             say(f"\n{way} {budget_sentence(view, raised)}")
-    if not fit.reached:
+    if not fit.reached or outcome.missed:
         click.get_current_context().exit(1)
 
 
-def _goal(session: Session, view: View, keep: Sequence[str]) -> Goal:
-    if keep:
-        return Goal(tuple(dict.fromkeys(_kept(view, name) for name in keep)), pinned=True)
-    from skillshelf.index.pins import Pins  # the index is slow to import, and --help does not need it
-
-    return goal_for(view, pinned_skills(view.inventory, Pins(session.shelf.folder).all()).values())
-
-
-def _kept(view: View, name: str) -> Skill:
-    """A name in the catalog means that entry, and not a namesake that it shadows."""
-    files = [file for file, entry in view.catalog.by_file.items() if entry.placement.name == name]
-    return view.inventory.by_file[files[0]] if len(files) == 1 else meant(view, name)
-
-
 def _say_fit(view: View, fit: Fit, outcome: Outcome, shown: int | None) -> None:
-    say(f"{fit.plan.title}: done, as change {outcome.number}." if outcome.number else verdict(view, fit))
+    say(headline(outcome) if outcome.number else verdict(view, fit))
+    warn_of_failures(outcome)
     if fit.obstacle:
         say(f"{fit.obstacle} Nothing was changed.")
     for skill, reason in fit.blocked.items():
@@ -87,6 +73,7 @@ def _say_fit(view: View, fit: Fit, outcome: Outcome, shown: int | None) -> None:
             say(f"{'':10}and {len(group.steps) - shown:,} more, which --all lists")
     if fit.steps:
         say(f"\n{consequences(view, fit.effect, done=bool(outcome.number))}")
+        say("\n".join([*fit.plan.reach(view.inventory.workspace.shorten), *fit.plan.cautions]))
         if fit.budget:
             say(budget_sentence(view, fit))
         say("`skillshelf undo` takes it back." if outcome.number else "Nothing is changed yet. --apply applies it.")

@@ -2,7 +2,7 @@ import click
 
 from skillshelf.analysis.rows import FILTERS, Query, select_rows
 from skillshelf.analysis.usage import no_use_seen
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 
 
@@ -10,7 +10,7 @@ from skillshelf.cli.output import say, say_json, say_table, warn
 @click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
 @click.option("--search", default="", metavar="WORDS", help="Words in the name, description or source.")
 @with_session
-def command(session: Session, show: str, search: str) -> None:
+def command(session: Call, show: str, search: str) -> None:
     """List every skill file, loaded or not."""
     view = session.view
     session.warn_of_problems()
@@ -38,7 +38,21 @@ def command(session: Session, show: str, search: str) -> None:
         say_json({"skills": skills})
     elif rows:
         header = ("Name", f"State at {view.window.label}" if view.window.tokens else "State", "Cost", "Uses", "Source")
-        say_table([header, *((r.placement.name, r.state, r.cost, r.uses, r.placement.source.label) for r in rows)])
+        say_table(
+            [
+                header,
+                *(
+                    (
+                        r.placement.name + " (earlier copy)" * r.skill.superseded,
+                        r.state,
+                        r.cost,
+                        r.uses,
+                        r.placement.source.label,
+                    )
+                    for r in rows
+                ),
+            ]
+        )
         say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
     else:
         say("No skill matches." if search or show != "all" else "No skills found.")

@@ -1,17 +1,17 @@
 import click
 
-from skillshelf.analysis.projects import project_budget
-from skillshelf.cli.options import Session, with_session
+from skillshelf.actions.projects import project_budgets
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say_json, say_table
 from skillshelf.skills.catalog import Catalog
 
 
 @click.command("projects")
 @with_session
-def command(session: Session) -> None:
+def command(session: Call) -> None:
     """Compare your projects: which are over budget?"""
     shelf, view = session.shelf, session.view
-    budgets = [project_budget(shelf.renewed(view, path)) for path in shelf.projects().values()]
+    budgets = project_budgets(session, shelf.projects().values())
     if session.as_json:
         say_json({"projects": [{"path": b.path, "windows": list(map(_figures, b.catalogs))} for b in budgets]})
         return

@@ -1,7 +1,7 @@
 import click
 
 from skillshelf.analysis.self_check import SelfCheck
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
 from skillshelf.skills.logs import Learner
 from skillshelf.skills.wording import ago
@@ -11,7 +11,7 @@ _LINES = 10
 
 @click.command("selfcheck")
 @with_session
-def command(session: Session) -> None:
+def command(session: Call) -> None:
     """Compare the preview with the catalog that the agent last sent. Exits 1 if they differ."""
     shelf, agent = session.shelf, session.view.agent
     shelf.read_logs()  # a conversation can log a new catalog long after its start
@@ -41,7 +41,7 @@ def _json(check: SelfCheck) -> dict[str, object]:
     }
 
 
-def _print(session: Session, check: SelfCheck) -> None:
+def _print(session: Call, check: SelfCheck) -> None:
     sent, project = check.sent, session.shelf.workspace.shorten(check.sent.project)
     say(check.verdict)
     say(f"It began {ago(sent.moment, session.view.inventory.now)} in {project}, with {check.catalog.window.model}.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skillshelf.analysis.view import Choice
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def _or_demo(real: Callable[..., None]) -> Callable[..., None]:
 @click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
 @_or_demo
 @with_session
-def command(session: Session, port: int | None, bind: str, no_browser: bool) -> None:
+def command(session: Call, port: int | None, bind: str, no_browser: bool) -> None:
     """Start the dashboard and print its sign-in link."""
     _serve(session.shelf, session.view.choice, port, bind, no_browser)
 

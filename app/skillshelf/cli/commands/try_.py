@@ -3,14 +3,14 @@ from collections.abc import Sequence
 import click
 
 from skillshelf.analysis.matching import CAVEAT, Match, try_request
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 
 
 @click.command("try")
 @click.argument("request", nargs=-1, required=True)
 @with_session
-def command(session: Session, request: tuple[str, ...]) -> None:
+def command(session: Call, request: tuple[str, ...]) -> None:
     """Show which skills share words with a request.
 
     It ranks them twice: on what the model sees, and on their full text.

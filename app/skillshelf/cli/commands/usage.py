@@ -4,9 +4,10 @@ from typing import Any
 
 import click
 
+from skillshelf.actions.switching import find_skill
 from skillshelf.analysis.usage import no_use_seen
 from skillshelf.analysis.usage_report import DAYS_LIMIT, Total, quiet_skills, report
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.skills.wording import count
 
@@ -17,11 +18,11 @@ _ROWS = 20
 @click.argument("skill", required=False)
 @click.option("--days", type=click.IntRange(1, DAYS_LIMIT), default=30, help="How far back to look. Default: 30.")
 @with_session
-def command(session: Session, skill: str | None, days: int) -> None:
+def command(session: Call, skill: str | None, days: int) -> None:
     """Show the uses of every skill, or of one, from the logs."""
     _read_logs(session)
     view, shorten = session.shelf.view(session.view.choice), session.shelf.workspace.shorten
-    one = view.inventory.find(skill) if skill else None
+    one = find_skill(session, skill) if skill else None
     found = report(view, view.usage.of(one).tallies if one else view.usage.history.tallies, days)
     total, used_days = found.total, [day for day in found.days if day.uses]
     if session.as_json:
@@ -48,7 +49,7 @@ def command(session: Session, skill: str | None, days: int) -> None:
             say(f"{quiet.not_chosen:,} described and not chosen; {quiet.not_shown:,} never shown with a description.")
 
 
-def _read_logs(session: Session) -> None:
+def _read_logs(session: Call) -> None:
     shelf = session.shelf
     if shelf.read_logs() and (first := shelf.logbook.progress):
         with click.progressbar(length=first.total, label="Reading logs", file=sys.stderr) as bar:

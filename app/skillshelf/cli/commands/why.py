@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from skillshelf.actions.switching import find_skill
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.diagnosis.lookup import meant
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.rows import row_for
-from skillshelf.cli.options import Session, with_session
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 
 _PLACE_OPTIONS = {
@@ -23,11 +23,11 @@ _PLACE_OPTIONS = {
 @click.command("why")
 @click.argument("skill")
 @with_session
-def command(session: Session, skill: str) -> None:
+def command(session: Call, skill: str) -> None:
     """Say why a skill does not fire: one cause and one fix."""
     view = session.view
     session.warn_of_problems()
-    row = row_for(view, meant(view, skill))
+    row = row_for(view, find_skill(session, skill, ()))
     diagnosis = diagnose(view, row.skill)
     short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name)
     if session.as_json:

@@ -75,8 +75,8 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
         yield Action("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", copies)
     listed = [inventory.by_file[file] for file, entry in entries.items() if not entry.built_in]
     quiet = [skill for skill in listed if skill not in wanted and not view.usage.of(skill).uses]
-    if len(quiet) == len(listed) or view.catalog.whole == len(view.catalog.own):
-        return  # with no use on record nothing marks a skill as spare, and with nothing cut there is no need
+    if len(quiet) == len(listed) or not view.usage.history.complete or view.catalog.whole == len(view.catalog.own):
+        return  # without the record of uses nothing marks a skill as spare, and with nothing cut there is no need
     manual = [s for s in quiet if Target.MANUAL_ONLY in supported_targets(inventory, s, agent)]
     if manual:
         title = f"Make {count(len(manual), 'skill')} with no use seen manual only"

@@ -4,21 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.plans.wishes import place_key
-from skillshelf.skills.inventory import Inventory, Skill, short_id
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.keys import SkillKey, key_of, short_id
 from skillshelf.skills.placement import RANK, State, is_switchable
 from skillshelf.skills.wording import count
 
 
 class Pin(NamedTuple):
-    """It names places and not files, so it outlasts a switch and a plugin's update."""
-
     name: str
-    places: tuple[str, ...]
+    keys: tuple[SkillKey, ...]  # of each way to the skill, so that it outlasts the loss of one
 
     @property
     def id(self) -> str:
-        return short_id("\n".join(self.places))
+        return short_id(" ".join(key.id for key in self.keys))
 
 
 class Goal(NamedTuple):
@@ -32,20 +30,15 @@ class Goal(NamedTuple):
 
 
 def pin_of(skill: Skill) -> Pin:
-    return Pin(skill.name, tuple(sorted({place_key(p) for p in skill.placements if is_switchable(p)})))
+    """It has no keys if no agent loads the skill."""
+    ways = sorted({key_of(p) for p in skill.placements if is_switchable(p)})
+    return Pin(skill.name, tuple(dict.fromkeys([skill.key, *ways])) if ways else ())
 
 
 def pinned_skills(inventory: Inventory, pins: Sequence[Pin]) -> dict[Pin, Skill]:
     """A pin whose skill is gone, or belongs to another project, is left out."""
-    by_place = {place: pin for pin in pins for place in pin.places}
-    found = [
-        (RANK[placement.state], pin, skill)
-        for skill in (inventory.skills if pins else ())
-        for placement in skill.placements
-        if is_switchable(placement) and (pin := by_place.get(place_key(placement)))
-    ]
-    best = {pin: skill for _, pin, skill in sorted(found, key=lambda match: -match[0])}
-    return {pin: best[pin] for pin in pins if pin in best}
+    found = {pin: [skill for key in pin.keys if (skill := inventory.by_key.get(key))] for pin in pins}
+    return {pin: min(skills, key=lambda s: RANK[s.placements[0].state]) for pin, skills in found.items() if skills}
 
 
 def read_by_agent(view: View, skills: Iterable[Skill]) -> tuple[Skill, ...]:

@@ -76,7 +76,7 @@ class Ladder:
 
     def whole_plugin(self, plugin: Plugin) -> Rung:
         files = tuple(skill.file for skill in self.listed(plugin))
-        return Rung(Tier.USED_OFF if self.plugin_uses(plugin) else Tier.PLUGIN, plugin, Target.OFF, files, plugin.key)
+        return Rung(Tier.USED_OFF if self.plugin_uses(plugin) else Tier.PLUGIN, plugin, Target.OFF, files, plugin.name)
 
     def frees(self, rung: Rung) -> int:
         return sum(self.rehearsal.frees(file, rung.target) for file in rung.files)
@@ -107,7 +107,7 @@ class Ladder:
             elif not any(self.uses[skill] for skill in listed):
                 # One plugin gone is cleaner than several with holes in them.
                 mean = self.frees(self.whole_plugin(plugin)) / len(listed)
-                together |= dict.fromkeys(listed, (-mean, plugin.key))
+                together |= dict.fromkeys(listed, (-mean, plugin.name))
         for skill in self._entries:
             if skill in last_ones:
                 found.append(self._rung(Tier.USED_OFF if self.uses[skill] else Tier.PLUGIN, skill, Target.OFF))

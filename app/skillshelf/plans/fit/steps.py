@@ -78,7 +78,7 @@ def _step(ladder: Ladder, rung: Rung) -> Step:
         extras = view.inventory.switches(view.agent.id).plugin_extras(subject)
         loss = ", ".join([f"Its {count(len(set(ladder.members[subject])), 'skill')}", *extras]) + "."
         return Step(
-            subject.id, rung.tier, subject.key, rung.target, frees, loss, (wish,), uses=ladder.plugin_uses(subject)
+            subject.id, rung.tier, subject.name, rung.target, frees, loss, (wish,), uses=ladder.plugin_uses(subject)
         )
     heirs = ladder.heirs(subject) if rung.target is Target.OFF else ()
     loss = _LOSSES[rung.target]

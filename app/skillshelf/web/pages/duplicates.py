@@ -5,10 +5,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
+from skillshelf.actions.switching import keep_copy, keep_one_of_each
 from skillshelf.analysis.duplicates import Cluster, Kinship, find_duplicates
 from skillshelf.analysis.rows import row_for
 from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text, confirmed
 
 router = APIRouter()
 TAB = Tab(40, "Duplicates", "/duplicates")
@@ -53,6 +54,14 @@ def comparison(page: CurrentPage, cluster_id: str, keep: str = "") -> HTMLRespon
         copies=page.slice(cluster.skills[1:], _COPIES_ON_PAGE),
         row_for=partial(row_for, page.view),
     )
+
+
+@router.post("/duplicates/keep")
+def keep(page: CurrentPage, skill: Text = "", cluster: Text = "", shown: Text = "") -> HTMLResponse:
+    """With no skill, one of each. The plan is always shown first, as the next cluster moves up under the pointer."""
+    if not skill:
+        return page.answer(keep_one_of_each(page, confirmed(shown)))
+    return page.answer(keep_copy(page, page.skill(skill).key, cluster, confirmed(shown)), skill=skill, cluster=cluster)
 
 
 def _copies_of_skill(page: Page) -> Mapping[str, Any] | None:

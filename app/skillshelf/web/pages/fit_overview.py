@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from skillshelf.actions.fit import pinned
 from skillshelf.plans.fit.actions import Action, next_actions
 from skillshelf.plans.fit.goal import goal_for, read_by_agent, states
 from skillshelf.plans.fit.memory import Memory, both_ways
@@ -15,7 +16,6 @@ from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.placement import State
 from skillshelf.web.layout import Section
 from skillshelf.web.page import CurrentPage, Page
-from skillshelf.web.pinning import pinned
 
 router = APIRouter()
 _actions = Memory[Sequence[Action]]()
@@ -29,7 +29,7 @@ def _subject(page: Page) -> Hashable:
 
 @router.get("/fit/next")
 def load(page: CurrentPage) -> HTMLResponse:
-    view, pins = page.view, tuple(pinned(page.shelf, page.view).skills)
+    view, pins = page.view, tuple(pinned(page).skills)
     try:
         actions = _actions.get(view, pins, lambda: next_actions(view, *both_ways(view, goal_for(view, pins))))
     except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
@@ -42,14 +42,14 @@ def _next(page: Page) -> Mapping[str, Any] | None:
     view = page.view
     if not view.catalog.own:
         return None
-    actions = _actions.peek(view, tuple(pinned(page.shelf, view).skills))
+    actions = _actions.peek(view, tuple(pinned(page).skills))
     subject, last = _last.get(page.shelf, (None, None))
     stand_in = last if subject == _subject(page) else None
     return {"actions": stand_in if actions is None else actions, "pending": actions is None, "refusal": ""}
 
 
 def _lost(page: Page) -> Mapping[str, Any] | None:
-    view, pins = page.view, pinned(page.shelf, page.view)
+    view, pins = page.view, pinned(page)
     now = states(view, read_by_agent(view, pins.skills))
     lost = [(skill, state) for skill, state in now.items() if state is not State.DESCRIBED]
     return {"lost": lost, "problem": pins.problem} if lost or pins.problem else None

@@ -4,12 +4,11 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.plans.comebacks import comebacks, plan_acceptance, plan_reapply
-from skillshelf.plans.undo import plan_undo
+from skillshelf.actions.changing import Consent
+from skillshelf.actions.switching import came_back, keep_on, reapply, undo
 from skillshelf.plans.wording import moment, status
-from skillshelf.switchboard import change, history
 from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text
 
 router = APIRouter()
 TAB = Tab(80, "History", "/history")
@@ -18,32 +17,28 @@ _PAGE_SIZE = 25
 
 @router.get("/history")
 def show(page: CurrentPage) -> HTMLResponse:
-    past = history(page.shelf)
+    past = page.history
     changes = page.slice(past.changes[::-1], _PAGE_SIZE)
     return page.render("history.html", history=past, changes=changes, moment=moment, status=status)
 
 
 @router.post("/history/{number}/undo")
-def undo(page: CurrentPage, number: int) -> HTMLResponse:
-    outcome = change(page.shelf, page.view, lambda view: plan_undo(view.inventory, history(page.shelf), number))
-    return page.changed("parts/outcome.html", outcome=outcome)
+def post_undo(page: CurrentPage, number: int, shown: Text = "") -> HTMLResponse:
+    return page.answer(undo(page, number, Consent(shown=shown or None, cautious=True)))
 
 
 @router.post("/history/reapply")
-def reapply(page: CurrentPage) -> HTMLResponse:
-    outcome = change(page.shelf, page.view, lambda view: plan_reapply(view.inventory, history(page.shelf)))
-    return page.changed("parts/outcome.html", outcome=outcome)
+def post_reapply(page: CurrentPage, shown: Text = "") -> HTMLResponse:
+    return page.answer(reapply(page, Consent(shown=shown or None, cautious=True)))
 
 
 @router.post("/history/accept")
 def accept(page: CurrentPage) -> HTMLResponse:
-    outcome = change(page.shelf, page.view, lambda view: plan_acceptance(view.inventory, history(page.shelf)))
-    return page.changed("parts/outcome.html", outcome=outcome)
+    return page.answer(keep_on(page))
 
 
 def _came_back(page: Page) -> Mapping[str, Any] | None:
-    wishes = comebacks(page.view.inventory, history(page.shelf))
-    return {"names": list(dict.fromkeys(wish.name for wish in wishes))} if wishes else None
+    return {"names": names} if (names := came_back(page)) else None
 
 
 SECTIONS = [Section("notices", 10, "parts/came_back.html", _came_back)]

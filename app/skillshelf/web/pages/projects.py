@@ -1,14 +1,12 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.projects import project_budget
-from skillshelf.index.user_folders import FolderKind
-from skillshelf.skills.inventory import short_id
+from skillshelf.actions.projects import add_folder, project_budgets, remove_folder
+from skillshelf.skills.keys import short_id
 from skillshelf.skills.placement import SourceKind
+from skillshelf.store.user_folders import FolderKind
 from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage
+from skillshelf.web.page import CurrentPage, Text
 
 router = APIRouter()
 TAB = Tab(34, "Projects", "/projects", under="/catalog")
@@ -22,7 +20,7 @@ def projects(page: CurrentPage) -> HTMLResponse:
     return page.render(
         "projects.html",
         shown=shown,
-        budgets={id: project_budget(shelf.renewed(view, path)) for id, path in shown.items},
+        budgets=dict(zip(dict(shown.items), project_budgets(page, dict(shown.items).values()), strict=True)),
         added_by_user=shelf.user_folders.paths("projects"),
         extra={short_id(path): path for path in shelf.user_folders.paths("extra")},
         extra_entries=sum(entry.placement.source.kind is SourceKind.ADDED for entry in view.catalog.own),
@@ -31,16 +29,10 @@ def projects(page: CurrentPage) -> HTMLResponse:
 
 
 @router.post("/folders/{kind}")
-def add_folder(page: CurrentPage, kind: FolderKind, path: Annotated[str, Form()]) -> HTMLResponse:
-    workspace = page.shelf.workspace
-    folder = workspace.absolute(path.strip(), workspace.home)
-    page.shelf.user_folders.add(kind, folder)
-    page.shelf.invalidate()
-    return page.changed("parts/message.html", message=f"Added {page.shorten(folder)}.")
+def post_folder(page: CurrentPage, kind: FolderKind, path: Text = "") -> HTMLResponse:
+    return page.tell(add_folder(page, kind, path))
 
 
 @router.post("/folders/{kind}/{folder_id}/remove")
-def remove_folder(page: CurrentPage, kind: FolderKind, folder_id: str) -> HTMLResponse:
-    page.shelf.user_folders.remove(kind, folder_id)
-    page.shelf.invalidate()
-    return page.changed("parts/message.html", message="Removed from the list. The folder itself is untouched.")
+def post_removal(page: CurrentPage, kind: FolderKind, folder_id: str) -> HTMLResponse:
+    return page.tell(remove_folder(page, kind, folder_id))

@@ -1,24 +1,31 @@
-"""The what-if page. What its controls post to is in `what_if_staging`."""
-
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse
 
+from skillshelf.actions.changing import preview
+from skillshelf.actions.staging import (
+    Stageable,
+    apply_staged,
+    stage_budget,
+    stage_switches,
+    staged_changes,
+    try_description,
+    unstage,
+)
+from skillshelf.actions.switching import keys_by_id
 from skillshelf.analysis.rows import Query, Row, select_rows
 from skillshelf.analysis.view import View
-from skillshelf.index.staging import Staging
 from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line
 from skillshelf.plans.effect import effect
 from skillshelf.plans.what_if import changed_lines, simulate
-from skillshelf.plans.wishes import plugins, supported_targets
+from skillshelf.plans.wishes import supported_targets
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.plan import Target
-from skillshelf.switchboard import preview
 from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.web.page import CurrentPage, Page, Text, confirmed
 
 router = APIRouter()
 TAB = Tab(46, "What-if", "/what-if", under="/fit")
@@ -36,7 +43,7 @@ class _Found(NamedTuple):
 def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
     """`scope` holds the words "agent" and "project", for the switches to stage."""
     view, inventory = page.view, page.view.inventory
-    staged = Staging(page.shelf.folder, inventory.workspace.project).read()
+    staged = staged_changes(page)
     result = simulate(inventory, staged)
     after = view.on(result.after)
     only, here = view.agent.id if "agent" in scope else "", "project" in scope
@@ -56,14 +63,58 @@ def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
         here=here,
         found=[_Found(row, _targets(inventory, row.skill, only, here)) for row in rows[:_FOUND]],
         matches=[row.skill.id for row in rows],
-        plugins=[p for p in plugins(inventory, view.agent.id) if search and search in p.key.casefold()][
-            :_PLUGINS_FOUND
-        ],
+        plugins=[
+            p for p in inventory.switches(view.agent.id).plugins.values() if search and search in p.name.casefold()
+        ][:_PLUGINS_FOUND],
         no_budget=_why_no_budget(view),
         can_describe=bool(inventory.switches(view.agent.id).describing_edits()),
         description_line=description_line,
         description_limit=DESCRIPTION_LIMIT,
     )
+
+
+@router.post("/what-if/switch")
+def post_switch(
+    page: CurrentPage, subject: Text, to: Annotated[Target, Form()], only: Text = "", here: Text = ""
+) -> HTMLResponse:
+    """`subject` holds the ids of skills or plugins, and `only` an agent's."""
+    stage_switches(page, keys_by_id(page, subject.split()), to, only, bool(here))
+    return _staged(page)
+
+
+@router.post("/what-if/budget")
+def post_budget(page: CurrentPage, amount: Text = "", describe: Text = "") -> HTMLResponse:
+    stage_budget(page, amount, bool(describe))
+    return _staged(page)
+
+
+@router.post("/what-if/description")
+def start_description(page: CurrentPage, subject: Text) -> HTMLResponse:
+    try_description(page, page.skill(subject))
+    return _staged(page)
+
+
+@router.post("/what-if/description/{skill_id}")
+def post_description(page: CurrentPage, skill_id: str, text: Text = "") -> HTMLResponse:
+    try_description(page, page.skill(skill_id), text)
+    return _staged(page)
+
+
+@router.post("/what-if/remove/{what}")
+def remove(page: CurrentPage, what: Stageable, subject: Text = "", only: Text = "") -> HTMLResponse:
+    unstage(page, what, subject, only)
+    return _staged(page)
+
+
+@router.post("/what-if/apply")
+def apply(page: CurrentPage, shown: Text) -> HTMLResponse:
+    return page.answer(apply_staged(page, confirmed(shown)))
+
+
+def _staged(page: Page) -> HTMLResponse:
+    """With `then` in the query, the browser goes on to the what-if page."""
+    leads_on = {"HX-Redirect": page.url("/what-if")} if "then" in page.query else {"HX-Trigger": "refresh"}
+    return HTMLResponse("", headers=leads_on)
 
 
 def _targets(inventory: Inventory, skill: Skill, only: str, here: bool) -> Sequence[Target]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.diagnosis.lookup import search
+from skillshelf.analysis.lookup import search
 from skillshelf.web.layout import Section
 from skillshelf.web.page import Page
 

@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from skillshelf.index.data_folder import write_private
-from skillshelf.index.log_files import read_lines
-from skillshelf.index.stored import MalformedError
 from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.log_files import read_lines
+from skillshelf.store.data_folder import write_private
+from skillshelf.store.stored import MalformedError
 
 _VERSION = 1
 

@@ -5,25 +5,35 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from skillshelf.index.stored import MalformedError, StoredFile
 from skillshelf.skills.agent import Agent, Loadout
 from skillshelf.skills.disk import ancestors
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.logs import ChangedSince, Learner, Logs, SentCatalog
 from skillshelf.skills.workspace import Workspace
+from skillshelf.store.stored import MalformedError, Stored, StoredFile
 
 _CLOCK_SLACK = 3600  # a catalog dated further ahead would hide every later one
 _EXIT_SECONDS = 2  # an agent tidies its folder just after its last line
 
 
+class _OfAgent(NamedTuple):
+    last: SentCatalog
+    lessons: dict[str, Any]  # of the agent's own `Learner.lessons`
+
+
+class _LearnedFile(Stored):
+    version: int = 1
+    agents: dict[str, _OfAgent] = {}
+
+
 class Learned:
     def __init__(self, folder: Path, agents: Mapping[str, Agent], workspace: Workspace) -> None:
         self._path = folder / "learned.json"
-        self._file = StoredFile(self._path, 1, {"agents": {}})
+        self._file = StoredFile(self._path, _LearnedFile)
         self._learners: dict[str, Learner] = {}
         self._keys: dict[str, str] = {}  # an agent with two configuration folders can have two accounts
         for agent in agents.values():
@@ -33,18 +43,17 @@ class Learned:
         self.lessons: dict[str, Any] = {}
         self.problem = ""
         try:
-            self._load(self._file.read()["agents"])
+            self._load(self._file.read().agents)
         except RefusalError as refusal:
             self.problem = str(refusal)
 
-    def _load(self, stored: Mapping[str, Any]) -> None:
+    def _load(self, stored: Mapping[str, _OfAgent]) -> None:
         for agent, key in self._keys.items():
             if key in stored:
                 try:
-                    lessons = TypeAdapter(self._learners[agent].lessons).validate_python(stored[key]["lessons"])
-                    self.last[agent] = TypeAdapter(SentCatalog).validate_python(stored[key]["last"])
-                    self.lessons[agent] = lessons
-                except (ValidationError, KeyError, TypeError) as error:
+                    lessons = TypeAdapter(self._learners[agent].lessons).validate_python(stored[key].lessons)
+                    self.last[agent], self.lessons[agent] = stored[key].last, lessons
+                except ValidationError as error:
                     raise MalformedError(self._path) from error
 
     def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Loadout]) -> bool:
@@ -60,7 +69,7 @@ class Learned:
         try:
             if not self.problem:
                 with self._file.editing() as content:
-                    content["agents"][self._keys[agent]] = {"last": sent._asdict(), "lessons": lessons._asdict()}
+                    content.agents[self._keys[agent]] = _OfAgent(sent, lessons._asdict())
         except RefusalError as refusal:
             self.problem = str(refusal)
         return True

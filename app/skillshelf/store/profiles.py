@@ -7,15 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
-from skillshelf.index.data_folder import write_private
 from skillshelf.skills.agent import Problem, children_or_problem
 from skillshelf.skills.disk import Disk, Reader
 from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.inventory import short_id
+from skillshelf.skills.keys import short_id
 from skillshelf.skills.plan import Target
 from skillshelf.skills.profile import SIZE_LIMIT, Profile, parse_profile, profile_file, profile_name
+from skillshelf.store.data_folder import locked, write_private
 
 _STAMP = "%Y-%m-%d_%H.%M.%S.%f"
 
@@ -100,8 +98,8 @@ class Profiles:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            self._earlier.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self._folder.with_suffix(".lock")):
+            with locked(self._folder.with_suffix(".lock")):
+                self._earlier.mkdir(mode=0o700, parents=True, exist_ok=True)
                 yield
         except OSError as error:
             raise RefusalError(f"Could not write in {self._folder}: {error.strerror}.") from error
@@ -127,7 +125,7 @@ def _summarise(content: bytes) -> Summary:
     skills: dict[tuple[str, ...], set[Target]] = {}
     for key, state in profile.states.items():
         if not key.is_plugin:
-            skills.setdefault(key[1:], set()).add(state)
+            skills.setdefault((key.name, key.source, key.place), set()).add(state)
     on, off = (sum(states == {state} for states in skills.values()) for state in (Target.ON, Target.OFF))
     return Summary(profile.name, on, off, len(skills) - on - off)
 
@@ -146,12 +144,3 @@ def _saved(disk: Disk, folder: Path, problems: list[Problem]) -> Iterator[Saved]
             problems.append(Problem(str(path), summary.problem or "It was not saved under this name. Import it."))
         else:
             yield Saved(path.stem, summary)
-
-
-def saved_sentence(profile: Profile, kept: Path | None) -> str:
-    replaced = f" The version that it replaces is kept among the earlier ones, as {kept}." if kept else ""
-    return f"Saved the profile “{profile.name}”.{replaced}"
-
-
-def deleted_sentence(name: str, kept: Path) -> str:
-    return f"Deleted the profile “{name}”. It is kept among the earlier versions, as {kept}."

@@ -3,20 +3,20 @@
 import json
 import os
 import re
-from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
-from skillshelf.changes import files
-from skillshelf.changes.rename import rename_without_replacing
+from pydantic import TypeAdapter
+
 from skillshelf.plans.history import History
 from skillshelf.skills.agent import Problem
-from skillshelf.skills.change import Change, Rewrite
+from skillshelf.skills.change import Change
 from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.plan import Edit, Intent, Move, Target
+from skillshelf.store import version_1
+from skillshelf.store.data_folder import write_private
+from skillshelf.store.stored import plain
 
-VERSION = 1
+VERSION = 2
 _RECORD = re.compile(r"([0-9]{6,12})\.json")
 
 
@@ -49,12 +49,11 @@ class Records:
     def note(self, change: Change) -> None:
         """Writes the journal. It must be on the disk before the step that it announces."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        content = json.dumps({"version": VERSION, **vars(change)}).encode()
-        files.replace(str(self.journal), files.read(str(self.journal)), content, mode=0o600)
+        write_private(self.journal, json.dumps({"version": VERSION, **plain(change)}).encode())
 
     def close(self, change: Change) -> None:
         """The one step that makes a change final."""
-        rename_without_replacing(str(self.journal), str(self.folder / f"{change.number:06}.json"))
+        self.journal.rename(self.folder / f"{change.number:06}.json")  # under the lock, no record has this number
 
 
 @lru_cache(maxsize=1)
@@ -76,27 +75,15 @@ def _remembered(path: Path, _stamp: int) -> Change:
 def _read(path: Path) -> Change:
     try:
         record = json.loads(path.read_bytes())
-        if record.pop("version") > VERSION:
+        if record["version"] > VERSION:
             raise UnreadableError("A newer skillshelf wrote it.")
-        raw = Change(**record)
-        return replace(
-            raw,
-            number=int(raw.number),
-            time=float(raw.time),
-            moves=tuple(Move(*move) for move in raw.moves),
-            rewrites=tuple(map(_rewrite, record["rewrites"])),
-            intents=tuple(Intent(*i)._replace(target=Target(i[3])) for i in raw.intents),
-            folders=tuple(raw.folders),
-            revealed=tuple(raw.revealed),
-            notes=tuple(raw.notes),
-        )
+        return _change_model().validate_python(version_1.upgraded_change(record) if record["version"] == 1 else record)
     except OSError as error:
         raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise UnreadableError("It is damaged.") from error
 
 
-def _rewrite(fields: list[Any]) -> Rewrite:
-    raw = Rewrite(*fields)
-    edits, back = (tuple(Edit(*e)._replace(keys=tuple(e[2])) for e in edits) for edits in (raw.edits, raw.back))
-    return raw._replace(edits=edits, back=back)
+@cache
+def _change_model() -> TypeAdapter[Change]:
+    return TypeAdapter(Change)

@@ -5,11 +5,19 @@ import tempfile
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 
 def data_folder(home: str | None) -> Path:
     """A home given by option keeps its own."""
     return Path(home, ".local", "share", "skillshelf") if home else platformdirs.user_data_path("skillshelf", False)
+
+
+def locked(path: Path) -> FileLock:
+    """A lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
+    if not (path.parent / ".gitignore").exists():  # a home can be a git repository, and the token is in this folder
+        write_private(path.parent / ".gitignore", b"*\n")
+    return FileLock(path)
 
 
 def write_private(path: Path, content: bytes) -> None:

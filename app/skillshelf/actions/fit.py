@@ -1,0 +1,99 @@
+"""Pins, and the plan that gets them described."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
+from skillshelf.actions.session import Session
+from skillshelf.analysis.view import View
+from skillshelf.plans.fit.goal import Goal, Pin, goal_for, pin_of, pinned_skills, read_by_agent, states
+from skillshelf.plans.fit.memory import Memory, both_ways
+from skillshelf.plans.fit.planner import Fit, without
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.keys import SkillKey
+from skillshelf.skills.placement import State
+from skillshelf.skills.plan import Plan, Skipped
+from skillshelf.store.pins import Pins
+
+_NOTHING: frozenset[str] = frozenset()
+_ticked = Memory[Fit]()
+
+
+class Pinned(NamedTuple):
+    skills: Mapping[Skill, Pin]
+    absent: Sequence[Pin]  # their skills are gone, or in another project
+    problem: str = ""
+
+
+class FitRequest(NamedTuple):
+    keep: Sequence[SkillKey] = ()  # in place of the pins
+    tried: SkillKey | None = None  # beside the pins, and pinned when the plan is applied
+    spared: frozenset[str] = _NOTHING  # what the planner must leave alone
+    unticked: frozenset[str] = _NOTHING  # steps to leave out
+    raise_budget: bool = False
+
+
+class Ways(NamedTuple):
+    pins: Pinned
+    tried: Skill | None
+    whole: Fit
+    chosen: Fit  # without the unticked steps
+    raised: Fit | None  # where a higher budget is another way out
+
+
+def pinned(session: Session) -> Pinned:
+    """A damaged file of pins must not take a page down."""
+    try:
+        pins = Pins(session.shelf.folder).all()
+    except RefusalError as refusal:
+        return Pinned({}, (), str(refusal))
+    found = pinned_skills(session.view.inventory, pins)
+    return Pinned({skill: pin for pin, skill in found.items()}, [pin for pin in pins if pin not in found])
+
+
+def set_pins(session: Session, add: Iterable[Skill] = (), remove: Collection[str] = ()) -> None:
+    pins = [pin_of(skill) for skill in add]
+    if unloaded := next((pin for pin in pins if not pin.keys), None):
+        raise RefusalError(f"No agent loads {unloaded.name}, so it cannot be pinned.")
+    Pins(session.shelf.folder).update(pins, remove)
+    session.shelf.show_anew()
+
+
+def plan_fit(session: Session, request: FitRequest) -> Ways:
+    view, pins, by_key = session.view, pinned(session), session.view.inventory.by_key
+    tried = by_key.get(request.tried) if request.tried else None
+    tried = tried if tried and tried not in pins.skills and read_by_agent(view, [tried]) else None
+    if request.keep:
+        goal = Goal(tuple(dict.fromkeys(by_key[key] for key in request.keep if key in by_key)), pinned=True)
+    else:
+        goal = goal_for(view, [*pins.skills, *filter(None, [tried])])
+    whole, raised = both_ways(view, goal, request.spared)
+    if request.raise_budget:
+        return Ways(pins, tried, raised or whole, raised or whole, None)
+    chosen = _ticked.get(view, (goal, request.spared, request.unticked), lambda: without(view, whole, request.unticked))
+    return Ways(pins, tried, whole, chosen, raised)
+
+
+def apply_fit(session: Session, request: FitRequest, consent: Consent = AT_ONCE) -> tuple[Outcome, Fit]:
+    """The fit has the states that the disk shows afterwards."""
+    session.read_logs()
+    found: list[Ways] = []
+
+    def make_plan(_view: View) -> Plan:
+        found.append(ways := plan_fit(session, request))
+        if ways.pins.problem and not request.keep:
+            raise RefusalError(ways.pins.problem)
+        return ways.chosen.plan
+
+    outcome, (ways,) = change(session, make_plan, consent), found
+    fit = replace(ways.chosen, states=states(session.view, ways.chosen.goal.skills)) if outcome.number else ways.chosen
+    if outcome.number and ways.tried:
+        set_pins(session, [ways.tried])
+    cut = [
+        Skipped(s.name, f"It is {state}, not described.")
+        for s, state in fit.states.items()
+        if state is not State.DESCRIBED
+    ]
+    return outcome._replace(missed=(*outcome.missed, *cut)), fit

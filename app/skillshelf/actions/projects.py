@@ -1,0 +1,27 @@
+"""The user's projects and extra folders."""
+
+from collections.abc import Iterable
+
+from skillshelf.actions.session import Session
+from skillshelf.analysis.projects import ProjectBudget, project_budget
+from skillshelf.skills.errors import RefusalError
+from skillshelf.store.user_folders import FolderKind
+
+
+def project_budgets(session: Session, folders: Iterable[str]) -> list[ProjectBudget]:
+    return [project_budget(session.shelf.renewed(session.view, folder)) for folder in folders]
+
+
+def add_folder(session: Session, kind: FolderKind, typed: str) -> str:
+    shelf = session.shelf
+    if not typed.strip():
+        raise RefusalError("Give the folder's path.")
+    shelf.user_folders.add(kind, folder := shelf.workspace.absolute(typed.strip(), shelf.workspace.home))
+    shelf.invalidate()
+    return f"Added {shelf.workspace.shorten(folder)}."
+
+
+def remove_folder(session: Session, kind: FolderKind, folder_id: str) -> str:
+    session.shelf.user_folders.remove(kind, folder_id)
+    session.shelf.invalidate()
+    return "Removed from the list. The folder itself is untouched."

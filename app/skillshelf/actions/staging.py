@@ -1,0 +1,81 @@
+"""Staging changes to see what they would do. Only `apply_staged` touches the user's files."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
+from skillshelf.actions.session import Session
+from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, written_description
+from skillshelf.plans.what_if import plan_staged
+from skillshelf.plans.wishes import Wish
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.keys import SkillKey
+from skillshelf.skills.plan import Target
+from skillshelf.skills.staged import Staged, StagedBudget, StagedSwitch, TriedDescription
+from skillshelf.store.staging import Staging
+
+
+def staged_changes(session: Session) -> Staged:
+    return Staging(session.shelf.folder, session.view.inventory).read()
+
+
+def stage_switches(
+    session: Session, keys: Sequence[SkillKey], target: Target, agent: str = "", here: bool = False
+) -> None:
+    inventory = session.view.inventory
+    if agent not in ("", *inventory.agents):
+        raise RefusalError("That agent is not known.")
+    subjects = filter(None, map(inventory.subject, keys))
+    switches = [StagedSwitch(subject.key, Wish(subject, target).name, target, agent, here) for subject in subjects]
+    _update(session, lambda staged: staged.with_switches(switches))
+
+
+def stage_budget(session: Session, amount: str, describe: bool) -> None:
+    view, digits = session.view, re.sub(r"[\s_]|,(?=\d{3})", "", amount)
+    if not re.fullmatch(r"[1-9][0-9]{0,11}", digits) and (digits or not describe):
+        raise RefusalError("Give the budget as a whole number above 0, such as 12,000.")
+    budget = StagedBudget(
+        view.agent.id, view.window.model, view.window.tokens, int(digits) if digits else None, describe
+    )
+    plan_staged(view.inventory, Staged(budget=budget))  # refuses one that the agent would not take
+    _update(session, lambda staged: staged._replace(budget=budget))
+
+
+def try_description(session: Session, skill: Skill, text: str | None = None) -> None:
+    """With no text it starts from the skill's own description, unless one is being tried already."""
+    if text is None:
+        earlier = (tried.text for tried in staged_changes(session).descriptions if tried.key == skill.key)
+        text = next(earlier, None) or written_description(session.view.inventory.disk, skill)
+    elif len(text) > DESCRIPTION_LIMIT:
+        raise RefusalError(f"A description to try may have at most {DESCRIPTION_LIMIT:,} characters.")
+    tried = TriedDescription(skill.key, skill.name, text.replace("\r\n", "\n"))
+    _update(session, lambda staged: staged.with_description(tried))
+
+
+Stageable = Literal["switch", "budget", "description", "all"]
+
+
+def unstage(session: Session, what: Stageable, subject_id: str = "", agent: str = "") -> None:
+    edits: dict[str, Callable[[Staged], Staged]] = {
+        "switch": lambda staged: staged.without_switch(subject_id, agent),
+        "budget": lambda staged: staged._replace(budget=None),
+        "description": lambda staged: staged.without_description(subject_id),
+        "all": lambda _: Staged(),
+    }
+    _update(session, edits[what])
+
+
+def apply_staged(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    try:
+        outcome = change(session, lambda view: plan_staged(view.inventory, staged_changes(session)), consent)
+        _update(session, lambda staged: Staged(descriptions=staged.descriptions) if outcome.number else staged)
+    finally:
+        session.shelf.show_anew()  # after a refusal too, so that the plan is worked out again
+    return outcome
+
+
+def _update(session: Session, edit: Callable[[Staged], Staged]) -> None:
+    Staging(session.shelf.folder, session.view.inventory).update(edit)
+    session.shelf.show_anew()

@@ -1,0 +1,118 @@
+"""Switching skills and plugins, and taking that back."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
+from skillshelf.actions.session import Session
+from skillshelf.analysis.duplicates.grouping import Kinship
+from skillshelf.analysis.duplicates.report import find_duplicates
+from skillshelf.analysis.lookup import resolve, resolve_plugin, resolve_source
+from skillshelf.analysis.view import View
+from skillshelf.plans.comebacks import comebacks, plan_acceptance, plan_reapply
+from skillshelf.plans.switching import AlreadySoError, plan_or_refuse
+from skillshelf.plans.undo import plan_undo
+from skillshelf.plans.wishes import TURNS_ON, Wish
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Skill
+from skillshelf.skills.keys import SkillKey
+from skillshelf.skills.placement import ENABLED, State
+from skillshelf.skills.plan import Plan, Target
+from skillshelf.skills.switches import Plugin
+
+_GONE = "A selected skill is no longer on disk. Nothing was changed."
+
+
+def find_skill(session: Session, typed: str, prefer: Collection[State] = ENABLED) -> Skill:
+    """For a question about one skill, in the chosen agent."""
+    return resolve(session.view.inventory, typed, session.view.agent.id, prefer)
+
+
+def find_keys(
+    session: Session, target: Target, skills: Sequence[str], plugins: Sequence[str] = (), sources: Sequence[str] = ()
+) -> list[SkillKey]:
+    """For a switch, which is for every agent unless one was chosen."""
+    inventory, agent = session.view.inventory, session.view.choice.agent
+    prefer = (State.OFF,) if target in TURNS_ON else ENABLED
+    found: list[Skill | Plugin] = [resolve(inventory, name, agent, prefer) for name in skills]
+    found += (plugin for name in plugins for plugin in resolve_plugin(inventory, name, agent))
+    found += (skill for label in sources for skill in resolve_source(inventory, label, agent))
+    return [subject.key for subject in found]
+
+
+def keys_by_id(session: Session, ids: Iterable[str]) -> list[SkillKey]:
+    inventory = session.view.inventory
+    known: dict[str, Skill | Plugin] = {
+        **{plugin.id: plugin for plugin in inventory.plugins.values()},
+        **inventory.by_id,
+    }
+    try:
+        return [known[wanted].key for wanted in dict.fromkeys(ids)]
+    except KeyError as error:
+        raise RefusalError(_GONE) from error
+
+
+def switch(
+    session: Session,
+    keys: Sequence[SkillKey],
+    target: Target,
+    agent: str | None = None,
+    here: bool = False,
+    consent: Consent = AT_ONCE,
+) -> Outcome:
+    def make_plan(view: View) -> Plan:
+        inventory = view.inventory
+        if agent and agent not in (present.id for present in inventory.present):
+            raise RefusalError("That agent is not on this machine. Nothing was changed.")
+        subjects = [subject for key in keys if (subject := inventory.subject(key))]
+        if len(subjects) < len(keys):
+            raise RefusalError(_GONE)
+        wishes = [Wish(subject, target, agent, here) for subject in subjects]
+        return plan_or_refuse(inventory, wishes, session.history.replaced)
+
+    return change(session, make_plan, consent)
+
+
+def keep_copy(session: Session, key: SkillKey, cluster_id: str = "", consent: Consent = AT_ONCE) -> Outcome:
+    """Switches off the copies that are spare beside this one. With no cluster, those that only share its name stay."""
+
+    def make_plan(view: View) -> Plan:
+        kept = view.inventory.by_key.get(key)
+        if not kept or not kept.enabled:
+            raise RefusalError("The copy to keep is no longer on, so nothing was changed.")
+        clusters = find_duplicates(view, afresh=True).of(kept)
+        clusters = [c for c in clusters if (c.id == cluster_id if cluster_id else c.kind is not Kinship.SAME_NAME)]
+        return _without(view, [skill for cluster in clusters for skill in cluster.keeping(kept).verdicts.spare])
+
+    return change(session, make_plan, consent)
+
+
+def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    """Switches off each spare copy whose text and files stay."""
+
+    def make_plan(view: View) -> Plan:
+        return _without(view, [copy.skill for copy in find_duplicates(view, afresh=True).identical if copy.exact])
+
+    return change(session, make_plan, consent)
+
+
+def _without(view: View, spare: Sequence[Skill]) -> Plan:
+    if not spare:
+        raise AlreadySoError("No copy is spare.")
+    return plan_or_refuse(view.inventory, [Wish(skill, Target.OFF) for skill in spare])
+
+
+def undo(session: Session, number: int | None = None, consent: Consent = AT_ONCE) -> Outcome:
+    return change(session, lambda view: plan_undo(view.inventory, session.history, number), consent)
+
+
+def came_back(session: Session) -> Sequence[str]:
+    return comebacks(session.view.inventory, session.history)
+
+
+def reapply(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    return change(session, lambda view: plan_reapply(view.inventory, session.history), consent)
+
+
+def keep_on(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    """Forgets the choices that what came back goes against."""
+    return change(session, lambda view: plan_acceptance(view.inventory, session.history), consent)

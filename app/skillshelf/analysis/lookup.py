@@ -1,0 +1,113 @@
+"""From what the user typed to keys, for every command and page."""
+
+import os
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+
+from skillshelf.analysis.rows import Query, Row, select_rows
+from skillshelf.analysis.view import View
+from skillshelf.skills.errors import RefusalError
+from skillshelf.skills.inventory import Inventory, Skill
+from skillshelf.skills.parking import copy_number, follow, unparked
+from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind, State, is_switchable
+from skillshelf.skills.switches import Plugin
+from skillshelf.skills.walk import SKILL_FILE
+
+_SUGGESTED = 5
+
+
+def search(view: View, typed: str) -> Sequence[Row]:
+    """The likeliest first: the very name before a part of it, and a skill that loads before a stray copy."""
+    name = _bare(typed).casefold()
+
+    def likelihood(row: Row) -> tuple[int, ...]:
+        own = row.placement.name.casefold()
+        exact = name in (own, own.rpartition(":")[2], row.placement.alias.casefold())
+        return (
+            not exact,
+            name not in own,
+            _remoteness(row.skill, view.agent.id),
+            name != own,
+            RANK[row.state] if exact else 0,
+        )
+
+    return sorted(select_rows(view, Query(name, show="all")), key=likelihood) if name else []
+
+
+def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: Collection[State] = ENABLED) -> Skill:
+    """A name, with or without its plugin's prefix, or a path. A near miss is only suggested.
+
+    What the agent loads goes before a stray copy, the whole name before its last part, and then the preferred states.
+    """
+    name = _bare(typed)
+
+    def distance(skill: Skill) -> tuple[int, bool, bool]:
+        placements = [p for p in skill.placements if p.agent == agent] or skill.placements
+        exact = any({typed, name} & {p.name, p.alias} for p in skill.placements)
+        return _remoteness(skill, agent), not exact, all(p.state not in prefer for p in placements)
+
+    called = {typed, name} - {""}
+    named = [s for s in inventory.skills if any(called & {p.name, p.alias, _short(p)} for p in s.placements)]
+    nearest = min(map(distance, named), default=None)
+    found = [skill for skill in named if distance(skill) == nearest] or _at_path(inventory, typed)
+    if not found:
+        raise RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, name)}")
+    if len({unparked(inventory.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
+        return max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))
+    shorten = inventory.workspace.shorten
+    candidates = "".join(f"\n  {shorten(s.file)}  ({s.name}, {s.placements[0].state})" for s in found)
+    raise RefusalError(f"“{typed}” names {len(found)} skills. Give the path of one:{candidates}")
+
+
+def resolve_plugin(inventory: Inventory, typed: str, agent: str | None) -> list[Plugin]:
+    """In every agent that has it."""
+    known = (plugin for plugin in inventory.plugins.values() if agent in (None, plugin.agent))
+    found = [plugin for plugin in known if typed in (plugin.name, plugin.name.rpartition("@")[0])]
+    if len(names := sorted({plugin.name for plugin in found})) > 1:
+        raise RefusalError(f"“{typed}” names {len(names)} plugins. Give one of: {', '.join(names)}.")
+    if not found:
+        raise RefusalError(f"No installed plugin is called “{typed}”.")
+    return found
+
+
+def resolve_source(inventory: Inventory, label: str, agent: str | None) -> list[Skill]:
+    placed = [(s, p) for s in inventory.skills for p in s.placements if agent in (None, p.agent) and is_switchable(p)]
+    if found := [skill for skill, placement in placed if placement.source.label.casefold() == label.casefold()]:
+        return found
+    labels = "".join(sorted({f"\n  {placement.source.label}" for _, placement in placed}))
+    raise RefusalError(f"No source is called “{label}”. Choose from:{labels}")
+
+
+def _short(placement: Placement) -> str:
+    return placement.name.rpartition(":")[2]
+
+
+def _at_path(inventory: Inventory, typed: str) -> list[Skill]:
+    disk, path = inventory.disk, inventory.workspace.absolute(typed, os.getcwd())
+    candidates = (path, os.path.join(path, SKILL_FILE))
+    files, moved = set(map(disk.resolve, candidates)), {follow(disk, candidate) for candidate in candidates}
+    return [skill for skill in inventory.skills if skill.file in files] or [
+        skill for skill in inventory.skills if skill.file in moved and any(p.parked for p in skill.placements)
+    ]
+
+
+def _suggestion(inventory: Inventory, name: str) -> str:
+    placed = [p for skill in inventory.skills for p in skill.placements if is_switchable(p)]
+    names = sorted({p.name for p in placed})
+    near = [f"--plugin {name}"] if name and any(name == p.source.plugin.rpartition("@")[0] for p in placed) else []
+    near += get_close_matches(name, names) + [known for known in names if name and name.casefold() in known.casefold()]
+    return f"\nDid you mean {' or '.join(list(dict.fromkeys(near))[:_SUGGESTED])}?" if near else ""
+
+
+def _bare(typed: str) -> str:
+    """Without the mark that calls a skill in a conversation."""
+    return typed.strip().lstrip("/$")
+
+
+def _remoteness(skill: Skill, agent: str | None) -> int:
+    own = [placement for placement in skill.placements if agent in (None, placement.agent)]
+    if any(map(is_switchable, own)):
+        return 0
+    if all(placement.source.kind is SourceKind.LEFTOVER for placement in skill.placements):
+        return 3
+    return 1 if own else 2

@@ -1,0 +1,73 @@
+"""A small JSON file that holds one versioned model."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from skillshelf.skills.errors import RefusalError
+from skillshelf.store.data_folder import locked, write_private
+
+
+class MalformedError(RefusalError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is not in the form that skillshelf writes. Mend it, or move it away.")
+
+
+class Stored(BaseModel):
+    """A subclass gives its current format as the default of `version`."""
+
+    model_config = ConfigDict(defer_build=True)  # most commands read few of the files
+    version: int
+
+
+Model = TypeVar("Model", bound=Stored)
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def plain(value: Any) -> Any:
+    """For JSON, with the names of the fields, which pydantic leaves out of a named tuple."""
+    if hasattr(value, "_asdict") or isinstance(value, BaseModel) or is_dataclass(value):
+        value = value._asdict() if hasattr(value, "_asdict") else vars(value)
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+class StoredFile(Generic[Model]):
+    """A damaged file, or one from a newer skillshelf, is a refusal. It is never overwritten."""
+
+    def __init__(self, path: Path, model: type[Model], upgrade: Upgrade = dict) -> None:
+        """`upgrade` turns the content of an earlier format into that of the current one."""
+        self._path = path
+        self._model = model
+        self._upgrade = upgrade
+
+    def read(self) -> Model:
+        current = self._model.model_fields["version"].default
+        try:
+            content = json.loads(self._path.read_bytes())
+        except FileNotFoundError:
+            return self._model.model_construct()
+        except (OSError, ValueError) as error:
+            raise RefusalError(f"Could not read {self._path}: {error}. Mend it, or move it away.") from error
+        try:
+            if content["version"] > current:
+                raise RefusalError(f"{self._path} was written by a newer skillshelf. Upgrade to use it.")
+            content = self._upgrade(content) if content["version"] < current else content
+            return self._model.model_validate(content | {"version": current})
+        except (ValidationError, ValueError, TypeError, LookupError, AttributeError) as error:
+            raise MalformedError(self._path) from error
+
+    @contextmanager
+    def editing(self) -> Iterator[Model]:
+        try:
+            with locked(self._path.with_suffix(".lock")):
+                yield (content := self.read())
+                write_private(self._path, json.dumps(plain(content), indent=2).encode() + b"\n")
+        except OSError as error:
+            raise RefusalError(f"Could not write {self._path}: {error.strerror}.") from error
