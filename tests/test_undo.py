@@ -120,3 +120,10 @@ def test_every_command_takes_a_bare_name_for_the_copy_that_loads(kit, command):
     kit.skill("same", "Washes")
     result = kit.run(*command, "wash", "--json")
     assert (result.exit_code, "cache/shop/kit" in result.stdout, "marketplaces" in result.stdout) == (0, True, False)
+
+
+def test_undoing_a_choice_for_every_project_keeps_this_projects_own(kit):
+    kit.run("disable", "mend", "--here", "--to", "name-only")
+    tree = kit.tree()
+    kit.run("disable", "mend", "--to", "name-only")
+    assert (kit.run("undo").exit_code, kit.tree()) == (0, tree)

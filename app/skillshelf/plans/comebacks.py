@@ -1,7 +1,7 @@
 """What the user switched off, and an update, a reinstall or another program has brought back."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from skillshelf.analysis.projects import Survey
@@ -20,18 +20,20 @@ def comebacks(inventory: Inventory, history: History) -> Sequence[str]:
 
 
 def plan_reapply(inventory: Inventory, history: History) -> Plan:
-    """Each in the scope that it was chosen for."""
-    by_project: dict[str, list[Intent]] = defaultdict(list)
-    for there, intent in _broken(inventory, history):
-        by_project[there.workspace.project].append(intent)
-    if not by_project:
+    if not (broken := _broken(inventory, history)):
         raise AlreadySoError("Nothing has come back.")
-    plan = None
-    for project, intents in by_project.items():
-        there = inventory.at(project).after(plan or Plan(""))
-        more = plan_wishes(there, [wish for intent in intents if (wish := wish_for(there, intent))])
-        plan = replace(plan.then(more), title="Switch again what came back") if plan else more
-    assert plan
+    return with_intents(Plan(""), broken)
+
+
+def with_intents(plan: Plan, intents: Iterable[tuple[Inventory, Intent]]) -> Plan:
+    """The plan, and then the steps that meet each intent in the inventory that it comes with."""
+    grouped = defaultdict(list)
+    for inventory, intent in intents:
+        grouped[inventory].append(intent)
+    for inventory, group in grouped.items():
+        after = inventory.after(plan)
+        more = plan_wishes(after, [wish for intent in group if (wish := _wish(after, intent))])
+        plan = replace(plan.then(more), title=plan.title or more.title)
     return plan
 
 
@@ -42,7 +44,7 @@ def plan_acceptance(inventory: Inventory, history: History) -> Plan:
     return Plan("Keep what came back", intents=tuple(intent._replace(target=Target.ON) for _, intent in broken))
 
 
-def wish_for(inventory: Inventory, intent: Intent) -> Wish | None:
+def _wish(inventory: Inventory, intent: Intent) -> Wish | None:
     if (subject := inventory.subject(intent.key)) is None:
         return None
     placement = subject.placement(intent.agent) if isinstance(subject, Skill) else None
@@ -51,7 +53,6 @@ def wish_for(inventory: Inventory, intent: Intent) -> Wish | None:
 
 
 def _broken(inventory: Inventory, history: History) -> list[tuple[Inventory, Intent]]:
-    """Each choice is judged where it was to hold, so that a project's own exception is no return."""
     if all(intent.target is Target.ON for intent in history.intents):
         return []
     folders = ("", *repository_folders(inventory.disk, inventory.workspace.project))
@@ -59,17 +60,19 @@ def _broken(inventory: Inventory, history: History) -> list[tuple[Inventory, Int
     latest = {(i.agent, i.key): i for i in history.intents if i.scope.path in folders and i.agent in present}
     found = []
     for intent in latest.values():
-        if not _is_broken(inventory, intent):
-            continue
-        if intent.scope != EVERYWHERE:
-            there = inventory.at(intent.scope.path)
-        else:
-            there = survey.everywhere([label(inventory, intent.agent, intent.key), intent.key.plugin])
-            if intent.key.place and (intent.key.plugin or intent.key not in there.placed(intent.agent)):
-                there = inventory  # no setting of a project reaches a plugin's skill, or the project's own elsewhere
-        if _is_broken(there, intent):
+        if _is_broken(inventory, intent) and _is_broken(there := judged_in(inventory, survey, intent), intent):
             found.append((there, intent))
     return found
+
+
+def judged_in(inventory: Inventory, survey: Survey, intent: Intent) -> Inventory:
+    """A choice for every project is judged in one with no settings of its own, so that an exception does not count."""
+    if intent.scope != EVERYWHERE:
+        return inventory.at(intent.scope.path)
+    if intent.key.plugin and intent.key.place:
+        return inventory  # no setting of a project reaches one skill of a plugin
+    there = survey.everywhere([label(inventory, intent.agent, intent.key), intent.key.plugin])
+    return there if level_of(there, intent.agent, intent.key) else inventory
 
 
 def _is_broken(inventory: Inventory, intent: Intent) -> bool:

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skillshelf.analysis.projects import names_of
-from skillshelf.plans.comebacks import wish_for
+from skillshelf.plans.comebacks import judged_in, with_intents
 from skillshelf.plans.history import History
 from skillshelf.plans.returns import Returns
 from skillshelf.plans.simulation import Simulation
 from skillshelf.plans.surroundings import Surroundings
-from skillshelf.plans.switching import plan_wishes
 from skillshelf.plans.wishes import label, level_of, most_visible, own_level
 from skillshelf.skills import editing, parking
 from skillshelf.skills.change import Change, Rewrite
@@ -70,8 +69,9 @@ class _Undo:
         )
         intents = [intent for intent in intents if not self._is_overruled(intent)]
         plan = self._with_meaning(plan, intents)
-        after, back = self._inventory.after(plan), []
+        back = []
         for intent in intents:
+            after = self._judged_in(intent).after(plan)
             now = level_of(after, intent.agent, intent.key, own_level)
             if now is None and self._lost and intent.before is not intent.target:
                 self._skipped.append(Skipped(label(after, intent.agent, intent.key), "It is no longer on disk."))
@@ -155,38 +155,31 @@ class _Undo:
 
     def _with_meaning(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
         """Reaches the copies that load now, which after an update are not those that the change moved."""
-        after, wishes = self._inventory.after(plan), []
-        returns, moves = Returns(after), list[Move]()
-        for intent in intents:
-            now = level_of(after, intent.agent, intent.key, own_level)
-            if not intent.key.place or now is None or intent.before is intent.target:
+        returns, moves, unmet = Returns(self._inventory.after(plan)), list[Move](), []
+        for intent in (intent for intent in intents if intent.key.place and intent.before is not intent.target):
+            after = (there := self._judged_in(intent)).after(plan)
+            if (now := level_of(after, intent.agent, intent.key, own_level)) is None:
                 continue
-            skill = after.by_key.get(intent.key)
             plugin = after.plugins.get(intent.key._replace(place=""))
             in_force = now is intent.target or (intent.before is Target.OFF and now is not Target.OFF)
-            if skill and plugin and not plugin.on and not self._went_with_it(intent):
-                # The plugin stays off, and the skill is to be there when it comes on.
-                moves += returns.of(skill) if in_force and intent.before is not Target.OFF else ()
-                if self._inventory.plugins[plugin.key].on is False and intent.before is not Target.OFF:
-                    self._notes.append(f"{skill.name} loads only once its plugin {plugin.name} does.")
-            elif (in_force or (plugin and not plugin.on)) and (
-                wish := wish_for(after, intent._replace(target=intent.before))
-            ):
-                wishes.append(wish._replace(agent=intent.agent) if not self._is_alike(intent, intents) else wish)
-        plan = replace(plan, moves=(*plan.moves, *dict.fromkeys(moves)))
-        after = self._inventory.after(plan)
-        wishes = [wish._replace(subject=after.subject(wish.subject.key) or wish.subject) for wish in wishes]
-        return plan.then(plan_wishes(after, wishes)) if wishes else plan
+            if plugin and not plugin.on and not self._went_with_it(intent):
+                if intent.before is not Target.OFF:  # the plugin stays off, and the skill is there when it comes on
+                    moves += returns.of(after.by_key[intent.key]) if in_force else ()
+                    if not there.plugins[plugin.key].on:
+                        self._notes.append(f"{intent.key.place} loads only once its plugin {plugin.name} does.")
+            elif in_force or (plugin and not plugin.on):
+                alike = all(other.before is intent.before for other in intents if other.key == intent.key)
+                unmet.append((there, intent._replace(target=intent.before, only_agent=intent.only_agent or not alike)))
+        return with_intents(replace(plan, moves=(*plan.moves, *dict.fromkeys(moves))), unmet)
+
+    def _judged_in(self, intent: Intent) -> Inventory:
+        return judged_in(self._inventory, self._around.survey, intent)
 
     def _went_with_it(self, intent: Intent) -> bool:
         """Whether the plugin is off only because a reapply found this skill to be its last."""
         whole = intent.key._replace(place="")
         chosen = any(i.key == whole and i.target is Target.OFF for i in self._history.intents)
         return intent.target is Target.OFF and intent[:4] in self._later_targets and not chosen
-
-    def _is_alike(self, intent: Intent, intents: Sequence[Intent]) -> bool:
-        """Whether it stood the same in every agent."""
-        return all(other.before is intent.before for other in intents if other.key == intent.key)
 
 
 def _choice(intent: Intent) -> Intent:
