@@ -55,7 +55,9 @@ def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: 
     if len({unparked(inventory.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
         return max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))
     shorten = inventory.workspace.shorten
-    candidates = "".join(f"\n  {shorten(s.file)}  ({s.name}, {s.placements[0].state})" for s in found)
+    candidates = "".join(
+        f"\n  {shorten(s.file)}  ({s.name}, {inventory.agents[s.placements[0].agent].title})" for s in found
+    )
     raise RefusalError(f"“{typed}” names {len(found)} skills. Give the path of one:{candidates}")
 
 
