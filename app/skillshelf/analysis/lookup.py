@@ -9,7 +9,7 @@ from skillshelf.analysis.view import View
 from skillshelf.skills.errors import RefusalError
 from skillshelf.skills.inventory import Inventory, Skill
 from skillshelf.skills.parking import copy_number, follow, unparked
-from skillshelf.skills.placement import ENABLED, RANK, Placement, SourceKind, State, is_switchable
+from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
 from skillshelf.skills.switches import Plugin
 from skillshelf.skills.walk import SKILL_FILE
 
@@ -78,6 +78,10 @@ def resolve_source(inventory: Inventory, label: str, agent: str | None) -> list[
         return found
     labels = "".join(sorted({f"\n  {placement.source.label}" for _, placement in placed}))
     raise RefusalError(f"No source is called “{label}”. Choose from:{labels}")
+
+
+def _standing(inventory: Inventory, placement: Placement) -> str:
+    return f"in {inventory.agents[placement.agent].title}" if placement.state in LISTED else placement.state
 
 
 def _short(placement: Placement) -> str:

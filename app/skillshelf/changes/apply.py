@@ -122,7 +122,8 @@ class _Run:
                 content = earlier_content(step, content)
                 if step.meaning == meaning and step.before == digest(content):
                     return content
-        return new
+        # Without the history, an untracked file of a project that says nothing any more is taken for ours.
+        return None if not steps and edits[0].in_project and editing.says_nothing(file, edits[0].syntax, new) else new
 
 
 def _meaning(content: Content, edits: Sequence[Edit]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from skillshelf.skills.disk import Disk, Kind
 from skillshelf.skills.editing import json_text, toml_text
 from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.jsonc import parse_object, value_at
+from skillshelf.skills.jsonc import COMMENT, blank, parse_object, value_at
 from skillshelf.skills.plan import Edit, Syntax
 
 Values = dict[str, Any]
@@ -109,6 +109,12 @@ def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
 def meaning(values: Values) -> str:
     """Equal for two files that differ only in layout, in naming a schema, or in maps and lists that are empty."""
     return json.dumps(_filled(values | {"$schema": {}}), default=str)
+
+
+def says_nothing(file: str, syntax: Syntax, content: bytes | None) -> bool:
+    """True for JSON that has no value and no comment."""
+    text = _decode(content)
+    return syntax != "toml" and blank(COMMENT, text) == text and meaning(parse(file, syntax, content)) == meaning({})
 
 
 def _filled(values: Values) -> Values:
