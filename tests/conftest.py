@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
 
 from homes import PROJECT, Home
-from skillshelf.analysis.view import Choice
+from skillshelf.model.choices import Choice
 from skillshelf.web.app import create_app
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from skillshelf.analysis.view import Choice
+from skillshelf.actions.shelf import Shelf
 from skillshelf.cli import skillshelf
-from skillshelf.shelf import Shelf
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.choices import Choice
+from skillshelf.model.loadout import Workspace
 
 PROJECT = "work/app"
 NO_BUILT_INS = {"disableBundledSkills": True, "skillOverrides": {"plugin-authoring": "off"}}

@@ -18,7 +18,7 @@ ALLOWED_CALLS = {
     "web/listening.py": {"filelock.FileLock"},
     "web/guards.py": {"skillshelf.store.data_folder.write_private"},  # the sign-in token
     "web/server.py": {"skillshelf.store.data_folder.write_private"},  # the page that opens the browser
-    "skills/repositories.py": {"subprocess.run"},  # asks git what it tracks
+    "disk/git.py": {"subprocess.run"},  # asks git what it tracks
 }
 WRITING_NAMES = re.compile(
     r"os\.(f?ch(mod|own)|f?truncate|fdopen|link|makedirs|mk\w+|open|popen|remove(dirs)?|renames?|replace|rmdir"

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from skillshelf.index import snapshot
+from skillshelf.disk import snapshot
 
 CLAUDE = ("--agent", "claude-code")
 

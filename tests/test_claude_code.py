@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from homes import skill_text
 from skillshelf.agents.claude_code.fields import read_fields
 from skillshelf.agents.claude_code.fitting import fit, whole_entry, width
-from skillshelf.analysis.view import Choice
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.collation import _unicode_key, collated
-from skillshelf.skills.placement import Placement, Source, SourceKind, State
+from skillshelf.formats.collation import _unicode_key, collated
+from skillshelf.model.catalog import Window
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import Placement, Source, SourceKind, State
 
 
 @pytest.mark.parametrize(

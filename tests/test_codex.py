@@ -5,8 +5,8 @@ import os
 import pytest
 
 from homes import skill_text
-from skillshelf.analysis.view import Choice
-from skillshelf.skills.placement import SourceKind, State
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import SourceKind, State
 
 SHARED = ".agents/skills"
 PARKED = ".agents/skills-disabled"

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from logs import Rollout, Transcript, age
-from skillshelf.analysis.self_check import Cause
+from skillshelf.usage.self_check import Cause
 
 ROOT = ".agents/skills"
 CONFIG = "[skills.bundled]\nenabled = false\n"

@@ -14,12 +14,12 @@ from fastapi.testclient import TestClient
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.view import Choice, parse_window
 from skillshelf.cli import skillshelf
 from skillshelf.demo.lifetime import demo_shelf
+from skillshelf.model.choices import Choice, parse_window
+from skillshelf.model.disk import is_within
+from skillshelf.model.placement import State
 from skillshelf.plans.fit.goal import pinned_skills
-from skillshelf.skills.disk import is_within
-from skillshelf.skills.placement import State
 from skillshelf.store.pins import Pins
 from skillshelf.store.records import Records
 from skillshelf.web.app import create_app

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from copies import CHINESE, CYRILLIC, LATIN, clusters, prose
 from skillshelf.analysis.duplicates import bodies, find_duplicates
 from skillshelf.analysis.duplicates.sketch import SKETCH
-from skillshelf.analysis.view import Choice
+from skillshelf.model.choices import Choice
 
 
 def test_a_copy_is_identical_however_it_was_saved(home):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from copies import prose
 from homes import PROJECT
 from skillshelf.analysis.duplicates import find_duplicates
-from skillshelf.skills.placement import ENABLED, State
+from skillshelf.model.placement import ENABLED, State
 
 CLAUDE, CODEX, SHARED = ".claude/skills", ".codex/skills", ".agents/skills"
 AGENTS = ("claude-code", "codex")

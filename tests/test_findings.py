@@ -10,8 +10,8 @@ from skillshelf.analysis.findings.causes import CAUSES
 from skillshelf.analysis.findings.facts import read_facts
 from skillshelf.analysis.findings.report import inventory_report
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.view import Choice
-from skillshelf.skills.faults import Fault
+from skillshelf.model.checks import Fault
+from skillshelf.model.choices import Choice
 
 FOLDER = ".claude/skills/socks"
 FILE = f"{FOLDER}/SKILL.md"

@@ -3,7 +3,7 @@
 import pytest
 
 from skillshelf.agents import known_agents
-from skillshelf.skills.checks import Checks
+from skillshelf.model.checks import Checks
 
 FILE = ".agents/skills/socks/SKILL.md"
 GOOD = "---\nname: socks\ndescription: Use when sorting\n---\nSteps.\n"

@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from homes import NO_BUILT_INS, PROJECT
-from skillshelf.analysis.view import Choice
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Target
 from skillshelf.plans.fit.goal import Goal
 from skillshelf.plans.fit.planner import find_fit, without
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Target
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Wish
 
 SKILLS = st.lists(
     st.tuples(

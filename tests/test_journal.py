@@ -11,10 +11,10 @@ import pytest
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import recover
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.plan import Target
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Target
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Wish
 from skillshelf.store.records import Records
 from switch_homes import every_kind, listed
 

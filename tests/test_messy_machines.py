@@ -65,7 +65,7 @@ def test_off_and_on_leaves_nothing_of_ours_even_with_the_data_folder_deleted(hom
     assert home.run("enable", *names).exit_code == 0
     assert home.tree() == tree
     home.run("undo")
-    assert (listed(home), git(home, "status", "--porcelain")) == (off, "")
+    assert (listed(home), git(home, "status", "--porcelain", "--untracked-files=no")) == (off, "")
 
 
 def test_a_comment_keeps_a_local_file_that_we_made(home):

@@ -13,11 +13,11 @@ from homes import PROJECT, Home
 from skillshelf.agents import known_agents
 from skillshelf.agents.copilot.fitting import fit
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.view import Choice
-from skillshelf.skills import scan
-from skillshelf.skills.jsonc import parse_jsonc
-from skillshelf.skills.placement import Placement, Source, SourceKind, State
-from skillshelf.skills.xml_entries import any_window, length, xml_entry
+from skillshelf.disk import scan
+from skillshelf.formats.jsonc import parse_jsonc
+from skillshelf.formats.xml_catalog import any_window, length, xml_entry
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import Placement, Source, SourceKind, State
 
 CASES = Path(__file__).parent / "cases"
 CONFIG_FOLDERS = {"copilot": ".copilot", "gemini": ".gemini", "opencode": ".config/opencode", "cursor": ".cursor"}

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from skillshelf.agents.gemini.places import rule_path
-from skillshelf.skills.repositories import Repositories
+from skillshelf.disk.git import Repositories
 
 
 @pytest.mark.parametrize(

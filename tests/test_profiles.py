@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from homes import PROJECT
 from skillshelf.actions.changing import change
 from skillshelf.actions.session import Session
-from skillshelf.analysis.view import Choice
+from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Target
 from skillshelf.plans.profiles import capture, compare, plan_profile
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.plan import Target
-from skillshelf.skills.profile import parse_profile, profile_file
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Wish
+from skillshelf.store.profile_file import parse_profile, profile_file
 from switch_homes import every_kind, git, listed, named
 
 PROFILES = ".local/share/skillshelf/profiles"

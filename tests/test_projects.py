@@ -1,6 +1,6 @@
 import pytest
 
-from skillshelf.skills.keys import short_id
+from skillshelf.model.keys import short_id
 
 
 def test_projects_come_from_the_agents_records_and_are_compared(home):

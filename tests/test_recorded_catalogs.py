@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from homes import Home
-from skillshelf.analysis.view import Choice
-from skillshelf.skills.placement import State
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import State
 
 CASES = Path(__file__).parent / "cases"
 HOME_LENGTH = 96  # Codex charges for paths, and this is the length they were recorded at

@@ -4,7 +4,7 @@ import pytest
 
 from logs import Transcript, age, append, built_ins
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.self_check import Cause
+from skillshelf.usage.self_check import Cause
 
 OWN = ["- alpha: Does a thing", "- bravo: Does a thing"]
 SONNET = "claude-sonnet-4-6"

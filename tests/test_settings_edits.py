@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes import files
 from skillshelf.changes.patches import make_patch, patched
-from skillshelf.skills.editing import edited, parse
-from skillshelf.skills.plan import Edit
+from skillshelf.formats.editing import edited, parse
+from skillshelf.model.plan import Edit
 from switch_homes import every_kind
 
 RULE = {"path": "/a/SKILL.md", "enabled": False}

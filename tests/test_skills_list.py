@@ -3,8 +3,8 @@ import re
 import pytest
 
 from skillshelf.analysis.rows import Query, select_rows
-from skillshelf.analysis.usage import Usage
-from skillshelf.skills.plan import Plan, Skipped
+from skillshelf.analysis.uses import Usage
+from skillshelf.model.plan import Plan, Skipped
 from skillshelf.web.rendering import environment
 from switch_homes import every_kind, named
 

@@ -5,9 +5,9 @@ import pytest
 
 from homes import PROJECT
 from skillshelf.analysis.lookup import resolve
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Budget, Wish, current_target, supported_targets
-from skillshelf.skills.plan import Target
+from skillshelf.model.plan import Target
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Budget, Wish, current_target, supported_targets
 from switch_homes import every_kind, git, listed, named
 
 CLAUDE = ("--agent", "claude-code")

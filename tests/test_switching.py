@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from skillshelf.actions.changing import change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.view import Choice
 from skillshelf.changes import rename
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.plan import Target
+from skillshelf.model.choices import Choice
+from skillshelf.model.plan import Target
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Wish
 
 
 def furnish(home):

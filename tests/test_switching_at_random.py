@@ -16,11 +16,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from homes import PROJECT, Home
 from skillshelf.actions.session import Session
 from skillshelf.actions.switching import reapply, switch, undo
-from skillshelf.analysis.view import Choice
-from skillshelf.plans.wishes import current_target, level_of
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.placement import is_switchable
-from skillshelf.skills.plan import Target
+from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import is_switchable
+from skillshelf.model.plan import Target
+from skillshelf.plans.switching.requests import current_target, level_of
 from switch_homes import every_kind, git, hook, named
 
 SETTINGS = ("settings.json", "settings.local.json", "config.toml", "opencode.json", "opencode.jsonc")

@@ -10,11 +10,11 @@ from logs import Rollout, Transcript, append, stamp
 from skillshelf.agents import known_agents
 from skillshelf.agents.claude_code.logs import split_listing
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.usage import day_label
-from skillshelf.analysis.view import Choice
-from skillshelf.index import logbook
-from skillshelf.skills import log_files
-from skillshelf.skills.logs import Logs
+from skillshelf.analysis.uses import day_label
+from skillshelf.disk import log_files
+from skillshelf.model.choices import Choice
+from skillshelf.model.logs import Logs
+from skillshelf.usage import logbook
 
 DATA = ".local/share/skillshelf"
 

@@ -7,8 +7,8 @@ import pytest
 from skillshelf.actions.fit import pinned, set_pins
 from skillshelf.actions.session import Session
 from skillshelf.actions.staging import staged_changes, unstage
-from skillshelf.analysis.view import Choice
-from skillshelf.skills.keys import short_id
+from skillshelf.model.choices import Choice
+from skillshelf.model.keys import short_id
 from switch_homes import git, repository
 
 FIXTURE = Path(__file__).parent / "fixtures/version-1"

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillshelf.analysis.lookup import resolve
+from skillshelf.formats.frontmatter import split_fences, strict_fields
+from skillshelf.model.choices import Staged, StagedBudget, StagedSwitch, TriedDescription
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.plan import Target
 from skillshelf.plans.descriptions import description_line, redescribed, written_description
 from skillshelf.plans.what_if import changed_lines, simulate
-from skillshelf.skills.fences import split_fences, strict_fields
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.plan import Target
-from skillshelf.skills.staged import Staged, StagedBudget, StagedSwitch, TriedDescription
 from switch_homes import every_kind, listed
 
 FILE = ".claude/skills/a/SKILL.md"

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from skillshelf.analysis.view import Choice
 from skillshelf.demo.lifetime import demo_shelf
+from skillshelf.model.choices import Choice
 from skillshelf.web.server import dashboard, sign_in_link
 
 expect.set_options(timeout=20_000)

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from filelock import Timeout
 
 from skillshelf.actions.session import Session
+from skillshelf.actions.shelf import Shelf
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import move, recover, remove_empty
+from skillshelf.disk.git import Repositories
+from skillshelf.formats import editing
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.plan import Plan, Skipped, Target
 from skillshelf.plans.effect import Effect, effect
-from skillshelf.plans.switching import AlreadySoError
-from skillshelf.plans.wishes import in_project, label, level_of
-from skillshelf.shelf import Shelf
-from skillshelf.skills import editing
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.plan import Plan, Skipped, Target
-from skillshelf.skills.repositories import Repositories
+from skillshelf.plans.switching.planner import AlreadySoError
+from skillshelf.plans.switching.requests import in_project, label, level_of
 from skillshelf.store.data_folder import locked
 from skillshelf.store.records import Records
 

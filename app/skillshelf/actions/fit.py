@@ -7,14 +7,15 @@ from typing import NamedTuple
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.view import View
-from skillshelf.plans.fit.goal import Goal, Pin, goal_for, pin_of, pinned_skills, read_by_agent, states
+from skillshelf.model.choices import Pin
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Plan, Skipped
+from skillshelf.plans.fit.goal import Goal, goal_for, pin_of, pinned_skills, read_by_agent, states
 from skillshelf.plans.fit.memory import Memory, both_ways
 from skillshelf.plans.fit.planner import Fit, without
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Plan, Skipped
 from skillshelf.store.pins import Pins
 
 _NOTHING: frozenset[str] = frozenset()

@@ -5,8 +5,9 @@ from typing import IO, NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
+from skillshelf.model.choices import Profile
 from skillshelf.plans.profiles import capture, plan_profile
-from skillshelf.skills.profile import SIZE_LIMIT, Profile, parse_profile, profile_name
+from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_name
 from skillshelf.store.profiles import Listing, Profiles
 
 

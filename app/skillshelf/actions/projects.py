@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from skillshelf.actions.session import Session
 from skillshelf.analysis.projects import ProjectBudget, project_budget
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 from skillshelf.store.user_folders import FolderKind
 
 

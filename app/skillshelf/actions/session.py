@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from skillshelf.actions.shelf import Shelf
 from skillshelf.analysis.view import View
 from skillshelf.plans.history import History
-from skillshelf.shelf import Shelf
 from skillshelf.store.records import Records
 
 

@@ -6,14 +6,14 @@ from typing import Literal
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
+from skillshelf.model.choices import Staged, StagedBudget, StagedSwitch, TriedDescription
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.plan import Target
 from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, written_description
+from skillshelf.plans.switching.requests import Wish
 from skillshelf.plans.what_if import plan_staged
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.plan import Target
-from skillshelf.skills.staged import Staged, StagedBudget, StagedSwitch, TriedDescription
 from skillshelf.store.staging import Staging
 
 

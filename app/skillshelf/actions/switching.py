@@ -8,16 +8,16 @@ from skillshelf.analysis.duplicates.grouping import Kinship
 from skillshelf.analysis.duplicates.report import find_duplicates
 from skillshelf.analysis.lookup import resolve, resolve_plugin, resolve_source
 from skillshelf.analysis.view import View
-from skillshelf.plans.comebacks import comebacks, plan_acceptance, plan_reapply
-from skillshelf.plans.switching import AlreadySoError, plan_or_refuse
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.placement import ENABLED, State
+from skillshelf.model.plan import Plan, Target
+from skillshelf.model.switches import Plugin
+from skillshelf.plans.came_back import comebacks, plan_acceptance, plan_reapply
+from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
+from skillshelf.plans.switching.requests import TURNS_ON, Wish
 from skillshelf.plans.undo import plan_undo
-from skillshelf.plans.wishes import TURNS_ON, Wish
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.placement import ENABLED, State
-from skillshelf.skills.plan import Plan, Target
-from skillshelf.skills.switches import Plugin
 
 _GONE = "A selected skill is no longer on disk. Nothing was changed."
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Mapping
 from functools import cache
 
-from skillshelf.skills.agent import Agent
+from skillshelf.model.agent import Agent
 
 
 @cache

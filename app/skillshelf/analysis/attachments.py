@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.invisible import count_invisible
-from skillshelf.skills.disk import Disk, Kind, Reader, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.walk import BULKY, SKILL_FILE
+from skillshelf.disk.walk import BULKY, SKILL_FILE
+from skillshelf.model.disk import Disk, Kind, Reader, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Skill
 
 ENTRY_LIMIT = 300  # files and folders; each one that is looked at is watched from then on
 READ_LIMIT = 8_000_000  # bytes in all

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.placement import ENABLED, LISTED, Placement, State
-from skillshelf.skills.wording import count
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.placement import ENABLED, LISTED, Placement, State
+from skillshelf.model.wording import count
 
 
 class Split(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from skillshelf.analysis.attachments import Attachment, Attachments, attachments
 from skillshelf.analysis.invisible import Invisible, count_invisible, find_invisible
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.powers import PowerReader, Powers
+from skillshelf.model.checks import PowerReader, Powers
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
 
 _BYTES_PER_TOKEN = 4
 _INVISIBLE_SHOWN = 20

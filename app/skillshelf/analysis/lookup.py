@@ -6,12 +6,12 @@ from difflib import get_close_matches
 
 from skillshelf.analysis.rows import Query, Row, select_rows
 from skillshelf.analysis.view import View
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.parking import copy_number, follow, unparked
-from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
-from skillshelf.skills.switches import Plugin
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.parking import copy_number, follow, unparked
+from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
+from skillshelf.model.switches import Plugin
 
 _SUGGESTED = 5
 
@@ -55,9 +55,7 @@ def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: 
     if len({unparked(inventory.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
         return max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))
     shorten = inventory.workspace.shorten
-    candidates = "".join(
-        f"\n  {shorten(s.file)}  ({s.name}, {inventory.agents[s.placements[0].agent].title})" for s in found
-    )
+    candidates = "".join(f"\n  {shorten(s.file)}  ({s.name}, {_standing(inventory, s.placements[0])})" for s in found)
     raise RefusalError(f"“{typed}” names {len(found)} skills. Give the path of one:{candidates}")
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.view import View
 from skillshelf.analysis.words import terms, words
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.placement import Placement, State
-from skillshelf.skills.wording import count
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import Placement, State
+from skillshelf.model.wording import count
 
 REQUEST_LIMIT = 2000  # characters
 SHOWN = 10

@@ -8,17 +8,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.skills.agent import children_or_problem
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.disk import Disk, Kind
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.inventory import Inventory, Projects, Skill
-from skillshelf.skills.keys import SkillKey
-from skillshelf.skills.parking import original
-from skillshelf.skills.placement import SourceKind
-from skillshelf.skills.projects import ProjectRecords
-from skillshelf.skills.repositories import repository_folders
-from skillshelf.skills.switches import Plugin, Switches
+from skillshelf.disk.git import repository_folders
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory, Projects, Skill
+from skillshelf.model.keys import SkillKey
+from skillshelf.model.loadout import children_or_problem
+from skillshelf.model.parking import original
+from skillshelf.model.placement import SourceKind
+from skillshelf.model.projects import ProjectRecords
+from skillshelf.model.switches import Plugin, Switches
 
 _QUOTED = re.compile(r'"([^"\n]{1,200})"')
 

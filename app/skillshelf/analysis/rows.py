@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from skillshelf.analysis.usage import SkillUsage
+from skillshelf.analysis.uses import SkillUsage
 from skillshelf.analysis.view import View
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import ENABLED, LISTED, RANK, Placement, State, is_switchable
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, State, is_switchable
 
 _UNLOADED = (State.NOT_LOADED, State.REJECTED)
 

@@ -1,39 +1,19 @@
 """An inventory as one agent, with one model, would show it."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
-from skillshelf.analysis.usage import Usage
-from skillshelf.skills.agent import Agent, Loadout
-from skillshelf.skills.catalog import Catalog, Window
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.history import UsageHistory
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Plan
-
-WINDOW_LIMIT = 1_000_000_000
-_WINDOW = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?)([km]?)")
-_FACTORS = {"": 1, "k": 1000, "m": 1_000_000}
-
-
-def parse_window(typed: str) -> int:
-    found = _WINDOW.fullmatch(re.sub(r"[\s_]|,(?=\d{3})", "", typed.lower()))
-    tokens = round(float(found[1]) * _FACTORS[found[2]]) if found else 0
-    if not 1000 <= tokens <= WINDOW_LIMIT:
-        raise RefusalError(f"“{typed[:40]}” is not a window. Give 1k to 1000M tokens, such as 200k, 1M or 128000.")
-    return tokens
-
-
-class Choice(NamedTuple):
-    """What the user picked; None leaves it to the agent's own default."""
-
-    agent: str | None = None
-    model: str | None = None
-    tokens: int | None = None
+from skillshelf.analysis.uses import Usage
+from skillshelf.model.agent import Agent
+from skillshelf.model.catalog import Catalog, Window
+from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.logs import UsageHistory
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Plan
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from itertools import takewhile
 from skillshelf.changes import files
 from skillshelf.changes.patches import digest, make_patch
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
-from skillshelf.skills import editing, parking
-from skillshelf.skills.change import Change, Rewrite
-from skillshelf.skills.disk import ancestors
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.plan import Edit, Plan
+from skillshelf.formats import editing
+from skillshelf.model import parking
+from skillshelf.model.disk import ancestors
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Change, Edit, Plan, Rewrite
 from skillshelf.store.records import Records
 
 _ATTEMPTS = 5

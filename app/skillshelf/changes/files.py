@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from skillshelf.changes.rename import rename_without_replacing
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 
 _PATIENCE_SECONDS = 3
 _FRESH_SECONDS = 1  # a file that has been empty for longer is meant to be

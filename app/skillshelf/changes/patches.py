@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from skillshelf.skills.change import Patch
+from skillshelf.model.plan import Patch
 
 _WORD = re.compile(rb"[^\s,:={}\[\]]+|.", re.DOTALL)
 

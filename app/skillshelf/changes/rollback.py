@@ -8,12 +8,11 @@ from dataclasses import replace
 from skillshelf.changes import files
 from skillshelf.changes.patches import digest, patched
 from skillshelf.changes.rename import rename_without_replacing
-from skillshelf.skills import editing
-from skillshelf.skills.change import Change, Rewrite
-from skillshelf.skills.disk import ancestors
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.jsonc import value_at
-from skillshelf.skills.plan import Move
+from skillshelf.formats import editing
+from skillshelf.formats.jsonc import value_at
+from skillshelf.model.disk import ancestors
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Change, Move, Rewrite
 from skillshelf.store.records import Records
 
 

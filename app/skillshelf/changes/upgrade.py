@@ -4,13 +4,13 @@ import os
 import re
 
 from skillshelf.changes import files
+from skillshelf.disk.git import Repositories, repository_folders
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model import parking
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.plan import Move
 from skillshelf.plans.history import History
-from skillshelf.skills import parking
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.plan import Move
-from skillshelf.skills.repositories import Repositories, repository_folders
-from skillshelf.skills.walk import SKILL_FILE
 
 _LINE = re.compile(rb"^# skillshelf\r?\n(/[^\r\n]*)(?:\r?\n|\Z)", re.MULTILINE)
 

@@ -11,7 +11,7 @@ import click
 from skillshelf.cli import commands
 from skillshelf.cli.group import Group
 from skillshelf.cli.output import warn
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 
 _CHANGING = ("disable", "enable", "fit", "profile", "history", "undo", "reapply")
 _EPILOG = """\b

@@ -9,13 +9,13 @@ import click
 
 from skillshelf.actions.changing import recover_and_upgrade
 from skillshelf.actions.session import Session
+from skillshelf.actions.shelf import Shelf
 from skillshelf.actions.switching import came_back
 from skillshelf.agents import known_agents
-from skillshelf.analysis.view import Choice, parse_window
 from skillshelf.cli.output import warn
-from skillshelf.shelf import Shelf
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.wording import some
+from skillshelf.model.choices import Choice, parse_window
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.wording import some
 
 _WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)

@@ -7,8 +7,7 @@ import click
 from skillshelf.actions.changing import Outcome
 from skillshelf.cli.options import Call
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.skills.change import Change
-from skillshelf.skills.plan import Plan
+from skillshelf.model.plan import Change, Plan
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
 

@@ -9,7 +9,7 @@ from skillshelf.actions.changing import Consent
 from skillshelf.actions.switching import find_keys, switch
 from skillshelf.cli.options import Call
 from skillshelf.cli.plans import conclude, dry_run_option
-from skillshelf.skills.plan import Target
+from skillshelf.model.plan import Target
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,8 +9,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from skillshelf.skills.walk import SKILL_FILE
-from skillshelf.skills.wording import DAY
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.wording import DAY
 
 _AGE = 60 * DAY  # older than any conversation
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from skillshelf.actions.fit import set_pins
 from skillshelf.actions.session import Session
+from skillshelf.actions.shelf import Shelf
 from skillshelf.actions.staging import stage_switches
 from skillshelf.actions.switching import find_skill, switch
 from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.view import Choice, View
+from skillshelf.analysis.view import View
 from skillshelf.demo.files import read_data, write
+from skillshelf.model.choices import Choice, Profile
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.logs import Conversation, SampleLogs
+from skillshelf.model.plan import Target
+from skillshelf.model.wording import DAY
 from skillshelf.plans.profiles import capture
-from skillshelf.plans.switching import plan_or_refuse
-from skillshelf.plans.wishes import Wish
-from skillshelf.shelf import Shelf
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.plan import Target
-from skillshelf.skills.profile import Profile
-from skillshelf.skills.sample_logs import Conversation, SampleLogs
-from skillshelf.skills.wording import DAY
+from skillshelf.plans.switching.planner import plan_or_refuse
+from skillshelf.plans.switching.requests import Wish
 from skillshelf.store.profiles import Profiles
 
 _DAYS_OF_USE = 42

@@ -10,7 +10,7 @@ from typing import Any
 from skillshelf.demo.files import write_home
 from skillshelf.demo.habits import live_in
 from skillshelf.demo.shelf import DemoShelf
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 
 # Each platform has only some of them.
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]

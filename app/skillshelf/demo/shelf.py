@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from skillshelf.shelf import Shelf
-from skillshelf.skills.disk import is_within
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.workspace import Workspace
+from skillshelf.actions.shelf import Shelf
+from skillshelf.model.disk import is_within
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.loadout import Workspace
 from skillshelf.store.data_folder import data_folder
 from skillshelf.store.user_folders import FolderKind, UserFolders
 

@@ -1,1 +1,1 @@
-"""What skillshelf knows of the disk, kept in SQLite and kept current."""
+"""SQLite and the watcher. It holds only what can be rebuilt."""

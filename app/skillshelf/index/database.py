@@ -11,8 +11,8 @@ from sqlalchemy import URL, Connection, Engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import create_engine
 
+from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
-from skillshelf.skills.errors import RefusalError
 from skillshelf.store.data_folder import locked
 
 FILE_NAME = "index.sqlite3"

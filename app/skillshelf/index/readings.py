@@ -10,10 +10,10 @@ from sqlalchemy import Engine, bindparam
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert, select
 
-from skillshelf.index.memory import Readings
+from skillshelf.disk.snapshot import Readings
 from skillshelf.index.tables import Reading
+from skillshelf.model.disk import Reader, T
 from skillshelf.resources import PACKAGE
-from skillshelf.skills.disk import Reader, T
 
 
 def _code_stamp() -> str:

@@ -14,8 +14,8 @@ from sqlmodel import col, delete, insert
 
 from skillshelf.index.database import Database
 from skillshelf.index.tables import LogPosition, Sighting
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.history import Subject, Tally, UsageHistory
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.logs import Subject, Tally, UsageHistory
 from skillshelf.store.data_folder import locked
 from skillshelf.store.usage_archive import Fact, Seen, UsageArchive
 

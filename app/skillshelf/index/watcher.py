@@ -15,7 +15,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from skillshelf.index.snapshot import Snapshot
+from skillshelf.disk.snapshot import Snapshot
 
 _SETTLE_SECONDS = 0.3  # merges a burst of events, and lets the page that follows a switch go first
 _TICK_SECONDS = 1.0

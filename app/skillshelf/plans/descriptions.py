@@ -4,11 +4,11 @@ import json
 import re
 from contextlib import suppress
 
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.fences import split_fences
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.formats.frontmatter import split_fences
+from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.model.disk import Disk
+from skillshelf.model.errors import RefusalError, UnreadableError
+from skillshelf.model.inventory import Skill
 
 DESCRIPTION_LIMIT = 10_000  # characters
 # The value runs on until the next key at the same indentation.

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.placement import WITH_TEXT, State
-from skillshelf.skills.wording import count
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.placement import WITH_TEXT, State
+from skillshelf.model.wording import count
 
 _DONE = ("came back", "lost", "got longer", "got shorter")
 _PLANNED = ("would come back", "would be lost", "would get longer", "would get shorter")

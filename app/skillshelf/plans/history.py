@@ -1,14 +1,14 @@
 """What follows from the changes made so far."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from skillshelf.plans.draft import Replaced
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.change import Change
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.plan import Edit, Intent, Target
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.loadout import Problem
+from skillshelf.model.plan import Change, Edit, Intent, Target
+from skillshelf.plans.switching.draft import Replaced
 
 
 @dataclass(frozen=True)
@@ -58,3 +58,13 @@ class History:
                 if went_off:
                     found[edit.subject] = edit
         return found
+
+
+def moment(change: Change) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(change.time))
+
+
+def status(history: History, change: Change) -> str:
+    if later := history.undone_by.get(change.number):
+        return f"undone {'in part ' * history.can_undo(change)}by change {later}"
+    return "rolled back" if change.failure else ""

@@ -6,17 +6,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 from typing import NamedTuple
 
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Wish, current_target
-from skillshelf.skills import parking
-from skillshelf.skills.disk import is_within
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import IN_PROJECT, Placement, SourceKind, State, is_switchable
-from skillshelf.skills.plan import Plan, Target
-from skillshelf.skills.profile import PLUGIN, Key, Profile
-from skillshelf.skills.switches import Plugin
-from skillshelf.skills.wording import count, some
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model import parking
+from skillshelf.model.choices import PLUGIN_SOURCE, Profile, ProfileKey
+from skillshelf.model.disk import is_within
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind, State, is_switchable
+from skillshelf.model.plan import Plan, Target
+from skillshelf.model.switches import Plugin
+from skillshelf.model.wording import count, some
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Wish, current_target
 
 NOW = "Now"
 
@@ -24,7 +24,7 @@ NOW = "Now"
 class Difference(NamedTuple):
     """A state is None on the side that does not have the skill."""
 
-    key: Key
+    key: ProfileKey
     first: Target | None
     second: Target | None
 
@@ -79,14 +79,14 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     general = _wishes(inventory.everywhere, profile, local=False, here=lambda key: None if _is_local(key) else False)
     plan = plan_wishes(inventory.everywhere, general, title=title, next_in=project)
 
-    def of_plugin(key: Key) -> bool | None:
+    def of_plugin(key: ProfileKey) -> bool | None:
         return True if key.is_plugin else None
 
-    def of_skill(key: Key) -> bool | None:
+    def of_skill(key: ProfileKey) -> bool | None:
         # A plugin's skill has no switch for one project. It differs here only if its plugin is on nowhere else.
         return None if key.is_plugin or _is_local(key) else not key.plugin
 
-    def of_project(key: Key) -> bool | None:
+    def of_project(key: ProfileKey) -> bool | None:
         return False if _is_local(key) else None
 
     for folder, reach in ((project, of_plugin), (project, of_skill), (workspace.project, of_project)):
@@ -97,15 +97,15 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     return replace(plan, notes=(*notes, *plan.notes))
 
 
-def _general(profile: Profile) -> Mapping[Key, Target]:
+def _general(profile: Profile) -> Mapping[ProfileKey, Target]:
     return {key: state for key, state in profile.states.items() if not key.here}
 
 
-def _is_local(key: Key) -> bool:
+def _is_local(key: ProfileKey) -> bool:
     return key.source in IN_PROJECT
 
 
-def _states(inventory: Inventory) -> Mapping[Key, Target]:
+def _states(inventory: Inventory) -> Mapping[ProfileKey, Target]:
     return {key: _state(inventory, key, subject) for key, subject in _subjects(inventory).items()}
 
 
@@ -117,8 +117,10 @@ def _contested(inventory: Inventory) -> set[tuple[str, str]]:
     return names.intersection((p.agent, p.name) for p in hidden)
 
 
-def _subjects(inventory: Inventory) -> Mapping[Key, Skill | Plugin]:
-    found: dict[Key, Skill | Plugin] = {Key(plugin.agent, plugin.name): plugin for plugin in inventory.plugins.values()}
+def _subjects(inventory: Inventory) -> Mapping[ProfileKey, Skill | Plugin]:
+    found: dict[ProfileKey, Skill | Plugin] = {
+        ProfileKey(plugin.agent, plugin.name): plugin for plugin in inventory.plugins.values()
+    }
     contested = _contested(inventory)
     # Of several copies from one place, the one that is there counts, or else the one parked last.
     for skill in sorted(
@@ -136,7 +138,7 @@ def _has_switch(placement: Placement) -> bool:
     return is_switchable(placement) and placement.state is not State.REJECTED
 
 
-def _key(workspace: Workspace, placement: Placement) -> Key:
+def _key(workspace: Workspace, placement: Placement) -> ProfileKey:
     source, root = placement.source, placement.source.root
     if source.plugin or not placement.path or not root:
         folder = ""  # a plugin's folder changes with its version
@@ -145,7 +147,9 @@ def _key(workspace: Workspace, placement: Placement) -> Key:
     else:
         folder = _portable(workspace, root)
     place = f"{folder}/{parking.original(placement.entry)}".replace(os.sep, "/").strip("/")
-    return Key(placement.agent, placement.name, PLUGIN + source.plugin if source.plugin else source.kind.value, place)
+    return ProfileKey(
+        placement.agent, placement.name, PLUGIN_SOURCE + source.plugin if source.plugin else source.kind.value, place
+    )
 
 
 def _portable(workspace: Workspace, folder: str) -> str:
@@ -155,31 +159,33 @@ def _portable(workspace: Workspace, folder: str) -> str:
     return "/".join(filter(None, parts)) or "."
 
 
-def _state(inventory: Inventory, key: Key, subject: Skill | Plugin) -> Target:
+def _state(inventory: Inventory, key: ProfileKey, subject: Skill | Plugin) -> Target:
     if isinstance(subject, Plugin):
         return Target.ON if subject.on else Target.OFF
     return current_target(inventory, subject, key.agent)
 
 
-def _pairs(first: Collection[Key], second: Collection[Key]) -> Mapping[Key, Key]:
+def _pairs(first: Collection[ProfileKey], second: Collection[ProfileKey]) -> Mapping[ProfileKey, ProfileKey]:
     """A skill that is kept in another folder is still the same one, unless namesakes leave a doubt."""
     pairs = {key: key for key in first if key in second}
     left, right = (_by_name(key for key in side if key not in pairs) for side in (first, second))
     return pairs | {keys[0]: right[name][0] for name, keys in left.items() if len(keys) == len(right[name]) == 1}
 
 
-def _by_name(keys: Iterable[Key]) -> Mapping[Key, list[Key]]:
+def _by_name(keys: Iterable[ProfileKey]) -> Mapping[ProfileKey, list[ProfileKey]]:
     found = defaultdict(list)
     for key in keys:
         found[key._replace(place="")].append(key)
     return found
 
 
-def _goes_with_plugin(key: Key, wanted: Mapping[Key, Target]) -> bool:
+def _goes_with_plugin(key: ProfileKey, wanted: Mapping[ProfileKey, Target]) -> bool:
     return (plugin := key.plugin) is not None and wanted.get(plugin) is Target.OFF
 
 
-def _wishes(inventory: Inventory, profile: Profile, local: bool, here: Callable[[Key], bool | None]) -> list[Wish]:
+def _wishes(
+    inventory: Inventory, profile: Profile, local: bool, here: Callable[[ProfileKey], bool | None]
+) -> list[Wish]:
     """Only for what differs. A plan keeps the rest as it is, even where a skill or plugin that returns would not.
 
     `local` takes the profile's states for its project. `here` says how far a wish reaches, and None leaves it out.
@@ -188,7 +194,7 @@ def _wishes(inventory: Inventory, profile: Profile, local: bool, here: Callable[
     pairs = _pairs(_general(profile), subjects)
     wanted = {found: profile.state(key._replace(here=local)) or Target.ON for key, found in pairs.items()}
     outvoted = {subjects[found] for key, found in pairs.items() if key._replace(here=True) in profile.states}
-    differing: dict[Skill | Plugin, list[Key]] = defaultdict(list)
+    differing: dict[Skill | Plugin, list[ProfileKey]] = defaultdict(list)
     staying_on = {subject for key, subject in subjects.items() if wanted.get(key) is not Target.OFF}
     for key, state in wanted.items():
         if (
@@ -209,7 +215,7 @@ def _wishes(inventory: Inventory, profile: Profile, local: bool, here: Callable[
     return wishes
 
 
-def _missing_notes(inventory: Inventory, missing: Sequence[Key]) -> Iterator[str]:
+def _missing_notes(inventory: Inventory, missing: Sequence[ProfileKey]) -> Iterator[str]:
     present = {agent.id for agent in inventory.present}
     if names := list(dict.fromkeys(key.label for key in missing if key.agent in present)):
         yield f"In the profile, but missing or not loaded here: {some(names)}."
@@ -219,7 +225,7 @@ def _missing_notes(inventory: Inventory, missing: Sequence[Key]) -> Iterator[str
 
 
 def _unknown_notes(
-    subjects: Mapping[Key, Skill | Plugin], known: Iterable[Key], unknown: Iterable[Key]
+    subjects: Mapping[ProfileKey, Skill | Plugin], known: Iterable[ProfileKey], unknown: Iterable[ProfileKey]
 ) -> Iterator[str]:
     left = {subjects[key] for key in unknown}
     partly = left & {subjects[key] for key in known}

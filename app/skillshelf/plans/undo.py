@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skillshelf.analysis.projects import names_of
-from skillshelf.plans.comebacks import judged_in, with_intents
+from skillshelf.formats import editing
+from skillshelf.formats.jsonc import value_at
+from skillshelf.model import parking
+from skillshelf.model.disk import Kind, is_within
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.keys import key_of
+from skillshelf.model.plan import Change, Edit, Intent, Move, Plan, Rewrite, Skipped, Target
+from skillshelf.plans.came_back import judged_in, with_intents
 from skillshelf.plans.history import History
-from skillshelf.plans.returns import Returns
-from skillshelf.plans.simulation import Simulation
-from skillshelf.plans.surroundings import Surroundings
-from skillshelf.plans.wishes import label, level_of, most_visible, own_level
-from skillshelf.skills import editing, parking
-from skillshelf.skills.change import Change, Rewrite
-from skillshelf.skills.disk import Kind, is_within
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.jsonc import value_at
-from skillshelf.skills.keys import key_of
-from skillshelf.skills.plan import Edit, Intent, Move, Plan, Skipped, Target
+from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.requests import label, level_of, most_visible, own_level
+from skillshelf.plans.switching.simulation import Simulation
+from skillshelf.plans.switching.unparking import Returns
 
 
 def plan_undo(inventory: Inventory, history: History, number: int | None = None) -> Plan:

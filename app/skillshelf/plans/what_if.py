@@ -5,15 +5,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
+from skillshelf.disk.planned import PlannedDisk
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.choices import Staged
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.plan import Plan
 from skillshelf.plans.descriptions import redescribed
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Budget, Wish
-from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.plan import Plan
-from skillshelf.skills.planned_disk import PlannedDisk
-from skillshelf.skills.staged import Staged
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Budget, Wish
 
 _GONE = "It is no longer on disk."
 

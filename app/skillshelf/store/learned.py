@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from skillshelf.skills.agent import Agent, Loadout
-from skillshelf.skills.disk import ancestors
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.logs import ChangedSince, Learner, Logs, SentCatalog
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import ancestors
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.logs import ChangedSince, Learner, Logs, SentCatalog
 from skillshelf.store.stored import MalformedError, Stored, StoredFile
 
 _CLOCK_SLACK = 3600  # a catalog dated further ahead would hide every later one

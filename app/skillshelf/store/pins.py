@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from skillshelf.plans.fit.goal import Pin
+from skillshelf.model.choices import Pin
 from skillshelf.store import version_1
 from skillshelf.store.stored import Stored, StoredFile
 

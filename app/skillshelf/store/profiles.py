@@ -7,13 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from skillshelf.skills.agent import Problem, children_or_problem
-from skillshelf.skills.disk import Disk, Reader
-from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.keys import short_id
-from skillshelf.skills.plan import Target
-from skillshelf.skills.profile import SIZE_LIMIT, Profile, parse_profile, profile_file, profile_name
+from skillshelf.model.choices import Profile
+from skillshelf.model.disk import Disk, Reader
+from skillshelf.model.errors import RefusalError, UnreadableError
+from skillshelf.model.keys import short_id
+from skillshelf.model.loadout import Problem, children_or_problem
+from skillshelf.model.plan import Target
 from skillshelf.store.data_folder import locked, write_private
+from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_file, profile_name
 
 _STAMP = "%Y-%m-%d_%H.%M.%S.%f"
 

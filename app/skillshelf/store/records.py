@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from skillshelf.model.errors import RefusalError, UnreadableError
+from skillshelf.model.loadout import Problem
+from skillshelf.model.plan import Change
 from skillshelf.plans.history import History
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.change import Change
-from skillshelf.skills.errors import RefusalError, UnreadableError
 from skillshelf.store import version_1
 from skillshelf.store.data_folder import write_private
 from skillshelf.store.stored import plain

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.staged import Staged
+from skillshelf.model.choices import Staged
+from skillshelf.model.inventory import Inventory
 from skillshelf.store import version_1
 from skillshelf.store.stored import Stored, StoredFile
 

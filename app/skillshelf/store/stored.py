@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 from skillshelf.store.data_folder import locked, write_private
 
 

@@ -7,8 +7,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.log_files import read_lines
+from skillshelf.disk.log_files import read_lines
+from skillshelf.model.errors import RefusalError
 from skillshelf.store.data_folder import write_private
 from skillshelf.store.stored import MalformedError
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.keys import short_id
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.keys import short_id
 from skillshelf.store.stored import Stored, StoredFile
 
 FolderKind = Literal["projects", "extra"]

@@ -4,12 +4,11 @@ import os
 from typing import Any
 
 from skillshelf.agents import known_agents
-from skillshelf.skills import parking
-from skillshelf.skills.disk import is_within
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.keys import SkillKey, short_id
-from skillshelf.skills.plan import Intent, Move, Target
-from skillshelf.skills.scope import EVERYWHERE, Scope
+from skillshelf.model import parking
+from skillshelf.model.disk import is_within
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, short_id
+from skillshelf.model.plan import Intent, Move, Target
 
 
 def place_key(place: str, agent: str) -> SkillKey:

@@ -10,10 +10,10 @@ from fastapi.responses import HTMLResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from skillshelf.analysis.view import Choice
+from skillshelf.actions.shelf import Shelf
+from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
 from skillshelf.resources import STATIC
-from skillshelf.shelf import Shelf
-from skillshelf.skills.errors import RefusalError
 from skillshelf.web import pages
 from skillshelf.web.first_scan import FirstScan, StillScanningError
 from skillshelf.web.guards import Guards

@@ -4,10 +4,10 @@ import gc
 import logging
 import threading
 
+from skillshelf.actions.shelf import Shelf
 from skillshelf.analysis.duplicates import find_duplicates
 from skillshelf.analysis.findings.report import inventory_report
-from skillshelf.analysis.view import Choice
-from skillshelf.shelf import Shelf
+from skillshelf.model.choices import Choice
 from skillshelf.web.rendering import environment
 
 STEPS = ("Reading your skills", "Checking them", "Looking for duplicates")

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 from skillshelf.store.data_folder import write_private
 from skillshelf.web.rendering import environment
 

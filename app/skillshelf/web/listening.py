@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 
 DEFAULT_PORT = 7545
 _PORTS_TRIED = 10

@@ -10,9 +10,9 @@ from markupsafe import Markup
 
 from skillshelf.actions.changing import Consent, Outcome, other_effects
 from skillshelf.actions.session import Session
-from skillshelf.analysis.view import Choice, parse_window
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
+from skillshelf.model.choices import Choice, parse_window
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Skill
 from skillshelf.web.first_scan import StillScanningError
 from skillshelf.web.rendering import environment
 

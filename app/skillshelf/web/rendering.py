@@ -5,9 +5,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skillshelf.analysis import budget
 from skillshelf.analysis.invisible import reveal
+from skillshelf.model import wording
+from skillshelf.model.placement import State
 from skillshelf.resources import STATIC, TEMPLATES
-from skillshelf.skills import wording
-from skillshelf.skills.placement import State
 
 
 @cache

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 
 import uvicorn
 
-from skillshelf.analysis.view import Choice
-from skillshelf.index.log_follower import LogFollower
+from skillshelf.actions.shelf import Shelf
 from skillshelf.index.watcher import Watcher
-from skillshelf.shelf import Shelf
+from skillshelf.model.choices import Choice
 from skillshelf.store.data_folder import write_private
+from skillshelf.usage.logbook import LogFollower
 from skillshelf.web.app import create_app
 from skillshelf.web.guards import load_token
 from skillshelf.web.listening import AlreadyRunningError, listening

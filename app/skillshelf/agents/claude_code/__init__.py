@@ -3,9 +3,9 @@
 from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout, load
 from skillshelf.agents.claude_code.places import AGENT_ID, config_folder
-from skillshelf.skills.agent import Agent
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Workspace
 
 
 class ClaudeCode(Agent):

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.placement import Placement, SourceKind, State
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.checks import Advice
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class _ClaudeAdvice(Advice):

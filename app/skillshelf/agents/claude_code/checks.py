@@ -12,12 +12,11 @@ from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER
 from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
 from skillshelf.agents.claude_code.settings import read_settings
-from skillshelf.skills.agent import Loadout, Problem
-from skillshelf.skills.checks import Checks, Installation
-from skillshelf.skills.disk import Disk, Kind, is_within, join
-from skillshelf.skills.placement import Placement
-from skillshelf.skills.wording import count
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks, Installation
+from skillshelf.model.disk import Disk, Kind, is_within, join
+from skillshelf.model.loadout import Loadout, Problem, Workspace
+from skillshelf.model.placement import Placement
+from skillshelf.model.wording import count
 
 _MARKET = "pack"
 

@@ -7,10 +7,10 @@ from skillshelf.agents.claude_code.folders import Folders, Found
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_contents import PluginContents
 from skillshelf.agents.claude_code.plugins import Plugin
-from skillshelf.skills.collation import collated
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.workspace import Workspace
+from skillshelf.formats.collation import collated
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Source, SourceKind
 
 
 def skill_sources(disk: Disk, places: Places, workspace: Workspace) -> list[Source]:

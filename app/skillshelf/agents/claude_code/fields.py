@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from skillshelf.agents.claude_code.cleaning import clean
 from skillshelf.agents.claude_code.frontmatter import read_frontmatter
 from skillshelf.agents.claude_code.javascript import cut, to_string, trim
-from skillshelf.skills.disk import Reader
+from skillshelf.model.disk import Reader
 
 _LARGEST_LOADED = 1_000_000  # bytes; the client's own limit
 _HEADING = re.compile(r"#+\s+(.+)")

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from skillshelf.agents.claude_code.client import BuiltIn
-from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.placement import Placement, SourceKind, State
-from skillshelf.skills.wording import DAY
+from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.model.placement import Placement, SourceKind, State
+from skillshelf.model.wording import DAY
 
 _NEWLINE = 1
 _HALF_LIFE = 7 * DAY

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from skillshelf.agents.claude_code.fields import FIELDS, Fields
 from skillshelf.agents.claude_code.places import AGENT_ID
-from skillshelf.skills import parking
-from skillshelf.skills.agent import Problem, children_or_problem
-from skillshelf.skills.collation import collated
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Placement, Source, State
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.formats.collation import collated
+from skillshelf.model import parking
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem, children_or_problem
+from skillshelf.model.placement import Placement, Source, State
 
 _NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 _COMMAND_DEPTH = 32

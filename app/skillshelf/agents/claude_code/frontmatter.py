@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from skillshelf.skills.fences import join_escaped_pairs
-from skillshelf.skills.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
+from skillshelf.formats.frontmatter import join_escaped_pairs
+from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 
 _OPENING = re.compile(r"---\s*\n")
 _KEY_AND_VALUE = re.compile(r"([A-Za-z_-]+):\s+(.+)")

@@ -3,9 +3,9 @@
 import json
 from typing import Any, NoReturn
 
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind
-from skillshelf.skills.errors import UnreadableError
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem
 
 
 def parse_object(content: bytes) -> dict[str, Any]:

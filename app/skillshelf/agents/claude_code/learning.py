@@ -12,11 +12,11 @@ from skillshelf.agents.claude_code.fitting import width
 from skillshelf.agents.claude_code.lessons import AccountSkill, Lessons, synced_files
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.windows import set_model
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.disk import Kind, join
-from skillshelf.skills.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
-from skillshelf.skills.placement import SourceKind
-from skillshelf.skills.wording import count
+from skillshelf.model.disk import Kind, join
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
+from skillshelf.model.placement import SourceKind
+from skillshelf.model.wording import count
 
 _DEFAULT_CAP = 1536
 

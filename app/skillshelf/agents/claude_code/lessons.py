@@ -8,11 +8,11 @@ from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
 from skillshelf.agents.claude_code.places import AGENT_ID
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.logs import RecentModels
-from skillshelf.skills.placement import Placement, Source, SourceKind, fileless
-from skillshelf.skills.walk import skill_files
+from skillshelf.disk.walk import skill_files
+from skillshelf.model.disk import Disk
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.logs import RecentModels
+from skillshelf.model.placement import Placement, Source, SourceKind, fileless
 
 _ACCOUNT = Source(SourceKind.SYNCED, "From your account")
 

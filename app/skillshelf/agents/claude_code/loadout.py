@@ -15,12 +15,11 @@ from skillshelf.agents.claude_code.places import AGENT_ID, Places, find_places
 from skillshelf.agents.claude_code.plugins import Plugin, Plugins
 from skillshelf.agents.claude_code.settings import Settings, read_settings
 from skillshelf.agents.claude_code.state_file import ClientState, read_state
-from skillshelf.skills.agent import Loadout, Problem
-from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.logs import usual_model
-from skillshelf.skills.placement import LISTED, Placement
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Loadout, Problem, Workspace
+from skillshelf.model.logs import usual_model
+from skillshelf.model.placement import LISTED, Placement
 
 
 @dataclass(frozen=True, kw_only=True)

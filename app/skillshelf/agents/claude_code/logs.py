@@ -7,9 +7,9 @@ from typing import Any
 from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.json_files import sequence
 from skillshelf.agents.claude_code.places import config_folder
-from skillshelf.skills.disk import join
-from skillshelf.skills.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
 
 # Anchored, because a prompt or a tool's result can quote the tag.
 _TYPED = re.compile(r"\s*(?:<command-message>[^<]*</command-message>\s*)?<command-name>/([^<\n]{1,256})</command-name>")

@@ -10,10 +10,10 @@ from skillshelf.agents.claude_code.javascript import cut
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
 from skillshelf.agents.claude_code.settings import Settings
-from skillshelf.skills.disk import join
-from skillshelf.skills.placement import ENABLED, Placement, Source, SourceKind, State, fileless
-from skillshelf.skills.walk import SKILL_FILE
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import ENABLED, Placement, Source, SourceKind, State, fileless
 
 SYNCED_FOLDER = "synced"
 BUILT_IN = Source(SourceKind.BUILT_IN, "Built in")

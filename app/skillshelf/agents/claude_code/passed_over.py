@@ -7,10 +7,10 @@ from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin
-from skillshelf.skills.disk import Disk, Kind, is_within, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Placement, Source, SourceKind, State
-from skillshelf.skills.walk import BULKY, SKILL_FILE, skill_files
+from skillshelf.disk.walk import BULKY, SKILL_FILE, skill_files
+from skillshelf.model.disk import Disk, Kind, is_within, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.placement import Placement, Source, SourceKind, State
 
 _SYNCED = "Skills from claude.ai load only with a signed-in account, which cannot be seen on disk."
 _NESTED = "It is nested too deep. Claude Code reads only skills/NAME/SKILL.md."

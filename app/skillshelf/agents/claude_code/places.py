@@ -4,9 +4,9 @@ import os
 import sys
 from typing import NamedTuple
 
-from skillshelf.skills.disk import Disk, Kind, ancestors, join
-from skillshelf.skills.repositories import main_checkout
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.git import main_checkout
+from skillshelf.model.disk import Disk, Kind, ancestors, join
+from skillshelf.model.loadout import Workspace
 
 AGENT_ID = "claude-code"
 _MANAGED = {

@@ -10,10 +10,10 @@ from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_n
 from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin, listed_paths
-from skillshelf.skills import parking
-from skillshelf.skills.disk import Kind, is_within, join
-from skillshelf.skills.placement import Source, fileless
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model import parking
+from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.placement import Source, fileless
 
 
 class PluginContents:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code import plugin_validity as validity
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind, join
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Problem
 
 META_FOLDER = ".claude-plugin"
 

@@ -10,10 +10,10 @@ from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER, NO_MARKETPLACE, PluginRecords
 from skillshelf.agents.claude_code.plugin_validity import listing_fault, manifest_fault
 from skillshelf.agents.claude_code.settings import Settings
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import SourceKind
-from skillshelf.skills.repositories import main_checkout, repository_of
+from skillshelf.disk.git import main_checkout, repository_of
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.placement import SourceKind
 
 
 class Plugin(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.frontmatter import read_frontmatter
 from skillshelf.agents.claude_code.javascript import to_string
-from skillshelf.skills.disk import Disk, Reader
-from skillshelf.skills.powers import PowerReader, Powers
+from skillshelf.model.checks import PowerReader, Powers
+from skillshelf.model.disk import Disk, Reader
 
 # A mark that follows any other character, as in `#REF!` or `x`, is prose. U+FEFF is white space to JavaScript.
 _INLINE = re.compile(r"(?<![^\s\ufeff])!`([^`]+)`")

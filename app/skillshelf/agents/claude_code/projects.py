@@ -2,9 +2,9 @@ from collections.abc import Iterable
 
 from skillshelf.agents.claude_code.places import find_places
 from skillshelf.agents.claude_code.state_file import read_state
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.projects import ProjectRecords
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.projects import ProjectRecords
 
 
 class ClaudeProjects(ProjectRecords):

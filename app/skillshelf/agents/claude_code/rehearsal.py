@@ -4,11 +4,11 @@ from bisect import bisect_left, insort
 from collections.abc import Collection
 
 from skillshelf.agents.claude_code.fitting import rank, whole_entry
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Target
-from skillshelf.skills.rehearsal import Claim, Rehearsal
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.fit_model import Claim, Rehearsal
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Target
 
 
 class ClaudeRehearsal(Rehearsal):

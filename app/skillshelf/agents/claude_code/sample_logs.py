@@ -8,11 +8,11 @@ from typing import Any
 
 from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.logs import PART as TRANSCRIPTS
-from skillshelf.skills.catalog import Entry
-from skillshelf.skills.disk import join
-from skillshelf.skills.placement import State
-from skillshelf.skills.sample_logs import Conversation, SampleLogs
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.catalog import Entry
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.logs import Conversation, SampleLogs
+from skillshelf.model.placement import State
 
 _FILLER = "A stand-in, as long as the text that is built into the client. "
 

@@ -7,8 +7,8 @@ from typing import Any
 from skillshelf.agents.claude_code.javascript import to_string
 from skillshelf.agents.claude_code.json_files import is_number, mapping, read_object
 from skillshelf.agents.claude_code.places import Places
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.loadout import Problem
 
 OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 _PERMISSION_MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_object
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind, Reader
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.jsonc import texts_in
+from skillshelf.formats.jsonc import texts_in
+from skillshelf.model.disk import Disk, Kind, Reader
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem
 
 
 class ClientState(NamedTuple):

@@ -13,15 +13,15 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import listed_paths
 from skillshelf.agents.claude_code.state_file import read_servers
 from skillshelf.agents.claude_code.windows import FIXED_BUDGET
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.disk import Kind, is_within, join
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.jsonc import value_at
-from skillshelf.skills.placement import Placement, SourceKind
-from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.repositories import scope_of
-from skillshelf.skills.scope import EVERYWHERE
-from skillshelf.skills.switches import Mention, Plugin, Switches
+from skillshelf.disk.git import scope_of
+from skillshelf.formats.jsonc import value_at
+from skillshelf.model.catalog import Window
+from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.keys import EVERYWHERE
+from skillshelf.model.placement import Placement, SourceKind
+from skillshelf.model.plan import Edit, Target
+from skillshelf.model.switches import Mention, Plugin, Switches
 
 _VALUES = {
     Target.ON: "on",

@@ -5,8 +5,8 @@ import math
 from skillshelf.agents.claude_code.client import CLIENT, LONG_WINDOW_MARK, Family
 from skillshelf.agents.claude_code.fields import is_true
 from skillshelf.agents.claude_code.settings import Settings
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.wording import window_label
+from skillshelf.model.catalog import Window
+from skillshelf.model.wording import window_label
 
 SHORT, LONG = 200_000, 1_000_000
 FIXED_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"

@@ -3,9 +3,9 @@
 from skillshelf.agents.codex.client import CLIENT
 from skillshelf.agents.codex.loadout import CodexLoadout, load
 from skillshelf.agents.codex.places import AGENT_ID, codex_home
-from skillshelf.skills.agent import Agent
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Workspace
 
 
 class Codex(Agent):

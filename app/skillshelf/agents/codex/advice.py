@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.policy import Policy, policy_of
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.catalog import Catalog, Entry
-from skillshelf.skills.disk import Kind
-from skillshelf.skills.placement import Placement, SourceKind, State
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.checks import Advice
+from skillshelf.model.disk import Kind
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class _CodexAdvice(Advice):

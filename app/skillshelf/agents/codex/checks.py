@@ -1,12 +1,10 @@
 from typing import ClassVar
 
 from skillshelf.agents.codex.places import codex_home
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.checks import Checks, Rejections
-from skillshelf.skills.disk import join
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.placement import Placement
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks, Fault, Rejections
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.placement import Placement
 
 
 class CodexChecks(Checks):

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 from skillshelf.agents.codex import places
 from skillshelf.agents.codex.config_file import Table, read_config_file
 from skillshelf.agents.codex.lessons import Lessons
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.repositories import main_checkout, repository_of
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.git import main_checkout, repository_of
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Problem, Workspace
 
 MODE_SETTING = ("features", "omit_skill_descriptions")
 

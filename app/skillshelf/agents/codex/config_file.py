@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind
-from skillshelf.skills.editing import toml_text
-from skillshelf.skills.errors import UnreadableError
+from skillshelf.formats import toml_text
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem
 
 Table = dict[str, Any]
 _Rule = tuple[Callable[[Any], bool], str]

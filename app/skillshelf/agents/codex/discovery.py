@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.walk import Walk, steps
-from skillshelf.skills import parking
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import SourceKind
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model import parking
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Problem
+from skillshelf.model.placement import SourceKind
 
 _NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.BUILT_IN)  # the client rewrites these folders
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skillshelf.agents.codex.typed_yaml import as_map, as_text, parse_fields, parse_value
-from skillshelf.skills.disk import Reader
-from skillshelf.skills.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.model.disk import Reader
 
 NAME_LIMIT = 64
 _SPACE = r"[^\S\x1c-\x1f]"  # Python's idea of white space is wider than the client's

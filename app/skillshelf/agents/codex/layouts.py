@@ -9,9 +9,9 @@ from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_c
 from skillshelf.agents.codex.lessons import Lessons, intro_key
 from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
-from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.disk import ancestors, join
-from skillshelf.skills.placement import Placement, SourceKind, State
+from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.model.disk import ancestors, join
+from skillshelf.model.placement import Placement, SourceKind, State
 
 _KIND_ORDER = {
     SourceKind.BUILT_IN: 0,

@@ -9,9 +9,9 @@ from skillshelf.agents.codex.lessons import AccountSkill, Lessons, intro_key
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.logs import split_line
 from skillshelf.agents.codex.windows import CHARACTERS
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.logs import ChangedSince, Learner, SentCatalog, usual_model, with_model
-from skillshelf.skills.wording import count
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, usual_model, with_model
+from skillshelf.model.wording import count
 
 _NEARLY_FULL = 0.9
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex.places import AGENT_ID
-from skillshelf.skills.logs import RecentModels
-from skillshelf.skills.placement import Placement, Source, SourceKind, fileless
+from skillshelf.model.logs import RecentModels
+from skillshelf.model.placement import Placement, Source, SourceKind, fileless
 
 _ACCOUNT = Source(SourceKind.SYNCED, "From your account")
 

@@ -15,12 +15,11 @@ from skillshelf.agents.codex.plugins import Plugin, find_plugins
 from skillshelf.agents.codex.roots import Root, find_roots
 from skillshelf.agents.codex.states import States
 from skillshelf.agents.codex.walk import Skipped, Walk
-from skillshelf.skills.agent import Loadout, Problem
-from skillshelf.skills.catalog import Catalog, Window
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.placement import LISTED, Placement, SourceKind
-from skillshelf.skills.walk import SKILL_FILE
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.catalog import Catalog, Window
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Loadout, Problem, Workspace
+from skillshelf.model.placement import LISTED, Placement, SourceKind
 
 _UNPACKED_MARK = ".codex-system-skills.marker"
 

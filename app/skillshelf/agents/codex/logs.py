@@ -7,10 +7,10 @@ from typing import Any
 
 from skillshelf.agents.codex.layouts import LIST_HEADING
 from skillshelf.agents.codex.places import codex_home
-from skillshelf.skills.disk import join
-from skillshelf.skills.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
-from skillshelf.skills.walk import SKILL_FILE
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.logs import Context, Described, Event, Logs, SentCatalog, SentEntry, Use, moment_of, text_of
 
 _TYPED = re.compile(r"<skill>\n<name>([^\n]{1,256})</name>\n<path>([^\n\0]{1,4096})</path>")
 _ALIAS = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)

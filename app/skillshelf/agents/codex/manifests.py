@@ -4,8 +4,8 @@ import json
 import os
 from typing import NamedTuple
 
-from skillshelf.skills.disk import Disk, Kind, Reader, join
-from skillshelf.skills.errors import UnreadableError
+from skillshelf.model.disk import Disk, Kind, Reader, join
+from skillshelf.model.errors import UnreadableError
 
 _FOLDERS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")  # the first that holds a manifest counts
 _FILE = "plugin.json"

@@ -7,10 +7,10 @@ from skillshelf.agents.codex.places import AGENT_ID
 from skillshelf.agents.codex.plugins import Plugin
 from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.walk import Skipped
-from skillshelf.skills import parking
-from skillshelf.skills.disk import Disk, is_within, join
-from skillshelf.skills.placement import Placement, Source, SourceKind, State
-from skillshelf.skills.walk import DEPTH_LIMIT, skill_files
+from skillshelf.disk.walk import DEPTH_LIMIT, skill_files
+from skillshelf.model import parking
+from skillshelf.model.disk import Disk, is_within, join
+from skillshelf.model.placement import Placement, Source, SourceKind, State
 
 _OUTSIDE = "It is not in a folder that the plugin loads skills from."
 _STALE = "It is in a cached plugin version that is not the one in use."

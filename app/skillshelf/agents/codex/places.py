@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from skillshelf.skills.disk import Disk, Kind, ancestors, join
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk, Kind, ancestors, join
+from skillshelf.model.loadout import Workspace
 
 AGENT_ID = "codex"
 CONFIG_FILE = "config.toml"

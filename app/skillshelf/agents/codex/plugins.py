@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from skillshelf.agents.codex.config import Config
 from skillshelf.agents.codex.manifests import Manifest, find_manifest
 from skillshelf.agents.codex.places import plugin_cache
-from skillshelf.skills.agent import Problem, children_or_problem
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Problem, Workspace, children_or_problem
+from skillshelf.model.placement import Source, SourceKind
 
 _MIGRATED_COMMANDS = os.path.join(".codex-plugin", "migrated-command-skills")
 _VERSION_NAME = re.compile(r"[A-Za-z0-9._+-]+")

@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from skillshelf.agents.codex.typed_yaml import as_list, as_map, as_text, parse_fields
-from skillshelf.skills.disk import Disk, Kind, Reader, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.fences import is_null
-from skillshelf.skills.yaml_tree import InvalidYamlError, Plain
+from skillshelf.formats.frontmatter import is_null
+from skillshelf.formats.yaml_tree import InvalidYamlError, Plain
+from skillshelf.model.disk import Disk, Kind, Reader, join
+from skillshelf.model.errors import UnreadableError
 
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _PRODUCTS = ("codex", "CODEX", "chatgpt", "CHATGPT", "atlas", "ATLAS")

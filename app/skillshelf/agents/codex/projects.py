@@ -2,9 +2,9 @@ from collections.abc import Iterable
 
 from skillshelf.agents.codex.config_file import read_config_file
 from skillshelf.agents.codex.places import user_config
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.projects import ProjectRecords
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.projects import ProjectRecords
 
 
 class CodexProjects(ProjectRecords):

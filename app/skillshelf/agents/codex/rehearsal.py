@@ -7,11 +7,11 @@ from skillshelf.agents.codex.fitting import Line, character_cost, token_cost
 from skillshelf.agents.codex.layouts import Listing
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Target
-from skillshelf.skills.rehearsal import Claim, Rehearsal
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.fit_model import Claim, Rehearsal
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Target
 
 
 class CodexRehearsal(Rehearsal):

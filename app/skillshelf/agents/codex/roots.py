@@ -7,9 +7,9 @@ from typing import NamedTuple
 from skillshelf.agents.codex import places
 from skillshelf.agents.codex.config import Config
 from skillshelf.agents.codex.plugins import Plugin
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Source, SourceKind
 
 
 class Root(NamedTuple):

@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from skillshelf.agents.codex.config import Layer
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Workspace
 
 
 class Rule(NamedTuple):

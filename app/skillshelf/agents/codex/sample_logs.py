@@ -5,9 +5,9 @@ from typing import Any
 
 from skillshelf.agents.codex.client import CLIENT
 from skillshelf.agents.codex.logs import PART as ROLLOUTS
-from skillshelf.skills.disk import join
-from skillshelf.skills.sample_logs import Conversation, SampleLogs
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.logs import Conversation, SampleLogs
 
 
 class SampleRollouts(SampleLogs):

@@ -11,11 +11,11 @@ from skillshelf.agents.codex.places import AGENT_ID
 from skillshelf.agents.codex.policy import Policy, policy_of
 from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.rules import Rules
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.placement import Placement, SourceKind, State, fileless
-from skillshelf.skills.walk import SKILL_FILE
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.disk import Disk
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Placement, SourceKind, State, fileless
 
 DESCRIPTION_CAP = 1024
 _PREFIXED_NAME_LIMIT = 129

@@ -10,14 +10,14 @@ from skillshelf.agents.codex.config import MODE_SETTING
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.places import AGENT_ID, codex_home
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.disk import Kind, join
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.jsonc import read_jsonc
-from skillshelf.skills.placement import Placement, SourceKind
-from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.formats.jsonc import read_jsonc
+from skillshelf.model.catalog import Window
+from skillshelf.model.disk import Kind, join
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import Placement, SourceKind
+from skillshelf.model.plan import Edit, Target
+from skillshelf.model.switches import ON_OR_OFF, Plugin, Switches
 
 _RULES = ("skills", "config")
 _EXTRAS = (

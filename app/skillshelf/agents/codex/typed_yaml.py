@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from skillshelf.skills.fences import is_null, refuse_controls
-from skillshelf.skills.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.formats.frontmatter import is_null, refuse_controls
+from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
 
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _LEADING_MARK = re.compile("^\ufeff", re.MULTILINE)  # the client skips a byte-order mark, but counts it as indentation

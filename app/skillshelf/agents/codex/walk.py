@@ -5,11 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillshelf.skills import parking
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, Kind, is_within, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.walk import BULKY, SKILL_FILE
+from skillshelf.disk.walk import BULKY, SKILL_FILE
+from skillshelf.model import parking
+from skillshelf.model.disk import Disk, Kind, is_within, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem
 
 DEPTH_LIMIT = 6
 FOLDER_LIMIT = 2_000

@@ -4,9 +4,9 @@ import re
 
 from skillshelf.agents.codex.client import CLIENT, Family
 from skillshelf.agents.codex.config import Config
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.logs import usual_model
-from skillshelf.skills.wording import window_label
+from skillshelf.model.catalog import Window
+from skillshelf.model.logs import usual_model
+from skillshelf.model.wording import window_label
 
 SHORT, LONG = 200_000, 1_000_000
 TOKENS, CHARACTERS = "tokens", "characters"

@@ -2,9 +2,9 @@
 
 from skillshelf.agents.copilot.loadout import BUILT_INS, load
 from skillshelf.agents.copilot.places import AGENT_ID, config_folder
-from skillshelf.skills.agent import Agent, Loadout
-from skillshelf.skills.disk import Disk, Kind
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.loadout import Loadout, Workspace
 
 
 class Copilot(Agent):

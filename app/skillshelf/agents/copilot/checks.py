@@ -1,10 +1,9 @@
 from typing import ClassVar
 
 from skillshelf.agents.copilot.places import config_folder
-from skillshelf.skills.checks import Checks, Rejections
-from skillshelf.skills.disk import join
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks, Fault, Rejections
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
 
 
 class CopilotChecks(Checks):

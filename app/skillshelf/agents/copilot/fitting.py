@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from skillshelf.skills.catalog import Catalog, Entry, Window
-from skillshelf.skills.placement import State
-from skillshelf.skills.xml_entries import HEAD, TAIL, any_window
+from skillshelf.formats.xml_catalog import HEAD, TAIL, any_window
+from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.model.placement import State
 
 BUDGET = 15_000
 BUDGET_VARIABLE = "SKILL_CHAR_BUDGET"

@@ -9,14 +9,13 @@ from typing import Any
 from skillshelf.agents.copilot.fitting import budget_window, fit
 from skillshelf.agents.copilot.places import AGENT_ID, Root, command_roots, settings_file, skill_roots
 from skillshelf.agents.copilot.reading import COMMAND, SKILL, name_fault
-from skillshelf.skills.catalog import Entry
-from skillshelf.skills.disk import Disk, is_within
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import ENABLED, Placement, SourceKind, State
-from skillshelf.skills.scan import Reach, Scanner, shadowed
-from skillshelf.skills.workspace import Workspace
-from skillshelf.skills.xml_entries import BuiltIns, escaped, xml_entry
+from skillshelf.disk.scan import FixedLoadout, Reach, Scanner, shadowed
+from skillshelf.formats.jsonc import read_jsonc, strings_at
+from skillshelf.formats.xml_catalog import BuiltIns, escaped, xml_entry
+from skillshelf.model.catalog import Entry
+from skillshelf.model.disk import Disk, is_within
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import ENABLED, Placement, SourceKind, State
 
 BUILT_INS = BuiltIns.beside(__file__)
 _REACH = Reach(inside_skills=False)

@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.scan import project_folders
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.scan import project_folders
+from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Problem, Workspace
+from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "copilot"
 

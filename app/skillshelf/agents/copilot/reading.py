@@ -5,12 +5,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from skillshelf.skills.disk import Reader
-from skillshelf.skills.fences import NO_FRONTMATTER, as_boolean, is_null, is_text, split_fences, strict_fields
-from skillshelf.skills.placement import State
-from skillshelf.skills.scan import Reading, rejected
-from skillshelf.skills.xml_entries import length
-from skillshelf.skills.yaml_tree import InvalidYamlError
+from skillshelf.disk.scan import Reading, rejected
+from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_fences, strict_fields
+from skillshelf.formats.xml_catalog import length
+from skillshelf.formats.yaml_tree import InvalidYamlError
+from skillshelf.model.checks import NO_FRONTMATTER
+from skillshelf.model.disk import Reader
+from skillshelf.model.placement import State
 
 NAME_LIMIT, DESCRIPTION_LIMIT = 64, 1024
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")

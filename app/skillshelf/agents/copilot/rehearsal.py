@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.rehearsal import NOTHING, Claim, Rehearsal
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.fit_model import NOTHING, Claim, Rehearsal
+from skillshelf.model.loadout import Loadout
 
 
 class CopilotRehearsal(Rehearsal):

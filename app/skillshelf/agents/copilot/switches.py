@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from skillshelf.agents.copilot.places import config_folder, settings_file
-from skillshelf.skills.disk import join
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import Placement
-from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.switches import ON_OR_OFF, Switches
+from skillshelf.disk.scan import FixedLoadout
+from skillshelf.model.disk import join
+from skillshelf.model.placement import Placement
+from skillshelf.model.plan import Edit, Target
+from skillshelf.model.switches import ON_OR_OFF, Switches
 
 
 class CopilotSwitches(Switches[FixedLoadout]):

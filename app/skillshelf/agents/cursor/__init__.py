@@ -1,9 +1,9 @@
 """Cursor: an inventory of the folders that its documentation names. Its catalog is not known."""
 
 from skillshelf.agents.cursor.loadout import AGENT_ID, load
-from skillshelf.skills.agent import Agent, Loadout
-from skillshelf.skills.disk import Disk, Kind, join
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.loadout import Loadout, Workspace
 
 
 class Cursor(Agent):

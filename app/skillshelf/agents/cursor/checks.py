@@ -1,7 +1,7 @@
 import os
 
-from skillshelf.skills.checks import Checks
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks
+from skillshelf.model.loadout import Workspace
 
 
 class CursorChecks(Checks):

@@ -2,15 +2,14 @@
 
 import os
 
-from skillshelf.skills.catalog import Catalog, Window
-from skillshelf.skills.disk import Disk, Reader
-from skillshelf.skills.fences import as_boolean, is_null, is_text, split_fences, strict_fields
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import Source, SourceKind, State
-from skillshelf.skills.scan import Reach, Reading, Scanner
-from skillshelf.skills.walk import BULKY
-from skillshelf.skills.workspace import Workspace
-from skillshelf.skills.yaml_tree import InvalidYamlError
+from skillshelf.disk.scan import FixedLoadout, Reach, Reading, Scanner
+from skillshelf.disk.walk import BULKY
+from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_fences, strict_fields
+from skillshelf.formats.yaml_tree import InvalidYamlError
+from skillshelf.model.catalog import Catalog, Window
+from skillshelf.model.disk import Disk, Reader
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Source, SourceKind, State
 
 AGENT_ID = "cursor"
 _WINDOW = Window("", None, "inventory only", None, "characters", 4, "Cursor's catalog and budget are not published.")

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.switches import Switches
+from skillshelf.disk.scan import FixedLoadout
+from skillshelf.model.switches import Switches
 
 
 class CursorSwitches(Switches[FixedLoadout]):

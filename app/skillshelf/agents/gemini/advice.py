@@ -1,8 +1,8 @@
 """The client's own causes for a skill that is not shown, and the setting or field behind each."""
 
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.placement import Placement, SourceKind, State
+from skillshelf.model.checks import Advice
+from skillshelf.model.loadout import Loadout
+from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class _GeminiAdvice(Advice):

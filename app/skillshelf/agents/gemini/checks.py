@@ -1,9 +1,8 @@
 from skillshelf.agents.gemini.places import config_folder
-from skillshelf.skills.agent import Loadout
-from skillshelf.skills.checks import Checks
-from skillshelf.skills.disk import join
-from skillshelf.skills.placement import Placement
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.placement import Placement
 
 
 class GeminiChecks(Checks):

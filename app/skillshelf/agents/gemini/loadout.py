@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from skillshelf.agents.gemini.places import AGENT_ID, extension_sources, skill_sources
 from skillshelf.agents.gemini.reading import SKILL
 from skillshelf.agents.gemini.settings import Settings, read_settings
-from skillshelf.skills.catalog import Entry
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import Placement, SourceKind, State
-from skillshelf.skills.scan import Reach, Scanner, shadowed
-from skillshelf.skills.workspace import Workspace
-from skillshelf.skills.xml_entries import BuiltIns, unlimited_catalog, xml_entry
+from skillshelf.disk.scan import FixedLoadout, Reach, Scanner, shadowed
+from skillshelf.formats.xml_catalog import BuiltIns, unlimited_catalog, xml_entry
+from skillshelf.model.catalog import Entry
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Placement, SourceKind, State
 
 BUILT_INS = BuiltIns.beside(__file__)
 _REACH = Reach(depth=1, skipped=frozenset({"node_modules"}))

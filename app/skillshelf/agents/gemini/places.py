@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Iterator
 
-from skillshelf.skills.disk import Kind, join
-from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.scan import Scanner
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.scan import Scanner
+from skillshelf.formats.jsonc import read_jsonc, strings_at
+from skillshelf.model.disk import Kind, join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "gemini"
 _SYSTEM = {"darwin": ("Library", "Application Support", "GeminiCli"), "win32": ("ProgramData", "gemini-cli")}

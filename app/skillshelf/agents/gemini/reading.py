@@ -4,10 +4,11 @@ import codecs
 import re
 from itertools import takewhile
 
-from skillshelf.skills.disk import Reader
-from skillshelf.skills.fences import NO_FRONTMATTER, js_yaml_texts, split_fences
-from skillshelf.skills.scan import Reading, rejected
-from skillshelf.skills.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.disk.scan import Reading, rejected
+from skillshelf.formats.frontmatter import js_yaml_texts, split_fences
+from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.model.checks import NO_FRONTMATTER
+from skillshelf.model.disk import Reader
 
 _NOT_IN_NAMES = re.compile(r'[:\\/<>*?"|]')
 _WANTED = re.compile(r"([ \t]*)(name|description)[ \t]*:(.*)", re.IGNORECASE | re.DOTALL)

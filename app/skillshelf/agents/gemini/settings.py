@@ -4,11 +4,10 @@ import os
 from typing import Any, NamedTuple
 
 from skillshelf.agents.gemini.places import config_folder, settings_file, system_settings_files
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk, is_within, join
-from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
-from skillshelf.skills.placement import SourceKind
-from skillshelf.skills.workspace import Workspace
+from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.model.disk import Disk, is_within, join
+from skillshelf.model.loadout import Problem, Workspace
+from skillshelf.model.placement import SourceKind
 
 _TRUST = {"TRUST_FOLDER": True, "TRUST_PARENT": True, "DO_NOT_TRUST": False}
 

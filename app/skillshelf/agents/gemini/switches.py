@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, rule_path, settings_file
-from skillshelf.skills.disk import Kind, is_within, join
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.jsonc import read_jsonc, strings_at
-from skillshelf.skills.placement import Placement, SourceKind
-from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.scan import Scanner
-from skillshelf.skills.scope import EVERYWHERE, Scope
-from skillshelf.skills.switches import ON_OR_OFF, Plugin, Switches
+from skillshelf.disk.scan import FixedLoadout, Scanner
+from skillshelf.formats.jsonc import read_jsonc, strings_at
+from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.keys import EVERYWHERE, Scope
+from skillshelf.model.placement import Placement, SourceKind
+from skillshelf.model.plan import Edit, Target
+from skillshelf.model.switches import ON_OR_OFF, Plugin, Switches
 
 _DISABLED = ("skills", "disabled")
 

@@ -1,7 +1,7 @@
 from skillshelf.agents.opencode.places import config_folders
-from skillshelf.skills.checks import Checks
-from skillshelf.skills.disk import join
-from skillshelf.skills.workspace import Workspace
+from skillshelf.model.checks import Checks
+from skillshelf.model.disk import join
+from skillshelf.model.loadout import Workspace
 
 
 class OpenCodeChecks(Checks):

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from skillshelf.agents.opencode.places import AGENT_ID, skill_roots
 from skillshelf.agents.opencode.reading import SKILL
 from skillshelf.agents.opencode.settings import Settings, read_settings
-from skillshelf.skills.catalog import Entry
-from skillshelf.skills.collation import collated
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.placement import ENABLED, Placement, SourceKind, State
-from skillshelf.skills.scan import Reach, Scanner, shadowed
-from skillshelf.skills.wording import count
-from skillshelf.skills.workspace import Workspace
-from skillshelf.skills.xml_entries import BuiltIns, escaped, length, unlimited_catalog, xml_entry
+from skillshelf.disk.scan import FixedLoadout, Reach, Scanner, shadowed
+from skillshelf.formats.collation import collated
+from skillshelf.formats.xml_catalog import BuiltIns, escaped, length, unlimited_catalog, xml_entry
+from skillshelf.model.catalog import Entry
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import ENABLED, Placement, SourceKind, State
+from skillshelf.model.wording import count
 
 BUILT_INS = BuiltIns.beside(__file__)
 _VARIES = "Where several paths lead to one name, the one that OpenCode lists changes from run to run."

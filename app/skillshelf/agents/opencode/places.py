@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillshelf.skills.disk import Disk, join
-from skillshelf.skills.placement import Source, SourceKind
-from skillshelf.skills.scan import project_folders
-from skillshelf.skills.workspace import Workspace
+from skillshelf.disk.scan import project_folders
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "opencode"
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc")

@@ -2,11 +2,12 @@
 
 import re
 
-from skillshelf.skills.disk import Reader
-from skillshelf.skills.fences import NO_FRONTMATTER, js_yaml_texts
-from skillshelf.skills.placement import State
-from skillshelf.skills.scan import Reading, rejected
-from skillshelf.skills.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.disk.scan import Reading, rejected
+from skillshelf.formats.frontmatter import js_yaml_texts
+from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
+from skillshelf.model.checks import NO_FRONTMATTER
+from skillshelf.model.disk import Reader
+from skillshelf.model.placement import State
 
 _OPENING = re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?(?=\n)")
 _UNQUOTED_COLON = re.compile(r"""^([A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'])(?=.*:)(.*)""", re.MULTILINE)

@@ -4,10 +4,9 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from skillshelf.agents.opencode.places import config_files
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.jsonc import read_jsonc, strings_at, value_at
-from skillshelf.skills.workspace import Workspace
+from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Problem, Workspace
 
 
 class Rule(NamedTuple):

@@ -7,13 +7,13 @@ from typing import Any
 
 from skillshelf.agents.opencode.places import CONFIG_NAMES, config_files, config_folders
 from skillshelf.agents.opencode.settings import Settings, read_settings
-from skillshelf.skills.disk import Kind, is_within, join
-from skillshelf.skills.fixed_loadout import FixedLoadout
-from skillshelf.skills.jsonc import read_jsonc, value_at
-from skillshelf.skills.placement import Placement
-from skillshelf.skills.plan import Edit, Target
-from skillshelf.skills.scope import EVERYWHERE, Scope
-from skillshelf.skills.switches import ON_OR_OFF, Switches
+from skillshelf.disk.scan import FixedLoadout
+from skillshelf.formats.jsonc import read_jsonc, value_at
+from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.keys import EVERYWHERE, Scope
+from skillshelf.model.placement import Placement
+from skillshelf.model.plan import Edit, Target
+from skillshelf.model.switches import ON_OR_OFF, Switches
 
 # A map under "skill" would replace a bare action there, such as "ask". The second key matches the same tool.
 _TOOLS = ("skill", "skill*")

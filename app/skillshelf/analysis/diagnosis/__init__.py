@@ -4,8 +4,8 @@ from skillshelf.analysis.diagnosis.listed import diagnose_listed
 from skillshelf.analysis.diagnosis.result import Diagnosis
 from skillshelf.analysis.diagnosis.unlisted import diagnose_unlisted
 from skillshelf.analysis.view import View
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.inventory import Skill
+from skillshelf.model.checks import Advice
+from skillshelf.model.inventory import Skill
 
 
 def diagnose(view: View, skill: Skill) -> Diagnosis:

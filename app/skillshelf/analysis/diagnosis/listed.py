@@ -3,11 +3,11 @@
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis, Shortfall
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.view import View
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.catalog import Entry
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import WITH_TEXT, Placement, State
-from skillshelf.skills.wording import count
+from skillshelf.model.catalog import Entry
+from skillshelf.model.checks import Advice
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import WITH_TEXT, Placement, State
+from skillshelf.model.wording import count
 
 _NAMED = 3
 _BUDGET_HEADLINES = {

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from skillshelf.skills.catalog import Entry
+from skillshelf.model.catalog import Entry
 
 
 class Cause(StrEnum):

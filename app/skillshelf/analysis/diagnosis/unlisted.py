@@ -7,12 +7,10 @@ from skillshelf.analysis.findings.causes import CAUSES, Severity
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.findings.skill import Examiner
 from skillshelf.analysis.view import View
-from skillshelf.skills.advice import Advice
-from skillshelf.skills.checks import Checks
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import Placement, SourceKind, State
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.checks import Advice, Checks, Fault
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import Placement, SourceKind, State
 
 # The cause, its headline, and the fix where nothing more exact is known.
 _BY_STATE = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import SHINGLES, Sketch, overlap, unpack
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import UnreadableError
+from skillshelf.model.disk import Disk
+from skillshelf.model.errors import UnreadableError
 
 ALIKE = 0.9  # different products from one template reach 0.87
 SHORTEST = 20  # shingles; "Follow the steps below" is no sign of a copy

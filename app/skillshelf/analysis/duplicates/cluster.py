@@ -9,8 +9,8 @@ from skillshelf.analysis.duplicates.bodies import likeness
 from skillshelf.analysis.duplicates.differences import Diff, OtherFiles, compare_folders, compare_texts
 from skillshelf.analysis.duplicates.grouping import Kinship, bare_name
 from skillshelf.analysis.duplicates.keeping import Setting, Verdicts, judge, why_best
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import State
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import State
 
 
 class Advice(NamedTuple):

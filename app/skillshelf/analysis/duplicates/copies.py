@@ -9,11 +9,11 @@ from skillshelf.analysis.duplicates.grouping import Grouping
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.projects import Survey, names_of
 from skillshelf.analysis.view import View
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.keys import key_of
-from skillshelf.skills.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State
-from skillshelf.skills.plan import Target
-from skillshelf.skills.wording import DAY
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import key_of
+from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State
+from skillshelf.model.plan import Target
+from skillshelf.model.wording import DAY
 
 _WAYS_OFF = (SourceKind.PERSONAL, *IN_PROJECT)
 

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import as_text, digest
-from skillshelf.skills.disk import Disk, Kind, Reader, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.walk import BULKY, SKILL_FILE
+from skillshelf.disk.walk import BULKY, SKILL_FILE
+from skillshelf.model.disk import Disk, Kind, Reader, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Skill
 
 FILES_LIMIT = 2000
 LINES_LIMIT = 4000

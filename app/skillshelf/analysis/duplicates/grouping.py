@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from skillshelf.analysis.duplicates.bodies import SHORTEST, SkillText, alike_bodies, likeness
 from skillshelf.analysis.duplicates.sketch import SKETCH, overlap, words
-from skillshelf.skills.disk import Disk
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.placement import Placement, State
+from skillshelf.model.disk import Disk
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.placement import Placement, State
 
 NAMESAKE_BODY = 0.7
 NAMESAKE_DESCRIPTION = 0.8

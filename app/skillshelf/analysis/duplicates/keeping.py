@@ -9,11 +9,11 @@ from skillshelf.analysis.duplicates.bodies import SHORTEST
 from skillshelf.analysis.duplicates.copies import Copy, live
 from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import Grouping, bare_name
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.disk import Disk, ancestors
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import RANK, Placement, SourceKind, State
-from skillshelf.skills.wording import some
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.disk import Disk, ancestors
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import RANK, Placement, SourceKind, State
+from skillshelf.model.wording import some
 
 _IN_FULL = (State.DESCRIBED, State.LOADED)
 _IMPOSED = (SourceKind.MANAGED, SourceKind.SYNCED, SourceKind.BUILT_IN)

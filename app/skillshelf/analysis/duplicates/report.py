@@ -12,10 +12,10 @@ from skillshelf.analysis.duplicates.copies import describe_copies
 from skillshelf.analysis.duplicates.grouping import Group, Grouping, Kinship, bare_name, group_skills
 from skillshelf.analysis.duplicates.keeping import Setting, ranked
 from skillshelf.analysis.view import View
-from skillshelf.skills.catalog import Window
-from skillshelf.skills.history import UsageHistory
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.keys import short_id
+from skillshelf.model.catalog import Window
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import short_id
+from skillshelf.model.logs import UsageHistory
 
 _VIEWS_KEPT = 16
 

@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from skillshelf.skills.disk import Reader
+from skillshelf.model.disk import Reader
 
 SHINGLE_WORDS = 5
 SKETCH_SIZE = 64

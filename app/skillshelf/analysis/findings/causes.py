@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from skillshelf.skills.faults import Fault
+from skillshelf.model.checks import Fault
 
 _QUOTED = 100
 

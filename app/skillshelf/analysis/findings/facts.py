@@ -9,11 +9,9 @@ from skillshelf.analysis.findings.causes import quoted
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches
-from skillshelf.skills.checks import FIELD_DEFAULTS, TRIGGER_FIELD
-from skillshelf.skills.disk import Reader
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.limits import SKILL_FILE_LIMIT
-from skillshelf.skills.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader
 
 _KEPT = 2000  # characters of a name or description
 _FIELDS_KEPT = 100

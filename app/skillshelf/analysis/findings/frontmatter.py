@@ -4,9 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.findings.causes import quoted
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.fences import is_null
-from skillshelf.skills.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
+from skillshelf.formats.frontmatter import is_null
+from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
+from skillshelf.model.checks import Fault
 
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from skillshelf.analysis.findings.causes import CAUSES, quoted
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.placement import ENABLED, Placement
+from skillshelf.model.checks import Fault
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.placement import ENABLED, Placement
 
 UNPREDICTABLE = "What {} reads cannot be predicted."
 _NOT_A_LETTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nt]|[\W_]")

@@ -4,21 +4,22 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.accidents import is_misnamed_skill
 from skillshelf.analysis.findings.facts import is_skill_file
+from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
 from skillshelf.analysis.findings.skill import Examiner
-from skillshelf.analysis.view import Choice, View
-from skillshelf.skills.agent import Agent
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.checks import Checks
-from skillshelf.skills.disk import Disk, Kind, ancestors, is_within, join
-from skillshelf.skills.errors import RefusalError, UnreadableError
-from skillshelf.skills.inventory import Inventory
-from skillshelf.skills.walk import SKILL_FILE, skill_files
-from skillshelf.skills.wording import count
-from skillshelf.skills.workspace import Workspace
+from skillshelf.analysis.view import View
+from skillshelf.disk.walk import SKILL_FILE, skill_files
+from skillshelf.model.agent import Agent
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.checks import Checks
+from skillshelf.model.choices import Choice
+from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
+from skillshelf.model.errors import RefusalError, UnreadableError
+from skillshelf.model.inventory import Inventory
+from skillshelf.model.loadout import Workspace
+from skillshelf.model.wording import count
 
 _WINDOWS = (200_000, 1_000_000)
 

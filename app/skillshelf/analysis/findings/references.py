@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from skillshelf.skills.disk import Disk, Kind, Reader, is_within
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.limits import SKILL_FILE_LIMIT
+from skillshelf.model.checks import Fault
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within
+from skillshelf.model.errors import UnreadableError
 
 _KEPT = 200
 _NAMED = 3

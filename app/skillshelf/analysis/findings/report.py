@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 from skillshelf.analysis.findings.causes import CAUSES, Cause, Severity
 from skillshelf.analysis.findings.skill import Examiner, Finding
-from skillshelf.skills.agent import Problem
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.wording import count
+from skillshelf.model.checks import Fault
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.loadout import Problem
+from skillshelf.model.wording import count
 
 _SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
 _FAULT_RANK = {fault: rank for rank, fault in enumerate(Fault)}

@@ -4,8 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from skillshelf.skills.checks import Installation
-from skillshelf.skills.disk import Disk, Kind, Reader, T, ancestors, is_within, join
+from skillshelf.disk.planned import Plannable
+from skillshelf.model.checks import Installation
+from skillshelf.model.disk import Disk, Kind, Reader, T, ancestors, is_within, join
 
 # About as long as a real one, since some agents pay for each skill's path.
 _TOP = os.path.abspath(os.sep + "~sim")
@@ -13,7 +14,7 @@ HOME = join(_TOP, "user")
 PROJECT = join(HOME, "project")
 
 
-class SimulatedHome(Disk):
+class SimulatedHome(Plannable):
     def __init__(self, base: Disk, installations: Iterable[Installation]) -> None:
         super().__init__()
         self._base = base

@@ -4,20 +4,18 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.accidents import Accidents
 from skillshelf.analysis.findings.causes import CAUSES, Severity
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
+from skillshelf.analysis.findings.load_failures import Accidents
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
-from skillshelf.skills.checks import MANUAL_FIELD, Checks
-from skillshelf.skills.disk import Disk, Kind, ancestors, join
-from skillshelf.skills.errors import UnreadableError
-from skillshelf.skills.faults import Fault
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.limits import TooLargeError
-from skillshelf.skills.placement import ENABLED, Placement, State
-from skillshelf.skills.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
+from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
+from skillshelf.model.checks import MANUAL_FIELD, Checks, Fault
+from skillshelf.model.disk import Disk, Kind, ancestors, join
+from skillshelf.model.errors import TooLargeError, UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.placement import ENABLED, Placement, State
 
 _NOWHERE = (Kind.MISSING, Kind.LINK)
 _ACTIVE = ENABLED - {State.SHADOWED}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skillshelf.analysis.findings.causes import quoted
-from skillshelf.skills.faults import Fault
+from skillshelf.model.checks import Fault
 
 _NAME_LIMIT = 64
 _DESCRIPTION_LIMIT = 1024

@@ -7,7 +7,7 @@ from skillshelf.analysis.budget import outcome, split, verdict
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
-from skillshelf.skills.catalog import Catalog
+from skillshelf.model.catalog import Catalog
 
 _LABELS = {
     "budget": "Budget",

@@ -2,7 +2,7 @@ import click
 
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.skills.placement import State
+from skillshelf.model.placement import State
 
 _STATES = {State.DESCRIBED: "full", State.SHORTENED: "shortened", State.NAME_ONLY: "name-only"}
 

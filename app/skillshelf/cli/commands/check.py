@@ -10,11 +10,11 @@ from skillshelf.agents import known_agents
 from skillshelf.analysis.findings.causes import Severity
 from skillshelf.analysis.findings.pack import PackCheck, check_pack, own_cost
 from skillshelf.analysis.findings.report import Report, inventory_report
-from skillshelf.analysis.view import Choice, View
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
-from skillshelf.index.memory import Readings
-from skillshelf.index.snapshot import Snapshot
+from skillshelf.disk.snapshot import Readings, Snapshot
+from skillshelf.model.choices import Choice
 
 _SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
 

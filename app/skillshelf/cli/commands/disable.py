@@ -4,7 +4,7 @@ import click
 
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.switching import run_switch, selection_options
-from skillshelf.skills.plan import Target
+from skillshelf.model.plan import Target
 
 _STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Target.MANUAL_ONLY}
 

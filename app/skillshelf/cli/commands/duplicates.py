@@ -10,8 +10,8 @@ from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import conclude, dry_run_option
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.wording import count
+from skillshelf.model.inventory import Skill
+from skillshelf.model.wording import count
 
 
 @click.command("duplicates")

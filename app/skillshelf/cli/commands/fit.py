@@ -10,12 +10,12 @@ from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import headline, outcome_json, warn_of_failures
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import LISTED
+from skillshelf.model.wording import count
 from skillshelf.plans.fit.planner import Fit
 from skillshelf.plans.fit.steps import Step, grouped
 from skillshelf.plans.fit.wording import budget_sentence, consequences, verdict
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.placement import LISTED
-from skillshelf.skills.wording import count
 
 _SHOWN = 8
 

@@ -4,7 +4,7 @@ from skillshelf.actions.switching import came_back
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import steps_json
-from skillshelf.plans.wording import moment, status
+from skillshelf.plans.history import moment, status
 
 
 @click.command("history")

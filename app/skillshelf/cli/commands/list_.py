@@ -1,7 +1,7 @@
 import click
 
 from skillshelf.analysis.rows import FILTERS, Query, select_rows
-from skillshelf.analysis.usage import no_use_seen
+from skillshelf.analysis.uses import no_use_seen
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 

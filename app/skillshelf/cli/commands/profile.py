@@ -17,7 +17,7 @@ from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import conclude, dry_run_option
 from skillshelf.plans.profiles import compare
-from skillshelf.skills.profile import profile_file
+from skillshelf.store.profile_file import profile_file
 
 
 @click.group("profile", cls=Group)

@@ -3,7 +3,7 @@ import click
 from skillshelf.actions.projects import project_budgets
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say_json, say_table
-from skillshelf.skills.catalog import Catalog
+from skillshelf.model.catalog import Catalog
 
 
 @click.command("projects")

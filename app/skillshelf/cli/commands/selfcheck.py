@@ -1,10 +1,10 @@
 import click
 
-from skillshelf.analysis.self_check import SelfCheck
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.skills.logs import Learner
-from skillshelf.skills.wording import ago
+from skillshelf.model.logs import Learner
+from skillshelf.model.wording import ago
+from skillshelf.usage.self_check import SelfCheck
 
 _LINES = 10
 

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skillshelf.analysis.view import Choice
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say
+from skillshelf.model.choices import Choice
 
 if TYPE_CHECKING:
-    from skillshelf.shelf import Shelf
+    from skillshelf.actions.shelf import Shelf
 
 
 def _or_demo(real: Callable[..., None]) -> Callable[..., None]:

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from skillshelf.actions.switching import find_skill
-from skillshelf.analysis.usage import no_use_seen
-from skillshelf.analysis.usage_report import DAYS_LIMIT, Total, quiet_skills, report
+from skillshelf.analysis.uses import no_use_seen
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
-from skillshelf.skills.wording import count
+from skillshelf.model.wording import count
+from skillshelf.usage.report import DAYS_LIMIT, Total, quiet_skills, report
 
 _ROWS = 20
 

@@ -4,19 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.keys import SkillKey, key_of, short_id
-from skillshelf.skills.placement import RANK, State, is_switchable
-from skillshelf.skills.wording import count
-
-
-class Pin(NamedTuple):
-    name: str
-    keys: tuple[SkillKey, ...]  # of each way to the skill, so that it outlasts the loss of one
-
-    @property
-    def id(self) -> str:
-        return short_id(" ".join(key.id for key in self.keys))
+from skillshelf.model.choices import Pin
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import key_of
+from skillshelf.model.placement import RANK, State, is_switchable
+from skillshelf.model.wording import count
 
 
 class Goal(NamedTuple):

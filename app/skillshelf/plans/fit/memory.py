@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from skillshelf.analysis.view import View
+from skillshelf.model.inventory import Inventory
 from skillshelf.plans.fit.goal import Goal
 from skillshelf.plans.fit.planner import Fit, find_fit
-from skillshelf.skills.inventory import Inventory
 
 T = TypeVar("T")
 _KEPT = 16

@@ -5,20 +5,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from skillshelf.analysis.view import View
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.fit_model import Rehearsal
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Plan, Target
+from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect, effect
+from skillshelf.plans.fit.candidates import Ladder, Tier
 from skillshelf.plans.fit.goal import Goal, states
-from skillshelf.plans.fit.ladder import Ladder, Tier
 from skillshelf.plans.fit.search import Search
 from skillshelf.plans.fit.steps import Step, steps_for
-from skillshelf.plans.switching import plan_wishes
-from skillshelf.plans.wishes import Budget, Wish, current_target, supported_targets
-from skillshelf.skills.catalog import Catalog
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.placement import State
-from skillshelf.skills.plan import Plan, Target
-from skillshelf.skills.rehearsal import Rehearsal
-from skillshelf.skills.wording import count
+from skillshelf.plans.switching.planner import plan_wishes
+from skillshelf.plans.switching.requests import Budget, Wish, current_target, supported_targets
 
 DESCRIBE, RAISE = "describe", "raise"  # the ids of the steps that are settings
 _ATTEMPTS = 8

@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
-from skillshelf.plans.fit.ladder import Rung
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.plan import Target
-from skillshelf.skills.rehearsal import Rehearsal
-from skillshelf.skills.switches import Plugin
+from skillshelf.model.fit_model import Rehearsal
+from skillshelf.model.inventory import Skill
+from skillshelf.model.plan import Target
+from skillshelf.model.switches import Plugin
+from skillshelf.plans.fit.candidates import Rung
 
 _ROUNDING = 2  # by how much two claims can differ and still be the same to the agent
 

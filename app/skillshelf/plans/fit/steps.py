@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from skillshelf.plans.fit.ladder import ORDER, Ladder, Rung, Tier
-from skillshelf.plans.wishes import Wish
-from skillshelf.skills.inventory import Skill
-from skillshelf.skills.plan import Target
-from skillshelf.skills.switches import Plugin
-from skillshelf.skills.wording import count
+from skillshelf.model.inventory import Skill
+from skillshelf.model.plan import Target
+from skillshelf.model.switches import Plugin
+from skillshelf.model.wording import count
+from skillshelf.plans.fit.candidates import ORDER, Ladder, Rung, Tier
+from skillshelf.plans.switching.requests import Wish
 
 _LOSSES = {
     Target.NAME_ONLY: "The model sees its name and no description, in every window.",

@@ -1,10 +1,10 @@
 """How a fit reads, on pages and on the command line alike."""
 
 from skillshelf.analysis.view import View
+from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect
-from skillshelf.plans.fit.ladder import Tier
+from skillshelf.plans.fit.candidates import Tier
 from skillshelf.plans.fit.planner import Fit
-from skillshelf.skills.wording import count
 
 
 def verdict(view: View, fit: Fit) -> str:

@@ -8,12 +8,12 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.fit import pinned
-from skillshelf.plans.fit.actions import Action, next_actions
+from skillshelf.actions.shelf import Shelf
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import State
 from skillshelf.plans.fit.goal import goal_for, read_by_agent, states
 from skillshelf.plans.fit.memory import Memory, both_ways
-from skillshelf.shelf import Shelf
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.placement import State
+from skillshelf.plans.fit.suggestions import Action, next_actions
 from skillshelf.web.layout import Section
 from skillshelf.web.page import CurrentPage, Page
 

@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.changing import Consent
 from skillshelf.actions.switching import came_back, keep_on, reapply, undo
-from skillshelf.plans.wording import moment, status
+from skillshelf.plans.history import moment, status
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page, Text
 

@@ -11,7 +11,7 @@ from skillshelf.actions.profiles import (
     store_profile,
 )
 from skillshelf.plans.profiles import NOW, compare
-from skillshelf.skills.profile import NAME_LIMIT, profile_file
+from skillshelf.store.profile_file import NAME_LIMIT, profile_file
 from skillshelf.web.download import download
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage, Text, confirmed

@@ -2,8 +2,8 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.projects import add_folder, project_budgets, remove_folder
-from skillshelf.skills.keys import short_id
-from skillshelf.skills.placement import SourceKind
+from skillshelf.model.keys import short_id
+from skillshelf.model.placement import SourceKind
 from skillshelf.store.user_folders import FolderKind
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage, Text

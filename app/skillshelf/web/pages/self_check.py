@@ -3,7 +3,7 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.skills.logs import Learner
+from skillshelf.model.logs import Learner
 from skillshelf.web.layout import Section
 from skillshelf.web.page import CurrentPage, Page
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.projects import Survey, names_of
 from skillshelf.analysis.rows import row_for
-from skillshelf.plans.wishes import current_target, level_of, supported_targets
-from skillshelf.skills.agent import Agent
-from skillshelf.skills.keys import key_of
-from skillshelf.skills.placement import ENABLED, State
-from skillshelf.skills.plan import Target
+from skillshelf.model.agent import Agent
+from skillshelf.model.keys import key_of
+from skillshelf.model.placement import ENABLED, State
+from skillshelf.model.plan import Target
+from skillshelf.plans.switching.requests import current_target, level_of, supported_targets
 from skillshelf.web.layout import Section
 from skillshelf.web.page import Page
 

@@ -4,9 +4,9 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, select_rows
-from skillshelf.analysis.usage import no_use_seen, sentence_case
+from skillshelf.analysis.uses import no_use_seen, sentence_case
 from skillshelf.analysis.view import View
-from skillshelf.skills.placement import State
+from skillshelf.model.placement import State
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 

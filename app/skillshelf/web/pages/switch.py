@@ -5,7 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.changing import Consent
 from skillshelf.actions.switching import keys_by_id, switch
-from skillshelf.skills.plan import Target
+from skillshelf.model.plan import Target
 from skillshelf.web.page import CurrentPage, Text, confirmed
 
 router = APIRouter()

@@ -2,7 +2,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.analysis.matching import CAVEAT, try_request
-from skillshelf.skills.errors import RefusalError
+from skillshelf.model.errors import RefusalError
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage
 

@@ -3,8 +3,8 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.usage import no_use_seen
-from skillshelf.analysis.usage_report import quiet_skills, report
+from skillshelf.analysis.uses import no_use_seen
+from skillshelf.usage.report import quiet_skills, report
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 

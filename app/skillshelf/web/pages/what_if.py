@@ -17,13 +17,13 @@ from skillshelf.actions.staging import (
 from skillshelf.actions.switching import keys_by_id
 from skillshelf.analysis.rows import Query, Row, select_rows
 from skillshelf.analysis.view import View
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.plan import Target
 from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line
 from skillshelf.plans.effect import effect
+from skillshelf.plans.switching.requests import supported_targets
 from skillshelf.plans.what_if import changed_lines, simulate
-from skillshelf.plans.wishes import supported_targets
-from skillshelf.skills.errors import RefusalError
-from skillshelf.skills.inventory import Inventory, Skill
-from skillshelf.skills.plan import Target
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page, Text, confirmed
 

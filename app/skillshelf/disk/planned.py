@@ -1,0 +1,96 @@
+"""The disk as it would be after some moves and writes."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+
+from skillshelf.formats import editing
+from skillshelf.model.disk import UNKNOWN, Disk, Kind, Reader, T, ancestors, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.plan import Move, Plan
+
+
+class Plannable(Disk):
+    """What every disk derives from, so that a plan can be laid over any."""
+
+    def after(self, plan: Plan) -> Disk:
+        writes = {
+            file: content
+            for file, edits in editing.by_file(plan.edits).items()
+            if (content := editing.edited(editing.content_of(self, file), edits)[0]) is not None
+        }
+        return PlannedDisk(self, plan.moves, writes)
+
+
+class PlannedDisk(Plannable):
+    """The moves must be independent: none starts where another ends. Stack two of these for moves that are not."""
+
+    def __init__(self, base: Disk, moves: Iterable[Move], writes: Mapping[str, bytes] | None = None) -> None:
+        super().__init__()
+        self._base = base
+        self._writes = writes or {}
+        # Where each path's content is on the base disk; None where it was moved away.
+        self._origins: dict[str, str | None] = {}
+        self._arrivals: dict[str, dict[str, Kind]] = defaultdict(dict)
+        self._departures: dict[str, set[str]] = defaultdict(set)
+        for source, destination in moves:
+            self._origins.setdefault(source, None)
+            self._origins[destination] = source
+            self._departures[os.path.dirname(source)].add(os.path.basename(source))
+            self._arrive(destination, base.own_kind(source))
+        for path in self._writes:
+            self._arrive(path, Kind.FILE)
+        self._touched = {folder for path in (*self._origins, *self._writes) for folder in ancestors(path)}
+
+    def _arrive(self, path: str, kind: Kind) -> None:
+        for step in ancestors(path):
+            if step != path and self._base.own_kind(step) is not Kind.MISSING:
+                return
+            folder, name = os.path.split(step)
+            self._arrivals[folder][name] = kind if step == path else Kind.FOLDER
+
+    def _origin(self, path: str) -> str | None:
+        if path not in self._origins:
+            folder, _, name = path.rpartition(os.sep)
+            above = self._origin(folder) if os.sep in folder else folder
+            self._origins[path] = path if above == folder else above and join(above, name)
+        return self._origins[path]
+
+    def _existing_origin(self, path: str) -> str:
+        if (origin := self._origin(path)) is None:
+            raise UnreadableError("It does not exist.")
+        return origin
+
+    def own_kind(self, path: str) -> Kind:
+        if path in self._writes:
+            return Kind.FILE
+        origin = self._origin(path)
+        kind = Kind.MISSING if origin is None else self._base.own_kind(origin)
+        return Kind.FOLDER if kind is Kind.MISSING and path in self._arrivals else kind
+
+    def own_children(self, path: str) -> Mapping[str, Kind]:
+        origin = self._origin(path)
+        found = self._base.own_children(origin) if origin and self._base.own_kind(origin) is Kind.FOLDER else {}
+        if path not in self._arrivals and path not in self._departures:
+            return found
+        gone = self._departures.get(path, ())
+        return {name: kind for name, kind in found.items() if name not in gone} | self._arrivals.get(path, {})
+
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
+        untouched = folder not in self._touched and self._origin(folder) == folder
+        return self._base.own_memo(folder, work, arguments) if untouched else UNKNOWN
+
+    def modified(self, file: str) -> float:
+        return self._base.modified(self._origin(file) or file)
+
+    def own_target(self, path: str) -> str:
+        return self._base.own_target(self._existing_origin(path))
+
+    def own_content(self, path: str) -> bytes:
+        return self._writes[path] if path in self._writes else self._base.own_content(self._existing_origin(path))
+
+    def own_reading(self, path: str, reader: Reader[T]) -> T:
+        if path in self._writes:
+            return reader.parse(self._writes[path])
+        return self._base.own_reading(self._existing_origin(path), reader)

@@ -1,0 +1,77 @@
+"""The few ways in which skillshelf looks at the real file system. None follows a link at the path's end."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Mapping
+
+from skillshelf.model.disk import Kind
+from skillshelf.model.errors import TooLargeError, UnreadableError
+
+# File times advance in ticks, so a second write within one tick can leave the stamp as it was.
+_TICK_NS = 12_000_000
+_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
+
+Listing = Mapping[str, Kind] | str  # a folder's entries, or why it cannot be listed
+
+
+def kind_of(path: str) -> Kind:
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return Kind.MISSING
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return Kind.LINK  # a junction, which installers use there in place of a link
+    return _KINDS.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL)
+
+
+def stamp_of(path: str) -> str | None:
+    """Changes whenever the file does. None while it is too fresh to tell."""
+    try:
+        status = os.lstat(path)
+    except OSError as error:
+        return f"error {error.errno}"
+    if 0 <= time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _TICK_NS:
+        return None
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def modified_of(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def target_of(path: str) -> str:
+    try:
+        return os.readlink(path).removeprefix("\\\\?\\")  # Windows' mark for a long path
+    except OSError:
+        return path
+
+
+def listing_of(path: str) -> Listing:
+    try:
+        with os.scandir(path) as entries:
+            return {entry.name: _entry_kind(entry) for entry in entries}
+    except OSError as error:
+        return f"The folder cannot be read: {error.strerror}."
+
+
+def _entry_kind(entry: os.DirEntry[str]) -> Kind:
+    if sys.platform == "win32":
+        return kind_of(entry.path)
+    if entry.is_symlink():
+        return Kind.LINK
+    return Kind.FOLDER if entry.is_dir() else Kind.FILE if entry.is_file() else Kind.SPECIAL
+
+
+def content_of(path: str, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if (size := os.fstat(file.fileno()).st_size) > limit:
+                raise TooLargeError(f"It has {size:,} bytes, over the limit of {limit:,}.")
+            return file.read(size)
+    except OSError as error:
+        raise UnreadableError(f"It cannot be read: {error.strerror}.") from error

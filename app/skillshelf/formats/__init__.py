@@ -1,0 +1,1 @@
+"""Frontmatter, YAML, JSON and TOML, read and edited as text."""

@@ -1,0 +1,121 @@
+"""What findings and a diagnosis need to know about one agent."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+from skillshelf.model.agent import Part
+from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.disk import Disk
+from skillshelf.model.loadout import Loadout, Problem, Workspace
+from skillshelf.model.placement import Placement
+
+# Common additions to the specification. `Checks.fields` says which agents know each.
+MANUAL_FIELD = "disable-model-invocation"
+TRIGGER_FIELD = "when_to_use"
+FIELD_DEFAULTS = {MANUAL_FIELD: "false", "user-invocable": "true"}
+
+
+class Fault(StrEnum):
+    """The values are what `check --json` prints."""
+
+    IGNORED_FILE = "ignored-file"
+    BROKEN_LINK = "broken-link"
+    UNREADABLE = "unreadable"
+    PAST_LIMIT = "past-limit"
+    FILE_NAME = "file-name"
+    ENCODING = "encoding"
+    NO_FRONTMATTER = "no-frontmatter"
+    DASHES = "dashes"
+    INVALID_YAML = "invalid-yaml"
+    YAML_SYNTAX_IN_TEXT = "yaml-syntax-in-text"
+    BYTE_ORDER_MARK = "byte-order-mark"
+    NO_DESCRIPTION = "no-description"
+    REJECTED = "rejected"
+    NOT_LOADED = "not-loaded"
+    LONG_DESCRIPTION = "long-description"
+    NO_NAME = "no-name"
+    LONG_NAME = "long-name"
+    NAME_FORM = "name-form"
+    NAME_DIFFERS = "name-differs"
+    COMPATIBILITY = "compatibility"
+    UNSHARED_FIELD = "unshared-field"
+    MISSING_REFERENCE = "missing-reference"
+    NO_TRIGGER = "no-trigger"
+    CHAINED_REFERENCE = "chained-reference"
+    LONG_BODY = "long-body"
+
+
+NO_FRONTMATTER = "It has no frontmatter. The first line must be ---, and a second such line must follow the fields."
+Rejections = Mapping[Fault, tuple[str, ...]]  # the words by which a rejected placement's reason names each fault
+
+
+@dataclass
+class Installation:
+    """What installing a pack adds to an empty home. The keys are paths relative to that home."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)  # with the pack's own manifests and settings
+    notes: list[str] = field(default_factory=list)
+
+
+class Checks(Part):
+    module = "checks"
+    fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
+    # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
+    rejections: ClassVar[Rejections] = {
+        Fault.ENCODING: (NO_FRONTMATTER,),
+        Fault.NO_FRONTMATTER: (NO_FRONTMATTER,),
+        Fault.INVALID_YAML: ("not valid YAML",),
+        Fault.NO_DESCRIPTION: ("no description", "description is not text"),
+        Fault.NO_NAME: ("no name", "name is not text"),
+    }
+
+    def personal_folder(self, workspace: Workspace) -> str:
+        """Where to put a skill for this agent alone. Every agent that has this part gives one."""
+        return ""
+
+    def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
+        """Whether a readable, rightly named file that does not load was meant to."""
+        return False
+
+    def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
+        """`skills` holds the pack's skill folders by name."""
+        root = os.path.relpath(self.personal_folder(Workspace(home, home)), home).replace(os.sep, "/")
+        return Installation(links={f"{root}/{name}": folder for name, folder in skills.items()})
+
+
+class Advice(Part):
+    """The defaults serve an agent that has no such module."""
+
+    module = "advice"
+
+    def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
+        """The entries that had their share of the budget before this one could have all of its own."""
+        return catalog.entries[: catalog.entries.index(entry)]
+
+    def sharing_rule(self, catalog: Catalog) -> str:
+        """A sentence on how the budget of an overfull catalog was shared out."""
+        return ""
+
+    def fix(self, loadout: Loadout, placement: Placement) -> str:
+        """For a placement that the agent's own rules or settings hold back; empty to leave it to the general advice."""
+        return ""
+
+
+class Powers(NamedTuple):
+    substitutions: Sequence[str]  # shell commands that run as the skill loads
+    hooks: Sequence[str]  # each as "event: what it runs"
+    tools: Sequence[str]  # pre-approved
+
+
+class PowerReader(Part, ABC):
+    module = "powers"
+
+    @abstractmethod
+    def read(self, disk: Disk, file: str) -> Powers:
+        """Raises `UnreadableError`."""

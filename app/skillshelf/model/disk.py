@@ -1,0 +1,147 @@
+"""A read-only view of the file system.
+
+Agents see files only through a `Disk`. So one discovery serves the real disk and the disk after a plan, and the
+index knows every path that a result depends on. Paths are absolute strings: pathlib is too slow for thousands of them.
+"""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from skillshelf.model.plan import Plan
+
+FILE_LIMIT = 8_000_000
+SKILL_FILE_LIMIT = 1_000_000  # bytes
+_LINK_HOPS = 40  # where Linux gives up too
+
+T = TypeVar("T", bound=tuple[Any, ...])
+Result = TypeVar("Result")
+UNKNOWN: Any = object()
+
+
+class Kind(Enum):
+    MISSING = "missing"
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "link"
+    SPECIAL = "special"  # a pipe, socket or device, which is never opened
+
+
+@dataclass(frozen=True, eq=False)
+class Reader(Generic[T]):
+    """A pure function of a file's bytes. The index keeps its result until the file changes.
+
+    `result` is a NamedTuple whose fields are JSON values.
+    """
+
+    name: str
+    result: type[T]
+    parse: Callable[[bytes], T]
+    limit: int = FILE_LIMIT
+    private: bool = False  # the result can hold secrets, so the index does not keep it
+
+
+def join(folder: str, name: str) -> str:
+    """`os.path.join` for one relative name, several times faster."""
+    return folder + name if folder.endswith(os.sep) else folder + os.sep + name
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(join(folder, ""))
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The path, then each folder above it."""
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+class Disk(ABC):
+    """The abstract methods take a path whose parent is already resolved, and follow no link."""
+
+    def __init__(self) -> None:
+        self._resolved: dict[str, str] = {}
+
+    @abstractmethod
+    def own_kind(self, path: str) -> Kind: ...
+
+    @abstractmethod
+    def own_children(self, path: str) -> Mapping[str, Kind]: ...
+
+    @abstractmethod
+    def own_target(self, path: str) -> str: ...
+
+    @abstractmethod
+    def own_content(self, path: str) -> bytes: ...
+
+    @abstractmethod
+    def own_reading(self, path: str, reader: Reader[T]) -> T: ...
+
+    @abstractmethod
+    def after(self, plan: "Plan") -> "Disk":
+        """As the plan would leave it."""
+
+    def modified(self, file: str) -> float:
+        """When a real file was last written; 0 if that is not known."""
+        return 0
+
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
+        """See `remembered`. `UNKNOWN` if this disk cannot answer from memory."""
+        return UNKNOWN
+
+    def remembered(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`work(disk, folder, *arguments)`, kept until something in that folder changes. The folder is a real path.
+
+        So a change costs the work for one skill, not for all. The work must be pure; if it looks outside the folder,
+        it is simply not kept.
+        """
+        result: Result = self.own_memo(folder, work, arguments)
+        return work(self, folder, *arguments) if result is UNKNOWN else result
+
+    def resolve(self, path: str, hops: int = 0) -> str:
+        """The real path, which need not exist. A link loop resolves to one of its links."""
+        if (known := self._resolved.get(path)) is not None:
+            return known
+        folder, _, name = path.rpartition(os.sep)
+        if os.altsep or folder not in self._resolved:  # the quick split is right only below a known folder
+            folder, name = os.path.split(path)
+        if folder == path:
+            return path
+        folder = self.resolve(folder, hops)
+        if name in ("", os.curdir, os.pardir):
+            return os.path.dirname(folder) if name == os.pardir else folder
+        real = join(folder, name)
+        if self.own_kind(real) is Kind.LINK and hops < _LINK_HOPS:
+            real = self.resolve(os.path.join(folder, self.own_target(real)), hops + 1)
+        self._resolved[path] = real
+        return real
+
+    def locate(self, path: str) -> str:
+        """Where the path's last part really is. Unlike `resolve`, this names a link and not its target."""
+        folder, name = os.path.split(path)
+        return join(self.resolve(folder), name)
+
+    def kind(self, path: str) -> Kind:
+        """What the path leads to; `LINK` only for a loop."""
+        return self.own_kind(self.resolve(path))
+
+    def is_link(self, path: str) -> bool:
+        return self.own_kind(self.locate(path)) is Kind.LINK
+
+    def children(self, path: str) -> Mapping[str, Kind]:
+        """A folder's entries, in no order; none if it is no folder. Raises `UnreadableError`."""
+        real = self.resolve(path)
+        return self.own_children(real) if self.own_kind(real) is Kind.FOLDER else {}
+
+    def content(self, path: str) -> bytes:
+        """A file's bytes, which the index never stores: settings can hold secrets. Raises `UnreadableError`."""
+        return self.own_content(self.resolve(path))
+
+    def read(self, path: str, reader: Reader[T]) -> T:
+        """Raises `UnreadableError`."""
+        return self.own_reading(self.resolve(path), reader)

@@ -1,0 +1,1 @@
+"""From switches that were asked for to a plan that does those and nothing else."""

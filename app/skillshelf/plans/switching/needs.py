@@ -1,0 +1,240 @@
+"""What needs a skill's folder where it is: a hook, the status line, a server, a plugin, a link or another skill."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from skillshelf.analysis.projects import Survey, is_settings, present_in
+from skillshelf.disk.git import Repositories
+from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
+from skillshelf.formats import editing
+from skillshelf.formats.jsonc import texts_in
+from skillshelf.model import parking
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within, join
+from skillshelf.model.errors import RefusalError, UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.loadout import children_or_problem
+from skillshelf.model.placement import is_switchable
+from skillshelf.model.plan import Move, Syntax
+from skillshelf.model.switches import Mention, Plugin, Switches
+from skillshelf.plans.switching.requests import waypoints
+
+_SCRIPT_LIMIT = 300_000  # bytes
+_SCRIPT_DEPTH = 2  # a hook's script can call another
+_WORD = re.compile(r"""(?:\\ |[^\s"'`;|&<>()\[\]=,*@]){1,400}""")
+_QUOTED = re.compile(r""""([^"\n]{1,400})"|'([^'\n]{1,400})'""")
+_JOINED = re.compile(r"""["']\s{0,3}[,/]\s{0,3}["']""")  # as in join(root, "skills", "pdf")
+_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%)(?=/)")
+_VARIABLE = re.compile(r"[$%][^/]*")
+
+
+class _Paths(NamedTuple):
+    words: list[str]
+
+
+def _paths_to_skills(content: bytes) -> _Paths:
+    text = content.decode(errors="replace")
+    lines = (line for line in text.split("\n") if "skills/" in line or "../" in line)
+    return _Paths(
+        sorted({word for line in lines for word in _WORD.findall(line) if "skills/" in word or "../" in word})
+    )
+
+
+_PATHS = Reader("paths to skills", _Paths, _paths_to_skills, SKILL_FILE_LIMIT)
+
+
+class Needs:
+    """Paths are found in text without running it, so one that a program works out is missed."""
+
+    def __init__(self, inventory: Inventory, survey: Survey) -> None:
+        self._inventory = inventory
+        self._survey = survey
+        self._home = inventory.workspace.home
+        self._shorten = inventory.workspace.shorten
+
+    def of(self, place: str) -> str:
+        """What would stop working without the place; empty if nothing was found."""
+        for plugin in self._in_place.get(place, ()):
+            if plugin.needed_by or self._inventory.switches(plugin.agent).plugin_extras(plugin):
+                return f"the plugin {plugin.name}"
+        linking = (skill for skill in self._linking.get(place, ()) if not is_within(skill.file, place))
+        return self._run_from.get(place) or next((f"a link in the skill {skill.name}" for skill in linking), "")
+
+    def referrers(self, place: str) -> list[Skill]:
+        """The other skills whose text points the model to files in it."""
+        disk, project = self._survey.projects.disk, self._inventory.workspace.project
+        return [
+            skill
+            for skill, folder, word in self._by_name.get(os.path.basename(place), ())
+            if not is_within(skill.file, place)
+            and any(place in waypoints(disk, path) for path in self._found(word, [folder, project, *self._tops(skill)]))
+        ]
+
+    def _tops(self, skill: Skill) -> list[str]:
+        return [os.path.dirname(p.source.root) for p in skill.placements if p.source.plugin and p.source.root]
+
+    @cached_property
+    def _in_place(self) -> Mapping[str, Sequence[Plugin]]:
+        found = defaultdict(list)
+        for plugin in self._inventory.plugins.values():
+            for place in waypoints(self._inventory.disk, plugin.folder):
+                found[place].append(plugin)
+        return found
+
+    @cached_property
+    def _skills(self) -> Sequence[Skill]:
+        """Those that are off too, as they are to work when they come back."""
+        return [
+            skill for skill in self._inventory.skills if skill.has_file and any(map(is_switchable, skill.placements))
+        ]
+
+    def _live_folder(self, skill: Skill) -> str:
+        return os.path.dirname(parking.unparked(self._inventory.disk, skill.placements))
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, Sequence[tuple[Skill, str, str]]]:
+        found = defaultdict(list)
+        for skill in self._skills:
+            try:
+                words = self._inventory.disk.own_reading(skill.file, _PATHS).words
+            except UnreadableError:
+                continue
+            for word in words:
+                for name in set(word.rstrip(".:").split("/")):
+                    found[name].append((skill, self._live_folder(skill), word))
+        return found
+
+    @cached_property
+    def _linking(self) -> Mapping[str, Sequence[Skill]]:
+        disk, found = self._inventory.disk, defaultdict(list)
+        for skill in self._skills:
+            folder, _, name = skill.file.rpartition(os.sep)
+            for inner, target in disk.remembered(folder, _links_in) if name == SKILL_FILE else ():
+                for place in waypoints(disk, os.path.join(self._live_folder(skill), inner, target)):
+                    found[place].append(skill)
+        return found
+
+    @cached_property
+    def _run_from(self) -> Mapping[str, str]:
+        """By place, the first thing that the agents run or read through it."""
+        disk, found = self._survey.projects.disk, dict[str, str]()
+        waiting = [(mention, bases, 0) for mention, bases in self._mentions()]
+        seen: set[tuple[str, tuple[str, ...]]] = set()
+        for (what, text), bases, depth in waiting:  # it grows on the way
+            for path in self._paths_in(text, list(bases)):
+                if (path, bases) in seen:
+                    continue
+                seen.add((path, bases))
+                found = dict.fromkeys(waypoints(disk, path), what) | found
+                if depth < _SCRIPT_DEPTH and not path.endswith(".md") and (script := _script(disk, path)):
+                    folder = os.path.dirname(disk.resolve(path))
+                    waiting.append((Mention(what, script), (folder, os.path.dirname(folder), *bases), depth + 1))
+        return dict(self._project_links()) | found
+
+    def _mentions(self) -> Iterator[tuple[Mention, tuple[str, ...]]]:
+        """Each with the folders from which its relative paths and variables may start."""
+        inventory, (projects, disk) = self._inventory, self._survey.projects
+        for switches in (inventory.switches(agent.id) for agent in inventory.present):
+            yield from ((mention, (projects[0],)) for mention in switches.mentions())
+            for file in switches.user_files():
+                yield from self._in_file(switches, file, projects[0])
+            for plugin in switches.plugins.values():
+                for file in present_in(disk, plugin.folder, switches.plugin_files):
+                    yield from self._in_file(switches, file, plugin.folder)
+        for project in projects:
+            for switches, folder, files, _ in self._survey.own(disk, project):
+                for file in files:
+                    yield from self._in_file(switches, file, folder)
+
+    def _in_file(self, switches: Switches[Any], path: str, base: str) -> Iterator[tuple[Mention, tuple[str, ...]]]:
+        disk = self._survey.projects.disk
+        for file in [join(path, name) for name in sorted(children_or_problem(disk, path, []))] or [path]:
+            if disk.kind(file) is not Kind.FILE:
+                continue
+            where, bases, text = self._shorten(file), (base, os.path.dirname(file)), _script(disk, file)
+            try:
+                syntax: Syntax = "toml" if file.endswith(".toml") else "jsonc"
+                values = editing.parse(file, syntax, disk.content(file)) if is_settings(file) else None
+            except (RefusalError, UnreadableError):
+                values = None  # it may be mended, so all of its text counts
+            if disk.resolve(file) != file:
+                yield Mention(f"the link {where}", file), bases
+            if values is None:
+                yield Mention(where, text), bases
+            for key, value in (values or {}).items():
+                for text in texts_in({key: value}, switches.inert_keys):
+                    yield Mention(f"“{key}” in {where}", text), bases
+
+    def _project_links(self) -> Iterator[tuple[str, str]]:
+        """A plan moves the links of its own project along with their target, but not those of the others."""
+        projects, disk = self._survey.projects
+        own = {root for *_, roots in self._survey.own(disk, projects[0]) for root in roots}
+        for root in sorted({r for p in projects[1:] for *_, roots in self._survey.own(disk, p) for r in roots} - own):
+            for name, kind in children_or_problem(disk, root, []).items():
+                for place in waypoints(disk, link := join(root, name)) if kind is Kind.LINK else ():
+                    yield place, f"the link {self._shorten(link)}"
+
+    def _paths_in(self, text: str, bases: list[str]) -> Iterator[str]:
+        """A folder that the text names is a base for what follows, as after `cd`."""
+        disk = self._survey.projects.disk
+        joined = _JOINED.sub("/", text)
+        quoted = (double or single for double, single in _QUOTED.findall(text))
+        whole = [] if "\n" in text else [text[:1000]]
+        for word in dict.fromkeys([*_WORD.findall(text), *_WORD.findall(joined), *quoted, *whole]):
+            for path in self._found(word, bases) if "/" in word or "\\" in word else ():
+                yield path
+                if disk.kind(path) is Kind.FOLDER and path not in bases and len(bases) < 8:
+                    bases.append(path)
+
+    def _found(self, word: str, bases: Sequence[str]) -> list[str]:
+        """The existing paths that a word may mean."""
+        word = word.replace("\\ ", " ").replace("\\", "/").rstrip(".:")
+        if home := _HOME.match(word):
+            meant = [self._home + word[home.end() :]]
+        else:
+            rest = _VARIABLE.sub("", word, count=1) if word.startswith(("$", "%")) else word
+            meant = [*([word] if os.path.isabs(word) else []), *(join(base, rest.lstrip("/")) for base in bases)]
+        disk = self._survey.projects.disk
+        return [path for path in map(os.path.normpath, meant) if disk.kind(path) is not Kind.MISSING]
+
+
+def _script(disk: Disk, path: str) -> str:
+    try:
+        return disk.read(path, _SCRIPT).words[0]
+    except UnreadableError:
+        return ""
+
+
+_SCRIPT = Reader(
+    "script", _Paths, lambda content: _Paths(["" if b"\0" in content else content.decode(errors="replace")]),
+    _SCRIPT_LIMIT, private=True,
+)  # fmt: skip
+
+
+def _links_in(disk: Disk, folder: str, inner: str = "") -> list[tuple[str, str]]:
+    """For each link in a skill, the subfolder that it is in and its target."""
+    found, path = [], join(folder, inner) if inner else folder
+    for name, kind in children_or_problem(disk, path, []).items():
+        if kind is Kind.LINK:
+            found.append((inner, disk.own_target(join(path, name))))
+        elif kind is Kind.FOLDER and name not in BULKY and inner.count(os.sep) < DEPTH_LIMIT:
+            found += _links_in(disk, folder, os.path.join(inner, name))
+    return found
+
+
+class Surroundings:
+    """For one plan, so that each question is asked once."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self.survey = Survey(inventory)
+        self.git = Repositories(inventory.disk, inventory.workspace.home)
+        self.needs = Needs(inventory, self.survey)
+
+    def obstacle(self, move: Move, installed: bool) -> str:
+        """Why a skill must stay in place; empty if it may be parked. An installed copy is the agent's, not git's."""
+        if need := self.needs.of(move.source):
+            return f"Its folder is needed by {need}"
+        return "" if installed else self.git.obstacle(*move)

@@ -1,0 +1,207 @@
+"""Turns wishes into one plan, which is simulated, and mended until it does what was asked and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from skillshelf.analysis.projects import names_of
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import EVERYWHERE, SkillKey, key_of, widest
+from skillshelf.model.placement import State
+from skillshelf.model.plan import Edit, Intent, Plan, Skipped, Target
+from skillshelf.model.switches import Plugin
+from skillshelf.model.wording import count, some
+from skillshelf.plans.switching.draft import Draft, Replaced
+from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.requests import (
+    SOFTER,
+    TURNS_ON,
+    Budget,
+    Wish,
+    current_target,
+    in_project,
+    label,
+    level,
+    level_of,
+    own_level,
+)
+from skillshelf.plans.switching.simulation import Simulation
+from skillshelf.plans.switching.steps import Steps, concerned
+
+_NAMED = 5  # how many causes or heirs are spelled out
+
+
+class AlreadySoError(RefusalError):
+    """What was asked for is already the case."""
+
+
+def plan_wishes(
+    inventory: Inventory,
+    wishes: Sequence[Wish],
+    budget: Budget | None = None,
+    title: str = "",
+    replaced: Replaced | None = None,
+    next_in: str = "",
+) -> Plan:
+    """A wish that cannot be met is skipped, with the reason; one that is already met adds no step.
+
+    Of two wishes for one skill, agent and project, the later counts. The plan may be empty.
+    `next_in` is a project whose own settings the caller goes on to plan.
+    """
+    wishes = list({(wish.subject, wish.agent, wish.here): _exact(inventory, wish) for wish in wishes}.values())
+    settings = _budget_edits(inventory, budget) if budget else []
+    around, names = Surroundings(inventory), names_of(inventory, (wish.subject for wish in wishes))
+    others = around.survey.others(names) if names else []
+    refused: dict[Wish, str] = {}
+    fixed: set[str] = set()
+    while True:  # each round that fails refuses a wish or fixes a path
+        draft = Draft(
+            inventory, [wish for wish in wishes if wish not in refused], around, others, fixed, replaced or {}
+        )
+        if not draft.refused:
+            simulation = draft.settle(settings)
+            if not draft.refused and not draft.must_stay:
+                break
+        if draft.must_stay:
+            fixed |= draft.must_stay
+        else:
+            refused |= draft.refused
+    if budget:
+        _check_budget(simulation.after, budget)
+    plan = draft.plan(settings)
+    active = {wish: steps for wish, steps in draft.steps.items() if steps.moves or steps.edits}
+    everywhere = around.survey.everywhere(names)
+    intents = dict.fromkeys(i for wish, steps in active.items() for i in _intents(inventory, everywhere, wish, steps))
+    exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, intents)
+    return replace(
+        plan,
+        title=title or _title(inventory, list(active) or wishes),
+        skipped=tuple(Skipped(wish.name, reason) for wish, reason in refused.items()),
+        notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active))),
+        cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
+        intents=tuple(intents),
+    )
+
+
+def plan_or_refuse(inventory: Inventory, wishes: Sequence[Wish], replaced: Replaced | None = None) -> Plan:
+    """For a switch that the user pressed, where a plan with nothing to do is a refusal."""
+    plan = plan_wishes(inventory, wishes, replaced=replaced)
+    if not plan.is_empty:
+        return plan
+    if not wishes:
+        raise RefusalError("No skill is selected.")
+    word = _word(wishes[0].target)
+    if not plan.skipped:
+        raise AlreadySoError(f"{wishes[0].name + ' is' if len(wishes) == 1 else 'They are all'} already {word}.")
+    causes = [f"{name} was not switched {'to ' * (word in SOFTER)}{word}. {why}" for name, why in plan.skipped[:_NAMED]]
+    if more := len(plan.skipped[_NAMED:]):
+        causes.append(f"{more:,} more were not switched either.")
+    raise RefusalError("\n".join(causes))
+
+
+def _exact(inventory: Inventory, wish: Wish) -> Wish:
+    """A skill that is off nowhere has no earlier state to return to."""
+    if wish.target is Target.BACK_ON and isinstance(skill := wish.subject, Skill):
+        levels = {level(inventory, p) for p in concerned(inventory, wish, skill) if p.state is not State.REJECTED}
+        return wish if Target.OFF in levels else wish._replace(target=Target.ON)
+    return wish
+
+
+def _intents(inventory: Inventory, everywhere: Inventory, wish: Wish, steps: Steps) -> Iterator[Intent]:
+    def intent(agent: str, key: SkillKey, target: Target, only_agent: bool = False) -> Intent:
+        reach = [scope for name, scope in steps.reach if name == agent] or [scope for _, scope in steps.reach]
+        scope = widest(reach)
+        before = level_of(everywhere, agent, key, own_level) if scope == EVERYWHERE else None
+        return Intent(
+            agent, key, scope, target, before or level_of(inventory, agent, key, own_level) or target, only_agent
+        )
+
+    subject, target = wish.subject, _word(wish.target)
+    if isinstance(subject, Plugin):
+        yield intent(subject.agent, subject.key, target)
+        for placement in inventory.loadout(subject.agent).placements if target is Target.ON else ():
+            if placement.source.plugin == subject.name and own_level(inventory, placement) is Target.ON:
+                yield intent(subject.agent, key_of(placement), Target.ON)
+        return
+    for placement in concerned(inventory, wish, subject):
+        yield intent(placement.agent, key_of(placement), target, bool(wish.agent))
+    yield from (intent(plugin.agent, plugin.key, Target.ON) for plugin in steps.plugins if target is not Target.OFF)
+    yield from (intent(placement.agent, key_of(placement), kept, True) for placement, kept in steps.held)
+
+
+def _wider_than_asked(inventory: Inventory, active: Mapping[Wish, Steps]) -> Iterator[str]:
+    shorten, project = inventory.workspace.shorten, inventory.workspace.project
+    for wish, steps in active.items():
+        for agent, scope in steps.reach if wish.here else ():
+            if scope.path != project:
+                title = inventory.agents[agent].title
+                yield f"{title} cannot have this in {shorten(project)} alone, so it holds {scope.phrase(shorten)}."
+
+
+def _exceptions(
+    inventory: Inventory, others: Sequence[Inventory], plan: Plan, intents: Iterable[Intent]
+) -> Iterator[str]:
+    """A project's own choice is the more exact one, so it stays, and is named."""
+    met = [i for i in intents if i.scope == EVERYWHERE and level_of(inventory.after(plan), i.agent, i.key) is i.target]
+    for other in others:
+        after, staying = other.after(plan), defaultdict(list)
+        for intent in met:
+            now = level_of(after, intent.agent, intent.key, level if intent.target is Target.OFF else own_level)
+            if now and now is not intent.target:
+                staying[now].append(label(after, intent.agent, intent.key))
+        for now, names in staying.items():
+            yield f"Still {now} {in_project(inventory, other)}, by the settings there: {some(names)}."
+
+
+def _word(target: Target) -> Target:
+    return Target.ON if target in TURNS_ON else target
+
+
+def _title(inventory: Inventory, wishes: Sequence[Wish]) -> str:
+    if not wishes:
+        return "Change the budget"
+    subjects = {wish.subject for wish in wishes}
+    whole = sum(isinstance(subject, Plugin) for subject in subjects)
+    counts = [count(n, noun) for n, noun in ((len(subjects) - whole, "skill"), (whole, "plugin")) if n]
+    what = wishes[0].name if len(subjects) == 1 else " and ".join(counts)
+    targets, agents = {_word(wish.target) for wish in wishes}, {wish.agent for wish in wishes}
+    if len(targets) > 1:
+        return f"Switch {what}"
+    target, agent = targets.pop(), wishes[0].agent
+    title = f"Switch {what} to {target}" if target in SOFTER else f"Switch {target} {what}"
+    title += f" in {inventory.agents[agent].title}" if agent and len(agents) == 1 else ""
+    return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in wishes))
+
+
+def _notes(simulation: Simulation, wishes: Mapping[Wish, Steps]) -> Iterator[str]:
+    inventory = simulation.before
+    if held := [placement.name for steps in wishes.values() for placement, _ in steps.held]:
+        yield f"These would have come on too, and are kept as they were: {some(held)}."
+    heirs = list(simulation.heirs())
+    for heir in heirs[:_NAMED]:
+        where = inventory.workspace.shorten(heir.path) or "the built-in one"
+        yield f"{inventory.agents[heir.agent].title} then loads another {heir.name}: {where}."
+    if len(heirs) > _NAMED:
+        yield f"{count(len(heirs) - _NAMED, 'more shadowed skill')} then load too."
+    for wish in wishes:
+        if isinstance(wish.subject, Skill) and not wish.agent and (after := simulation.skill(wish.subject.file)):
+            for placement in after.placements:
+                title = inventory.agents[placement.agent].title
+                now = current_target(simulation.after, after, placement.agent)
+                if wish.target in SOFTER and now is Target.ON:
+                    yield f"{title} has no {wish.target} state for it, so there it stays on."
+                elif wish.target is Target.BACK_ON and now is Target.OFF and placement.state is State.OFF:
+                    yield f"{wish.name} stays off in {title}. {placement.reason}"
+
+
+def _budget_edits(inventory: Inventory, budget: Budget) -> list[Edit]:
+    switches = inventory.switches(budget.agent)
+    edits = list(switches.describing_edits()) if budget.describe else []
+    return edits if budget.amount is None else [*edits, *switches.budget_edits(budget.window, budget.amount)]
+
+
+def _check_budget(after: Inventory, budget: Budget) -> None:
+    window = after.loadout(budget.agent).window(budget.window.model, budget.window.tokens)
+    if budget.amount and window.budget is not None and window.budget < budget.amount:
+        raise RefusalError(f"The budget would stay at {window.budget:,} {window.unit}. {window.basis}")

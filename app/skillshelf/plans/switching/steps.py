@@ -1,0 +1,299 @@
+"""The moves and edits for each wish, before they are simulated."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skillshelf.disk.git import repository_of
+from skillshelf.formats import editing
+from skillshelf.model import parking
+from skillshelf.model.disk import Kind, ancestors, join
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import Scope
+from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State, is_switchable
+from skillshelf.model.plan import Edit, Move, Target
+from skillshelf.model.switches import Plugin
+from skillshelf.model.wording import some
+from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.requests import (
+    SOFTER,
+    TURNS_ON,
+    Wish,
+    home_scope,
+    is_movable,
+    level,
+    live_place,
+    plugin_off_only_here,
+    waypoints,
+)
+from skillshelf.plans.switching.unparking import Returns
+
+_LOADABLE = ENABLED | {State.OFF}
+_NOT_MOVED = {
+    SourceKind.MANAGED: "Your organisation manages it",
+    SourceKind.SYNCED: "It is synced from your account, and would come back",
+    SourceKind.PLUGIN_IN_PLACE: "Its plugin loads in place from your own folder, so it is not moved",
+    SourceKind.BUILT_IN: "It is built in",
+}
+
+
+@dataclass
+class Steps:
+    moves: list[Move] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    plugins: list[Plugin] = field(default_factory=list)  # those whose switch is written
+    reach: list[tuple[str, Scope]] = field(default_factory=list)  # by agent, where the steps hold
+    held: list[tuple[Placement, Target]] = field(default_factory=list)  # others, kept from coming on along with it
+
+    def add(self, more: "Steps") -> None:
+        for name, items in vars(more).items():
+            getattr(self, name).extend(items)
+
+
+def concerned(inventory: Inventory, wish: Wish, skill: Skill) -> list[Placement]:
+    """The placements that a wish is about."""
+    found = [p for p in skill.placements if wish.agent in (None, p.agent) and is_switchable(p)]
+    if wish.target in SOFTER and not wish.agent:
+        return [p for p in found if wish.target in inventory.switches(p.agent).targets(p, wish.here)]
+    return found
+
+
+def _is_installed(placement: Placement) -> bool:
+    return placement.source.kind is SourceKind.PLUGIN
+
+
+def _all_local(edits: Sequence[Edit]) -> bool:
+    return bool(edits) and all(edit.in_project for edit in edits)
+
+
+class Stepper:
+    def __init__(
+        self, inventory: Inventory, wishes: Sequence[Wish], around: Surroundings, fixed: Collection[str]
+    ) -> None:
+        """Nothing in or at a path of `fixed` is moved."""
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._shorten = inventory.workspace.shorten
+        self._wishes = wishes
+        self._around = around
+        self._fixed = fixed
+        self._returns = Returns(inventory)
+        self._values: dict[str, editing.Values] = {}
+        self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
+
+    def steps(self, wish: Wish) -> Steps:
+        """Raises `RefusalError`."""
+        subject = wish.subject
+        if isinstance(subject, Plugin):
+            if wish.target in SOFTER:
+                raise RefusalError("A whole plugin is either on or off.")
+            on = wish.target in TURNS_ON
+            now = self._inventory.plugins.get(subject.key, subject)
+            switches = self._inventory.switches(now.agent)
+            # As with a skill, it may stand so only by this project's settings.
+            if now.on == on and (wish.here or not switches.plugin_differs_elsewhere(now)):
+                return Steps()
+            return self._plugin(now, on, wish.here)
+        if placements := concerned(self._inventory, wish, subject):
+            return (self._off if wish.target is Target.OFF else self._on)(wish, subject, placements)
+        if wish.agent and not subject.placement(wish.agent):
+            raise RefusalError(f"{self._title(wish.agent)} does not read it.")
+        first = subject.placement(wish.agent or "") or subject.placements[0]
+        raise RefusalError(f"No agent can set it to {wish.target}." if is_switchable(first) else first.reason)
+
+    def _off(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
+        steps, live = Steps(), []
+        for placement in placements:
+            if not wish.here and not placement.parked and plugin_off_only_here(self._inventory, placement):
+                raise RefusalError(
+                    f"Its plugin {placement.source.plugin} is off in this project only, so it still loads in others. "
+                    "Switch it off from one of those, or switch the whole plugin off."
+                )
+        if all(self._is_met(wish, placement) for placement in placements):
+            return steps
+        for placement in placements:
+            if plugin := self._emptied.get((placement.agent, placement.source.plugin)):
+                steps.add(self._plugin(plugin, False, wish.here))
+            elif not placement.parked and placement.state is not State.NOT_LOADED:
+                live.append(placement)
+        moves = {p: self._parking(p) for p in live if self._may_move(p, wish)}
+        causes = {p: cause for p, move in moves.items() if (cause := self._around.obstacle(move, _is_installed(p)))}
+        referrers = {p: self._around.needs.referrers(move.source) for p, move in moves.items() if p not in causes}
+        referred = {
+            p: f"The skill {found[0].name} refers to files in its folder" for p, found in referrers.items() if found
+        }
+        try:
+            steps.add(self._out_of_catalog(wish, skill, live, moves, causes | referred))
+        except RefusalError:  # a mention in a text is not worth a refusal
+            steps.add(self._out_of_catalog(wish, skill, live, moves, causes))
+            names = [other.name for found in referrers.values() for other in found if other not in self._going]
+            if names:
+                steps.cautions.append(f"The folder of {skill.name} moves, and {some(names)} will miss files in it.")
+        return steps
+
+    def _out_of_catalog(
+        self,
+        wish: Wish,
+        skill: Skill,
+        live: list[Placement],
+        moves: Mapping[Placement, Move],
+        causes: Mapping[Placement, str],
+    ) -> Steps:
+        steps, movable = Steps(), {p: move for p, move in moves.items() if p not in causes}
+        staying = [p for p in skill.placements if p not in movable and not p.parked and p.state in _LOADABLE]
+        while staying and movable:  # what stays must keep its way to the file
+            way = waypoints(self._disk, staying.pop().path)
+            staying += (held := [p for p, move in movable.items() if move.source in way])
+            movable = {p: move for p, move in movable.items() if p not in held}
+        for placement in live:
+            if placement in movable:
+                steps.moves.append(movable[placement])
+                steps.reach.append((placement.agent, home_scope(self._disk, placement)))
+            elif not self._is_met(wish, placement):
+                steps.add(self._own_switch(wish, placement, causes.get(placement, "")))
+                if placement in causes:
+                    steps.notes.append(f"{skill.name} stays in place, and goes off by a setting. {causes[placement]}.")
+        return steps
+
+    def _parking(self, placement: Placement) -> Move:
+        parked = join(parking.parked_root(self._disk, placement.source), placement.entry)
+        return Move(live_place(self._disk, placement), parking.free_place(self._disk, self._disk.locate(parked)))
+
+    def _is_met(self, wish: Wish, placement: Placement) -> bool:
+        now, switches = level(self._inventory, placement), self._inventory.switches(placement.agent)
+        if wish.target is Target.BACK_ON or now is not wish.target:
+            return wish.target is Target.BACK_ON and now is not Target.OFF
+        everywhere = not wish.here and placement.source.kind not in IN_PROJECT
+        if not everywhere or placement.parked or not switches.targets(placement, True):
+            return True
+        # It may stand so only by this project's settings, and otherwise in the other projects.
+        clearing = switches.edits(placement, Target.ON, False)
+        return not clearing if now is Target.ON else not _all_local(clearing)
+
+    def _may_move(self, placement: Placement, wish: Wish) -> bool:
+        if wish.in_place or not is_movable(self._inventory, placement):
+            return False
+        if self._fixed and any(path in self._fixed for path in ancestors(live_place(self._disk, placement))):
+            return False
+        if not wish.here or placement.source.kind is SourceKind.ADDED:
+            return True
+        return home_scope(self._disk, placement).path == self._inventory.workspace.project
+
+    def _on(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
+        steps = Steps(moves=self._returns.of(skill) if any(p.parked for p in placements) else [])
+        if steps.moves and wish.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
+            raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
+        steps.reach += [(p.agent, home_scope(self._disk, p)) for p in placements if p.parked and steps.moves]
+        for placement in placements:
+            plugin = self._inventory.switches(placement.agent).plugins.get(placement.source.plugin)
+            if plugin and not plugin.on:
+                steps.add(self._plugin(plugin, True, wish.here))
+            elif placement.parked or placement.state in (State.REJECTED, State.NOT_LOADED):
+                continue  # its settings can be seen only once it loads
+            elif not self._is_met(wish, placement):
+                steps.add(self._own_switch(wish, placement))
+        return steps
+
+    def _own_switch(self, wish: Wish, placement: Placement, not_moved: str = "") -> Steps:
+        """A project's skill gets the project's local switch if there is one, and else the user's."""
+        switches = self._inventory.switches(placement.agent)
+        target = Target.ON if wish.target is Target.BACK_ON else wish.target
+        local = placement.source.kind in IN_PROJECT
+        home = home_scope(self._disk, placement)
+        # A package's own switch would leave the repository's skill on in the other packages.
+        at_home = self._inventory.at(home.path).switches(placement.agent) if home.path and not wish.here else switches
+        choices = (True, False) if local and (wish.here or target is not Target.ON) else (wish.here,)
+        refusal = None
+        for here in choices:
+            if target in switches.targets(placement, here):
+                edits = (at_home if here else switches).edits(placement, wish.target, here)
+                try:
+                    steps = self._editing(placement.agent, edits)
+                except RefusalError as error:
+                    refusal = refusal or error
+                    continue
+                by_name = any(placement.name in (edit.value, *edit.keys) for edit in edits)
+                if local and not by_name:
+                    steps.reach = [(placement.agent, home)]
+                elif local and not here and target is not Target.ON:
+                    title = self._title(placement.agent)
+                    steps.cautions.append(f"In {title} this holds for skills of the same name in other projects too.")
+                return steps
+        raise refusal or RefusalError(self._why_no_switch(wish, placement, target, not_moved))
+
+    def _why_no_switch(self, wish: Wish, placement: Placement, target: Target, cause: str) -> str:
+        title, source = self._title(placement.agent), placement.source
+        lack = f"{title} has no setting that makes {'one skill of a plugin' if source.plugin else 'it'} {target}"
+        if target is not Target.OFF:
+            return f"{lack}{' for one project' * wish.here}."
+        cause = cause or ("It stays in place for other projects" if wish.here else _NOT_MOVED.get(source.kind, ""))
+        advice = " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not wish.agent)
+        if not cause and source.root and not parking.can_park(self._disk, source):
+            cause = f"{self._shorten(parking.parked_root(self._disk, source))} is not a plain folder"
+        cause = cause or "Other agents or skills need its folder where it is"
+        return f"{cause}, and {title} has no switch for it{' in one project' * wish.here}.{advice}"
+
+    def _plugin(self, plugin: Plugin, on: bool, here: bool) -> Steps:
+        if (plugin, on, here) not in self._plugin_steps:
+            switches = self._inventory.switches(plugin.agent)
+            steps = self._editing(plugin.agent, switches.plugin_edits(plugin, on, here))
+            extras = ", ".join(switches.plugin_extras(plugin))
+            news = f"The plugin {plugin.name} {'comes on' if on else 'goes off'} in {self._title(plugin.agent)}"
+            (steps.cautions if extras else steps.notes).append(
+                f"{news}, and with it {extras}." if extras else f"{news}."
+            )
+            steps.plugins.append(plugin)
+            self._plugin_steps[plugin, on, here] = steps
+        return Steps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})
+
+    def _editing(self, agent: str, edits: Sequence[Edit]) -> Steps:
+        steps = Steps(edits=list(edits), reach=[(agent, edit.scope) for edit in edits])
+        for edit in edits:
+            if edit.file not in self._values:
+                for path, cause in self._inventory.loadout(agent).problems:
+                    if self._disk.resolve(path) == edit.file:
+                        raise editing.left_alone(self._shorten(path), cause)
+                content = editing.content_of(self._disk, edit.file)
+                self._values[edit.file] = editing.parse(self._shorten(edit.file), edit.syntax, content)
+            editing.check(self._values[edit.file], edit)
+            if not edit.in_project:
+                continue
+            if self._around.git.tracks(edit.file):
+                raise editing.left_alone(self._shorten(edit.file), "Git tracks it, so the change would be shared.")
+            if self._disk.kind(edit.file) is Kind.MISSING and repository_of(self._disk, edit.file):
+                steps.notes.append(f"{self._shorten(edit.file)} is new. It is yours alone, so keep it out of commits.")
+        return steps
+
+    def _title(self, agent: str) -> str:
+        return self._inventory.agents[agent].title
+
+    @cached_property
+    def _going(self) -> Collection[Skill | Plugin]:
+        return {wish.subject for wish in self._wishes if wish.target is Target.OFF}
+
+    @cached_property
+    def _emptied(self) -> Mapping[tuple[str, str], Plugin]:
+        """The plugins whose last skills are going off, and that do nothing else."""
+        going: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for subject, target, agent, *_ in self._wishes:
+            for p in subject.placements if isinstance(subject, Skill) and target is Target.OFF else ():
+                if p.source.plugin and agent in (None, p.agent) and p.state in ENABLED:
+                    going[p.agent, p.source.plugin].add(p.file)
+        for name in {agent for agent, _ in going}:
+            for p in self._inventory.loadout(name).placements:
+                if p.state in ENABLED and p.file not in going.get((name, p.source.plugin), (p.file,)):
+                    del going[name, p.source.plugin]
+        for subject, target, *_ in self._wishes:  # a skill that comes on keeps its plugin on
+            for p in subject.placements if isinstance(subject, Skill) and target is not Target.OFF else ():
+                going.pop((p.agent, p.source.plugin), None)
+        found = (self._inventory.switches(agent).plugins.get(name) for agent, name in going)
+        return {
+            (plugin.agent, plugin.name): plugin
+            for plugin in filter(None, found)
+            if plugin in self._going
+            or not (plugin.needed_by or self._inventory.switches(plugin.agent).plugin_extras(plugin))
+        }

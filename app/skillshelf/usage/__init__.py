@@ -1,0 +1,1 @@
+"""What the agents' logs show: following them, reports of use, and the self-check."""
