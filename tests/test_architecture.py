@@ -14,17 +14,17 @@ PACKAGE = ROOT / "app/skillshelf"
 # `changes` writes the user's files. The others write skillshelf's own: its data folder, and the demo's made-up home.
 WRITERS = ("changes/", "index/", "store/", "demo/")
 ALLOWED_CALLS = {
-    "actions/changing.py": {"skillshelf.store.data_folder.locked"},
+    "actions/changing.py": {"skillshelf.store.stored.locked"},
     "web/listening.py": {"filelock.FileLock"},
-    "web/guards.py": {"skillshelf.store.data_folder.write_private"},  # the sign-in token
-    "web/server.py": {"skillshelf.store.data_folder.write_private"},  # the page that opens the browser
+    "web/guards.py": {"skillshelf.store.stored.write_private"},  # the sign-in token
+    "web/server.py": {"skillshelf.store.stored.write_private"},  # the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
 }
 WRITING_NAMES = re.compile(
     r"os\.(f?ch(mod|own)|f?truncate|fdopen|link|makedirs|mk\w+|open|popen|remove(dirs)?|renames?|replace|rmdir"
     r"|spawn\w+|symlink|system|unlink|utime|write)"
     r"|shutil\.(?!which|get_terminal_size)\w+|subprocess\.(run|Popen|call|check_\w+)"
-    r"|(tempfile|ctypes|sqlite3)\.\w+|filelock\.\w*Lock|skillshelf\.store\.data_folder\.(write_private|locked)"
+    r"|(tempfile|ctypes|sqlite3)\.\w+|filelock\.\w*Lock|skillshelf\.store\.stored\.(write_private|locked)"
 )
 WRITING_METHODS = {
     "chmod", "hardlink_to", "mkdir", "rename", "rmdir", "symlink_to", "touch", "unlink", "write_bytes", "write_text",

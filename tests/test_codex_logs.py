@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from logs import Rollout, Transcript, age
-from skillshelf.usage.self_check import Cause
+from skillshelf.usage.self_check import DifferenceCause
 
 ROOT = ".agents/skills"
 CONFIG = "[skills.bundled]\nenabled = false\n"
@@ -73,7 +73,7 @@ def test_a_mode_that_a_setting_since_removed_chose_is_not_learned(home):
     Rollout(home).lists(DESCRIBED, home / ROOT)
     home.write({".codex/config.toml": CONFIG})
     assert home.lines("codex") == BARE
-    assert {line["cause"] for line in check(home)["differences"]} == {Cause.FILES}
+    assert {line["cause"] for line in check(home)["differences"]} == {DifferenceCause.FILES}
 
 
 def test_an_account_skill_is_learned_and_a_deleted_one_is_not(home):

@@ -20,7 +20,7 @@ from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.disk import is_within
 from skillshelf.model.placement import State
 from skillshelf.plans.fit.goal import pinned_skills
-from skillshelf.store.pins import Pins
+from skillshelf.store.choices import Pins
 from skillshelf.store.records import Records
 from skillshelf.web.app import create_app
 from skillshelf.web.listening import DEFAULT_PORT

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillshelf.analysis.findings.causes import CAUSES
 from skillshelf.analysis.findings.facts import read_facts
 from skillshelf.analysis.findings.report import inventory_report
+from skillshelf.analysis.findings.texts import FAULT_TEXTS
 from skillshelf.analysis.lookup import resolve
 from skillshelf.model.checks import Fault
 from skillshelf.model.choices import Choice
@@ -126,7 +126,7 @@ def test_a_file_raises_its_finding_alone_and_a_near_miss_raises_none(new_home, f
 
 
 def test_every_fault_has_its_words_and_a_case():
-    assert set(CAUSES) == set(Fault)
+    assert set(FAULT_TEXTS) == set(Fault)
     between_agents = {"rejected", "unshared-field"}  # in test_findings_across_agents
     assert {case[0] for case in CASES} | between_agents == set(Fault)
 
@@ -222,4 +222,4 @@ PIECES = [*"-:#&*![]{}>|'\"`\\ \t\n\r\0\x85é", "---", "\n---\n", "description: 
 @given(st.lists(st.sampled_from(PIECES)), st.sampled_from(["utf-8", "utf-16", "latin-1"]))
 def test_any_file_gives_known_faults_each_with_a_sentence(pieces, encoding):
     faults = read_facts(f"---\n{''.join(pieces)}\n---\n".encode(encoding)).faults
-    assert all(Fault(fault) in CAUSES and detail for fault, detail in faults.items())
+    assert all(Fault(fault) in FAULT_TEXTS and detail for fault, detail in faults.items())

@@ -3,7 +3,6 @@
 import pytest
 
 from skillshelf.agents import known_agents
-from skillshelf.model.checks import Checks
 
 FILE = ".agents/skills/socks/SKILL.md"
 GOOD = "---\nname: socks\ndescription: Use when sorting\n---\nSteps.\n"
@@ -25,7 +24,7 @@ def with_field(line):
 
 
 def test_every_agent_has_its_checks():
-    assert all(agent.part(Checks) for agent in known_agents().values())
+    assert all(agent.checks for agent in known_agents().values())
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from skillshelf.model.placement import State
 from skillshelf.model.plan import Target
 from skillshelf.plans.fit.goal import Goal
 from skillshelf.plans.fit.planner import find_fit, without
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest
 
 SKILLS = st.lists(
     st.tuples(
@@ -68,7 +68,9 @@ def test_a_plan_reaches_its_goal_with_no_step_to_spare_or_none_can(new_home, age
             assert fit.plan.is_empty
             assert fit.short > 0
             others = [s for s in view.inventory.skills if s.enabled and s not in pins]
-            barest = view.after(plan_wishes(view.inventory, [Wish(skill, Target.OFF, agent) for skill in others]))
+            barest = view.after(
+                plan_switches(view.inventory, [SwitchRequest(skill, Target.OFF, agent) for skill in others])
+            )
             assert any(barest.state(pin) is not State.DESCRIBED for pin in pins)
             return
         after = view.after(fit.plan)

@@ -12,7 +12,7 @@ from sqlmodel import Session, SQLModel, select
 
 from homes import skill_text
 from skillshelf.analysis.findings.report import inventory_report
-from skillshelf.index.tables import Reading
+from skillshelf.index.database import Reading
 from skillshelf.index.watcher import Watcher
 from skillshelf.model.choices import Choice
 

@@ -13,8 +13,8 @@ from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import recover
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest
 from skillshelf.store.records import Records
 from switch_homes import every_kind, listed
 
@@ -74,8 +74,8 @@ def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
 
 def bulk_plan(home):
     inventory = every_kind(home).view().inventory
-    wishes = [Wish(resolve(inventory, name), Target.OFF) for name in BULK]
-    return plan_wishes(inventory, wishes), Records(home.shelf().folder)
+    wishes = [SwitchRequest(resolve(inventory, name), Target.OFF) for name in BULK]
+    return plan_switches(inventory, wishes), Records(home.shelf().folder)
 
 
 @pytest.mark.parametrize("stays_full", [False, True])

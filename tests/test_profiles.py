@@ -13,8 +13,8 @@ from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
 from skillshelf.plans.profiles import capture, compare, plan_profile
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest
 from skillshelf.store.profile_file import parse_profile, profile_file
 from switch_homes import every_kind, git, listed, named
 
@@ -51,8 +51,10 @@ def test_a_profile_brings_back_the_same_catalogs_after_any_switches(new_home, fi
                 inventory = shelf.view(Choice()).inventory
                 found = [*inventory.plugins.values(), *inventory.skills]
                 own = [s for s in found if not getattr(s, "built_in", False) or s.name in ("loop", "imagegen")]
-                own.sort(key=lambda subject: Wish(subject, Target.ON).name)
-                apply(lambda inventory, wish=Wish(own[pick % len(own)], *how): plan_wishes(inventory, [wish]))  # noqa: B008
+                own.sort(key=lambda subject: SwitchRequest(subject, Target.ON).name)
+                apply(
+                    lambda inventory, wish=SwitchRequest(own[pick % len(own)], *how): plan_switches(inventory, [wish])  # noqa: B008
+                )
             return shelf.view(Choice())
 
         view = switch(first)

@@ -4,7 +4,7 @@ import pytest
 
 from logs import Transcript, age, append, built_ins
 from skillshelf.analysis.lookup import resolve
-from skillshelf.usage.self_check import Cause
+from skillshelf.usage.self_check import DifferenceCause
 
 OWN = ["- alpha: Does a thing", "- bravo: Does a thing"]
 SONNET = "claude-sonnet-4-6"
@@ -96,7 +96,7 @@ def test_a_deleted_skill_is_not_learned(home, version, removed):
     path = home / ".claude" / removed
     shutil.rmtree(path) if path.is_dir() else path.unlink()
     assert "bravo" not in names(home)
-    assert causes(home) == {"bravo": Cause.ACCOUNT}
+    assert causes(home) == {"bravo": DifferenceCause.ACCOUNT}
 
 
 def test_a_deleted_project_teaches_none_of_its_skills(home):
@@ -125,7 +125,7 @@ def test_another_projects_skills_and_settings_stay_there(home):
 def test_a_built_in_that_was_off_then_is_not_forgotten(home):
     Transcript(home).lists(OWN + built_ins(loop=None))
     settings(home)
-    assert causes(home) == {"loop": Cause.FILES}
+    assert causes(home) == {"loop": DifferenceCause.FILES}
 
 
 def test_a_deleted_skill_with_a_built_ins_name_does_not_lend_it_its_text(home):
@@ -162,14 +162,14 @@ def test_changed_files_are_named_as_the_cause(home, client):
     home.skill("alpha", "<b>Edited</b>")
     home.skill("charlie")
     home.run("disable", "bravo")
-    assert causes(home) == dict.fromkeys(("alpha", "bravo", "charlie"), Cause.FILES)
+    assert causes(home) == dict.fromkeys(("alpha", "bravo", "charlie"), DifferenceCause.FILES)
     assert home.run("selfcheck").exit_code == 1
-    assert Cause.FILES in client.get("/self-check").text
+    assert DifferenceCause.FILES in client.get("/self-check").text
 
 
 def test_another_way_of_writing_a_line_is_put_down_to_the_client(home):
     Transcript(home, version="9.0.0").lists(["- alpha: Does a thing!", OWN[1], *built_ins()])
-    assert causes(home) == {"alpha": Cause.CLIENT}
+    assert causes(home) == {"alpha": DifferenceCause.CLIENT}
 
 
 def test_a_use_since_is_named_when_it_changes_the_ranking(home):
@@ -177,7 +177,7 @@ def test_a_use_since_is_named_when_it_changes_the_ranking(home):
     age(home)
     Transcript(home).lists([OWN[0], "- bravo"])
     home.write({".claude.json": {"json": {"skillUsage": {"bravo": {"usageCount": 1, "lastUsedAt": "{DAYS_AGO:0}"}}}}})
-    assert causes(home) == dict.fromkeys(("alpha", "bravo"), Cause.RANKING)
+    assert causes(home) == dict.fromkeys(("alpha", "bravo"), DifferenceCause.RANKING)
 
 
 @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, obs
     age(home)
     Transcript(home).lists(sent)
     assert observed in home.json("selfcheck")["warnings"][0]
-    assert causes(home) == {"bravo": Cause.BUDGET}
+    assert causes(home) == {"bravo": DifferenceCause.BUDGET}
 
 
 def test_pages_show_an_account_skill_that_has_no_file(home, client):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes import files
-from skillshelf.changes.patches import make_patch, patched
+from skillshelf.changes.files import make_patch, patched
 from skillshelf.formats.editing import edited, parse
 from skillshelf.model.plan import Edit
 from switch_homes import every_kind

@@ -6,8 +6,8 @@ import pytest
 from homes import PROJECT
 from skillshelf.analysis.lookup import resolve
 from skillshelf.model.plan import Target
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Budget, Wish, current_target, supported_targets
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import Budget, SwitchRequest, current_target, supported_targets
 from switch_homes import every_kind, git, listed, named
 
 CLAUDE = ("--agent", "claude-code")
@@ -127,7 +127,7 @@ def test_a_plugin_loaded_in_place_is_never_moved(home):
 def test_a_managed_skill_gets_the_agents_switch(home):
     path = home.settings().skill("policy", root="system/etc/claude-code/.claude/skills")
     inventory = home.shelf(system_root=str(home / "system")).view(home.view().choice).inventory
-    plan = plan_wishes(inventory, [Wish(inventory.by_file[str(path)], Target.OFF)])
+    plan = plan_switches(inventory, [SwitchRequest(inventory.by_file[str(path)], Target.OFF)])
     assert (plan.moves, [edit.keys for edit in plan.edits]) == ((), [("skillOverrides", "policy")])
 
 
@@ -191,14 +191,14 @@ def test_targets_tell_what_each_agent_offers(home):
     assert supported_targets(inventory, shared, "claude-code") == ["on", "name only", "manual only", "off"]
     assert supported_targets(inventory, shared, "codex") == supported_targets(inventory, wash, "claude-code")
     assert supported_targets(inventory, shared, "codex", here=True) == []
-    after = inventory.after(plan_wishes(inventory, [Wish(shared, Target.NAME_ONLY)]))
+    after = inventory.after(plan_switches(inventory, [SwitchRequest(shared, Target.NAME_ONLY)]))
     assert [current_target(after, resolve(after, "shared"), a) for a in ("claude-code", "codex")] == ["name only", "on"]
 
 
 @pytest.mark.parametrize(("agent", "amount"), [("claude-code", 8_701), ("claude-code", 42_000), ("codex", 9_000)])
 def test_a_budget_becomes_the_setting_that_gives_it(home, agent, amount):
     view = every_kind(home).view(agent, tokens=200_000)
-    after = view.after(plan_wishes(view.inventory, [], Budget(agent, view.window, amount, describe=True)))
+    after = view.after(plan_switches(view.inventory, [], Budget(agent, view.window, amount, describe=True)))
     assert amount <= after.window.budget <= amount + 60
     assert after.catalog.described
 

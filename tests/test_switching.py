@@ -10,8 +10,8 @@ from skillshelf.analysis.lookup import resolve
 from skillshelf.changes import rename
 from skillshelf.model.choices import Choice
 from skillshelf.model.plan import Target
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest
 
 
 def furnish(home):
@@ -101,7 +101,9 @@ def test_a_simulated_switch_is_the_real_one(new_home, names):
         for name in names:
             view = shelf.view(Choice())
             skill = resolve(view.inventory, name)
-            plan = plan_wishes(view.inventory, [Wish(skill, Target.OFF if skill.enabled else Target.BACK_ON)])
+            plan = plan_switches(
+                view.inventory, [SwitchRequest(skill, Target.OFF if skill.enabled else Target.BACK_ON)]
+            )
             predicted = view.after(plan).loadout.placements
             change(Session(shelf, view), lambda _, plan=plan: plan)
             after = shelf.view(Choice())

@@ -13,7 +13,6 @@ from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.uses import day_label
 from skillshelf.disk import log_files
 from skillshelf.model.choices import Choice
-from skillshelf.model.logs import Logs
 from skillshelf.usage import logbook
 
 DATA = ".local/share/skillshelf"
@@ -276,5 +275,5 @@ def test_a_line_of_any_shape_yields_only_well_formed_events(home, data):
         context = {}
         for text in log.path.read_text().splitlines():
             line = _damaged(json.loads(text), data)
-            for event in known_agents()[agent].part(Logs).events(line, context) if isinstance(line, dict) else ():
+            for event in known_agents()[agent].logs.events(line, context) if isinstance(line, dict) else ():
                 assert all(isinstance(getattr(event, key, ""), str) for key in ("name", "file", "project", "model"))

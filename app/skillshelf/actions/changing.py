@@ -22,8 +22,8 @@ from skillshelf.model.plan import Plan, Skipped, Target
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.switching.planner import AlreadySoError
 from skillshelf.plans.switching.requests import in_project, label, level_of
-from skillshelf.store.data_folder import locked
 from skillshelf.store.records import Records
+from skillshelf.store.stored import locked
 
 _LOCK_SECONDS = 60
 

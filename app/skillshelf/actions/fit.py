@@ -16,7 +16,7 @@ from skillshelf.model.plan import Plan, Skipped
 from skillshelf.plans.fit.goal import Goal, goal_for, pin_of, pinned_skills, read_by_agent, states
 from skillshelf.plans.fit.memory import Memory, both_ways
 from skillshelf.plans.fit.planner import Fit, without
-from skillshelf.store.pins import Pins
+from skillshelf.store.choices import Pins
 
 _NOTHING: frozenset[str] = frozenset()
 _ticked = Memory[Fit]()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from skillshelf.actions.session import Session
 from skillshelf.analysis.projects import ProjectBudget, project_budget
 from skillshelf.model.errors import RefusalError
-from skillshelf.store.user_folders import FolderKind
+from skillshelf.store.choices import FolderKind
 
 
 def project_budgets(session: Session, folders: Iterable[str]) -> list[ProjectBudget]:

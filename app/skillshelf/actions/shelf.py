@@ -18,10 +18,10 @@ from skillshelf.model.choices import Choice
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
 from skillshelf.model.loadout import Loadout, Workspace
-from skillshelf.model.logs import Logs, SentCatalog
-from skillshelf.store.data_folder import data_folder
+from skillshelf.model.logs import SentCatalog
+from skillshelf.store.choices import UserFolders
 from skillshelf.store.learned import Learned, changed_since
-from skillshelf.store.user_folders import UserFolders
+from skillshelf.store.stored import data_folder
 from skillshelf.usage.self_check import SelfCheck, self_check
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
@@ -48,7 +48,7 @@ class Shelf:
         self._projects: dict[str, str] = {}
         self._checks: dict[str, SelfCheck] = {}
         self.lock = threading.RLock()
-        formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.part(Logs))}
+        formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.logs)}
         self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
         self.learned = Learned(folder, known_agents(), workspace)
         self._peeked = False

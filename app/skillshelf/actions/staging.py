@@ -12,9 +12,9 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Target
 from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, written_description
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.requests import SwitchRequest
 from skillshelf.plans.what_if import plan_staged
-from skillshelf.store.staging import Staging
+from skillshelf.store.choices import Staging
 
 
 def staged_changes(session: Session) -> Staged:
@@ -28,7 +28,9 @@ def stage_switches(
     if agent not in ("", *inventory.agents):
         raise RefusalError("That agent is not known.")
     subjects = filter(None, map(inventory.subject, keys))
-    switches = [StagedSwitch(subject.key, Wish(subject, target).name, target, agent, here) for subject in subjects]
+    switches = [
+        StagedSwitch(subject.key, SwitchRequest(subject, target).name, target, agent, here) for subject in subjects
+    ]
     _update(session, lambda staged: staged.with_switches(switches))
 
 

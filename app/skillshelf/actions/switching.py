@@ -14,9 +14,9 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
-from skillshelf.plans.came_back import comebacks, plan_acceptance, plan_reapply
+from skillshelf.plans.came_back import names_that_came_back, plan_acceptance, plan_reapply
 from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
-from skillshelf.plans.switching.requests import TURNS_ON, Wish
+from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest
 from skillshelf.plans.undo import plan_undo
 
 _GONE = "A selected skill is no longer on disk. Nothing was changed."
@@ -66,8 +66,8 @@ def switch(
         subjects = [subject for key in keys if (subject := inventory.subject(key))]
         if len(subjects) < len(keys):
             raise RefusalError(_GONE)
-        wishes = [Wish(subject, target, agent, here) for subject in subjects]
-        return plan_or_refuse(inventory, wishes, session.history.replaced)
+        requests = [SwitchRequest(subject, target, agent, here) for subject in subjects]
+        return plan_or_refuse(inventory, requests, session.history.replaced)
 
     return change(session, make_plan, consent)
 
@@ -98,7 +98,7 @@ def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
 def _without(view: View, spare: Sequence[Skill]) -> Plan:
     if not spare:
         raise AlreadySoError("No copy is spare.")
-    return plan_or_refuse(view.inventory, [Wish(skill, Target.OFF) for skill in spare])
+    return plan_or_refuse(view.inventory, [SwitchRequest(skill, Target.OFF) for skill in spare])
 
 
 def undo(session: Session, number: int | None = None, consent: Consent = AT_ONCE) -> Outcome:
@@ -106,7 +106,7 @@ def undo(session: Session, number: int | None = None, consent: Consent = AT_ONCE
 
 
 def came_back(session: Session) -> Sequence[str]:
-    return comebacks(session.view.inventory, session.history)
+    return names_that_came_back(session.view.inventory, session.history)
 
 
 def reapply(session: Session, consent: Consent = AT_ONCE) -> Outcome:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.attachments import Attachment, Attachments, attachments
 from skillshelf.analysis.invisible import Invisible, count_invisible, find_invisible
-from skillshelf.model.checks import PowerReader, Powers
+from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 
@@ -25,7 +25,7 @@ class Contents(NamedTuple):
     attachments: Attachments
     text: str = ""
     fault: str = ""  # why the text is missing or garbled
-    powers: Sequence[tuple[str, Powers]] = ()  # by the title of the agent that would use them
+    runs: Sequence[tuple[str, WhatItRuns]] = ()  # by the title of the agent that would use them
 
     @property
     def body(self) -> str:
@@ -63,11 +63,11 @@ def read_contents(inventory: Inventory, skill: Skill) -> Contents:
     disk = inventory.disk
     contents = Contents(attachments(disk, skill))
     # Every known agent is asked, since a skill under review may be linked into any of them tomorrow.
-    readers = [(agent.title, part) for agent in inventory.agents.values() if (part := agent.part(PowerReader))]
+    readers = [(agent.title, read) for agent in inventory.agents.values() if (read := agent.what_it_runs)]
     try:
-        powers = [(title, reader.read(disk, skill.file)) for title, reader in readers]
+        runs = [(title, read(disk, skill.file)) for title, read in readers]
         text = disk.content(skill.file).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except UnreadableError as error:
         return contents._replace(fault=str(error))
     fault = "Some of it is not UTF-8 text, and shows as “\ufffd”." if "\ufffd" in text else ""
-    return contents._replace(text=text, fault=fault, powers=[(title, found) for title, found in powers if any(found)])
+    return contents._replace(text=text, fault=fault, runs=[(title, found) for title, found in runs if any(found)])

@@ -17,7 +17,6 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.loadout import children_or_problem
 from skillshelf.model.parking import original
 from skillshelf.model.placement import SourceKind
-from skillshelf.model.projects import ProjectRecords
 from skillshelf.model.switches import Plugin, Switches
 
 _QUOTED = re.compile(r'"([^"\n]{1,200})"')
@@ -31,8 +30,8 @@ class ProjectBudget(NamedTuple):
 
 def recorded_projects(inventory: Inventory) -> Iterator[str]:
     for agent in inventory.present:
-        if records := agent.part(ProjectRecords):
-            yield from records.folders(inventory.disk, inventory.workspace)
+        if agent.projects:
+            yield from agent.projects(inventory.disk, inventory.workspace)
 
 
 def existing(folders: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ from skillshelf.disk.git import repository_folders
 from skillshelf.model.disk import Disk, Kind, is_within
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.logs import Logs, Subject, Tally, UsageHistory
+from skillshelf.model.logs import Subject, Tally, UsageHistory
 from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
 from skillshelf.model.wording import ago, count
@@ -111,7 +111,7 @@ class Usage:
 
     @cached_property
     def unlogged_agents(self) -> Sequence[str]:
-        return [agent.title for agent in self._inventory.present if not agent.part(Logs)]
+        return [agent.title for agent in self._inventory.present if not agent.logs]
 
     @cached_property
     def _placements(self) -> Sequence[Placement]:

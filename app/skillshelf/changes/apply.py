@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from skillshelf.changes import files
-from skillshelf.changes.patches import digest, make_patch
+from skillshelf.changes.files import digest, make_patch
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
 from skillshelf.formats import editing
 from skillshelf.model import parking

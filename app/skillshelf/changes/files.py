@@ -1,8 +1,10 @@
-"""Replaces a file atomically, unless somebody else has just changed it. None stands for no file."""
+"""Replaces a file unless somebody else has just changed it, and rebuilds its earlier bytes. None is no file."""
 
 import contextlib
 import errno
+import hashlib
 import os
+import re
 import signal
 import stat
 import sys
@@ -11,9 +13,11 @@ from pathlib import Path
 
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Patch
 
 _PATIENCE_SECONDS = 3
 _FRESH_SECONDS = 1  # a file that has been empty for longer is meant to be
+_WORD = re.compile(rb"[^\s,:={}\[\]]+|.", re.DOTALL)
 
 
 def wait_for_writer(file: str) -> bool:
@@ -113,3 +117,26 @@ def _write_draft(file: str, content: bytes) -> None:
         if sys.platform != "win32" and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
             os.chown(_draft(file), old.st_uid, old.st_gid)
         os.chmod(_draft(file), stat.S_IMODE(old.st_mode))
+
+
+def digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()
+
+
+def make_patch(base: bytes, wanted: bytes) -> Patch:
+    """Any word that the base still has is only pointed at, so a patch copies no secret of a settings file."""
+    places = {found[0]: found.start() for found in reversed(list(_WORD.finditer(base)))}
+    patch: Patch = []
+    for word in _WORD.findall(wanted):
+        last = patch[-1] if patch else ""
+        if isinstance(last, list) and base.startswith(word, last[1]):
+            last[1] += len(word)
+        elif word in places:
+            patch.append([places[word], places[word] + len(word)])
+        else:
+            patch.append(word.decode("latin-1"))
+    return patch
+
+
+def patched(base: bytes, patch: Patch) -> bytes:
+    return b"".join(part.encode("latin-1") if isinstance(part, str) else base[part[0] : part[1]] for part in patch)

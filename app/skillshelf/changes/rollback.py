@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from skillshelf.changes import files
-from skillshelf.changes.patches import digest, patched
+from skillshelf.changes.files import digest, patched
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.formats import editing
 from skillshelf.formats.jsonc import value_at

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from skillshelf.cli import commands
-from skillshelf.cli.group import Group
+from skillshelf.cli.group import CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.model.errors import RefusalError
 
@@ -25,7 +25,7 @@ Every command takes --agent, --model, --project, --home and --json. `skillshelf 
 """
 
 
-class _Commands(Group):
+class _Commands(CommandGroup):
     default = "serve"
 
     def list_commands(self, ctx: click.Context) -> list[str]:

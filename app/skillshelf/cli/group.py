@@ -6,7 +6,7 @@ _WITH_VALUE = ("--home", "--project", "--add-dir", "--agent", "--model", "--wind
 _OWN = ("--help", "-h", "--version")
 
 
-class Group(click.Group):
+class CommandGroup(click.Group):
     default: str | None = None  # the command to run when none is named
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

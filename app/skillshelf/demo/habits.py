@@ -15,12 +15,12 @@ from skillshelf.analysis.view import View
 from skillshelf.demo.files import read_data, write
 from skillshelf.model.choices import Choice, Profile
 from skillshelf.model.inventory import Inventory
-from skillshelf.model.logs import Conversation, SampleLogs
+from skillshelf.model.logs import Conversation
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import DAY
 from skillshelf.plans.profiles import capture
 from skillshelf.plans.switching.planner import plan_or_refuse
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.switching.requests import SwitchRequest
 from skillshelf.store.profiles import Profiles
 
 _DAYS_OF_USE = 42
@@ -44,8 +44,8 @@ def live_in(shelf: Shelf) -> None:
 
 def _profile(inventory: Inventory, name: str, off: Sequence[str]) -> Profile:
     known = {plugin.name: plugin for plugin in inventory.plugins.values()}
-    wishes = [Wish(known.get(subject) or resolve(inventory, subject), Target.OFF) for subject in off]
-    return capture(inventory.after(plan_or_refuse(inventory, wishes)), name)
+    requests = [SwitchRequest(known.get(subject) or resolve(inventory, subject), Target.OFF) for subject in off]
+    return capture(inventory.after(plan_or_refuse(inventory, requests)), name)
 
 
 def _converse(shelf: Shelf, choice: Choice, projects: Mapping[str, Uses]) -> None:
@@ -67,8 +67,8 @@ def _conversations(view: View, uses: Uses) -> Iterator[Conversation]:
 
 
 def _log(shelf: Shelf, choice: Choice, conversations: Sequence[Conversation]) -> None:
-    logs = shelf.view(choice).agent.part(SampleLogs)
+    logs = shelf.view(choice).agent.sample_logs
     assert logs, "habits.toml gives uses only for agents that can make up logs"
-    for path, text in logs.files(shelf.workspace, sorted(conversations, key=lambda c: c.moment)).items():
+    for path, text in logs(shelf.workspace, sorted(conversations, key=lambda c: c.moment)).items():
         write(Path(path), text)
     shelf.reconcile()

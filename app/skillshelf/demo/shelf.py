@@ -7,8 +7,8 @@ from skillshelf.actions.shelf import Shelf
 from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.loadout import Workspace
-from skillshelf.store.data_folder import data_folder
-from skillshelf.store.user_folders import FolderKind, UserFolders
+from skillshelf.store.choices import FolderKind, UserFolders
+from skillshelf.store.stored import data_folder
 
 
 class DemoShelf(Shelf):

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert, select
 
 from skillshelf.disk.snapshot import Readings
-from skillshelf.index.tables import Reading
+from skillshelf.index.database import Reading
 from skillshelf.model.disk import Reader, T
 from skillshelf.resources import PACKAGE
 

@@ -12,11 +12,10 @@ from sqlalchemy import Connection, bindparam, func, select
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert
 
-from skillshelf.index.database import Database
-from skillshelf.index.tables import LogPosition, Sighting
+from skillshelf.index.database import Database, LogPosition, Sighting
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.logs import Subject, Tally, UsageHistory
-from skillshelf.store.data_folder import locked
+from skillshelf.store.stored import locked
 from skillshelf.store.usage_archive import Fact, Seen, UsageArchive
 
 _ROWS_AT_ONCE = 2000

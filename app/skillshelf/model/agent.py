@@ -1,40 +1,34 @@
 """The protocol behind which each agent keeps its own rules."""
 
-import importlib
-import importlib.util
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.checks import Checks, WhatItRuns
 from skillshelf.model.disk import Disk
+from skillshelf.model.fit_model import FitModel
 from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.logs import Conversation, Learner, Logs
+from skillshelf.model.switches import Switches
 
 
-class Part:
-    """An ability that not every agent has, or not every command needs, such as reading logs.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Agent:
+    """An agent's package defines one as `AGENT`, and so lists all that it can do."""
 
-    An agent has it when its package holds a module of this name that defines `PART`.
-    """
-
-    module: ClassVar[str]
-
-
-P = TypeVar("P", bound=Part)
-
-
-class Agent(ABC):
     id: str
     title: str
     version: str  # of the client that the rules were checked against
     models: Sequence[str] = ()
-
-    @abstractmethod
-    def is_present(self, disk: Disk, workspace: Workspace) -> bool: ...
-
-    @abstractmethod
-    def load(self, disk: Disk, workspace: Workspace) -> Loadout: ...
-
-    def part(self, kind: type[P]) -> P | None:
-        name = f"{type(self).__module__}.{kind.module}"
-        part: P | None = importlib.import_module(name).PART if importlib.util.find_spec(name) else None
-        return part
+    is_present: Callable[[Disk, Workspace], bool]
+    load: Callable[[Disk, Workspace], Loadout]
+    checks: Checks
+    switches: Callable[[Disk, Workspace, Any], Switches[Any]]  # given the loadout of `load`
+    fit_model: Callable[[Any, Catalog, Collection[str], float], FitModel] | None = None  # for an agent with a budget
+    logs: Logs | None = None
+    learner: Learner | None = None
+    what_it_runs: Callable[[Disk, str], WhatItRuns] | None = None  # from a skill's file; raises `UnreadableError`
+    projects: Callable[[Disk, Workspace], Iterable[str]] | None = None  # its record of the folders it was started in
+    # What the client would have written for the demo's conversations, oldest first, by path.
+    sample_logs: Callable[[Workspace, Sequence[Conversation]], Mapping[str, str]] | None = None

@@ -1,13 +1,11 @@
 """What findings and a diagnosis need to know about one agent."""
 
 import os
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
-from skillshelf.model.agent import Part
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.disk import Disk
 from skillshelf.model.loadout import Loadout, Problem, Workspace
@@ -63,8 +61,7 @@ class Installation:
     notes: list[str] = field(default_factory=list)
 
 
-class Checks(Part):
-    module = "checks"
+class Checks:
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
     # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
     rejections: ClassVar[Rejections] = {
@@ -79,20 +76,9 @@ class Checks(Part):
         """Where to put a skill for this agent alone. Every agent that has this part gives one."""
         return ""
 
-    def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
+    def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
         """Whether a readable, rightly named file that does not load was meant to."""
         return False
-
-    def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
-        """`skills` holds the pack's skill folders by name."""
-        root = os.path.relpath(self.personal_folder(Workspace(home, home)), home).replace(os.sep, "/")
-        return Installation(links={f"{root}/{name}": folder for name, folder in skills.items()})
-
-
-class Advice(Part):
-    """The defaults serve an agent that has no such module."""
-
-    module = "advice"
 
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
         """The entries that had their share of the budget before this one could have all of its own."""
@@ -106,16 +92,13 @@ class Advice(Part):
         """For a placement that the agent's own rules or settings hold back; empty to leave it to the general advice."""
         return ""
 
+    def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
+        """`skills` holds the pack's skill folders by name."""
+        root = os.path.relpath(self.personal_folder(Workspace(home, home)), home).replace(os.sep, "/")
+        return Installation(links={f"{root}/{name}": folder for name, folder in skills.items()})
 
-class Powers(NamedTuple):
+
+class WhatItRuns(NamedTuple):
     substitutions: Sequence[str]  # shell commands that run as the skill loads
     hooks: Sequence[str]  # each as "event: what it runs"
     tools: Sequence[str]  # pre-approved
-
-
-class PowerReader(Part, ABC):
-    module = "powers"
-
-    @abstractmethod
-    def read(self, disk: Disk, file: str) -> Powers:
-        """Raises `UnreadableError`."""

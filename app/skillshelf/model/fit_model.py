@@ -1,11 +1,7 @@
 """A cheap model of one catalog, on which thousands of switches can be tried. Only a simulation confirms its answer."""
 
-from collections.abc import Collection
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
-from skillshelf.model.agent import Part
-from skillshelf.model.catalog import Catalog
-from skillshelf.model.loadout import Loadout
 from skillshelf.model.plan import Target
 
 
@@ -19,26 +15,16 @@ class Claim(NamedTuple):
 NOTHING = Claim(0, 0)
 
 
-class Rehearsal(Part):
-    """Entries are named by their files. An agent with a budget fills in the claims, and any finer rule."""
+class FitModel:
+    """Entries are named by their files. An agent with a budget fills in their claims, and any finer rule."""
 
-    module = "rehearsal"
     steady: ClassVar[bool] = True  # more room never costs a pin its description
-
-    def bound(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> Self:
-        """Only such a copy can answer. Every entry starts as it is in the catalog."""
-        rehearsal = type(self)()
-        rehearsal._start(loadout, catalog, pins, now)
-        return rehearsal
 
     def __init__(self) -> None:
         self._claims: dict[str, Claim] = {}
         self._name_claims: dict[str, int] = {}  # of entries that are set to name only
         self._targets: dict[str, Target] = {}
         self._least = self._most = 0
-
-    def _start(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
-        raise NotImplementedError
 
     def _enter(self, file: str, claim: Claim) -> None:
         self._claims[file], self._targets[file] = claim, Target.ON

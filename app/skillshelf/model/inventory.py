@@ -126,8 +126,7 @@ class Inventory:
 
     def switches(self, agent: str) -> Switches[Any]:
         if agent not in self._switches:
-            switches: Switches[Any] = self.agents[agent].part(Switches) or Switches()
-            self._switches[agent] = switches.bound(self.disk, self.workspace, self.loadout(agent))
+            self._switches[agent] = self.agents[agent].switches(self.disk, self.workspace, self.loadout(agent))
         return self._switches[agent]
 
     @cached_property

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, NamedTuple
 
-from skillshelf.model.agent import Part
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement
@@ -59,10 +58,9 @@ RecentModels = Sequence[tuple[str, str]]  # log and model, of conversations for 
 ChangedSince = Callable[[str], bool]  # whether a path was changed, made or removed after a conversation began
 
 
-class Logs(Part, ABC):
+class Logs(ABC):
     """An agent's conversation logs: files of JSON lines that only grow."""
 
-    module = "logs"
     marks: ClassVar[Sequence[bytes]]  # a line that holds none of these is not worth parsing
 
     @abstractmethod
@@ -73,10 +71,9 @@ class Logs(Part, ABC):
         """None for a line of unknown shape."""
 
 
-class Learner(Part, ABC):
+class Learner(ABC):
     """Draws from a catalog that was really sent what the disk cannot tell."""
 
-    module = "learning"
     lessons: ClassVar[type[Any]]  # a NamedTuple with defaults, which `Agent.load` finds in `Workspace.learned`
     drops: ClassVar[bool] = False  # whether the agent leaves whole entries out to keep its budget
 
@@ -159,11 +156,3 @@ class Conversation(NamedTuple):
     def log(self, lines: Iterable[dict[str, Any]]) -> str:
         stamp = datetime.fromtimestamp(self.moment, UTC).isoformat().replace("+00:00", "Z")
         return "".join(json.dumps({"timestamp": stamp, **line}, separators=(",", ":")) + "\n" for line in lines)
-
-
-class SampleLogs(Part, ABC):
-    module = "sample_logs"
-
-    @abstractmethod
-    def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
-        """What the client would have written, by path. The conversations come oldest first."""

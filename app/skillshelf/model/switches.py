@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from skillshelf.model.agent import Part
 from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError
@@ -41,29 +40,22 @@ class Mention(NamedTuple):
     text: str
 
 
-class Switches(Part, Generic[L]):
+class Switches(Generic[L]):
     """As it stands, this is an agent with no switch at all.
 
     `here` means for the workspace's project only. A method that returns edits raises `RefusalError` where the agent has
     no such switch. It need not foresee side effects, as every plan is simulated.
     """
 
-    module = "switches"
     softer: tuple[Target, ...] = ()  # the states between on and off that it has for some skills
     # The files by which the agent runs or reads others. A folder stands for the files in it.
     project_files: tuple[str, ...] = ()  # relative to each folder of a project
     plugin_files: tuple[str, ...] = ()  # relative to a plugin's folder
     inert_keys: frozenset[str] = frozenset()  # the settings that name a path without needing it
     project_roots: tuple[str, ...] = ()  # its folders of skills and commands, relative to each folder of a project
-    disk: Disk
-    workspace: Workspace
-    loadout: L
 
-    def bound(self, disk: Disk, workspace: Workspace, loadout: L) -> Self:
-        """The switches as they stand on one state of the disk. Only such a copy can answer."""
-        switches = type(self)()
-        switches.disk, switches.workspace, switches.loadout = disk, workspace, loadout
-        return switches
+    def __init__(self, disk: Disk, workspace: Workspace, loadout: L) -> None:
+        self.disk, self.workspace, self.loadout = disk, workspace, loadout
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         """What `edits` can reach."""

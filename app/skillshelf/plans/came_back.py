@@ -10,11 +10,11 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE
 from skillshelf.model.plan import VISIBILITY, Intent, Plan, Target
 from skillshelf.plans.history import History
-from skillshelf.plans.switching.planner import AlreadySoError, plan_wishes
-from skillshelf.plans.switching.requests import Wish, home_scope, label, level_of
+from skillshelf.plans.switching.planner import AlreadySoError, plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest, home_scope, label, level_of
 
 
-def comebacks(inventory: Inventory, history: History) -> Sequence[str]:
+def names_that_came_back(inventory: Inventory, history: History) -> Sequence[str]:
     """Their names."""
     return list(dict.fromkeys(label(there, i.agent, i.key) for there, i in _broken(inventory, history)))
 
@@ -32,7 +32,7 @@ def with_intents(plan: Plan, intents: Iterable[tuple[Inventory, Intent]]) -> Pla
         grouped[inventory].append(intent)
     for inventory, group in grouped.items():
         after = inventory.after(plan)
-        more = plan_wishes(after, [wish for intent in group if (wish := _wish(after, intent))])
+        more = plan_switches(after, [request for intent in group if (request := _request(after, intent))])
         plan = replace(plan.then(more), title=plan.title or more.title)
     return plan
 
@@ -44,12 +44,12 @@ def plan_acceptance(inventory: Inventory, history: History) -> Plan:
     return Plan("Keep what came back", intents=tuple(intent._replace(target=Target.ON) for _, intent in broken))
 
 
-def _wish(inventory: Inventory, intent: Intent) -> Wish | None:
+def _request(inventory: Inventory, intent: Intent) -> SwitchRequest | None:
     if (subject := inventory.subject(intent.key)) is None:
         return None
     placement = subject.placement(intent.agent) if isinstance(subject, Skill) else None
     here = intent.scope not in (EVERYWHERE, placement and home_scope(inventory.disk, placement))
-    return Wish(subject, intent.target, intent.agent if intent.only_agent else None, here)
+    return SwitchRequest(subject, intent.target, intent.agent if intent.only_agent else None, here)
 
 
 def _broken(inventory: Inventory, history: History) -> list[tuple[Inventory, Intent]]:

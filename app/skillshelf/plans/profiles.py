@@ -15,8 +15,8 @@ from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind, State,
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count, some
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish, current_target
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest, current_target
 
 NOW = "Now"
 
@@ -69,15 +69,15 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     unknown = [key for key in subjects if key not in wanted and not _goes_with_plugin(key, wanted)]
     notes = [*_missing_notes(inventory, missing), *_unknown_notes(subjects, wanted, unknown)]
     if here:
-        plan = plan_wishes(inventory, _wishes(inventory, profile, local=True, here=lambda _: True), title=title)
+        plan = plan_switches(inventory, _requests(inventory, profile, local=True, here=lambda _: True), title=title)
         return replace(plan, notes=(*notes, *plan.notes))
 
     folders = (workspace.project, *inventory.projects().folders)
     project = next((folder for folder in folders if profile.project in ("", _portable(workspace, folder))), "")
     if not project and any(key.here for key in profile.states):
         notes.append(f"Left out: its states for the project {profile.project[:200]}, which is not known here.")
-    general = _wishes(inventory.everywhere, profile, local=False, here=lambda key: None if _is_local(key) else False)
-    plan = plan_wishes(inventory.everywhere, general, title=title, next_in=project)
+    general = _requests(inventory.everywhere, profile, local=False, here=lambda key: None if _is_local(key) else False)
+    plan = plan_switches(inventory.everywhere, general, title=title, next_in=project)
 
     def of_plugin(key: ProfileKey) -> bool | None:
         return True if key.is_plugin else None
@@ -92,8 +92,8 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     for folder, reach in ((project, of_plugin), (project, of_skill), (workspace.project, of_project)):
         there = inventory.at(folder or workspace.project).after(plan)
         skipped = {name for name, _ in plan.skipped}
-        if folder and (wishes := [w for w in _wishes(there, profile, True, reach) if w.name not in skipped]):
-            plan = plan.then(plan_wishes(there, wishes))
+        if folder and (requests := [w for w in _requests(there, profile, True, reach) if w.name not in skipped]):
+            plan = plan.then(plan_switches(there, requests))
     return replace(plan, notes=(*notes, *plan.notes))
 
 
@@ -183,12 +183,12 @@ def _goes_with_plugin(key: ProfileKey, wanted: Mapping[ProfileKey, Target]) -> b
     return (plugin := key.plugin) is not None and wanted.get(plugin) is Target.OFF
 
 
-def _wishes(
+def _requests(
     inventory: Inventory, profile: Profile, local: bool, here: Callable[[ProfileKey], bool | None]
-) -> list[Wish]:
+) -> list[SwitchRequest]:
     """Only for what differs. A plan keeps the rest as it is, even where a skill or plugin that returns would not.
 
-    `local` takes the profile's states for its project. `here` says how far a wish reaches, and None leaves it out.
+    `local` takes the profile's states for its project. `here` says how far a request reaches, and None leaves it out.
     """
     subjects = _subjects(inventory)
     pairs = _pairs(_general(profile), subjects)
@@ -205,14 +205,16 @@ def _wishes(
             differing[subjects[key]].append(key)
     # A plugin that comes on for its skills' sake brings only those skills, where its own switch would bring all.
     brought = {k.plugin for keys in differing.values() for k in keys if wanted[k] is not Target.OFF}
-    wishes = []
+    requests = []
     for subject, keys in differing.items():
         narrow, in_place = bool(here(keys[0])), subject in outvoted
         if isinstance(subject, Skill) and subject not in staying_on and not narrow:
-            wishes.append(Wish(subject, Target.OFF, in_place=in_place))
+            requests.append(SwitchRequest(subject, Target.OFF, in_place=in_place))
         else:
-            wishes += (Wish(subject, wanted[key], key.agent, narrow, in_place) for key in keys if key not in brought)
-    return wishes
+            requests += (
+                SwitchRequest(subject, wanted[key], key.agent, narrow, in_place) for key in keys if key not in brought
+            )
+    return requests
 
 
 def _missing_notes(inventory: Inventory, missing: Sequence[ProfileKey]) -> Iterator[str]:

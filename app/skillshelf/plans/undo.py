@@ -20,7 +20,7 @@ from skillshelf.plans.history import History
 from skillshelf.plans.switching.needs import Surroundings
 from skillshelf.plans.switching.requests import label, level_of, most_visible, own_level
 from skillshelf.plans.switching.simulation import Simulation
-from skillshelf.plans.switching.unparking import Returns
+from skillshelf.plans.switching.unparking import Unparking
 
 
 def plan_undo(inventory: Inventory, history: History, number: int | None = None) -> Plan:
@@ -155,7 +155,7 @@ class _Undo:
 
     def _with_meaning(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
         """Reaches the copies that load now, which after an update are not those that the change moved."""
-        returns, moves, unmet = Returns(self._inventory.after(plan)), list[Move](), []
+        unparking, moves, unmet = Unparking(self._inventory.after(plan)), list[Move](), []
         for intent in (intent for intent in intents if intent.key.place and intent.before is not intent.target):
             after = (there := self._judged_in(intent)).after(plan)
             if (now := level_of(after, intent.agent, intent.key, own_level)) is None:
@@ -164,7 +164,7 @@ class _Undo:
             in_force = now is intent.target or (intent.before is Target.OFF and now is not Target.OFF)
             if plugin and not plugin.on and not self._went_with_it(intent):
                 if intent.before is not Target.OFF:  # the plugin stays off, and the skill is there when it comes on
-                    moves += returns.of(after.by_key[intent.key]) if in_force else ()
+                    moves += unparking.of(after.by_key[intent.key]) if in_force else ()
                     if not there.plugins[plugin.key].on:
                         self._notes.append(f"{intent.key.place} loads only once its plugin {plugin.name} does.")
             elif in_force or (plugin and not plugin.on):

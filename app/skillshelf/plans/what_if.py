@@ -12,8 +12,8 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.plan import Plan
 from skillshelf.plans.descriptions import redescribed
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Budget, Wish
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import Budget, SwitchRequest
 
 _GONE = "It is no longer on disk."
 
@@ -33,13 +33,13 @@ class ChangedLine(NamedTuple):
 def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
     """It holds no description, as skills are never edited."""
     known, budget = {switch: inventory.subject(switch.key) for switch in staged.switches}, None
-    wishes = [Wish(subject, s.target, s.agent or None, s.here) for s, subject in known.items() if subject]
+    requests = [SwitchRequest(subject, s.target, s.agent or None, s.here) for s, subject in known.items() if subject]
     if not {item.agent for item in (*staged.switches, staged.budget) if item} <= {"", *inventory.agents}:
         raise RefusalError("Something is staged for an unknown agent. Remove it.")
     if staged.budget:
         agent, model, tokens, amount, describe = staged.budget
         budget = Budget(agent, inventory.loadout(agent).window(model or None, tokens), amount, describe)
-    return plan_wishes(inventory, wishes, budget) if wishes or budget else Plan("")
+    return plan_switches(inventory, requests, budget) if requests or budget else Plan("")
 
 
 @lru_cache(maxsize=1)  # the page is rendered again for each letter of a search

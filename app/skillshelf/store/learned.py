@@ -13,7 +13,7 @@ from skillshelf.model.agent import Agent
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.loadout import Loadout, Workspace
-from skillshelf.model.logs import ChangedSince, Learner, Logs, SentCatalog
+from skillshelf.model.logs import ChangedSince, Learner, SentCatalog
 from skillshelf.store.stored import MalformedError, Stored, StoredFile
 
 _CLOCK_SLACK = 3600  # a catalog dated further ahead would hide every later one
@@ -37,7 +37,7 @@ class Learned:
         self._learners: dict[str, Learner] = {}
         self._keys: dict[str, str] = {}  # an agent with two configuration folders can have two accounts
         for agent in agents.values():
-            if (logs := agent.part(Logs)) and (learner := agent.part(Learner)):
+            if (logs := agent.logs) and (learner := agent.learner):
                 self._learners[agent.id], self._keys[agent.id] = learner, f"{agent.id} {logs.folders(workspace)[0]}"
         self.last: dict[str, SentCatalog] = {}
         self.lessons: dict[str, Any] = {}

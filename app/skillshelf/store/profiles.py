@@ -13,8 +13,8 @@ from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.keys import short_id
 from skillshelf.model.loadout import Problem, children_or_problem
 from skillshelf.model.plan import Target
-from skillshelf.store.data_folder import locked, write_private
 from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_file, profile_name
+from skillshelf.store.stored import locked, write_private
 
 _STAMP = "%Y-%m-%d_%H.%M.%S.%f"
 

@@ -13,8 +13,7 @@ from skillshelf.model.loadout import Problem
 from skillshelf.model.plan import Change
 from skillshelf.plans.history import History
 from skillshelf.store import version_1
-from skillshelf.store.data_folder import write_private
-from skillshelf.store.stored import plain
+from skillshelf.store.stored import plain, write_private
 
 VERSION = 2
 _RECORD = re.compile(r"([0-9]{6,12})\.json")

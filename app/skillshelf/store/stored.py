@@ -1,16 +1,45 @@
-"""A small JSON file that holds one versioned model."""
+"""The data folder, and the small JSON files in it that each hold one versioned model."""
 
 import json
+import os
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import platformdirs
+from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from skillshelf.model.errors import RefusalError
-from skillshelf.store.data_folder import locked, write_private
+
+
+def data_folder(home: str | None) -> Path:
+    """A home given by option keeps its own."""
+    return Path(home, ".local", "share", "skillshelf") if home else platformdirs.user_data_path("skillshelf", False)
+
+
+def locked(path: Path) -> FileLock:
+    """A lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
+    if not (path.parent / ".gitignore").exists():  # a home can be a git repository, and the token is in this folder
+        write_private(path.parent / ".gitignore", b"*\n")
+    return FileLock(path)
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replace one of our own files atomically. Only its owner can read it."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
 
 
 class MalformedError(RefusalError):

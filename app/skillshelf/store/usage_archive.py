@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from skillshelf.disk.log_files import read_lines
 from skillshelf.model.errors import RefusalError
-from skillshelf.store.data_folder import write_private
-from skillshelf.store.stored import MalformedError
+from skillshelf.store.stored import MalformedError, write_private
 
 _VERSION = 1
 

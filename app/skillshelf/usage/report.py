@@ -29,7 +29,7 @@ class Used(NamedTuple):
     skill: Skill | None  # None for one of another project, or one since removed
 
 
-class Report(NamedTuple):
+class UsageReport(NamedTuple):
     days: Sequence[Total[date]]  # every day of the period
     projects: Sequence[Total[str]]
     skills: Sequence[Total[Used]]
@@ -48,12 +48,12 @@ class Quiet(NamedTuple):
     not_shown: int
 
 
-def report(view: View, tallies: Iterable[Tally], days: int) -> Report:
+def usage_report(view: View, tallies: Iterable[Tally], days: int) -> UsageReport:
     today = date.fromtimestamp(view.inventory.now)
     period = [today - timedelta(back) for back in reversed(range(days))]
     recent = [tally for tally in tallies if period[0] <= tally.day <= today]
     by_day = {total.key: total for total in _totals(recent, lambda tally: tally.day)}
-    return Report(
+    return UsageReport(
         days=[by_day.get(day) or Total(day, 0, 0) for day in period],
         projects=_totals(recent, lambda tally: tally.project),
         skills=_totals(recent, lambda tally: _used(view, tally)),

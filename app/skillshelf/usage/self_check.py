@@ -13,7 +13,7 @@ from skillshelf.model.placement import Placement, State
 from skillshelf.model.wording import count
 
 
-class Cause(StrEnum):
+class DifferenceCause(StrEnum):
     """In the order in which they are shown."""
 
     FILES = "Files or settings changed since"
@@ -29,7 +29,7 @@ class Line(NamedTuple):
     name: str
     sent: str  # empty if it was not sent
     predicted: str
-    cause: Cause | None  # None where the two agree
+    cause: DifferenceCause | None  # None where the two agree
 
 
 class SelfCheck(NamedTuple):
@@ -49,9 +49,13 @@ class SelfCheck(NamedTuple):
         return self.in_order and not self.differences
 
     @property
-    def causes(self) -> Sequence[tuple[Cause, Sequence[Line]]]:
+    def causes(self) -> Sequence[tuple[DifferenceCause, Sequence[Line]]]:
         differences = self.differences
-        return [(cause, lines) for cause in Cause if (lines := [line for line in differences if line.cause is cause])]
+        return [
+            (cause, lines)
+            for cause in DifferenceCause
+            if (lines := [line for line in differences if line.cause is cause])
+        ]
 
     @property
     def verdict(self) -> str:
@@ -82,7 +86,7 @@ class _Pair(NamedTuple):
 
 
 def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfCheck:
-    learner = view.agent.part(Learner)
+    learner = view.agent.learner
     assert learner  # no catalog is kept for an agent that has none
     pairs = _pairs(sent, view.catalog)
     judge = _Judge(view, sent, changed, learner)
@@ -121,19 +125,19 @@ class _Judge:
         self.settings_changed = any(map(changed, learner.settings_files(view.loadout)))
         self.other_client = sent.version not in ("", view.agent.version)
 
-    def direct_cause(self, pair: _Pair) -> Cause | None:
+    def direct_cause(self, pair: _Pair) -> DifferenceCause | None:
         """None where the lines agree, or where only the sharing of the budget sets them apart."""
         if pair.lines[0] == pair.lines[1]:
             return None
         placement = pair.entry.placement if pair.entry else self._named.get(pair.name)
         if placement is None:
-            return Cause.ACCOUNT
+            return DifferenceCause.ACCOUNT
         if self._file_changed(placement, pair):
-            return Cause.FILES
+            return DifferenceCause.FILES
         if pair.only_cut_differently or (pair.entry and pair.entry.state is State.DROPPED):
             return None
         if self.settings_changed:
-            return Cause.FILES
+            return DifferenceCause.FILES
         return None if pair.entry and not pair.sent and placement.path and self._drops else self._last_resort
 
     def _file_changed(self, placement: Placement, pair: _Pair) -> bool:
@@ -143,21 +147,23 @@ class _Judge:
         moved = not (pair.sent and pair.entry) and placement.source.root and self._changed(placement.source.root)
         return placement.parked or bool(moved) or self._changed(placement.path)
 
-    def indirect_cause(self, other_budget: bool, other_differences: bool) -> Cause:
+    def indirect_cause(self, other_budget: bool, other_differences: bool) -> DifferenceCause:
         if other_budget:
-            return Cause.BUDGET
+            return DifferenceCause.BUDGET
         if other_differences:
-            return Cause.KNOCK_ON
+            return DifferenceCause.KNOCK_ON
         if self.settings_changed:
-            return Cause.FILES
-        return Cause.RANKING if self._used_since else self._last_resort
+            return DifferenceCause.FILES
+        return DifferenceCause.RANKING if self._used_since else self._last_resort
 
     @property
-    def _last_resort(self) -> Cause:
-        return Cause.CLIENT if self.other_client else Cause.UNKNOWN
+    def _last_resort(self) -> DifferenceCause:
+        return DifferenceCause.CLIENT if self.other_client else DifferenceCause.UNKNOWN
 
 
-def _budget_warning(pairs: Sequence[_Pair], catalog: Catalog, learner: Learner, causes: Sequence[Cause | None]) -> str:
+def _budget_warning(
+    pairs: Sequence[_Pair], catalog: Catalog, learner: Learner, causes: Sequence[DifferenceCause | None]
+) -> str:
     """What was sent fitted the real budget, and the cheapest text that was cut did not."""
     window = catalog.window
     if window.budget is None or all(pair.lines[0] == pair.lines[1] for pair in pairs):

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skillshelf.model.errors import RefusalError
-from skillshelf.store.data_folder import write_private
+from skillshelf.store.stored import write_private
 from skillshelf.web.rendering import environment
 
 BODY_LIMIT = 1_000_000

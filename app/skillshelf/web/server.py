@@ -13,7 +13,7 @@ import uvicorn
 from skillshelf.actions.shelf import Shelf
 from skillshelf.index.watcher import Watcher
 from skillshelf.model.choices import Choice
-from skillshelf.store.data_folder import write_private
+from skillshelf.store.stored import write_private
 from skillshelf.usage.logbook import LogFollower
 from skillshelf.web.app import create_app
 from skillshelf.web.guards import load_token

@@ -1,25 +1,39 @@
 """Claude Code: what it loads, and the catalog it sends."""
 
+from skillshelf.agents.claude_code.checks import ClaudeChecks
 from skillshelf.agents.claude_code.client import CLIENT
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout, load
+from skillshelf.agents.claude_code.fitting import ClaudeFitModel
+from skillshelf.agents.claude_code.learning import ClaudeLearner
+from skillshelf.agents.claude_code.loadout import load
+from skillshelf.agents.claude_code.logs import Transcripts
 from skillshelf.agents.claude_code.places import AGENT_ID, config_folder
+from skillshelf.agents.claude_code.runs import what_it_runs
+from skillshelf.agents.claude_code.sample_logs import made_up_logs
+from skillshelf.agents.claude_code.state_file import recorded_folders
+from skillshelf.agents.claude_code.switches import ClaudeSwitches
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Workspace
 
 
-class ClaudeCode(Agent):
-    id = AGENT_ID
-    title = "Claude Code"
-    version = CLIENT.version
-    models = CLIENT.offered_models
-
-    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
-        folders = (config_folder(workspace), join(workspace.project, ".claude"))
-        return any(disk.kind(folder) is Kind.FOLDER for folder in folders)
-
-    def load(self, disk: Disk, workspace: Workspace) -> ClaudeLoadout:
-        return load(disk, workspace)
+def _is_present(disk: Disk, workspace: Workspace) -> bool:
+    folders = (config_folder(workspace), join(workspace.project, ".claude"))
+    return any(disk.kind(folder) is Kind.FOLDER for folder in folders)
 
 
-AGENT = ClaudeCode()
+AGENT = Agent(
+    id=AGENT_ID,
+    title="Claude Code",
+    version=CLIENT.version,
+    models=CLIENT.offered_models,
+    is_present=_is_present,
+    load=load,
+    checks=ClaudeChecks(),
+    switches=ClaudeSwitches,
+    fit_model=ClaudeFitModel,
+    logs=Transcripts(),
+    learner=ClaudeLearner(),
+    what_it_runs=what_it_runs,
+    projects=recorded_folders,
+    sample_logs=made_up_logs,
+)

@@ -1,10 +1,13 @@
-"""Which files fail to load by accident, and how a plugin or marketplace is installed."""
+"""Why the client rejects or hides a skill, and the setting or field behind each cause."""
 
 import json
 import os
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skillshelf.agents.claude_code.fields import FIELDS
+from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.passed_over import is_misplaced
@@ -12,10 +15,11 @@ from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER
 from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
 from skillshelf.agents.claude_code.settings import read_settings
+from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.checks import Checks, Installation
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.loadout import Loadout, Problem, Workspace
-from skillshelf.model.placement import Placement
+from skillshelf.model.placement import Placement, SourceKind, State
 from skillshelf.model.wording import count
 
 _MARKET = "pack"
@@ -30,7 +34,7 @@ class ClaudeChecks(Checks):
     def personal_folder(self, workspace: Workspace) -> str:
         return join(config_folder(workspace), "skills")
 
-    def is_accident(self, loadout: Loadout, placement: Placement) -> bool:
+    def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
         assert isinstance(loadout, ClaudeLoadout)
         plugin = next((plugin for plugin in loadout.plugins if is_within(placement.path, plugin.folder)), None)
         if not placement.entry:
@@ -53,6 +57,32 @@ class ClaudeChecks(Checks):
                 installation.links[".claude/commands"] = commands
         installation.problems += problems
         return installation
+
+    def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
+        ranked = sorted(catalog.entries, key=lambda other: (not other.protected, -rank(other.placement, now)))
+        return ranked[: ranked.index(entry)]
+
+    def sharing_rule(self, catalog: Catalog) -> str:
+        return "Room goes to built-ins, then to skills by recent use, then in catalog order."
+
+    def fix(self, loadout: Loadout, placement: Placement) -> str:
+        assert isinstance(loadout, ClaudeLoadout)
+        settings, plugin = loadout.settings, placement.source.plugin
+        if placement.state is State.WAITING:
+            return "Work on a file that matches, or remove paths from its frontmatter to have it listed always."
+        if placement.state is State.NOT_LOADED and plugin and settings.plugins.get(plugin) is False:
+            return f"Switch the plugin on: skillshelf enable --plugin {shlex.quote(plugin)}"
+        if placement.state is State.MANUAL_ONLY and placement.path:
+            if loadout.disk.read(placement.file, FIELDS).manual_only:
+                return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."
+            if plugin:
+                return "Add a description to its frontmatter."
+        origin = settings.origins.get(("skillOverrides", placement.name))
+        if origin and placement.state in (State.MANUAL_ONLY, State.NAME_ONLY):
+            return f"Remove “{placement.name}” from skillOverrides in {loadout.workspace.shorten(origin)}."
+        if placement.state is State.OFF and placement.source.kind is SourceKind.BUILT_IN and not origin:
+            return "Remove disableBundledSkills from your settings."
+        return ""
 
 
 def _is_broken(disk: Disk, plugin: Plugin) -> bool:
@@ -90,6 +120,3 @@ def _enabled(market: str, names: list[str]) -> Installation:
     settings = {"enabledPlugins": {f"{name}@{_MARKET}": True for name in names}}
     files = {".claude/plugins/known_marketplaces.json": known, ".claude/settings.json": settings}
     return Installation({path: json.dumps(value).encode() for path, value in files.items()})
-
-
-PART = ClaudeChecks()

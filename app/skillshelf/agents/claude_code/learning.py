@@ -157,6 +157,3 @@ def _was_capped(text: str) -> bool:
 def _alias(entry: SentEntry) -> str:
     rest = entry.line.removeprefix(f"- {entry.name}")
     return rest[2:].partition(")")[0] if rest.startswith(" (") else ""
-
-
-PART = ClaudeLearner()

@@ -91,6 +91,3 @@ def split_listing(content: str, names: Sequence[str]) -> list[SentEntry]:
         head = _AFTER_NAME.match(line, len(name) + 2)
         entries.append(SentEntry(name, line, line[head.end() :] if head else ""))
     return entries
-
-
-PART = Transcripts()

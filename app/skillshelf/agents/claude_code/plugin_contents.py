@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from skillshelf.agents.claude_code.cleaning import clean
-from skillshelf.agents.claude_code.fields import read_fields
+from skillshelf.agents.claude_code.fields import clean, read_fields
 from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_name, read_found
 from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.agents.claude_code.places import AGENT_ID

@@ -7,28 +7,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from skillshelf.agents.claude_code.client import CLIENT
-from skillshelf.agents.claude_code.logs import PART as TRANSCRIPTS
+from skillshelf.agents.claude_code.logs import Transcripts
 from skillshelf.model.catalog import Entry
 from skillshelf.model.disk import join
 from skillshelf.model.loadout import Workspace
-from skillshelf.model.logs import Conversation, SampleLogs
+from skillshelf.model.logs import Conversation
 from skillshelf.model.placement import State
 
 _FILLER = "A stand-in, as long as the text that is built into the client. "
 
 
-class SampleTranscripts(SampleLogs):
-    def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
-        folder, files = TRANSCRIPTS.folders(workspace)[0], {}
-        for c in conversations:
-            path = os.path.join(folder, os.path.basename(c.project), f"{c.moment}.jsonl")
-            files[path] = c.log({"cwd": c.project, "version": CLIENT.version, **line} for line in _lines(c))
-        counts = Counter(c.skill.name for c in conversations)
-        usage = {
-            c.skill.name: {"usageCount": counts[c.skill.name], "lastUsedAt": int(c.moment * 1000)}
-            for c in conversations
-        }
-        return files | {join(workspace.home, ".claude.json"): json.dumps({"skillUsage": usage})}
+def made_up_logs(workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
+    folder, files = Transcripts().folders(workspace)[0], {}
+    for c in conversations:
+        path = os.path.join(folder, os.path.basename(c.project), f"{c.moment}.jsonl")
+        files[path] = c.log({"cwd": c.project, "version": CLIENT.version, **line} for line in _lines(c))
+    counts = Counter(c.skill.name for c in conversations)
+    usage = {
+        c.skill.name: {"usageCount": counts[c.skill.name], "lastUsedAt": int(c.moment * 1000)} for c in conversations
+    }
+    return files | {join(workspace.home, ".claude.json"): json.dumps({"skillUsage": usage})}
 
 
 def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
@@ -49,6 +47,3 @@ def _line(entry: Entry) -> str:
     if not entry.built_in or entry.state is not State.DESCRIBED:
         return entry.line
     return f"- {entry.placement.name}: {_FILLER * entry.cost}"[: entry.cost - len(".\n")] + "."
-
-
-PART = SampleTranscripts()

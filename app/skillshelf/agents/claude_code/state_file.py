@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_object
+from skillshelf.agents.claude_code.places import find_places
 from skillshelf.formats.jsonc import texts_in
 from skillshelf.model.disk import Disk, Kind, Reader
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
+from skillshelf.model.loadout import Problem, Workspace
 
 
 class ClientState(NamedTuple):
@@ -55,3 +56,7 @@ def read_servers(disk: Disk, path: str) -> list[tuple[str, str]]:
         return disk.read(path, _SERVERS).texts
     except UnreadableError:
         return []
+
+
+def recorded_folders(disk: Disk, workspace: Workspace) -> list[str]:
+    return read_state(disk, find_places(disk, workspace).state_file, problems=[]).projects

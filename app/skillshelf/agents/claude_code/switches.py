@@ -171,6 +171,3 @@ def _edit(loadout: ClaudeLoadout, file: str, keys: tuple[str, ...], value: Any) 
     local = file != loadout.places.user_settings
     scope = scope_of(loadout.disk, os.path.dirname(os.path.dirname(file))) if local else EVERYWHERE
     return Edit(loadout.disk.resolve(file), "json", keys, value, in_project=local, scope=scope)
-
-
-PART = ClaudeSwitches()

@@ -1,26 +1,37 @@
 """Codex: what it loads, and the catalog it sends."""
 
-from skillshelf.agents.codex.client import CLIENT
-from skillshelf.agents.codex.loadout import CodexLoadout, load
-from skillshelf.agents.codex.places import AGENT_ID, codex_home
+from skillshelf.agents.codex.checks import CodexChecks
+from skillshelf.agents.codex.client import AGENT_ID, CLIENT, codex_home
+from skillshelf.agents.codex.config_file import recorded_folders
+from skillshelf.agents.codex.fit_model import CodexFitModel
+from skillshelf.agents.codex.learning import CodexLearner
+from skillshelf.agents.codex.loadout import load
+from skillshelf.agents.codex.logs import Rollouts
+from skillshelf.agents.codex.sample_logs import made_up_logs
+from skillshelf.agents.codex.switches import CodexSwitches
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Workspace
 
 
-class Codex(Agent):
-    id = AGENT_ID
-    title = "Codex"
-    version = CLIENT.version
-    models = tuple(name for family in CLIENT.families for name in family.names)
-
-    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
-        # Other agents read .agents/skills too, so that folder is no sign of this one.
-        folders = (codex_home(workspace), join(workspace.project, ".codex"))
-        return any(disk.kind(folder) is Kind.FOLDER for folder in folders)
-
-    def load(self, disk: Disk, workspace: Workspace) -> CodexLoadout:
-        return load(disk, workspace)
+def _is_present(disk: Disk, workspace: Workspace) -> bool:
+    # Other agents read .agents/skills too, so that folder is no sign of this one.
+    folders = (codex_home(workspace), join(workspace.project, ".codex"))
+    return any(disk.kind(folder) is Kind.FOLDER for folder in folders)
 
 
-AGENT = Codex()
+AGENT = Agent(
+    id=AGENT_ID,
+    title="Codex",
+    version=CLIENT.version,
+    models=tuple(name for family in CLIENT.families for name in family.names),
+    is_present=_is_present,
+    load=load,
+    checks=CodexChecks(),
+    switches=CodexSwitches,
+    fit_model=CodexFitModel,
+    logs=Rollouts(),
+    learner=CodexLearner(),
+    projects=recorded_folders,
+    sample_logs=made_up_logs,
+)

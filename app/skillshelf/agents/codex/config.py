@@ -1,9 +1,10 @@
 """The client's settings: its config files, laid over one another."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from skillshelf.agents.codex import places
+from skillshelf.agents.codex import client
 from skillshelf.agents.codex.config_file import Table, read_config_file
 from skillshelf.agents.codex.lessons import Lessons
 from skillshelf.disk.git import main_checkout, repository_of
@@ -57,15 +58,15 @@ class Config(NamedTuple):
 
 def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Config:
     def layer(folder: str) -> Layer:
-        path = join(folder, places.CONFIG_FILE)
+        path = join(folder, client.CONFIG_FILE)
         return Layer(path, read_config_file(disk, path, problems))
 
-    home, admin = places.codex_home(workspace), places.admin_folder(workspace)
+    home, admin = client.codex_home(workspace), client.admin_folder(workspace)
     user = layer(home)
     base = Config(
-        user, [layer(admin), user] if admin else [user], [], workspace.learned.get(places.AGENT_ID) or Lessons()
+        user, [layer(admin), user] if admin else [user], [], workspace.learned.get(client.AGENT_ID) or Lessons()
     )
-    folders = places.project_folders(disk, workspace, base.markers, needs_head=True)
+    folders = client.project_folders(disk, workspace, base.markers, needs_head=True)
     own = [folder for folder in folders if disk.resolve(join(folder, ".codex")) != disk.resolve(home)]
     trusted = [
         folder for folder in own if _is_trusted(disk, base, (folder, folders[-1], *_main_checkout(disk, folder)))
@@ -88,3 +89,26 @@ def _main_checkout(disk: Disk, folder: str) -> Iterator[str]:
     """Trust in a repository extends to its worktrees."""
     if root := repository_of(disk, join(folder, "")):
         yield main_checkout(disk, root)
+
+
+class Rule(NamedTuple):
+    position: int  # among all the entries
+    enabled: bool
+    selector: str  # "name" or "path"
+
+
+class Rules:
+    def __init__(self, disk: Disk, workspace: Workspace, user: Layer) -> None:
+        self._latest: dict[tuple[str, str], Rule] = {}
+        for position, entry in enumerate(user.get("skills", "config") or ()):
+            if "name" in entry and "path" not in entry:
+                key = ("name", entry["name"].strip())
+            elif "path" in entry and "name" not in entry:
+                key = ("path", disk.resolve(workspace.absolute(entry["path"], os.path.dirname(user.path))))
+            else:
+                continue
+            self._latest[key] = Rule(position, entry["enabled"], key[0])
+
+    def deciding(self, name: str, file: str) -> Rule | None:
+        """The last entry that matches a skill's full name or real path."""
+        return max(filter(None, map(self._latest.get, (("name", name), ("path", file)))), default=None)

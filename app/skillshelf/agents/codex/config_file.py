@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from skillshelf.agents.codex.client import user_config
 from skillshelf.formats import toml_text
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
+from skillshelf.model.loadout import Problem, Workspace
 
 Table = dict[str, Any]
 _Rule = tuple[Callable[[Any], bool], str]
@@ -91,3 +92,8 @@ def _is_entry(entry: Any) -> bool:
         and isinstance(entry.get("enabled"), bool)
         and all(isinstance(entry.get(key, ""), str) for key in ("name", "path"))
     )
+
+
+def recorded_folders(disk: Disk, workspace: Workspace) -> list[str]:
+    """The client records each folder that the user chose to trust, or not to."""
+    return list(read_config_file(disk, user_config(workspace), problems=[]).get("projects", ()))

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillshelf.agents.codex.discovery import Root
 from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost
 from skillshelf.agents.codex.lessons import Lessons, intro_key
-from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.disk import ancestors, join

@@ -72,6 +72,3 @@ def _account(earlier: Lessons, sent: SentCatalog) -> Iterator[AccountSkill]:
             skill = AccountSkill(*parts)
             fuller = texts.get(skill.locator, "")
             yield skill._replace(text=fuller) if fuller.startswith(skill.text) else skill
-
-
-PART = CodexLearner()

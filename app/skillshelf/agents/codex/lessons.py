@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.agents.codex.places import AGENT_ID
+from skillshelf.agents.codex.client import AGENT_ID
 from skillshelf.model.logs import RecentModels
 from skillshelf.model.placement import Placement, Source, SourceKind, fileless
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillshelf.agents.codex import windows
-from skillshelf.agents.codex.client import CLIENT
+from skillshelf.agents.codex.client import CLIENT, plugin_cache
 from skillshelf.agents.codex.config import MODE_SETTING, Config, read_config
-from skillshelf.agents.codex.discovery import discover
+from skillshelf.agents.codex.discovery import Root, discover, find_roots
 from skillshelf.agents.codex.layouts import Listed, Listing, catalog_order
 from skillshelf.agents.codex.passed_over import passed_over
-from skillshelf.agents.codex.places import plugin_cache
 from skillshelf.agents.codex.plugins import Plugin, find_plugins
-from skillshelf.agents.codex.roots import Root, find_roots
 from skillshelf.agents.codex.states import States
 from skillshelf.agents.codex.walk import Skipped, Walk
 from skillshelf.disk.walk import SKILL_FILE

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from skillshelf.agents.codex.client import codex_home
 from skillshelf.agents.codex.layouts import LIST_HEADING
-from skillshelf.agents.codex.places import codex_home
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import join
 from skillshelf.model.loadout import Workspace
@@ -91,6 +91,3 @@ def _entry(line: str, roots: dict[str, str]) -> SentEntry | None:
     alias, _, route = path.partition("/")
     path = os.path.normpath(join(roots[alias], route)) if alias in roots else path
     return SentEntry(name, line, text, path if kind == "file" else "")
-
-
-PART = Rollouts()

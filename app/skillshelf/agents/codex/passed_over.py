@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from skillshelf.agents.codex.places import AGENT_ID
+from skillshelf.agents.codex.client import AGENT_ID
+from skillshelf.agents.codex.discovery import Root
 from skillshelf.agents.codex.plugins import Plugin
-from skillshelf.agents.codex.roots import Root
 from skillshelf.agents.codex.walk import Skipped
 from skillshelf.disk.walk import DEPTH_LIMIT, skill_files
 from skillshelf.model import parking

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cmp_to_key
 from typing import Any, NamedTuple
 
+from skillshelf.agents.codex.client import plugin_cache
 from skillshelf.agents.codex.config import Config
 from skillshelf.agents.codex.manifests import Manifest, find_manifest
-from skillshelf.agents.codex.places import plugin_cache
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Problem, Workspace, children_or_problem
 from skillshelf.model.placement import Source, SourceKind

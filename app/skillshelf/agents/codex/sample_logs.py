@@ -4,16 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from skillshelf.agents.codex.client import CLIENT
-from skillshelf.agents.codex.logs import PART as ROLLOUTS
+from skillshelf.agents.codex.logs import Rollouts
 from skillshelf.model.disk import join
 from skillshelf.model.loadout import Workspace
-from skillshelf.model.logs import Conversation, SampleLogs
+from skillshelf.model.logs import Conversation
 
 
-class SampleRollouts(SampleLogs):
-    def files(self, workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
-        folder = ROLLOUTS.folders(workspace)[0]
-        return {join(folder, f"rollout-{c.moment}.jsonl"): c.log(_lines(c)) for c in conversations}
+def made_up_logs(workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
+    folder = Rollouts().folders(workspace)[0]
+    return {join(folder, f"rollout-{c.moment}.jsonl"): c.log(_lines(c)) for c in conversations}
 
 
 def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
@@ -29,6 +28,3 @@ def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
     else:
         item = {"type": "CommandExecution", "parsed_cmd": [{"type": "read", "path": skill.file}], "exit_code": 0}
         yield {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
-
-
-PART = SampleRollouts()

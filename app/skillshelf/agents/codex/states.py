@@ -2,15 +2,12 @@
 
 import os
 
-from skillshelf.agents.codex.client import SystemSkill
-from skillshelf.agents.codex.config import Config
-from skillshelf.agents.codex.discovery import Found
+from skillshelf.agents.codex.client import AGENT_ID, SystemSkill
+from skillshelf.agents.codex.config import Config, Rules
+from skillshelf.agents.codex.discovery import Found, Root
 from skillshelf.agents.codex.fields import FIELDS, NAME_LIMIT, Fields, one_line
 from skillshelf.agents.codex.manifests import Prefixes
-from skillshelf.agents.codex.places import AGENT_ID
 from skillshelf.agents.codex.policy import Policy, policy_of
-from skillshelf.agents.codex.roots import Root
-from skillshelf.agents.codex.rules import Rules
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import UnreadableError

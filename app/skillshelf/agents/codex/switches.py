@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
+from skillshelf.agents.codex.client import AGENT_ID, codex_home
 from skillshelf.agents.codex.config import MODE_SETTING
 from skillshelf.agents.codex.loadout import CodexLoadout
-from skillshelf.agents.codex.places import AGENT_ID, codex_home
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.jsonc import read_jsonc
@@ -94,6 +94,3 @@ class CodexSwitches(Switches[CodexLoadout]):
 
     def _edit(self, keys: tuple[str, ...], value: Any, action: Literal["set", "add", "drop"] = "set") -> Edit:
         return Edit(self.disk.resolve(self.loadout.config.user.path), "toml", keys, value, action)
-
-
-PART = CodexSwitches()

@@ -1,22 +1,51 @@
 """GitHub Copilot CLI: what it loads, and the catalog it sends."""
 
+from typing import ClassVar
+
+from skillshelf.agents.copilot.fitting import CopilotFitModel
 from skillshelf.agents.copilot.loadout import BUILT_INS, load
 from skillshelf.agents.copilot.places import AGENT_ID, config_folder
+from skillshelf.agents.copilot.switches import CopilotSwitches
 from skillshelf.model.agent import Agent
-from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.catalog import Catalog
+from skillshelf.model.checks import Checks, Fault, Rejections
+from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.placement import Placement, State
 
 
-class Copilot(Agent):
-    id = AGENT_ID
-    title = "Copilot CLI"
-    version = BUILT_INS.client_version
+class CopilotChecks(Checks):
+    fields = frozenset({"allowed-tools", "disable-model-invocation", "user-invocable"})
+    rejections: ClassVar[Rejections] = {
+        **Checks.rejections,
+        Fault.LONG_DESCRIPTION: ("description has",),
+        Fault.LONG_NAME: ("name has",),
+        Fault.NAME_FORM: ("name must",),
+    }
 
-    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
-        return disk.kind(config_folder(workspace)) is Kind.FOLDER
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(config_folder(workspace), "skills")
 
-    def load(self, disk: Disk, workspace: Workspace) -> Loadout:
-        return load(disk, workspace)
+    def sharing_rule(self, catalog: Catalog) -> str:
+        return "Entries are taken in catalog order. The first that does not fit, and all after it, keep only a name."
+
+    def fix(self, loadout: Loadout, placement: Placement) -> str:
+        if placement.state is State.MANUAL_ONLY:
+            return "Call it by its name, or remove disable-model-invocation to let the model choose."
+        return ""
 
 
-AGENT = Copilot()
+def _is_present(disk: Disk, workspace: Workspace) -> bool:
+    return disk.kind(config_folder(workspace)) is Kind.FOLDER
+
+
+AGENT = Agent(
+    id=AGENT_ID,
+    title="Copilot CLI",
+    version=BUILT_INS.client_version,
+    is_present=_is_present,
+    load=load,
+    checks=CopilotChecks(),
+    switches=CopilotSwitches,
+    fit_model=CopilotFitModel,
+)

@@ -1,9 +1,11 @@
 """The budget: whole entries in order until one does not fit, then names alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from skillshelf.formats.xml_catalog import HEAD, TAIL, any_window
 from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.model.fit_model import NOTHING, Claim, FitModel
+from skillshelf.model.loadout import Loadout
 from skillshelf.model.placement import State
 
 BUDGET = 15_000
@@ -28,3 +30,13 @@ def fit(whole: Iterable[Entry], window: Window) -> Catalog:
     if not entries:
         return Catalog(window, ())
     return Catalog(window, tuple(entries), head=HEAD, tail=TAIL, names_lead=_NAMES_LEAD)
+
+
+class CopilotFitModel(FitModel):
+    """The pins are described if all entries up to the last of them fit whole."""
+
+    def __init__(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
+        super().__init__()
+        last = max(n for n, entry in enumerate(catalog.entries) if entry.placement.file in pins)
+        for n, entry in enumerate(catalog.entries):
+            self._enter(entry.placement.file, Claim(entry.full_cost, entry.full_cost) if n <= last else NOTHING)

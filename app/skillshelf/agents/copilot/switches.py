@@ -30,6 +30,3 @@ class CopilotSwitches(Switches[FixedLoadout]):
     @cached_property
     def _file(self) -> str:
         return self.disk.resolve(settings_file(self.workspace))
-
-
-PART = CopilotSwitches()

@@ -86,6 +86,3 @@ class GeminiSwitches(Switches[FixedLoadout]):
             *(f"the MCP server {name}" for name in names("gemini-extension.json", "mcpServers")),
             *(f"its {name}" for name in folders),
         ]
-
-
-PART = GeminiSwitches()

@@ -2,21 +2,32 @@
 
 from skillshelf.agents.opencode.loadout import BUILT_INS, load
 from skillshelf.agents.opencode.places import AGENT_ID, config_folders
+from skillshelf.agents.opencode.switches import OpenCodeSwitches
 from skillshelf.model.agent import Agent
-from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.checks import Checks
+from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.placement import Placement, State
 
 
-class OpenCode(Agent):
-    id = AGENT_ID
-    title = "OpenCode"
-    version = BUILT_INS.client_version
+class OpenCodeChecks(Checks):
+    def personal_folder(self, workspace: Workspace) -> str:
+        return join(config_folders(workspace)[0], "skills")
 
-    def is_present(self, disk: Disk, workspace: Workspace) -> bool:
-        return any(disk.kind(folder) is Kind.FOLDER for folder in config_folders(workspace))
-
-    def load(self, disk: Disk, workspace: Workspace) -> Loadout:
-        return load(disk, workspace)
+    def fix(self, loadout: Loadout, placement: Placement) -> str:
+        return "Add a description to its frontmatter." if placement.state is State.MANUAL_ONLY else ""
 
 
-AGENT = OpenCode()
+def _is_present(disk: Disk, workspace: Workspace) -> bool:
+    return any(disk.kind(folder) is Kind.FOLDER for folder in config_folders(workspace))
+
+
+AGENT = Agent(
+    id=AGENT_ID,
+    title="OpenCode",
+    version=BUILT_INS.client_version,
+    is_present=_is_present,
+    load=load,
+    checks=OpenCodeChecks(),
+    switches=OpenCodeSwitches,
+)

@@ -80,6 +80,3 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
         keys, local = ("permission", tool, name), self._in_project(file)
         scope = Scope("folder", os.path.dirname(file).removesuffix(os.sep + ".opencode")) if local else EVERYWHERE
         return Edit(self.disk.resolve(file), "jsonc", keys, action, in_project=local, scope=scope)
-
-
-PART = OpenCodeSwitches()

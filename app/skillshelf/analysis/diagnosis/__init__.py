@@ -4,12 +4,10 @@ from skillshelf.analysis.diagnosis.listed import diagnose_listed
 from skillshelf.analysis.diagnosis.result import Diagnosis
 from skillshelf.analysis.diagnosis.unlisted import diagnose_unlisted
 from skillshelf.analysis.view import View
-from skillshelf.model.checks import Advice
 from skillshelf.model.inventory import Skill
 
 
 def diagnose(view: View, skill: Skill) -> Diagnosis:
-    advice = view.agent.part(Advice) or Advice()
     if entry := view.catalog.by_file.get(skill.file):
-        return diagnose_listed(view, skill, entry, advice)
-    return diagnose_unlisted(view, skill, advice)
+        return diagnose_listed(view, skill, entry)
+    return diagnose_unlisted(view, skill)

@@ -4,7 +4,6 @@ from skillshelf.analysis.diagnosis.result import Cause, Diagnosis, Shortfall
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Entry
-from skillshelf.model.checks import Advice
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import WITH_TEXT, Placement, State
 from skillshelf.model.wording import count
@@ -17,7 +16,7 @@ _BUDGET_HEADLINES = {
 }
 
 
-def diagnose_listed(view: View, skill: Skill, entry: Entry, advice: Advice) -> Diagnosis:
+def diagnose_listed(view: View, skill: Skill, entry: Entry) -> Diagnosis:
     """While none of a description is sent, mending its text changes nothing, so that cause goes first."""
     placement = entry.placement
     if entry.state in WITH_TEXT and (misread := misreading(view.inventory, placement)):
@@ -25,9 +24,9 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry, advice: Advice) -> D
         lost = misread.written.removeprefix(placement.description).strip()
         return Diagnosis(Cause.MISREAD, "Its description is misread.", explanation, misread.fix, lost)
     if entry.state is State.DROPPED or entry.cost < entry.full_cost:
-        return _over_budget(view, entry, advice)
+        return _over_budget(view, entry)
     if entry.state is State.NAME_ONLY:
-        fix = advice.fix(view.loadout, placement) or "Change that setting."
+        fix = view.agent.checks.fix(view.loadout, placement) or "Change that setting."
         explanation = placement.reason or " ".join(view.loadout.notes)
         return Diagnosis(Cause.NAME_ONLY, "A setting sends only its name.", explanation, fix, placement.description)
     if placement.text != placement.description and entry.lost_text:
@@ -35,9 +34,9 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry, advice: Advice) -> D
     return _visible(view, skill, placement)
 
 
-def _over_budget(view: View, entry: Entry, advice: Advice) -> Diagnosis:
+def _over_budget(view: View, entry: Entry) -> Diagnosis:
     catalog, unit, budget = view.catalog, view.window.unit, view.window.budget or 0
-    first = advice.served_before(catalog, entry, view.inventory.now)
+    first = view.agent.checks.served_before(catalog, entry, view.inventory.now)
     # Bare names count only where there is room for no description at all.
     behind = [other for other in first if other.state in WITH_TEXT] or [other for other in first if other.cost]
     behind.sort(key=lambda other: -other.cost)
@@ -51,7 +50,7 @@ def _over_budget(view: View, entry: Entry, advice: Advice) -> Diagnosis:
         sentences.append(f"This skill needs {short.needs:,} more, with {short.left:,} left.")
     else:
         sentences.append(f"This skill needs {short.needs:,} more.")
-    sentences.append(advice.sharing_rule(catalog))
+    sentences.append(view.agent.checks.sharing_rule(catalog))
     if behind:
         biggest = ", ".join(f"{other.placement.name} ({other.cost:,})" for other in behind[:_NAMED])
         which = f", the biggest being {biggest}" if len(behind) > _NAMED else f": {biggest}"

@@ -3,12 +3,12 @@
 import os
 
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.findings.causes import CAUSES, Severity
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.findings.skill import Examiner
+from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.model.checks import Advice, Checks, Fault
+from skillshelf.model.checks import Fault
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import Placement, SourceKind, State
 
@@ -41,10 +41,9 @@ _BY_KIND = {
 }
 
 
-def diagnose_unlisted(view: View, skill: Skill, advice: Advice) -> Diagnosis:
+def diagnose_unlisted(view: View, skill: Skill) -> Diagnosis:
     shorten = view.inventory.workspace.shorten
-    checks = view.agent.part(Checks) or Checks()
-    folder = shorten(checks.personal_folder(view.inventory.workspace)) or "a folder that it reads"
+    folder = shorten(view.agent.checks.personal_folder(view.inventory.workspace)) or "a folder that it reads"
     # The inventory holds no placements of an agent that was chosen without being on this machine.
     placement = skill.placement(view.agent.id) or next(
         (p for p in view.loadout.placements if p.file == skill.file), None
@@ -60,7 +59,7 @@ def diagnose_unlisted(view: View, skill: Skill, advice: Advice) -> Diagnosis:
     if placement.state is State.NOT_LOADED:
         general_fix = _BY_KIND.get(placement.source.kind, general_fix)
     words = {"agent": view.agent.title, "folder": folder, "file": shorten(skill.file)}
-    fix = advice.fix(view.loadout, placement) or _file_fix(view, placement) or general_fix.format_map(words)
+    fix = view.agent.checks.fix(view.loadout, placement) or _file_fix(view, placement) or general_fix.format_map(words)
     return Diagnosis(cause, headline.format_map(words), placement.reason, fix)
 
 
@@ -88,4 +87,4 @@ def _file_fix(view: View, placement: Placement) -> str:
         return ""
     findings = Examiner(view.inventory).file_findings(placement.path, failed=[placement])
     faults = (found.fault for found in findings if found.severity is Severity.ERROR)
-    return next((CAUSES[fault].fix for fault in faults if fault not in (Fault.NOT_LOADED, Fault.REJECTED)), "")
+    return next((FAULT_TEXTS[fault].fix for fault in faults if fault not in (Fault.NOT_LOADED, Fault.REJECTED)), "")

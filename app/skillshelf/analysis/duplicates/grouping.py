@@ -26,7 +26,7 @@ class Kinship(StrEnum):
     SAME_NAME = "same-name"
 
 
-class Group(NamedTuple):
+class SkillGroup(NamedTuple):
     kind: Kinship
     skills: Sequence[Skill]
     name: str = ""  # the one that a same-name group shares
@@ -35,7 +35,7 @@ class Group(NamedTuple):
 class Grouping(NamedTuple):
     """A skill is in at most one group of copies, and may also share its name with unrelated skills."""
 
-    groups: Sequence[Group]
+    groups: Sequence[SkillGroup]
     texts: Mapping[Skill, SkillText]
     by_name: Mapping[str, Sequence[Skill]]
 
@@ -61,11 +61,11 @@ def group_skills(inventory: Inventory) -> Grouping:
     families = _connected(links)
     family_of = {skill: family[0] for family in families for skill in family}
     groups = [
-        Group(Kinship.SIMILAR if len({texts[s].sketch.digest for s in family}) > 1 else Kinship.IDENTICAL, family)
+        SkillGroup(Kinship.SIMILAR if len({texts[s].sketch.digest for s in family}) > 1 else Kinship.IDENTICAL, family)
         for family in families
     ]
     unrelated = {
-        tuple(skills): Group(Kinship.SAME_NAME, skills, name)
+        tuple(skills): SkillGroup(Kinship.SAME_NAME, skills, name)
         for name, skills in sorted(namesakes.items())
         if len({family_of.get(skill, skill) for skill in skills}) > 1
     }

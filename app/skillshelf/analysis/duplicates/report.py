@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from skillshelf.analysis.duplicates.cluster import Cluster
 from skillshelf.analysis.duplicates.copies import describe_copies
-from skillshelf.analysis.duplicates.grouping import Group, Grouping, Kinship, bare_name, group_skills
+from skillshelf.analysis.duplicates.grouping import Grouping, Kinship, SkillGroup, bare_name, group_skills
 from skillshelf.analysis.duplicates.keeping import Setting, ranked
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Window
@@ -81,7 +81,7 @@ def _report(view: View) -> Duplicates:
     return Duplicates(clusters)
 
 
-def _cluster(group: Group, setting: Setting) -> Cluster:
+def _cluster(group: SkillGroup, setting: Setting) -> Cluster:
     skills = ranked(group.skills, setting.copies)
     cluster_id = short_id(f"{group.name}/{min(skill.id for skill in skills)}")
     return Cluster(cluster_id, group.kind, group.name or bare_name(skills[0].placements[0]), skills, setting)

@@ -4,11 +4,10 @@ import codecs
 import os
 from typing import Any, NamedTuple
 
-from skillshelf.analysis.findings.advice import long_body, says_when
-from skillshelf.analysis.findings.causes import quoted
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.references import find_references
-from skillshelf.analysis.findings.specification import breaches
+from skillshelf.analysis.findings.specification import breaches, long_body, says_when
+from skillshelf.analysis.findings.texts import quoted
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader

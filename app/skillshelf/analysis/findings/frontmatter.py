@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from skillshelf.analysis.findings.causes import quoted
+from skillshelf.analysis.findings.texts import quoted
 from skillshelf.formats.frontmatter import is_null
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 from skillshelf.model.checks import Fault

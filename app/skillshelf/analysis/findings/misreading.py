@@ -7,8 +7,8 @@ import html
 import re
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.causes import CAUSES, quoted
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
+from skillshelf.analysis.findings.texts import FAULT_TEXTS, quoted
 from skillshelf.model.checks import Fault
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory
@@ -54,7 +54,7 @@ def misreading(inventory: Inventory, placement: Placement) -> Misreading | None:
         effect = f"{title} reads the description as {quoted(placement.description)}."
     else:
         effect = f"{title} gets no description."
-    return Misreading(fault, facts.faults[fault], effect, CAUSES[fault].fix, facts.description)
+    return Misreading(fault, facts.faults[fault], effect, FAULT_TEXTS[fault].fix, facts.description)
 
 
 def _fault(facts: Facts, placement: Placement) -> Fault | None:

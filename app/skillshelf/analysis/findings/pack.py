@@ -13,7 +13,6 @@ from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE, skill_files
 from skillshelf.model.agent import Agent
 from skillshelf.model.catalog import Catalog
-from skillshelf.model.checks import Checks
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -43,7 +42,7 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
         raise RefusalError(f"{path} is neither a folder nor a {SKILL_FILE}.")
     files = _skill_files(disk, pack)
     skills = _installable(pack, files)
-    parts = {id_: part for id_, agent in agents.items() if choice.agent in (None, id_) and (part := agent.part(Checks))}
+    parts = {id_: agent.checks for id_, agent in agents.items() if choice.agent in (None, id_)}
     installations = [part.install(disk, pack, skills, HOME) for part in parts.values()]
     home = SimulatedHome(disk, installations)
     inventory = Inventory(home, Workspace(HOME, PROJECT), {id_: agents[id_] for id_ in parts}, now)

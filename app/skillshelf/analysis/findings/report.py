@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from skillshelf.analysis.findings.causes import CAUSES, Cause, Severity
 from skillshelf.analysis.findings.skill import Examiner, Finding
+from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
 from skillshelf.model.checks import Fault
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.loadout import Problem
@@ -18,13 +18,13 @@ _FAULT_RANK = {fault: rank for rank, fault in enumerate(Fault)}
 
 
 @dataclass(frozen=True)
-class Group:
+class FindingGroup:
     fault: Fault
     findings: Sequence[Finding]  # the worst first, and the user's own skills before those of plugins
 
     @property
-    def cause(self) -> Cause:
-        return CAUSES[self.fault]
+    def cause(self) -> FaultText:
+        return FAULT_TEXTS[self.fault]
 
     @property
     def severity(self) -> Severity:
@@ -37,7 +37,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Report:
-    groups: Sequence[Group]
+    groups: Sequence[FindingGroup]
 
     @cached_property
     def counts(self) -> Counter[Severity]:
@@ -73,7 +73,7 @@ def grouped(findings: Iterable[Finding]) -> Report:
     by_fault: dict[Fault, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=_order):
         by_fault[finding.fault].append(finding)
-    groups = (Group(fault, found) for fault, found in by_fault.items())
+    groups = (FindingGroup(fault, found) for fault, found in by_fault.items())
     return Report(sorted(groups, key=lambda group: (_SEVERITY_RANK[group.severity], _FAULT_RANK[group.fault])))
 
 

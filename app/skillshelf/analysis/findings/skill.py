@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.causes import CAUSES, Severity
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
-from skillshelf.analysis.findings.load_failures import Accidents
+from skillshelf.analysis.findings.load_failures import LoadFailures
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
+from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
-from skillshelf.model.checks import MANUAL_FIELD, Checks, Fault
+from skillshelf.model.checks import MANUAL_FIELD, Fault
 from skillshelf.model.disk import Disk, Kind, ancestors, join
 from skillshelf.model.errors import TooLargeError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
@@ -36,13 +36,13 @@ class Examiner:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._disk = inventory.disk
-        self._checks = {agent.id: agent.part(Checks) or Checks() for agent in inventory.present}
-        self._accidents = Accidents(inventory, self._checks)
+        self._checks = {agent.id: agent.checks for agent in inventory.present}
+        self._failures = LoadFailures(inventory, self._checks)
 
     def findings(self, skill: Skill) -> list[Finding]:
         """None for a skill that no agent is meant to load."""
         active = [p for p in skill.placements if p.state in _ACTIVE]
-        failed = [p for p in skill.placements if p.state not in ENABLED and self._accidents.is_one(p)]
+        failed = [p for p in skill.placements if p.state not in ENABLED and self._failures.is_one(p)]
         if not skill.has_file or skill.built_in or not (active or failed):
             return []
         if self._disk.own_kind(skill.file) in _NOWHERE:  # several links can lead to one missing skill
@@ -73,7 +73,7 @@ class Examiner:
         return [
             Finding(fault, Severity.ERROR, file, detail, tuple(dict.fromkeys(effects[fault])), skill)
             if fault in effects
-            else Finding(fault, CAUSES[fault].severity, file, detail, (), skill)
+            else Finding(fault, FAULT_TEXTS[fault].severity, file, detail, (), skill)
             for fault, detail in details.items()
         ]
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import click
 
 from skillshelf.agents import known_agents
-from skillshelf.analysis.findings.causes import Severity
 from skillshelf.analysis.findings.pack import PackCheck, check_pack, own_cost
 from skillshelf.analysis.findings.report import Report, inventory_report
+from skillshelf.analysis.findings.texts import Severity
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table

@@ -12,7 +12,7 @@ from skillshelf.actions.profiles import (
     save_profile,
     saved_profiles,
 )
-from skillshelf.cli.group import Group
+from skillshelf.cli.group import CommandGroup
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import conclude, dry_run_option
@@ -20,7 +20,7 @@ from skillshelf.plans.profiles import compare
 from skillshelf.store.profile_file import profile_file
 
 
-@click.group("profile", cls=Group)
+@click.group("profile", cls=CommandGroup)
 def command() -> None:
     """Save, compare and apply named sets of switches."""
 

@@ -2,7 +2,6 @@ import click
 
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.model.logs import Learner
 from skillshelf.model.wording import ago
 from skillshelf.usage.self_check import SelfCheck
 
@@ -22,7 +21,7 @@ def command(session: Call) -> None:
         say_json({"agent": agent.id} | (_json(check) if check else {"matches": None}))
     elif check:
         _print(session, check)
-    elif agent.part(Learner):
+    elif agent.learner:
         say(f"{agent.title} has logged no catalog yet. Start a conversation, then run this again.")
     else:
         say(f"skillshelf cannot read the logs of {agent.title}, so there is nothing to compare.")

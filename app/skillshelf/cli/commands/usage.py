@@ -9,7 +9,7 @@ from skillshelf.analysis.uses import no_use_seen
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import count
-from skillshelf.usage.report import DAYS_LIMIT, Total, quiet_skills, report
+from skillshelf.usage.report import DAYS_LIMIT, Total, quiet_skills, usage_report
 
 _ROWS = 20
 
@@ -23,7 +23,7 @@ def command(session: Call, skill: str | None, days: int) -> None:
     _read_logs(session)
     view, shorten = session.shelf.view(session.view.choice), session.shelf.workspace.shorten
     one = find_skill(session, skill) if skill else None
-    found = report(view, view.usage.of(one).tallies if one else view.usage.history.tallies, days)
+    found = usage_report(view, view.usage.of(one).tallies if one else view.usage.history.tallies, days)
     total, used_days = found.total, [day for day in found.days if day.uses]
     if session.as_json:
         skills = [

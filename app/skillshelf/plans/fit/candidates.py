@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.duplicates import Duplicates, Kinship, Redundant, find_duplicates
 from skillshelf.analysis.view import View
-from skillshelf.model.fit_model import Rehearsal
+from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import ENABLED, WITH_TEXT, State
 from skillshelf.model.plan import Target
@@ -39,7 +39,7 @@ _UNUSED = {Target.NAME_ONLY: Tier.UNUSED_NAME, Target.MANUAL_ONLY: Tier.UNUSED_M
 _USED = {Target.NAME_ONLY: Tier.USED_NAME, Target.MANUAL_ONLY: Tier.USED_MANUAL, Target.OFF: Tier.USED_OFF}
 
 
-class Rung(NamedTuple):
+class Candidate(NamedTuple):
     tier: Tier
     subject: Skill | Plugin
     target: Target
@@ -48,9 +48,9 @@ class Rung(NamedTuple):
     kept: Skill | None = None  # the copy that stands in for it
 
 
-class Ladder:
-    def __init__(self, view: View, rehearsal: Rehearsal, pins: Collection[Skill]) -> None:
-        self.view, self.rehearsal = view, rehearsal
+class Candidates:
+    def __init__(self, view: View, model: FitModel, pins: Collection[Skill]) -> None:
+        self.view, self.model = view, model
         self._pins = pins
         self._switches = view.inventory.switches(view.agent.id)
         self._entries = {view.inventory.by_file[file]: entry for file, entry in view.catalog.by_file.items()}
@@ -74,19 +74,21 @@ class Ladder:
     def plugin_uses(self, plugin: Plugin) -> int:
         return sum(self.view.usage.of(skill).uses for skill in set(self.members[plugin]))
 
-    def whole_plugin(self, plugin: Plugin) -> Rung:
+    def whole_plugin(self, plugin: Plugin) -> Candidate:
         files = tuple(skill.file for skill in self.listed(plugin))
-        return Rung(Tier.USED_OFF if self.plugin_uses(plugin) else Tier.PLUGIN, plugin, Target.OFF, files, plugin.name)
+        return Candidate(
+            Tier.USED_OFF if self.plugin_uses(plugin) else Tier.PLUGIN, plugin, Target.OFF, files, plugin.name
+        )
 
-    def frees(self, rung: Rung) -> int:
-        return sum(self.rehearsal.frees(file, rung.target) for file in rung.files)
+    def frees(self, option: Candidate) -> int:
+        return sum(self.model.frees(file, option.target) for file in option.files)
 
-    def rungs(self, spared: Collection[str]) -> list[Rung]:
+    def in_order(self, spared: Collection[str]) -> list[Candidate]:
         """Within a tier the least used go first, and then those that free the most, which makes for few steps.
 
         `spared` holds ids of skills and plugins, and names of tiers, that must not be used.
         """
-        found: list[Rung] = []
+        found: list[Candidate] = []
         open_skills = {s for s in self._entries if s not in self._pins and s.id not in spared}
         last_ones: set[Skill] = set()
         together: dict[Skill, tuple[float, str]] = {}
@@ -103,25 +105,30 @@ class Ladder:
                 Tier.PLUGIN.name in spared or self._switches.plugin_extras(plugin)
             ):
                 # The plugin would go with its last skill, hooks and servers and all, so that one is held back.
-                last_ones.add(min(listed, key=lambda s: (-self.uses[s], self.rehearsal.frees(s.file, Target.OFF))))
+                last_ones.add(min(listed, key=lambda s: (-self.uses[s], self.model.frees(s.file, Target.OFF))))
             elif not any(self.uses[skill] for skill in listed):
                 # One plugin gone is cleaner than several with holes in them.
                 mean = self.frees(self.whole_plugin(plugin)) / len(listed)
                 together |= dict.fromkeys(listed, (-mean, plugin.name))
         for skill in self._entries:
             if skill in last_ones:
-                found.append(self._rung(Tier.USED_OFF if self.uses[skill] else Tier.PLUGIN, skill, Target.OFF))
+                found.append(self._candidate(Tier.USED_OFF if self.uses[skill] else Tier.PLUGIN, skill, Target.OFF))
             elif skill in open_skills:
-                found += [*self._as_copy(skill), *self.own_rungs(skill)]
+                found += [*self._as_copy(skill), *self.for_skill(skill)]
 
-        def disruption(rung: Rung) -> tuple[object, ...]:
-            if isinstance(rung.subject, Plugin):
-                return ORDER[rung.tier], self.plugin_uses(rung.subject), (0, ""), -self.frees(rung)
-            return ORDER[rung.tier], self.uses[rung.subject], together.get(rung.subject, (0, "")), -self.frees(rung)
+        def disruption(option: Candidate) -> tuple[object, ...]:
+            if isinstance(option.subject, Plugin):
+                return ORDER[option.tier], self.plugin_uses(option.subject), (0, ""), -self.frees(option)
+            return (
+                ORDER[option.tier],
+                self.uses[option.subject],
+                together.get(option.subject, (0, "")),
+                -self.frees(option),
+            )
 
         return sorted((r for r in found if r.tier.name not in spared and self.frees(r) > 0), key=disruption)
 
-    def own_rungs(self, skill: Skill) -> Iterator[Rung]:
+    def for_skill(self, skill: Skill) -> Iterator[Candidate]:
         """Off frees no more than manual only, so it is offered only where that is not."""
         entry, targets = self._entries[skill], self._targets[skill]
         leaving = next((target for target in (Target.MANUAL_ONLY, Target.OFF) if target in targets), None)
@@ -133,17 +140,19 @@ class Ladder:
             else:
                 cut = target is Target.NAME_ONLY and entry.state not in WITH_TEXT
                 tier = Tier.ALREADY_CUT if cut else _USED[target]
-            yield self._rung(tier, skill, target)
+            yield self._candidate(tier, skill, target)
 
-    def _as_copy(self, skill: Skill) -> Iterator[Rung]:
+    def _as_copy(self, skill: Skill) -> Iterator[Candidate]:
         copy = self._copies.get(skill)
         if not copy or copy.kept not in self._entries or self.heirs(skill) or Target.OFF not in self._targets[skill]:
             return
         if copy.exact or not self.uses[skill]:
-            yield self._rung(Tier.COPY if copy.exact else Tier.NEAR_COPY, skill, Target.OFF)._replace(kept=copy.kept)
+            yield self._candidate(Tier.COPY if copy.exact else Tier.NEAR_COPY, skill, Target.OFF)._replace(
+                kept=copy.kept
+            )
 
-    def _rung(self, tier: Tier, skill: Skill, target: Target) -> Rung:
-        return Rung(tier, skill, target, (skill.file,), self._entries[skill].placement.source.root)
+    def _candidate(self, tier: Tier, skill: Skill, target: Target) -> Candidate:
+        return Candidate(tier, skill, target, (skill.file,), self._entries[skill].placement.source.root)
 
     @cached_property
     def _targets(self) -> Mapping[Skill, Sequence[Target]]:

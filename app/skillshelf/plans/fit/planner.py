@@ -1,4 +1,4 @@
-"""From a goal to a plan. The search runs on a rehearsal, and every figure given out comes from a simulation."""
+"""From a goal to a plan. The search runs on a quick model, and every figure given out comes from a simulation."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,18 +7,17 @@ from dataclasses import dataclass, field, replace
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.fit_model import Rehearsal
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect, effect
-from skillshelf.plans.fit.candidates import Ladder, Tier
+from skillshelf.plans.fit.candidates import Candidates, Tier
 from skillshelf.plans.fit.goal import Goal, states
 from skillshelf.plans.fit.search import Search
 from skillshelf.plans.fit.steps import Step, steps_for
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Budget, Wish, current_target, supported_targets
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import Budget, SwitchRequest, current_target, supported_targets
 
 DESCRIBE, RAISE = "describe", "raise"  # the ids of the steps that are settings
 _ATTEMPTS = 8
@@ -55,7 +54,7 @@ class Fit:
 
 
 def find_fit(view: View, goal: Goal, spared: Collection[str] = (), raise_budget: bool = False) -> Fit:
-    """`spared` holds what no step may touch, as in `Ladder.rungs`.
+    """`spared` holds what no step may touch, as in `Candidates.in_order`.
 
     With `raise_budget` the budget goes up first, and skills are switched only if the agent's highest is too low.
     """
@@ -73,36 +72,36 @@ def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: 
     start = simulate(view, goal, list(_needed_steps(view, goal)))
     if start.reached:
         return start
-    base, part = view.after(start.plan) if start.steps else view, view.agent.part(Rehearsal)
-    if (blocked := dict(_blocked(base, goal))) or part is None:
+    base, build = view.after(start.plan) if start.steps else view, view.agent.fit_model
+    if (blocked := dict(_blocked(base, goal))) or build is None:
         causes = "".join(f" {reason}" for _, reason in start.plan.skipped[:1])
         return replace(
             unchanged, obstacle=f"Room would not help {count(len(blocked), 'skill')}.{causes}", blocked=blocked
         )
     pins = {base.inventory.by_id[skill.id] for skill in goal.skills}
-    rehearsal = part.bound(base.loadout, base.catalog, {pin.file for pin in pins}, view.inventory.now)
+    model = build(base.loadout, base.catalog, {pin.file for pin in pins}, view.inventory.now)
     if raise_budget:
-        amount, loss = _highest_budget(base, rehearsal.enough), "Room in every conversation, with other models too."
+        amount, loss = _highest_budget(base, model.enough), "Room in every conversation, with other models too."
         step = Step(RAISE, Tier.NEEDED, "Raise the budget", Target.ON, amount - (base.window.budget or 0), loss)
         start = simulate(view, goal, [*start.steps, step], amount)
-    return start if start.reached else _made_room(view, unchanged, start, Ladder(base, rehearsal, pins), set(spared))
+    return start if start.reached else _made_room(view, unchanged, start, Candidates(base, model, pins), set(spared))
 
 
-def _made_room(view: View, unchanged: Fit, start: Fit, ladder: Ladder, spared: set[str]) -> Fit:
-    """One simulation is enough, unless it shows what the rehearsal cannot."""
+def _made_room(view: View, unchanged: Fit, start: Fit, candidates: Candidates, spared: set[str]) -> Fit:
+    """One simulation is enough, unless it shows what the model cannot."""
     room, reserve, cause = start.catalog.window.budget or 0, 0, ""
     for _ in range(_ATTEMPTS):
-        search = Search(ladder.rehearsal, room - reserve)
-        if not search.climb(ladder.rungs(spared)):
+        search = Search(candidates.model, room - reserve)
+        if not search.take_until_fit(candidates.in_order(spared)):
             short = search.shortfall()
             gap = f"{short:,} {view.window.unit} short of the {room + short:,} that it takes"
             obstacle = f"With every switch that may be used, the budget is still {gap}.{cause}"
             return replace(unchanged, obstacle=obstacle, short=short)
-        search.prune([listed for plugin in ladder.members if len(listed := ladder.listed(plugin)) > 1])
-        steps = [_on_view(view, step) for step in steps_for(ladder, search.chosen)]
+        search.prune([listed for plugin in candidates.members if len(listed := candidates.listed(plugin)) > 1])
+        steps = [_on_view(view, step) for step in steps_for(candidates, search.chosen)]
         fit = simulate(view, start.goal, [*start.steps, *steps], start.budget)
         if refused := dict(fit.plan.skipped):
-            spared.update(step.id for step in steps if any(wish.name in refused for wish in step.wishes))
+            spared.update(step.id for step in steps if any(request.name in refused for request in step.requests))
             cause = f" Some switches are refused: {fit.plan.skipped[0].reason}"
         elif fit.reached:
             return fit
@@ -124,10 +123,10 @@ def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None =
     amount = amount if RAISE in ids else None
     if steps:
         budget = Budget(view.agent.id, view.window, amount, DESCRIBE in ids) if amount or DESCRIBE in ids else None
-        plan = plan_wishes(view.inventory, [wish for step in steps for wish in step.wishes], budget, title)
+        plan = plan_switches(view.inventory, [request for step in steps for request in step.requests], budget, title)
         after = view.after(plan)
         # A switch by name can leave a shadowed namesake as it is, which is no loss once the name is gone.
-        gone = {s.name for s in steps if s.wishes[1:]} - {entry.placement.name for entry in after.catalog.entries}
+        gone = {s.name for s in steps if s.requests[1:]} - {entry.placement.name for entry in after.catalog.entries}
         plan = replace(plan, skipped=tuple(skipped for skipped in plan.skipped if skipped.name not in gone))
     return Fit(goal, steps, plan, effect(view, after), after.catalog, states(after, goal.skills), amount)
 
@@ -140,8 +139,8 @@ def _needed_steps(view: View, goal: Goal) -> Iterator[Step]:
     for skill in goal.skills:
         now = current_target(inventory, skill, agent)
         if now is not Target.ON and Target.ON in supported_targets(inventory, skill, agent):
-            wish, loss = Wish(skill, Target.ON, agent), f"It is {now} now, and is switched on."
-            yield Step(skill.id, Tier.NEEDED, skill.name, Target.ON, 0, loss, (wish,), skill)
+            request, loss = SwitchRequest(skill, Target.ON, agent), f"It is {now} now, and is switched on."
+            yield Step(skill.id, Tier.NEEDED, skill.name, Target.ON, 0, loss, (request,), skill)
 
 
 def _blocked(view: View, goal: Goal) -> Iterator[tuple[Skill, str]]:
@@ -158,11 +157,13 @@ def _blocked(view: View, goal: Goal) -> Iterator[tuple[Skill, str]]:
 def _on_view(view: View, step: Step) -> Step:
     """The search saw the inventory after the needed steps, and a plan starts from the one before."""
     known = view.inventory.by_id
-    wishes = (
-        wish._replace(subject=known.get(wish.subject.id, wish.subject)) if isinstance(wish.subject, Skill) else wish
-        for wish in step.wishes
+    requests = (
+        request._replace(subject=known.get(request.subject.id, request.subject))
+        if isinstance(request.subject, Skill)
+        else request
+        for request in step.requests
     )
-    return step._replace(wishes=tuple(wishes))
+    return step._replace(requests=tuple(requests))
 
 
 def _highest_budget(view: View, wanted: int) -> int:

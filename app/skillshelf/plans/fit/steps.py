@@ -8,8 +8,8 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count
-from skillshelf.plans.fit.candidates import ORDER, Ladder, Rung, Tier
-from skillshelf.plans.switching.requests import Wish
+from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
+from skillshelf.plans.switching.requests import SwitchRequest
 
 _LOSSES = {
     Target.NAME_ONLY: "The model sees its name and no description, in every window.",
@@ -25,12 +25,12 @@ class Step(NamedTuple):
     target: Target
     frees: int  # of the room that the pins compete for, in the window's unit
     gives_up: str
-    wishes: tuple[Wish, ...] = ()
+    requests: tuple[SwitchRequest, ...] = ()
     skill: Skill | None = None
     uses: int = 0
 
 
-class Group(NamedTuple):
+class StepGroup(NamedTuple):
     tier: Tier
     steps: Sequence[Step]
 
@@ -45,50 +45,61 @@ class Group(NamedTuple):
         return losses.pop() if len(losses) == 1 else ""
 
 
-def grouped(steps: Iterable[Step]) -> list[Group]:
+def grouped(steps: Iterable[Step]) -> list[StepGroup]:
     by_tier = defaultdict(list)
     for step in steps:
         by_tier[step.tier].append(step)
-    return [Group(tier, by_tier[tier]) for tier in Tier if tier in by_tier]
+    return [StepGroup(tier, by_tier[tier]) for tier in Tier if tier in by_tier]
 
 
-def steps_for(ladder: Ladder, chosen: Sequence[Rung]) -> list[Step]:
-    leaving = {file for rung in chosen if rung.target is not Target.NAME_ONLY for file in rung.files}
-    rungs = [_no_copy(ladder, rung) if rung.kept and rung.kept.file in leaving else rung for rung in chosen]
-    off = {rung.subject for rung in rungs if rung.target is Target.OFF}
-    off |= {heir for skill in off if isinstance(skill, Skill) for heir in ladder.heirs(skill)}
+def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Step]:
+    leaving = {file for option in chosen if option.target is not Target.NAME_ONLY for file in option.files}
+    options = [
+        _no_copy(candidates, option) if option.kept and option.kept.file in leaving else option for option in chosen
+    ]
+    off = {option.subject for option in options if option.target is Target.OFF}
+    off |= {heir for skill in off if isinstance(skill, Skill) for heir in candidates.heirs(skill)}
     # A plugin goes off with its last skill, so that is one step.
-    emptied = [plugin for plugin, members in ladder.members.items() if off.issuperset(members)]
-    merged = {skill for plugin in emptied for skill in ladder.members[plugin]}
-    rungs = [rung for rung in rungs if rung.subject not in merged] + [ladder.whole_plugin(p) for p in emptied]
-    steps = (_step(ladder, rung) for rung in rungs if rung.files)
+    emptied = [plugin for plugin, members in candidates.members.items() if off.issuperset(members)]
+    merged = {skill for plugin in emptied for skill in candidates.members[plugin]}
+    options = [option for option in options if option.subject not in merged] + [
+        candidates.whole_plugin(p) for p in emptied
+    ]
+    steps = (_step(candidates, option) for option in options if option.files)
     return sorted(steps, key=lambda step: (ORDER[step.tier], -step.uses, -step.frees, step.name))
 
 
-def _no_copy(ladder: Ladder, rung: Rung) -> Rung:
+def _no_copy(candidates: Candidates, option: Candidate) -> Candidate:
     """Its stand-in leaves the catalog too, so it goes as any other skill would."""
-    assert isinstance(rung.subject, Skill)
-    return list(ladder.own_rungs(rung.subject))[-1]
+    assert isinstance(option.subject, Skill)
+    return list(candidates.for_skill(option.subject))[-1]
 
 
-def _step(ladder: Ladder, rung: Rung) -> Step:
-    subject, view, frees = rung.subject, ladder.view, ladder.frees(rung)
-    wish = Wish(subject, rung.target, view.agent.id)
+def _step(candidates: Candidates, option: Candidate) -> Step:
+    subject, view, frees = option.subject, candidates.view, candidates.frees(option)
+    request = SwitchRequest(subject, option.target, view.agent.id)
     if isinstance(subject, Plugin):
         extras = view.inventory.switches(view.agent.id).plugin_extras(subject)
-        loss = ", ".join([f"Its {count(len(set(ladder.members[subject])), 'skill')}", *extras]) + "."
+        loss = ", ".join([f"Its {count(len(set(candidates.members[subject])), 'skill')}", *extras]) + "."
         return Step(
-            subject.id, rung.tier, subject.name, rung.target, frees, loss, (wish,), uses=ladder.plugin_uses(subject)
+            subject.id,
+            option.tier,
+            subject.name,
+            option.target,
+            frees,
+            loss,
+            (request,),
+            uses=candidates.plugin_uses(subject),
         )
-    heirs = ladder.heirs(subject) if rung.target is Target.OFF else ()
-    loss = _LOSSES[rung.target]
-    if rung.kept:
-        kept = view.catalog.by_file[rung.kept.file].placement
+    heirs = candidates.heirs(subject) if option.target is Target.OFF else ()
+    loss = _LOSSES[option.target]
+    if option.kept:
+        kept = view.catalog.by_file[option.kept.file].placement
         stays = f"{kept.name} ({kept.source.label})"
         differs = f"Its text or files differ from those of {stays}, which stays. You give up the difference."
-        loss = f"Only this name: {stays} is the same, and stays." if rung.tier is Tier.COPY else differs
+        loss = f"Only this name: {stays} is the same, and stays." if option.tier is Tier.COPY else differs
     if heirs:
         loss += f" With it go {count(len(heirs), 'shadowed namesake')}, which would take its line."
-    wishes = (wish, *(wish._replace(subject=heir) for heir in heirs))
+    requests = (request, *(request._replace(subject=heir) for heir in heirs))
     name = view.catalog.by_file[subject.file].placement.name
-    return Step(subject.id, rung.tier, name, rung.target, frees, loss, wishes, subject, ladder.uses[subject])
+    return Step(subject.id, option.tier, name, option.target, frees, loss, requests, subject, candidates.uses[subject])

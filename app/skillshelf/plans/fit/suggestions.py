@@ -15,27 +15,27 @@ from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.fit.goal import states
 from skillshelf.plans.fit.planner import Fit
 from skillshelf.plans.fit.wording import consequences
-from skillshelf.plans.switching.planner import plan_wishes
-from skillshelf.plans.switching.requests import Wish, supported_targets
+from skillshelf.plans.switching.planner import plan_switches
+from skillshelf.plans.switching.requests import SwitchRequest, supported_targets
 
 _SHOWN = 3
 
 
-class Action(NamedTuple):
+class Suggestion(NamedTuple):
     id: str
     title: str
-    wishes: Sequence[Wish] = ()  # all to one target; none where the action is one of the Fit page's ways
+    requests: Sequence[SwitchRequest] = ()  # all to one target; none where the action is one of the Fit page's ways
     gain: str = ""  # for the goal
     consequences: str = ""
 
 
-def next_actions(view: View, fit: Fit, raised: Fit | None) -> list[Action]:
+def suggestions(view: View, fit: Fit, raised: Fit | None) -> list[Suggestion]:
     """The planner's ways first; then what describes most of the goal, then most skills, then saves most."""
     before, goal = view.catalog, fit.goal
     had = sum(state is State.DESCRIBED for state in states(view, goal.skills).values())
-    scored: list[tuple[tuple[int, int, int], Action]] = []
+    scored: list[tuple[tuple[int, int, int], Suggestion]] = []
 
-    def offer(action: Action, after: Catalog, described: int, change: Effect) -> None:
+    def offer(action: Suggestion, after: Catalog, described: int, change: Effect) -> None:
         gained = sum(
             (entry.state is State.DESCRIBED) - (earlier.state is State.DESCRIBED)
             for entry in after.own
@@ -44,18 +44,18 @@ def next_actions(view: View, fit: Fit, raised: Fit | None) -> list[Action]:
         saved = before.needed - after.needed
         if (described - had, gained, saved) > (0, 0, 0):
             gain = f"Describes {described:,} of your {goal.label}, up from {had:,}." if described > had else ""
-            score = (-described, -gained, -saved) if action.wishes else (-described - 1, 0, 0)
+            score = (-described, -gained, -saved) if action.requests else (-described - 1, 0, 0)
             scored.append((score, action._replace(gain=gain, consequences=consequences(view, change))))
 
     if fit.steps:
         title = f"Make room for your {goal.label}, in {count(len(fit.steps), 'step')}"
-        offer(Action("plan", title), fit.catalog, fit.described, fit.effect)
+        offer(Suggestion("plan", title), fit.catalog, fit.described, fit.effect)
     if raised and raised.reached:
         title = f"Raise the budget to {raised.catalog.window.budget:,} {view.window.unit}"
-        offer(Action("budget", title), raised.catalog, raised.described, raised.effect)
+        offer(Suggestion("budget", title), raised.catalog, raised.described, raised.effect)
     for action in _tidying(view, fit):
         try:
-            after = view.after(plan_wishes(view.inventory, action.wishes))
+            after = view.after(plan_switches(view.inventory, action.requests))
         except RefusalError:
             continue
         described = sum(state is State.DESCRIBED for state in states(after, goal.skills).values())
@@ -63,16 +63,16 @@ def next_actions(view: View, fit: Fit, raised: Fit | None) -> list[Action]:
     return [action for _, action in sorted(scored, key=lambda pair: pair[0])[:_SHOWN]]
 
 
-def _tidying(view: View, fit: Fit) -> Iterator[Action]:
+def _tidying(view: View, fit: Fit) -> Iterator[Suggestion]:
     inventory, agent, entries = view.inventory, view.agent.id, view.catalog.by_file
     wanted = set(fit.goal.skills)
     copies = [
-        Wish(copy.skill, Target.OFF, agent)
+        SwitchRequest(copy.skill, Target.OFF, agent)
         for copy in find_duplicates(view).identical
         if copy.exact and copy.frees and copy.skill not in wanted
     ]
     if copies:
-        yield Action("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", copies)
+        yield Suggestion("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", copies)
     listed = [inventory.by_file[file] for file, entry in entries.items() if not entry.built_in]
     quiet = [skill for skill in listed if skill not in wanted and not view.usage.of(skill).uses]
     if len(quiet) == len(listed) or not view.usage.history.complete or view.catalog.whole == len(view.catalog.own):
@@ -80,7 +80,7 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
     manual = [s for s in quiet if Target.MANUAL_ONLY in supported_targets(inventory, s, agent)]
     if manual:
         title = f"Make {count(len(manual), 'skill')} with no use seen manual only"
-        yield Action("manual", title, [Wish(skill, Target.MANUAL_ONLY, agent) for skill in manual])
+        yield Suggestion("manual", title, [SwitchRequest(skill, Target.MANUAL_ONLY, agent) for skill in manual])
     plugins = inventory.switches(agent).plugins
     busy = {p.source.plugin for s in inventory.skills if s in wanted or view.usage.of(s).uses for p in s.placements}
     sizes = Counter[str]()
@@ -89,4 +89,4 @@ def _tidying(view: View, fit: Fit) -> Iterator[Action]:
             sizes[key] += entry.full_cost
     for key, _ in sizes.most_common(1):
         title = f"Switch off the plugin {key}, which shows no use"
-        yield Action("plugin", title, [Wish(plugins[key], Target.OFF, agent)])
+        yield Suggestion("plugin", title, [SwitchRequest(plugins[key], Target.OFF, agent)])

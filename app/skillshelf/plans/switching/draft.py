@@ -16,7 +16,7 @@ from skillshelf.model.plan import Edit, Move, Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import some
 from skillshelf.plans.switching.needs import Surroundings
-from skillshelf.plans.switching.requests import TURNS_ON, Wish, in_project, plugin_off_only_here, waypoints
+from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, in_project, plugin_off_only_here, waypoints
 from skillshelf.plans.switching.simulation import Shift, Simulation
 from skillshelf.plans.switching.steps import Stepper, Steps, concerned
 
@@ -30,41 +30,41 @@ class Draft:
     def __init__(
         self,
         inventory: Inventory,
-        wishes: Sequence[Wish],
+        requests: Sequence[SwitchRequest],
         around: Surroundings,
         others: Sequence[Inventory],
         fixed: Collection[str],
         replaced: Replaced,
     ) -> None:
         self.inventory = inventory
-        self.steps: dict[Wish, Steps] = {}
-        self.refused: dict[Wish, str] = {}
+        self.steps: dict[SwitchRequest, Steps] = {}
+        self.refused: dict[SwitchRequest, str] = {}
         self.must_stay: set[str] = set()  # paths whose move would harm another skill
         self.notes: list[str] = []
         self.cautions: list[str] = []
         self._around = around
         self._others = others
         self._fixed = fixed
-        stepper = Stepper(inventory, wishes, around, fixed)
-        for wish in sorted(wishes, key=_age):
+        stepper = Stepper(inventory, requests, around, fixed)
+        for request in sorted(requests, key=_age):
             try:
-                self.steps[wish] = steps = stepper.steps(wish)
+                self.steps[request] = steps = stepper.steps(request)
             except RefusalError as refusal:
-                self.refused[wish] = str(refusal)
+                self.refused[request] = str(refusal)
                 continue
-            if wish.target is Target.BACK_ON:
+            if request.target is Target.BACK_ON:
                 steps.edits = [replaced.get(edit.subject, edit) for edit in steps.edits]
-            steps.add(self._for_other_copies(wish))
+            steps.add(self._for_other_copies(request))
 
-    def _for_other_copies(self, wish: Wish) -> Steps:
+    def _for_other_copies(self, request: SwitchRequest) -> Steps:
         """Another project can have its own installed version of the plugin."""
-        steps, skill = Steps(), wish.subject
-        if wish.here or not isinstance(skill, Skill) or not skill.key.plugin or self.steps[wish].plugins:
+        steps, skill = Steps(), request.subject
+        if request.here or not isinstance(skill, Skill) or not skill.key.plugin or self.steps[request].plugins:
             return steps
         for other in self._others:
             copies = other.placed(skill.key.agent).get(skill.key, ())
             if copies and skill.file not in (p.file for p in copies) and other.plugins[skill.key._replace(place="")].on:
-                there = wish._replace(subject=other.by_key[skill.key])
+                there = request._replace(subject=other.by_key[skill.key])
                 with suppress(RefusalError):  # the plan then says where it stays
                     found = Stepper(other, (), Surroundings(other), self._fixed).steps(there)
                     steps.add(Steps(moves=found.moves, reach=found.reach) if not found.edits else Steps())
@@ -101,34 +101,38 @@ class Draft:
     def _follow_up(self, simulation: Simulation, plan: Plan) -> None:
         """A skill that is back may meet a setting that hides it, and may bring others with it."""
         more = [
-            (wish, wish._replace(subject=skill))
-            for wish in self.steps
-            if isinstance(wish.subject, Skill) and wish.target is not Target.OFF and self._unmet(simulation, wish)
-            if (skill := simulation.skill(wish.subject.file))
+            (request, request._replace(subject=skill))
+            for request in self.steps
+            if isinstance(request.subject, Skill)
+            and request.target is not Target.OFF
+            and self._unmet(simulation, request)
+            if (skill := simulation.skill(request.subject.file))
         ]
         for shift, causes in self._side_effects(simulation):
             skill = simulation.skill(shift.file)
-            brought = causes and shift.rises and all(wish.target is not Target.OFF for wish in causes)
+            brought = causes and shift.rises and all(request.target is not Target.OFF for request in causes)
             if skill and brought and not _is_harmless(shift, causes):
                 # What was off only in this project must not go off in the others.
                 here = causes[0].here or plugin_off_only_here(self.inventory, shift.placement)
-                more.append((causes[0], Wish(skill, shift.before, shift.placement.agent, here)))
+                more.append((causes[0], SwitchRequest(skill, shift.before, shift.placement.agent, here)))
         fixed = {*self._fixed, *(move.destination for move in plan.moves)}
-        stepper = Stepper(simulation.after, [wish for _, wish in more], self._around, fixed)
-        for cause, wish in more:
+        stepper = Stepper(simulation.after, [request for _, request in more], self._around, fixed)
+        for cause, request in more:
             try:
-                self.steps[cause].add(steps := stepper.steps(wish))
+                self.steps[cause].add(steps := stepper.steps(request))
             except RefusalError:
                 continue  # judged with what is left
-            if isinstance(wish.subject, Skill) and wish.target is not cause.target and steps.reach:
-                self.steps[cause].held += [(p, wish.target) for p in wish.subject.placements if p.agent == wish.agent]
+            if isinstance(request.subject, Skill) and request.target is not cause.target and steps.reach:
+                self.steps[cause].held += [
+                    (p, request.target) for p in request.subject.placements if p.agent == request.agent
+                ]
 
     def _judge(self, simulation: Simulation) -> None:
         if problem := next(simulation.new_problems(), None):
             raise RefusalError(f"Nothing was changed, as it would break {problem}")
-        for wish in self.steps:
-            if reason := self._unmet(simulation, wish):
-                self.refused[wish] = reason
+        for request in self.steps:
+            if reason := self._unmet(simulation, request):
+                self.refused[request] = reason
         self._judge_plugins(simulation)
         for shift, causes in self._side_effects(simulation):
             placement = shift.placement
@@ -136,7 +140,7 @@ class Draft:
             other = f"{placement.name} ({where}) {shift.after} in {self.inventory.agents[placement.agent].title}"
             if not causes:
                 raise RefusalError(f"Nothing was changed, as it would also switch {other}.")
-            moved = {move.source for wish in causes for move in self.steps[wish].moves}
+            moved = {move.source for request in causes for move in self.steps[request].moves}
             cut = moved & waypoints(self.inventory.disk, placement.path) - set(self._fixed)
             if cut and not shift.rises:
                 self.must_stay |= cut
@@ -152,10 +156,10 @@ class Draft:
             if plugin.on:
                 self.cautions.append(f"The plugin {plugin.name}, which depends on it, then loads again{where}.")
                 continue
-            for wish, steps in self.steps.items():
+            for request, steps in self.steps.items():
                 if plugin.name in names_of(simulation.before, steps.plugins):
                     cause = f"The plugin {plugin.name} depends on it, and would stop loading{where}."
-                    self.refused[wish] = f"{cause} Switch that one off first, or both together."
+                    self.refused[request] = f"{cause} Switch that one off first, or both together."
 
     def _dependents(self, simulation: Simulation) -> list[Plugin]:
         written = {plugin.key for steps in self.steps.values() for plugin in steps.plugins}
@@ -175,45 +179,45 @@ class Draft:
             self.cautions.append(f"This also switches {some(names)} {after} in {title}{where}.")
 
     def _copies(self, other: Inventory) -> set[str]:
-        keys = [wish.subject.key for wish in self.steps if wish.subject.key.plugin]
+        keys = [request.subject.key for request in self.steps if request.subject.key.plugin]
         return {placement.file for key in keys for placement in other.placed(key.agent).get(key, ())}
 
-    def _unmet(self, simulation: Simulation, wish: Wish) -> str:
-        """Why the wish has not come true; empty if it has."""
-        subject = wish.subject
+    def _unmet(self, simulation: Simulation, request: SwitchRequest) -> str:
+        """Why the request has not come true; empty if it has."""
+        subject = request.subject
         if isinstance(subject, Plugin):
             plugin = simulation.after.plugins.get(subject.key, subject._replace(on=False))
             stays = f"It would stay {'on' if plugin.on else 'off'}, for a cause that your own settings cannot outvote."
-            return "" if plugin.on == (wish.target in TURNS_ON) else f"{stays} {plugin.reason}".strip()
-        placements = concerned(self.inventory, wish, subject)
+            return "" if plugin.on == (request.target in TURNS_ON) else f"{stays} {plugin.reason}".strip()
+        placements = concerned(self.inventory, request, subject)
         after = simulation.skill(subject.file)
         levels = {p.agent: simulation.level(subject.file, p.agent) for p in placements}
         # No switch makes an agent load a file that it rejects.
         loading = {p.agent for p in (after.placements if after else ()) if p.state not in _NEVER_LOADS}
-        if wish.target is Target.OFF:
-            if not wish.agent:  # also an agent that finds it only in its new place
+        if request.target is Target.OFF:
+            if not request.agent:  # also an agent that finds it only in its new place
                 levels |= {agent: simulation.level(subject.file, agent) for agent in loading}
             wrong = [agent for agent, now in levels.items() if now is not Target.OFF]
         elif not loading & levels.keys():
             # A broken skill may still return to its place, where it can be mended.
-            wrong = [] if self.steps[wish].moves and after else list(levels)
-        elif wish.target is Target.BACK_ON:
+            wrong = [] if self.steps[request].moves and after else list(levels)
+        elif request.target is Target.BACK_ON:
             wrong = [agent for agent, now in levels.items() if now is Target.OFF and agent in loading]
             if any(now is not Target.OFF for now in levels.values()):  # what was off before it was parked stays so
                 wrong = [agent for agent in wrong if not any(p.parked and p.agent == agent for p in placements)]
         else:
-            wrong = [agent for agent, now in levels.items() if now is not wish.target and agent in loading]
+            wrong = [agent for agent, now in levels.items() if now is not request.target and agent in loading]
         if not wrong:
             return ""
         left = after and after.placement(wrong[0])
         title = self.inventory.agents[wrong[0]].title
         return f"It would stay {levels[wrong[0]]} in {title}. {left.reason if left else ''}".strip()
 
-    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[Shift, list[Wish]]]:
-        """The shifts that nobody asked for, each with the wishes that may have caused it."""
+    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[Shift, list[SwitchRequest]]]:
+        """The shifts that nobody asked for, each with the requests that may have caused it."""
         asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
         whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)] + self._dependents(simulation)
-        suspects: Mapping[object, list[Wish]] | None = None
+        suspects: Mapping[object, list[SwitchRequest]] | None = None
         for shift in simulation.shifts:
             placement = shift.placement
             if {(shift.file, None), (shift.file, placement.agent)} & asked or any(
@@ -230,28 +234,28 @@ class Draft:
                 [(placement.agent, placement.source.plugin or placement.source.kind)],
                 [(placement.agent,)],
             ]
-            found = ([wish for clue in group for wish in suspects.get(clue, ())] for group in clues)
+            found = ([request for clue in group for request in suspects.get(clue, ())] for group in clues)
             yield shift, list(dict.fromkeys(next(filter(None, found), [])))
 
-    def _suspects(self) -> Mapping[object, list[Wish]]:
-        """The wishes by the paths, names, plugins and agents that their steps touch."""
-        found: dict[object, list[Wish]] = defaultdict(list)
-        for wish, steps in self.steps.items():
+    def _suspects(self) -> Mapping[object, list[SwitchRequest]]:
+        """The requests by the paths, names, plugins and agents that their steps touch."""
+        found: dict[object, list[SwitchRequest]] = defaultdict(list)
+        for request, steps in self.steps.items():
             clues: list[object] = [path for move in steps.moves for path in move]
             clues += [clue for plugin in steps.plugins for clue in ((plugin.agent, plugin.name), (plugin.agent,))]
-            for p in wish.subject.placements if isinstance(wish.subject, Skill) else ():
+            for p in request.subject.placements if isinstance(request.subject, Skill) else ():
                 if is_switchable(p) and steps.edits:
                     clues += [(p.agent, p.name.casefold()), (p.agent,)]
                 if (p.source.plugin and steps.moves) or (p.source.kind is SourceKind.BUILT_IN and steps.edits):
                     clues.append((p.agent, p.source.plugin or p.source.kind))
             for clue in clues:
-                found[clue].append(wish)
+                found[clue].append(request)
         return found
 
 
-def _age(wish: Wish) -> int:
+def _age(request: SwitchRequest) -> int:
     """Of several copies parked from one place, the newest gets that place back."""
-    return -copy_number(wish.subject.file) if isinstance(wish.subject, Skill) else 0
+    return -copy_number(request.subject.file) if isinstance(request.subject, Skill) else 0
 
 
 def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
@@ -261,8 +265,8 @@ def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
     return tuple(sorted(own, key=lambda move: move.destination.count(os.sep)))
 
 
-def _is_harmless(shift: Shift, causes: Sequence[Wish]) -> bool:
+def _is_harmless(shift: Shift, causes: Sequence[SwitchRequest]) -> bool:
     """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
     placement = shift.placement
-    one_copy = any(wish.target is Target.OFF and not wish.agent and not wish.here for wish in causes)
+    one_copy = any(request.target is Target.OFF and not request.agent and not request.here for request in causes)
     return placement.state is State.SHADOWED and (not one_copy or placement.source.kind is SourceKind.BUILT_IN)

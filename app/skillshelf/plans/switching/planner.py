@@ -1,4 +1,4 @@
-"""Turns wishes into one plan, which is simulated, and mended until it does what was asked and nothing else."""
+"""Turns requests into one plan, which is simulated, and mended until it does what was asked and nothing else."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from skillshelf.plans.switching.requests import (
     SOFTER,
     TURNS_ON,
     Budget,
-    Wish,
+    SwitchRequest,
     current_target,
     in_project,
     label,
@@ -36,28 +36,35 @@ class AlreadySoError(RefusalError):
     """What was asked for is already the case."""
 
 
-def plan_wishes(
+def plan_switches(
     inventory: Inventory,
-    wishes: Sequence[Wish],
+    requests: Sequence[SwitchRequest],
     budget: Budget | None = None,
     title: str = "",
     replaced: Replaced | None = None,
     next_in: str = "",
 ) -> Plan:
-    """A wish that cannot be met is skipped, with the reason; one that is already met adds no step.
+    """A request that cannot be met is skipped, with the reason; one that is already met adds no step.
 
-    Of two wishes for one skill, agent and project, the later counts. The plan may be empty.
+    Of two requests for one skill, agent and project, the later counts. The plan may be empty.
     `next_in` is a project whose own settings the caller goes on to plan.
     """
-    wishes = list({(wish.subject, wish.agent, wish.here): _exact(inventory, wish) for wish in wishes}.values())
+    requests = list(
+        {(request.subject, request.agent, request.here): _exact(inventory, request) for request in requests}.values()
+    )
     settings = _budget_edits(inventory, budget) if budget else []
-    around, names = Surroundings(inventory), names_of(inventory, (wish.subject for wish in wishes))
+    around, names = Surroundings(inventory), names_of(inventory, (request.subject for request in requests))
     others = around.survey.others(names) if names else []
-    refused: dict[Wish, str] = {}
+    refused: dict[SwitchRequest, str] = {}
     fixed: set[str] = set()
-    while True:  # each round that fails refuses a wish or fixes a path
+    while True:  # each round that fails refuses a request or fixes a path
         draft = Draft(
-            inventory, [wish for wish in wishes if wish not in refused], around, others, fixed, replaced or {}
+            inventory,
+            [request for request in requests if request not in refused],
+            around,
+            others,
+            fixed,
+            replaced or {},
         )
         if not draft.refused:
             simulation = draft.settle(settings)
@@ -70,45 +77,47 @@ def plan_wishes(
     if budget:
         _check_budget(simulation.after, budget)
     plan = draft.plan(settings)
-    active = {wish: steps for wish, steps in draft.steps.items() if steps.moves or steps.edits}
+    active = {request: steps for request, steps in draft.steps.items() if steps.moves or steps.edits}
     everywhere = around.survey.everywhere(names)
-    intents = dict.fromkeys(i for wish, steps in active.items() for i in _intents(inventory, everywhere, wish, steps))
+    intents = dict.fromkeys(
+        i for request, steps in active.items() for i in _intents(inventory, everywhere, request, steps)
+    )
     exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, intents)
     return replace(
         plan,
-        title=title or _title(inventory, list(active) or wishes),
-        skipped=tuple(Skipped(wish.name, reason) for wish, reason in refused.items()),
+        title=title or _title(inventory, list(active) or requests),
+        skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
         notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active))),
         cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
         intents=tuple(intents),
     )
 
 
-def plan_or_refuse(inventory: Inventory, wishes: Sequence[Wish], replaced: Replaced | None = None) -> Plan:
+def plan_or_refuse(inventory: Inventory, requests: Sequence[SwitchRequest], replaced: Replaced | None = None) -> Plan:
     """For a switch that the user pressed, where a plan with nothing to do is a refusal."""
-    plan = plan_wishes(inventory, wishes, replaced=replaced)
+    plan = plan_switches(inventory, requests, replaced=replaced)
     if not plan.is_empty:
         return plan
-    if not wishes:
+    if not requests:
         raise RefusalError("No skill is selected.")
-    word = _word(wishes[0].target)
+    word = _word(requests[0].target)
     if not plan.skipped:
-        raise AlreadySoError(f"{wishes[0].name + ' is' if len(wishes) == 1 else 'They are all'} already {word}.")
+        raise AlreadySoError(f"{requests[0].name + ' is' if len(requests) == 1 else 'They are all'} already {word}.")
     causes = [f"{name} was not switched {'to ' * (word in SOFTER)}{word}. {why}" for name, why in plan.skipped[:_NAMED]]
     if more := len(plan.skipped[_NAMED:]):
         causes.append(f"{more:,} more were not switched either.")
     raise RefusalError("\n".join(causes))
 
 
-def _exact(inventory: Inventory, wish: Wish) -> Wish:
+def _exact(inventory: Inventory, request: SwitchRequest) -> SwitchRequest:
     """A skill that is off nowhere has no earlier state to return to."""
-    if wish.target is Target.BACK_ON and isinstance(skill := wish.subject, Skill):
-        levels = {level(inventory, p) for p in concerned(inventory, wish, skill) if p.state is not State.REJECTED}
-        return wish if Target.OFF in levels else wish._replace(target=Target.ON)
-    return wish
+    if request.target is Target.BACK_ON and isinstance(skill := request.subject, Skill):
+        levels = {level(inventory, p) for p in concerned(inventory, request, skill) if p.state is not State.REJECTED}
+        return request if Target.OFF in levels else request._replace(target=Target.ON)
+    return request
 
 
-def _intents(inventory: Inventory, everywhere: Inventory, wish: Wish, steps: Steps) -> Iterator[Intent]:
+def _intents(inventory: Inventory, everywhere: Inventory, request: SwitchRequest, steps: Steps) -> Iterator[Intent]:
     def intent(agent: str, key: SkillKey, target: Target, only_agent: bool = False) -> Intent:
         reach = [scope for name, scope in steps.reach if name == agent] or [scope for _, scope in steps.reach]
         scope = widest(reach)
@@ -117,23 +126,23 @@ def _intents(inventory: Inventory, everywhere: Inventory, wish: Wish, steps: Ste
             agent, key, scope, target, before or level_of(inventory, agent, key, own_level) or target, only_agent
         )
 
-    subject, target = wish.subject, _word(wish.target)
+    subject, target = request.subject, _word(request.target)
     if isinstance(subject, Plugin):
         yield intent(subject.agent, subject.key, target)
         for placement in inventory.loadout(subject.agent).placements if target is Target.ON else ():
             if placement.source.plugin == subject.name and own_level(inventory, placement) is Target.ON:
                 yield intent(subject.agent, key_of(placement), Target.ON)
         return
-    for placement in concerned(inventory, wish, subject):
-        yield intent(placement.agent, key_of(placement), target, bool(wish.agent))
+    for placement in concerned(inventory, request, subject):
+        yield intent(placement.agent, key_of(placement), target, bool(request.agent))
     yield from (intent(plugin.agent, plugin.key, Target.ON) for plugin in steps.plugins if target is not Target.OFF)
     yield from (intent(placement.agent, key_of(placement), kept, True) for placement, kept in steps.held)
 
 
-def _wider_than_asked(inventory: Inventory, active: Mapping[Wish, Steps]) -> Iterator[str]:
+def _wider_than_asked(inventory: Inventory, active: Mapping[SwitchRequest, Steps]) -> Iterator[str]:
     shorten, project = inventory.workspace.shorten, inventory.workspace.project
-    for wish, steps in active.items():
-        for agent, scope in steps.reach if wish.here else ():
+    for request, steps in active.items():
+        for agent, scope in steps.reach if request.here else ():
             if scope.path != project:
                 title = inventory.agents[agent].title
                 yield f"{title} cannot have this in {shorten(project)} alone, so it holds {scope.phrase(shorten)}."
@@ -158,25 +167,25 @@ def _word(target: Target) -> Target:
     return Target.ON if target in TURNS_ON else target
 
 
-def _title(inventory: Inventory, wishes: Sequence[Wish]) -> str:
-    if not wishes:
+def _title(inventory: Inventory, requests: Sequence[SwitchRequest]) -> str:
+    if not requests:
         return "Change the budget"
-    subjects = {wish.subject for wish in wishes}
+    subjects = {request.subject for request in requests}
     whole = sum(isinstance(subject, Plugin) for subject in subjects)
     counts = [count(n, noun) for n, noun in ((len(subjects) - whole, "skill"), (whole, "plugin")) if n]
-    what = wishes[0].name if len(subjects) == 1 else " and ".join(counts)
-    targets, agents = {_word(wish.target) for wish in wishes}, {wish.agent for wish in wishes}
+    what = requests[0].name if len(subjects) == 1 else " and ".join(counts)
+    targets, agents = {_word(request.target) for request in requests}, {request.agent for request in requests}
     if len(targets) > 1:
         return f"Switch {what}"
-    target, agent = targets.pop(), wishes[0].agent
+    target, agent = targets.pop(), requests[0].agent
     title = f"Switch {what} to {target}" if target in SOFTER else f"Switch {target} {what}"
     title += f" in {inventory.agents[agent].title}" if agent and len(agents) == 1 else ""
-    return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in wishes))
+    return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in requests))
 
 
-def _notes(simulation: Simulation, wishes: Mapping[Wish, Steps]) -> Iterator[str]:
+def _notes(simulation: Simulation, requests: Mapping[SwitchRequest, Steps]) -> Iterator[str]:
     inventory = simulation.before
-    if held := [placement.name for steps in wishes.values() for placement, _ in steps.held]:
+    if held := [placement.name for steps in requests.values() for placement, _ in steps.held]:
         yield f"These would have come on too, and are kept as they were: {some(held)}."
     heirs = list(simulation.heirs())
     for heir in heirs[:_NAMED]:
@@ -184,15 +193,19 @@ def _notes(simulation: Simulation, wishes: Mapping[Wish, Steps]) -> Iterator[str
         yield f"{inventory.agents[heir.agent].title} then loads another {heir.name}: {where}."
     if len(heirs) > _NAMED:
         yield f"{count(len(heirs) - _NAMED, 'more shadowed skill')} then load too."
-    for wish in wishes:
-        if isinstance(wish.subject, Skill) and not wish.agent and (after := simulation.skill(wish.subject.file)):
+    for request in requests:
+        if (
+            isinstance(request.subject, Skill)
+            and not request.agent
+            and (after := simulation.skill(request.subject.file))
+        ):
             for placement in after.placements:
                 title = inventory.agents[placement.agent].title
                 now = current_target(simulation.after, after, placement.agent)
-                if wish.target in SOFTER and now is Target.ON:
-                    yield f"{title} has no {wish.target} state for it, so there it stays on."
-                elif wish.target is Target.BACK_ON and now is Target.OFF and placement.state is State.OFF:
-                    yield f"{wish.name} stays off in {title}. {placement.reason}"
+                if request.target in SOFTER and now is Target.ON:
+                    yield f"{title} has no {request.target} state for it, so there it stays on."
+                elif request.target is Target.BACK_ON and now is Target.OFF and placement.state is State.OFF:
+                    yield f"{request.name} stays off in {title}. {placement.reason}"
 
 
 def _budget_edits(inventory: Inventory, budget: Budget) -> list[Edit]:

@@ -19,7 +19,7 @@ SOFTER = (Target.NAME_ONLY, Target.MANUAL_ONLY)
 _LINK_LIMIT = 40
 
 
-class Wish(NamedTuple):
+class SwitchRequest(NamedTuple):
     subject: Skill | Plugin
     target: Target
     agent: str | None = None  # None for every agent; a softer state then goes to those that have it

@@ -1,4 +1,4 @@
-"""The moves and edits for each wish, before they are simulated."""
+"""The moves and edits for each request, before they are simulated."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -20,7 +20,7 @@ from skillshelf.plans.switching.needs import Surroundings
 from skillshelf.plans.switching.requests import (
     SOFTER,
     TURNS_ON,
-    Wish,
+    SwitchRequest,
     home_scope,
     is_movable,
     level,
@@ -28,7 +28,7 @@ from skillshelf.plans.switching.requests import (
     plugin_off_only_here,
     waypoints,
 )
-from skillshelf.plans.switching.unparking import Returns
+from skillshelf.plans.switching.unparking import Unparking
 
 _LOADABLE = ENABLED | {State.OFF}
 _NOT_MOVED = {
@@ -54,11 +54,11 @@ class Steps:
             getattr(self, name).extend(items)
 
 
-def concerned(inventory: Inventory, wish: Wish, skill: Skill) -> list[Placement]:
-    """The placements that a wish is about."""
-    found = [p for p in skill.placements if wish.agent in (None, p.agent) and is_switchable(p)]
-    if wish.target in SOFTER and not wish.agent:
-        return [p for p in found if wish.target in inventory.switches(p.agent).targets(p, wish.here)]
+def concerned(inventory: Inventory, request: SwitchRequest, skill: Skill) -> list[Placement]:
+    """The placements that a request is about."""
+    found = [p for p in skill.placements if request.agent in (None, p.agent) and is_switchable(p)]
+    if request.target in SOFTER and not request.agent:
+        return [p for p in found if request.target in inventory.switches(p.agent).targets(p, request.here)]
     return found
 
 
@@ -72,64 +72,64 @@ def _all_local(edits: Sequence[Edit]) -> bool:
 
 class Stepper:
     def __init__(
-        self, inventory: Inventory, wishes: Sequence[Wish], around: Surroundings, fixed: Collection[str]
+        self, inventory: Inventory, requests: Sequence[SwitchRequest], around: Surroundings, fixed: Collection[str]
     ) -> None:
         """Nothing in or at a path of `fixed` is moved."""
         self._inventory = inventory
         self._disk = inventory.disk
         self._shorten = inventory.workspace.shorten
-        self._wishes = wishes
+        self._requests = requests
         self._around = around
         self._fixed = fixed
-        self._returns = Returns(inventory)
+        self._unparking = Unparking(inventory)
         self._values: dict[str, editing.Values] = {}
         self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
 
-    def steps(self, wish: Wish) -> Steps:
+    def steps(self, request: SwitchRequest) -> Steps:
         """Raises `RefusalError`."""
-        subject = wish.subject
+        subject = request.subject
         if isinstance(subject, Plugin):
-            if wish.target in SOFTER:
+            if request.target in SOFTER:
                 raise RefusalError("A whole plugin is either on or off.")
-            on = wish.target in TURNS_ON
+            on = request.target in TURNS_ON
             now = self._inventory.plugins.get(subject.key, subject)
             switches = self._inventory.switches(now.agent)
             # As with a skill, it may stand so only by this project's settings.
-            if now.on == on and (wish.here or not switches.plugin_differs_elsewhere(now)):
+            if now.on == on and (request.here or not switches.plugin_differs_elsewhere(now)):
                 return Steps()
-            return self._plugin(now, on, wish.here)
-        if placements := concerned(self._inventory, wish, subject):
-            return (self._off if wish.target is Target.OFF else self._on)(wish, subject, placements)
-        if wish.agent and not subject.placement(wish.agent):
-            raise RefusalError(f"{self._title(wish.agent)} does not read it.")
-        first = subject.placement(wish.agent or "") or subject.placements[0]
-        raise RefusalError(f"No agent can set it to {wish.target}." if is_switchable(first) else first.reason)
+            return self._plugin(now, on, request.here)
+        if placements := concerned(self._inventory, request, subject):
+            return (self._off if request.target is Target.OFF else self._on)(request, subject, placements)
+        if request.agent and not subject.placement(request.agent):
+            raise RefusalError(f"{self._title(request.agent)} does not read it.")
+        first = subject.placement(request.agent or "") or subject.placements[0]
+        raise RefusalError(f"No agent can set it to {request.target}." if is_switchable(first) else first.reason)
 
-    def _off(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
+    def _off(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> Steps:
         steps, live = Steps(), []
         for placement in placements:
-            if not wish.here and not placement.parked and plugin_off_only_here(self._inventory, placement):
+            if not request.here and not placement.parked and plugin_off_only_here(self._inventory, placement):
                 raise RefusalError(
                     f"Its plugin {placement.source.plugin} is off in this project only, so it still loads in others. "
                     "Switch it off from one of those, or switch the whole plugin off."
                 )
-        if all(self._is_met(wish, placement) for placement in placements):
+        if all(self._is_met(request, placement) for placement in placements):
             return steps
         for placement in placements:
             if plugin := self._emptied.get((placement.agent, placement.source.plugin)):
-                steps.add(self._plugin(plugin, False, wish.here))
+                steps.add(self._plugin(plugin, False, request.here))
             elif not placement.parked and placement.state is not State.NOT_LOADED:
                 live.append(placement)
-        moves = {p: self._parking(p) for p in live if self._may_move(p, wish)}
+        moves = {p: self._parking(p) for p in live if self._may_move(p, request)}
         causes = {p: cause for p, move in moves.items() if (cause := self._around.obstacle(move, _is_installed(p)))}
         referrers = {p: self._around.needs.referrers(move.source) for p, move in moves.items() if p not in causes}
         referred = {
             p: f"The skill {found[0].name} refers to files in its folder" for p, found in referrers.items() if found
         }
         try:
-            steps.add(self._out_of_catalog(wish, skill, live, moves, causes | referred))
+            steps.add(self._out_of_catalog(request, skill, live, moves, causes | referred))
         except RefusalError:  # a mention in a text is not worth a refusal
-            steps.add(self._out_of_catalog(wish, skill, live, moves, causes))
+            steps.add(self._out_of_catalog(request, skill, live, moves, causes))
             names = [other.name for found in referrers.values() for other in found if other not in self._going]
             if names:
                 steps.cautions.append(f"The folder of {skill.name} moves, and {some(names)} will miss files in it.")
@@ -137,7 +137,7 @@ class Stepper:
 
     def _out_of_catalog(
         self,
-        wish: Wish,
+        request: SwitchRequest,
         skill: Skill,
         live: list[Placement],
         moves: Mapping[Placement, Move],
@@ -153,8 +153,8 @@ class Stepper:
             if placement in movable:
                 steps.moves.append(movable[placement])
                 steps.reach.append((placement.agent, home_scope(self._disk, placement)))
-            elif not self._is_met(wish, placement):
-                steps.add(self._own_switch(wish, placement, causes.get(placement, "")))
+            elif not self._is_met(request, placement):
+                steps.add(self._own_switch(request, placement, causes.get(placement, "")))
                 if placement in causes:
                     steps.notes.append(f"{skill.name} stays in place, and goes off by a setting. {causes[placement]}.")
         return steps
@@ -163,54 +163,56 @@ class Stepper:
         parked = join(parking.parked_root(self._disk, placement.source), placement.entry)
         return Move(live_place(self._disk, placement), parking.free_place(self._disk, self._disk.locate(parked)))
 
-    def _is_met(self, wish: Wish, placement: Placement) -> bool:
+    def _is_met(self, request: SwitchRequest, placement: Placement) -> bool:
         now, switches = level(self._inventory, placement), self._inventory.switches(placement.agent)
-        if wish.target is Target.BACK_ON or now is not wish.target:
-            return wish.target is Target.BACK_ON and now is not Target.OFF
-        everywhere = not wish.here and placement.source.kind not in IN_PROJECT
+        if request.target is Target.BACK_ON or now is not request.target:
+            return request.target is Target.BACK_ON and now is not Target.OFF
+        everywhere = not request.here and placement.source.kind not in IN_PROJECT
         if not everywhere or placement.parked or not switches.targets(placement, True):
             return True
         # It may stand so only by this project's settings, and otherwise in the other projects.
         clearing = switches.edits(placement, Target.ON, False)
         return not clearing if now is Target.ON else not _all_local(clearing)
 
-    def _may_move(self, placement: Placement, wish: Wish) -> bool:
-        if wish.in_place or not is_movable(self._inventory, placement):
+    def _may_move(self, placement: Placement, request: SwitchRequest) -> bool:
+        if request.in_place or not is_movable(self._inventory, placement):
             return False
         if self._fixed and any(path in self._fixed for path in ancestors(live_place(self._disk, placement))):
             return False
-        if not wish.here or placement.source.kind is SourceKind.ADDED:
+        if not request.here or placement.source.kind is SourceKind.ADDED:
             return True
         return home_scope(self._disk, placement).path == self._inventory.workspace.project
 
-    def _on(self, wish: Wish, skill: Skill, placements: list[Placement]) -> Steps:
-        steps = Steps(moves=self._returns.of(skill) if any(p.parked for p in placements) else [])
-        if steps.moves and wish.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
+    def _on(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> Steps:
+        steps = Steps(moves=self._unparking.of(skill) if any(p.parked for p in placements) else [])
+        if steps.moves and request.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         steps.reach += [(p.agent, home_scope(self._disk, p)) for p in placements if p.parked and steps.moves]
         for placement in placements:
             plugin = self._inventory.switches(placement.agent).plugins.get(placement.source.plugin)
             if plugin and not plugin.on:
-                steps.add(self._plugin(plugin, True, wish.here))
+                steps.add(self._plugin(plugin, True, request.here))
             elif placement.parked or placement.state in (State.REJECTED, State.NOT_LOADED):
                 continue  # its settings can be seen only once it loads
-            elif not self._is_met(wish, placement):
-                steps.add(self._own_switch(wish, placement))
+            elif not self._is_met(request, placement):
+                steps.add(self._own_switch(request, placement))
         return steps
 
-    def _own_switch(self, wish: Wish, placement: Placement, not_moved: str = "") -> Steps:
+    def _own_switch(self, request: SwitchRequest, placement: Placement, not_moved: str = "") -> Steps:
         """A project's skill gets the project's local switch if there is one, and else the user's."""
         switches = self._inventory.switches(placement.agent)
-        target = Target.ON if wish.target is Target.BACK_ON else wish.target
+        target = Target.ON if request.target is Target.BACK_ON else request.target
         local = placement.source.kind in IN_PROJECT
         home = home_scope(self._disk, placement)
         # A package's own switch would leave the repository's skill on in the other packages.
-        at_home = self._inventory.at(home.path).switches(placement.agent) if home.path and not wish.here else switches
-        choices = (True, False) if local and (wish.here or target is not Target.ON) else (wish.here,)
+        at_home = (
+            self._inventory.at(home.path).switches(placement.agent) if home.path and not request.here else switches
+        )
+        choices = (True, False) if local and (request.here or target is not Target.ON) else (request.here,)
         refusal = None
         for here in choices:
             if target in switches.targets(placement, here):
-                edits = (at_home if here else switches).edits(placement, wish.target, here)
+                edits = (at_home if here else switches).edits(placement, request.target, here)
                 try:
                     steps = self._editing(placement.agent, edits)
                 except RefusalError as error:
@@ -223,19 +225,21 @@ class Stepper:
                     title = self._title(placement.agent)
                     steps.cautions.append(f"In {title} this holds for skills of the same name in other projects too.")
                 return steps
-        raise refusal or RefusalError(self._why_no_switch(wish, placement, target, not_moved))
+        raise refusal or RefusalError(self._why_no_switch(request, placement, target, not_moved))
 
-    def _why_no_switch(self, wish: Wish, placement: Placement, target: Target, cause: str) -> str:
+    def _why_no_switch(self, request: SwitchRequest, placement: Placement, target: Target, cause: str) -> str:
         title, source = self._title(placement.agent), placement.source
         lack = f"{title} has no setting that makes {'one skill of a plugin' if source.plugin else 'it'} {target}"
         if target is not Target.OFF:
-            return f"{lack}{' for one project' * wish.here}."
-        cause = cause or ("It stays in place for other projects" if wish.here else _NOT_MOVED.get(source.kind, ""))
-        advice = " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not wish.agent)
+            return f"{lack}{' for one project' * request.here}."
+        cause = cause or ("It stays in place for other projects" if request.here else _NOT_MOVED.get(source.kind, ""))
+        advice = (
+            " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not request.agent)
+        )
         if not cause and source.root and not parking.can_park(self._disk, source):
             cause = f"{self._shorten(parking.parked_root(self._disk, source))} is not a plain folder"
         cause = cause or "Other agents or skills need its folder where it is"
-        return f"{cause}, and {title} has no switch for it{' in one project' * wish.here}.{advice}"
+        return f"{cause}, and {title} has no switch for it{' in one project' * request.here}.{advice}"
 
     def _plugin(self, plugin: Plugin, on: bool, here: bool) -> Steps:
         if (plugin, on, here) not in self._plugin_steps:
@@ -273,13 +277,13 @@ class Stepper:
 
     @cached_property
     def _going(self) -> Collection[Skill | Plugin]:
-        return {wish.subject for wish in self._wishes if wish.target is Target.OFF}
+        return {request.subject for request in self._requests if request.target is Target.OFF}
 
     @cached_property
     def _emptied(self) -> Mapping[tuple[str, str], Plugin]:
         """The plugins whose last skills are going off, and that do nothing else."""
         going: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for subject, target, agent, *_ in self._wishes:
+        for subject, target, agent, *_ in self._requests:
             for p in subject.placements if isinstance(subject, Skill) and target is Target.OFF else ():
                 if p.source.plugin and agent in (None, p.agent) and p.state in ENABLED:
                     going[p.agent, p.source.plugin].add(p.file)
@@ -287,7 +291,7 @@ class Stepper:
             for p in self._inventory.loadout(name).placements:
                 if p.state in ENABLED and p.file not in going.get((name, p.source.plugin), (p.file,)):
                     del going[name, p.source.plugin]
-        for subject, target, *_ in self._wishes:  # a skill that comes on keeps its plugin on
+        for subject, target, *_ in self._requests:  # a skill that comes on keeps its plugin on
             for p in subject.placements if isinstance(subject, Skill) and target is not Target.OFF else ():
                 going.pop((p.agent, p.source.plugin), None)
         found = (self._inventory.switches(agent).plugins.get(name) for agent, name in going)

@@ -11,7 +11,7 @@ from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Move
 
 
-class Returns:
+class Unparking:
     """For one plan, in which no two skills may return to the same place."""
 
     def __init__(self, inventory: Inventory) -> None:

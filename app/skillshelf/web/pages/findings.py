@@ -3,8 +3,8 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.findings.causes import Severity
 from skillshelf.analysis.findings.report import inventory_report, skill_report
+from skillshelf.analysis.findings.texts import Severity
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 

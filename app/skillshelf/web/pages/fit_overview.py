@@ -13,14 +13,14 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import State
 from skillshelf.plans.fit.goal import goal_for, read_by_agent, states
 from skillshelf.plans.fit.memory import Memory, both_ways
-from skillshelf.plans.fit.suggestions import Action, next_actions
+from skillshelf.plans.fit.suggestions import Suggestion, suggestions
 from skillshelf.web.layout import Section
 from skillshelf.web.page import CurrentPage, Page
 
 router = APIRouter()
-_actions = Memory[Sequence[Action]]()
+_actions = Memory[Sequence[Suggestion]]()
 # Simulating takes too long for the overview, which shows the last actions until the new ones have loaded.
-_last: WeakKeyDictionary[Shelf, tuple[Hashable, Sequence[Action]]] = WeakKeyDictionary()
+_last: WeakKeyDictionary[Shelf, tuple[Hashable, Sequence[Suggestion]]] = WeakKeyDictionary()
 
 
 def _subject(page: Page) -> Hashable:
@@ -31,7 +31,7 @@ def _subject(page: Page) -> Hashable:
 def load(page: CurrentPage) -> HTMLResponse:
     view, pins = page.view, tuple(pinned(page).skills)
     try:
-        actions = _actions.get(view, pins, lambda: next_actions(view, *both_ways(view, goal_for(view, pins))))
+        actions = _actions.get(view, pins, lambda: suggestions(view, *both_ways(view, goal_for(view, pins))))
     except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
         return page.render("fit/next.html", actions=(), pending=False, refusal=str(refusal))
     _last[page.shelf] = _subject(page), actions

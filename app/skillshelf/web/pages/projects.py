@@ -4,7 +4,7 @@ from fastapi.responses import HTMLResponse
 from skillshelf.actions.projects import add_folder, project_budgets, remove_folder
 from skillshelf.model.keys import short_id
 from skillshelf.model.placement import SourceKind
-from skillshelf.store.user_folders import FolderKind
+from skillshelf.store.choices import FolderKind
 from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage, Text
 

@@ -3,7 +3,6 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.model.logs import Learner
 from skillshelf.web.layout import Section
 from skillshelf.web.page import CurrentPage, Page
 
@@ -20,14 +19,14 @@ def self_check(page: CurrentPage, show: str = "") -> HTMLResponse:
     return page.render(
         "self_check.html",
         check=check,
-        possible=bool(page.view.agent.part(Learner)),
+        possible=bool(page.view.agent.learner),
         lines=page.slice(lines, _PAGE_SIZE),
         show=show,
     )
 
 
 def _summary(page: Page) -> dict[str, Any] | None:
-    return {"check": page.shelf.self_check(page.view.agent.id)} if page.view.agent.part(Learner) else None
+    return {"check": page.shelf.self_check(page.view.agent.id)} if page.view.agent.learner else None
 
 
 SECTIONS = [Section("overview", 60, "usage/self_check_summary.html", _summary)]

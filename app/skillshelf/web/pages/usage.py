@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.analysis.uses import no_use_seen
-from skillshelf.usage.report import quiet_skills, report
+from skillshelf.usage.report import quiet_skills, usage_report
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page
 
@@ -20,7 +20,7 @@ _PAGE_SIZE = 20
 def usage(page: CurrentPage, days: str = "") -> HTMLResponse:
     view = page.view
     days = days if days in _PERIODS else ""
-    found = report(view, view.usage.history.tallies, int(days or _USUAL_DAYS))
+    found = usage_report(view, view.usage.history.tallies, int(days or _USUAL_DAYS))
     return page.render(
         "usage.html",
         report=found,
@@ -38,7 +38,10 @@ def _reading(page: Page) -> dict[str, Any]:
 
 def _of_skill(page: Page) -> dict[str, Any]:
     view, skill = page.view, page.shown_skill
-    return {"verdict": view.usage.verdict(skill), "report": report(view, view.usage.of(skill).tallies, _SKILL_DAYS)}
+    return {
+        "verdict": view.usage.verdict(skill),
+        "report": usage_report(view, view.usage.of(skill).tallies, _SKILL_DAYS),
+    }
 
 
 SECTIONS = [

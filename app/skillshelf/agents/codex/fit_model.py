@@ -8,15 +8,14 @@ from skillshelf.agents.codex.layouts import Listing
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.model.catalog import Catalog
-from skillshelf.model.fit_model import Claim, Rehearsal
-from skillshelf.model.loadout import Loadout
+from skillshelf.model.fit_model import Claim, FitModel
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Target
 
 
-class CodexRehearsal(Rehearsal):
-    def _start(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
-        assert isinstance(loadout, CodexLoadout)
+class CodexFitModel(FitModel):
+    def __init__(self, loadout: CodexLoadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
+        super().__init__()
         self._loadout, self._window, self._pins = loadout, catalog.window, pins
         cost = character_cost if catalog.window.unit == CHARACTERS else token_cost
         roomy = loadout.catalog(catalog.window._replace(budget=sys.maxsize), now)
@@ -40,6 +39,3 @@ class CodexRehearsal(Rehearsal):
         listing = Listing(left, False, learned._replace(account=account))
         catalog = listing.catalog(self._window._replace(budget=budget))
         return all(catalog.by_file[file].state is State.DESCRIBED for file in self._pins)
-
-
-PART = CodexRehearsal()

@@ -8,7 +8,7 @@ from typing import Any
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.frontmatter import read_frontmatter
 from skillshelf.agents.claude_code.javascript import to_string
-from skillshelf.model.checks import PowerReader, Powers
+from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.disk import Disk, Reader
 
 # A mark that follows any other character, as in `#REF!` or `x`, is prose. U+FEFF is white space to JavaScript.
@@ -17,10 +17,10 @@ _FENCED = re.compile(r"```!(.*?)```", re.DOTALL)
 _TOOL = re.compile(r"(?:[^\s,(]|\([^)]*\)?)+")
 
 
-def read_powers(content: bytes) -> Powers:
+def _parse_runs(content: bytes) -> WhatItRuns:
     fields, body, _ = read_frontmatter(content.decode("utf-8-sig", "replace"))
     found = sorted((*_INLINE.finditer(body), *_FENCED.finditer(body)), key=lambda match: match.start())
-    return Powers(
+    return WhatItRuns(
         substitutions=[command for match in found if (command := match[1].strip())],
         hooks=list(_hooks(fields.get("hooks"))),
         tools=[tool for item in _as_list(fields.get("allowed-tools")) for tool in _TOOL.findall(to_string(item))],
@@ -42,12 +42,8 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
-_POWERS = Reader("claude-code powers", Powers, read_powers, FIELDS.limit)
+_RUNS = Reader("claude-code runs", WhatItRuns, _parse_runs, FIELDS.limit)
 
 
-class _ClaudePowers(PowerReader):
-    def read(self, disk: Disk, file: str) -> Powers:
-        return disk.read(file, _POWERS)
-
-
-PART = _ClaudePowers()
+def what_it_runs(disk: Disk, file: str) -> WhatItRuns:
+    return disk.read(file, _RUNS)

@@ -14,7 +14,7 @@ class Severity(StrEnum):
     HINT = "hint"  # authoring advice
 
 
-class Cause(NamedTuple):
+class FaultText(NamedTuple):
     severity: Severity
     title: str
     fix: str
@@ -27,86 +27,90 @@ def quoted(text: str) -> str:
 
 
 _ERROR, _WARNING, _HINT = Severity
-CAUSES = {
-    Fault.IGNORED_FILE: Cause(
+FAULT_TEXTS = {
+    Fault.IGNORED_FILE: FaultText(
         _ERROR, "A settings file or folder is ignored", "Correct what is named. Until then, nothing in it applies."
     ),
-    Fault.BROKEN_LINK: Cause(_ERROR, "A link leads nowhere", "Point the link at the skill again, or delete the link."),
-    Fault.UNREADABLE: Cause(_ERROR, "The file cannot be read", "Make it a regular file that you may read."),
-    Fault.PAST_LIMIT: Cause(
+    Fault.BROKEN_LINK: FaultText(
+        _ERROR, "A link leads nowhere", "Point the link at the skill again, or delete the link."
+    ),
+    Fault.UNREADABLE: FaultText(_ERROR, "The file cannot be read", "Make it a regular file that you may read."),
+    Fault.PAST_LIMIT: FaultText(
         _WARNING,
         "Past a limit",
         "Keep SKILL.md and its frontmatter short, and keep bulk data out of the skill's folder.",
     ),
-    Fault.FILE_NAME: Cause(_ERROR, "The file is not named SKILL.md", "Rename it to SKILL.md, in capitals."),
-    Fault.ENCODING: Cause(_WARNING, "The file is not UTF-8", "Save it as UTF-8, without a byte-order mark."),
-    Fault.NO_FRONTMATTER: Cause(
+    Fault.FILE_NAME: FaultText(_ERROR, "The file is not named SKILL.md", "Rename it to SKILL.md, in capitals."),
+    Fault.ENCODING: FaultText(_WARNING, "The file is not UTF-8", "Save it as UTF-8, without a byte-order mark."),
+    Fault.NO_FRONTMATTER: FaultText(
         _WARNING,
         "The frontmatter is missing or misplaced",
         "Start the file with a line of ---, then the name and description, then another line of ---.",
     ),
-    Fault.DASHES: Cause(
+    Fault.DASHES: FaultText(
         _WARNING, "Three dashes end the frontmatter early", "Replace the --- with a single dash. Quotes do not help."
     ),
-    Fault.INVALID_YAML: Cause(
+    Fault.INVALID_YAML: FaultText(
         _WARNING,
         "The frontmatter is not valid YAML",
         "Give each key one line of its own, and put quotes around a value that holds “: ” or starts with a symbol.",
     ),
-    Fault.YAML_SYNTAX_IN_TEXT: Cause(
+    Fault.YAML_SYNTAX_IN_TEXT: FaultText(
         _WARNING, "YAML takes part of the description for syntax", "Put quotes around the description."
     ),
-    Fault.BYTE_ORDER_MARK: Cause(
+    Fault.BYTE_ORDER_MARK: FaultText(
         _WARNING, "The file starts with a byte-order mark", "Save it as UTF-8, without a byte-order mark."
     ),
-    Fault.NO_DESCRIPTION: Cause(
+    Fault.NO_DESCRIPTION: FaultText(
         _WARNING, "There is no description", "Add a description that says what the skill does and when to use it."
     ),
-    Fault.REJECTED: Cause(_ERROR, "An agent rejects the file", "Correct what the agent objects to."),
-    Fault.NOT_LOADED: Cause(
+    Fault.REJECTED: FaultText(_ERROR, "An agent rejects the file", "Correct what the agent objects to."),
+    Fault.NOT_LOADED: FaultText(
         _ERROR,
         "The skill is installed but does not load",
         "Correct what is named, or remove the skill if it is unwanted.",
     ),
-    Fault.LONG_DESCRIPTION: Cause(
+    Fault.LONG_DESCRIPTION: FaultText(
         _WARNING,
         "The description is over 1,024 characters",
         "Keep what the skill does and when to use it, and move the rest to the body.",
     ),
-    Fault.NO_NAME: Cause(_WARNING, "There is no name", "Add a name that equals the folder's."),
-    Fault.LONG_NAME: Cause(_WARNING, "The name is over 64 characters", "Shorten the name, and the folder's with it."),
-    Fault.NAME_FORM: Cause(
+    Fault.NO_NAME: FaultText(_WARNING, "There is no name", "Add a name that equals the folder's."),
+    Fault.LONG_NAME: FaultText(
+        _WARNING, "The name is over 64 characters", "Shorten the name, and the folder's with it."
+    ),
+    Fault.NAME_FORM: FaultText(
         _WARNING,
         "The name has characters that are not allowed",
         "Use lowercase letters, digits and single inner hyphens.",
     ),
-    Fault.NAME_DIFFERS: Cause(
+    Fault.NAME_DIFFERS: FaultText(
         _WARNING,
         "The name differs from the folder's",
         "Make them equal, so that the skill has the same name in every agent.",
     ),
-    Fault.COMPATIBILITY: Cause(
+    Fault.COMPATIBILITY: FaultText(
         _WARNING, "The compatibility field is not valid", "Make it a text of up to 500 characters, or remove it."
     ),
-    Fault.UNSHARED_FIELD: Cause(
+    Fault.UNSHARED_FIELD: FaultText(
         _HINT,
         "A field works in only some of the agents that share the skill",
         "If it matters, use the other agents' own setting for it, or switch the skill off in those agents.",
     ),
-    Fault.NO_TRIGGER: Cause(
+    Fault.NO_TRIGGER: FaultText(
         _HINT,
         "The description never says when to use the skill",
         "Add a sentence such as “Use when the user asks to…”. The model chooses by the description alone.",
     ),
-    Fault.MISSING_REFERENCE: Cause(
+    Fault.MISSING_REFERENCE: FaultText(
         _HINT, "The body refers to a file that is missing", "Add the file, or correct the path."
     ),
-    Fault.CHAINED_REFERENCE: Cause(
+    Fault.CHAINED_REFERENCE: FaultText(
         _HINT,
         "A reference file leads on to another",
         "Link to each file from SKILL.md itself. A model often reads only the start of a file two steps away.",
     ),
-    Fault.LONG_BODY: Cause(
+    Fault.LONG_BODY: FaultText(
         _HINT,
         "The body is over 500 lines or about 5,000 tokens",
         "Move detail into reference files. The whole body is loaded each time that the skill is used.",
