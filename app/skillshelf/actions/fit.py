@@ -14,12 +14,11 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.plans.fit.goal import Goal, goal_for, pin_of, pinned_skills, read_by_agent, states
-from skillshelf.plans.fit.memory import Memory, both_ways
-from skillshelf.plans.fit.planner import Fit, without
+from skillshelf.plans.fit.planner import Fit, both_ways, without
+from skillshelf.plans.fit.suggestions import Suggestion, suggestions
 from skillshelf.store.choices import Pins
 
 _NOTHING: frozenset[str] = frozenset()
-_ticked = Memory[Fit]()
 
 
 class Pinned(NamedTuple):
@@ -73,7 +72,7 @@ def plan_fit(session: Session, request: FitRequest) -> Ways:
     whole, raised = both_ways(view, goal, request.spared)
     if request.raise_budget:
         return Ways(pins, tried, raised or whole, raised or whole, None)
-    chosen = _ticked.get(view, (goal, request.spared, request.unticked), lambda: without(view, whole, request.unticked))
+    chosen = view.cached((Ways, goal, request.spared, request.unticked), lambda: without(view, whole, request.unticked))
     return Ways(pins, tried, whole, chosen, raised)
 
 
@@ -98,3 +97,19 @@ def apply_fit(session: Session, request: FitRequest, consent: Consent = AT_ONCE)
         if state is not State.DESCRIBED
     ]
     return outcome._replace(missed=(*outcome.missed, *cut)), fit
+
+
+def next_actions(session: Session, wait: bool) -> tuple[Sequence[Suggestion] | None, bool]:
+    """With whether they are current. Simulating takes long, so without `wait` they may be the last ones, or None."""
+    view, pins, last = session.view, tuple(pinned(session).skills), session.shelf.last_suggestions
+    subject = view.inventory.workspace.project, view.agent.id, view.window.model, view.window.tokens
+    if not wait and not view.is_cached((Suggestion, pins)):
+        return last.get(subject), False
+    found = view.cached((Suggestion, pins), lambda: suggestions(view, *both_ways(view, goal_for(view, pins))))
+    session.shelf.last_suggestions = {subject: found}
+    return found, True
+
+
+def lost_pins(session: Session) -> list[tuple[Skill, State]]:
+    now = states(session.view, read_by_agent(session.view, pinned(session).skills))
+    return [(skill, state) for skill, state in now.items() if state is not State.DESCRIBED]

@@ -1,8 +1,9 @@
 """An inventory as one agent, with one model, would show it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.agent import Agent
@@ -14,6 +15,8 @@ from skillshelf.model.loadout import Loadout
 from skillshelf.model.logs import UsageHistory
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,13 @@ class View:
     def other_agents(self) -> Sequence["View"]:
         """Each with its own default model."""
         return [self.for_agent(agent.id) for agent in self.inventory.present if agent is not self.agent]
+
+    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
+        """For a result that also depends on the agent, the window and the uses."""
+        return self.inventory.cached((key, self.agent.id, self.window), work, self.usage.history)
+
+    def is_cached(self, key: Hashable) -> bool:
+        return self.inventory.is_cached((key, self.agent.id, self.window), self.usage.history)
 
     def for_agent(self, agent: str) -> "View":
         return self if agent == self.agent.id else replace(self, choice=Choice(agent))

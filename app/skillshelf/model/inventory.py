@@ -1,15 +1,16 @@
 """Every skill that any agent reaches, on one state of the disk."""
 
 import os
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from skillshelf.model.agent import Agent
 from skillshelf.model.catalog import Catalog, Window
-from skillshelf.model.disk import Disk
+from skillshelf.model.disk import UNKNOWN, Disk
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.parking import SUFFIX, copy_number, unparked
@@ -17,8 +18,11 @@ from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, fil
 from skillshelf.model.plan import Plan
 from skillshelf.model.switches import Plugin, Switches
 
-_CATALOGS_KEPT = 32
+T = TypeVar("T")
+
+_RESULTS_KEPT = 96
 _NO_PROJECT = "no project of its own"
+_KEEPING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -54,6 +58,16 @@ class Skill:
         return next((placement for placement in self.placements if placement.agent == agent), None)
 
 
+@dataclass
+class _Result:
+    basis: object
+    value: Any = UNKNOWN
+    working: threading.RLock = field(default_factory=threading.RLock)
+
+    def has(self, basis: object) -> bool:
+        return self.basis is basis or self.basis == basis
+
+
 class Projects(NamedTuple):
     """The user's known projects, with a disk on which to look into them without having each one watched."""
 
@@ -78,11 +92,27 @@ class Inventory:
         self.now = now
         self.projects = projects or (lambda: Projects((), disk))
         self._elsewhere: dict[str, Inventory] = {}
-        self._placed: dict[str, dict[SkillKey, list[Placement]]] = {}
         self._loadouts: dict[str, Loadout] = {}
-        self._catalogs: dict[tuple[str, Window], Catalog] = {}
         self._switches: dict[str, Switches[Any]] = {}
         self._latest_after: tuple[object, Inventory] | None = None
+        self._placed: dict[str, dict[SkillKey, list[Placement]]] = {}
+        self._results: dict[Hashable, _Result] = {}
+
+    def cached(self, key: Hashable, work: Callable[[], T], basis: object = None) -> T:
+        """The one way to keep a result for as long as this inventory stands and `basis` stays the same."""
+        with _KEEPING:
+            result = self._results.pop(key, None)
+            self._results[key] = result = result if result and result.has(basis) else _Result(basis)
+            if len(self._results) > _RESULTS_KEPT:
+                del self._results[next(iter(self._results))]  # the one that was asked for longest ago
+        with result.working:  # a second request waits for the first one's result, rather than slowing it
+            if result.value is UNKNOWN:
+                result.value = work()
+        value: T = result.value
+        return value
+
+    def is_cached(self, key: Hashable, basis: object = None) -> bool:
+        return (result := self._results.get(key)) is not None and result.has(basis) and result.value is not UNKNOWN
 
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""
@@ -141,11 +171,7 @@ class Inventory:
         return self._loadouts[agent]
 
     def catalog(self, agent: str, window: Window) -> Catalog:
-        if (catalog := self._catalogs.get((agent, window))) is None:
-            if len(self._catalogs) >= _CATALOGS_KEPT:
-                self._catalogs.clear()
-            catalog = self._catalogs[agent, window] = self.loadout(agent).catalog(window, self.now)
-        return catalog
+        return self.cached((Catalog, agent, window), lambda: self.loadout(agent).catalog(window, self.now))
 
     @cached_property
     def by_file(self) -> Mapping[str, Skill]:

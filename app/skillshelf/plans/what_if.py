@@ -1,7 +1,6 @@
 """What a staged set would do: the plan that Apply carries out, and the catalogs with the tried descriptions too."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
@@ -42,7 +41,6 @@ def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
     return plan_switches(inventory, requests, budget) if requests or budget else Plan("")
 
 
-@lru_cache(maxsize=1)  # the page is rendered again for each letter of a search
 def simulate(inventory: Inventory, staged: Staged) -> WhatIf:
     writes, refusal = {}, ""
     keys = [switch.key for switch in staged.switches] + [tried.key for tried in staged.descriptions]

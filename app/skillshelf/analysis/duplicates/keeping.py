@@ -74,7 +74,7 @@ def why_best(best: Skill, runner_up: Skill, copies: Mapping[Skill, Copy]) -> str
 
 
 class Setting(NamedTuple):
-    """What a view's clusters share. It holds no inventory, so a cache can be keyed weakly on that."""
+    """What a view's clusters share."""
 
     disk: Disk
     grouping: Grouping

@@ -5,19 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from skillshelf.analysis.duplicates.cluster import Cluster
 from skillshelf.analysis.duplicates.copies import describe_copies
 from skillshelf.analysis.duplicates.grouping import Grouping, Kinship, SkillGroup, bare_name, group_skills
 from skillshelf.analysis.duplicates.keeping import Setting, ranked
 from skillshelf.analysis.view import View
-from skillshelf.model.catalog import Window
-from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
-from skillshelf.model.logs import UsageHistory
-
-_VIEWS_KEPT = 16
 
 
 class Redundant(NamedTuple):
@@ -55,26 +50,15 @@ class Duplicates:
         return [copy for cluster in self.clusters for twins in _by_text(cluster) for copy in _redundant(twins)]
 
 
-_groupings: WeakKeyDictionary[Inventory, Grouping] = WeakKeyDictionary()
-_reports: WeakKeyDictionary[Inventory, dict[tuple[str, Window], tuple[UsageHistory, Duplicates]]] = WeakKeyDictionary()
-
-
 def find_duplicates(view: View, afresh: bool = False) -> Duplicates:
     """Other projects are not watched, so a change asks `afresh`."""
-    reports, key = _reports.setdefault(view.inventory, {}), (view.agent.id, view.window)
-    if afresh or key not in reports or reports[key][0] is not view.usage.history:
-        if len(reports) >= _VIEWS_KEPT:
-            reports.clear()
-        reports[key] = view.usage.history, _report(view)
-    return reports[key][1]
+    return _report(view) if afresh else view.cached(Duplicates, lambda: _report(view))
 
 
 def _report(view: View) -> Duplicates:
     inventory = view.inventory
-    if inventory not in _groupings:
-        _groupings[inventory] = group_skills(inventory)
     titles = {agent.id: agent.title for agent in inventory.agents.values()}
-    grouping, shorten = _groupings[inventory], inventory.workspace.shorten
+    grouping, shorten = inventory.cached(Grouping, lambda: group_skills(inventory)), inventory.workspace.shorten
     setting = Setting(inventory.disk, grouping, describe_copies(view, grouping), view.catalog, titles, shorten)
     clusters = [_cluster(group, setting) for group in setting.grouping.groups]
     clusters.sort(key=lambda c: (-c.frees, not c.verdicts.spare, c.kind is not Kinship.SAME_NAME, c.name, c.id))

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
@@ -48,14 +47,9 @@ class Report:
         return _summary(self.counts) or "No findings"
 
 
-_reports: WeakKeyDictionary[Inventory, Report] = WeakKeyDictionary()
-
-
 def inventory_report(inventory: Inventory) -> Report:
-    """For every agent present. An inventory never changes, so neither does its report."""
-    if inventory not in _reports:
-        _reports[inventory] = grouped(inventory_findings(inventory))
-    return _reports[inventory]
+    """For every agent present."""
+    return inventory.cached(Report, lambda: grouped(inventory_findings(inventory)))
 
 
 def skill_report(inventory: Inventory, skill: Skill) -> Report:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog
@@ -26,7 +27,7 @@ _RESERVE = 16
 
 @dataclass(frozen=True)
 class Fit:
-    """With an obstacle, there are no steps and the plan is empty. It holds no inventory, so it can be cached on one."""
+    """With an obstacle, there are no steps and the plan is empty."""
 
     goal: Goal
     steps: Sequence[Step]
@@ -65,6 +66,13 @@ def find_fit(view: View, goal: Goal, spared: Collection[str] = (), raise_budget:
         return unchanged if unchanged.reached else _planned(view, unchanged, spared, raise_budget)
     except RefusalError as refusal:
         return replace(unchanged, obstacle=str(refusal))
+
+
+def both_ways(view: View, goal: Goal, spared: frozenset[str] = frozenset()) -> tuple[Fit, Fit | None]:
+    """The plan within the budget, and the one that raises it where that is another way out."""
+    fit = view.cached((Fit, goal, spared), lambda: find_fit(view, goal, spared))
+    raised = partial(find_fit, view, goal, spared, raise_budget=True)
+    return fit, view.cached((Fit, goal, spared, RAISE), raised) if fit.lacks_room else None
 
 
 def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: bool) -> Fit:

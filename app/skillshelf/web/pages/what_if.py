@@ -23,7 +23,7 @@ from skillshelf.model.plan import Target
 from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line
 from skillshelf.plans.effect import effect
 from skillshelf.plans.switching.requests import supported_targets
-from skillshelf.plans.what_if import changed_lines, simulate
+from skillshelf.plans.what_if import WhatIf, changed_lines, simulate
 from skillshelf.web.layout import Section, Tab
 from skillshelf.web.page import CurrentPage, Page, Text, confirmed
 
@@ -44,7 +44,7 @@ def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
     """`scope` holds the words "agent" and "project", for the switches to stage."""
     view, inventory = page.view, page.view.inventory
     staged = staged_changes(page)
-    result = simulate(inventory, staged)
+    result = inventory.cached(WhatIf, lambda: simulate(inventory, staged), staged)
     after = view.on(result.after)
     only, here = view.agent.id if "agent" in scope else "", "project" in scope
     rows = select_rows(view, Query(q, sort="" if q else "cost"))
