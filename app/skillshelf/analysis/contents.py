@@ -1,19 +1,18 @@
 """What is in one skill: its text, its other files, and what it can run."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from skillshelf.analysis.attachments import Attachment, Attachments, attachments
 from skillshelf.analysis.invisible import Invisible, count_invisible, find_invisible
+from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 
 _BYTES_PER_TOKEN = 4
 _INVISIBLE_SHOWN = 20
-_FRONTMATTER = re.compile(r"---[ \t]*\n.*?^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
 def estimated_tokens(size: int) -> int:
@@ -29,8 +28,7 @@ class Contents(NamedTuple):
 
     @property
     def body(self) -> str:
-        frontmatter = _FRONTMATTER.match(self.text)
-        return self.text[frontmatter.end() :] if frontmatter else self.text
+        return parts[1] if (parts := split_fences(self.text)) else self.text
 
     @property
     def body_tokens(self) -> int:

@@ -2,12 +2,10 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, parse_yaml
 
-_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
-_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\Z)")
 _ESCAPED_PAIR = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _NOT_TEXT = re.compile(
     r"|~|null|Null|NULL|true|True|TRUE|false|False|FALSE|0x[0-9a-fA-F]+|0o[0-7]+|\.(?:nan|NaN|NAN)"
@@ -18,13 +16,21 @@ _LOCAL_TAG = re.compile(r"^[\w-]+:[ \t]+(![^!\s]\S*)", re.MULTILINE)
 _CONTROLS = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f"
 
 
-def split_fences(text: str) -> tuple[str, str] | None:
-    """The frontmatter, with no final line end, and the body."""
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end() - 1)
-    if not opening or not closing:
-        return None
-    return text[opening.end() : closing.start()].removesuffix("\r"), text[closing.end() :]
+class Fences(NamedTuple):
+    """What an agent takes for the start of the frontmatter, and for its end."""
+
+    opening: re.Pattern[str] = re.compile(r"\ufeff?---[ \t]*\r?\n")
+    closing: re.Pattern[str] = re.compile(r"\r?\n---[ \t]*(?:\r?\n|\Z)")
+
+
+USUAL_FENCES = Fences()
+
+
+def split_fences(text: str, fences: Fences = USUAL_FENCES) -> tuple[str, str] | None:
+    """The frontmatter and the body; None if either fence is missing."""
+    opening = fences.opening.match(text)
+    closing = opening and fences.closing.search(text, opening.end() - 1)  # the two can share a line end
+    return (text[opening.end() : closing.start()], text[closing.end() :]) if opening and closing else None
 
 
 def refuse_controls(text: str, also: str = "") -> None:

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from skillshelf.formats.frontmatter import join_escaped_pairs
+from skillshelf.formats.frontmatter import Fences, join_escaped_pairs, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 
-_OPENING = re.compile(r"---\s*\n")
+_FENCES = Fences(re.compile(r"---\s*\n"), re.compile("---"))  # the next three dashes anywhere, even within a line
 _KEY_AND_VALUE = re.compile(r"([A-Za-z_-]+):\s+(.+)")
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
@@ -29,11 +29,9 @@ class Frontmatter(NamedTuple):
 
 
 def read_frontmatter(text: str) -> Frontmatter:
-    opening = _OPENING.match(text)
-    # It ends at the next three dashes anywhere, even within a line.
-    if not opening or (end := text.find("---", opening.end())) < 0:
+    if not (parts := split_fences(text, _FENCES)):
         return Frontmatter({}, text)
-    block, body = text[opening.end() : end].replace("\r\n", "\n"), text[end + 3 :]
+    block, body = parts[0].replace("\r\n", "\n"), parts[1]
     try:
         try:
             value = _parse(block)

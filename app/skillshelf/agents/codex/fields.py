@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skillshelf.agents.codex.typed_yaml import as_map, as_text, parse_fields, parse_value
+from skillshelf.formats.frontmatter import Fences, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
 from skillshelf.model.disk import Reader
 
@@ -31,13 +32,11 @@ def read_fields(content: bytes) -> Fields:
         text = content.decode("utf-8")
     except UnicodeDecodeError as error:
         return Fields(error=f"It is not UTF-8: byte {error.start + 1:,} is invalid. Save it as UTF-8.")
-    if not (opening := _FENCE.match(text)):
-        return Fields(error=_why_no_opening(text))
-    if not (closing := _FENCE.search(text, opening.end() + 1)):
-        return Fields(error="Its frontmatter has no closing --- line.")
+    if not (parts := split_fences(text, Fences(_FENCE, _FENCE))):
+        return Fields(error=_why_no_frontmatter(text))
     try:
         # The block keeps the first line's end, so that errors give the file's line numbers.
-        fields = _parse_or_repair(text[opening.end() : closing.start()].replace("\r\n", "\n"))
+        fields = _parse_or_repair(parts[0].replace("\r\n", "\n"))
     except YamlLimitError as error:
         return Fields(error=f"Its frontmatter is past skillshelf's limits, so Codex may differ: {error}.")
     except InvalidYamlError as error:
@@ -45,7 +44,9 @@ def read_fields(content: bytes) -> Fields:
     return fields if fields.description else fields._replace(error="It has no description, which Codex requires.")
 
 
-def _why_no_opening(text: str) -> str:
+def _why_no_frontmatter(text: str) -> str:
+    if _FENCE.match(text):
+        return "Its frontmatter has no closing --- line."
     if text.startswith("\ufeff"):
         return "It starts with a byte-order mark, which hides its frontmatter from Codex. Save it as UTF-8 without one."
     if text.startswith("---\r"):

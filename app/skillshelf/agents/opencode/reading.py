@@ -3,25 +3,23 @@
 import re
 
 from skillshelf.disk.scan import Reading, rejected
-from skillshelf.formats.frontmatter import js_yaml_texts
+from skillshelf.formats.frontmatter import Fences, js_yaml_texts, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
 from skillshelf.model.checks import NO_FRONTMATTER
 from skillshelf.model.disk import Reader
 from skillshelf.model.placement import State
 
-_OPENING = re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?(?=\n)")
+# The frontmatter ends at any line that starts with three dashes, or else with the file.
+_FENCES = Fences(re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?\n"), re.compile(r"\r?(?:\n---|\Z)"))
 _UNQUOTED_COLON = re.compile(r"""^([A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'])(?=.*:)(.*)""", re.MULTILINE)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 def _read(content: bytes) -> Reading:
-    text = content.decode("utf-8-sig", "replace")
-    if not (opening := _OPENING.match(text)):
+    if not (parts := split_fences(content.decode("utf-8-sig", "replace"), _FENCES)):
         return rejected(NO_FRONTMATTER)
-    # The frontmatter ends at any line that starts with three dashes, or else with the file.
-    block = text[opening.end() :].partition("\n---")[0].replace("\r\n", "\n").removeprefix("\n").removesuffix("\r")
     try:
-        fields = _fields(block)
+        fields = _fields(parts[0].replace("\r\n", "\n"))
     except InvalidYamlError as error:
         return rejected(f"Its frontmatter is not valid YAML: {error}.")
     if (name := fields.get("name")) is None:

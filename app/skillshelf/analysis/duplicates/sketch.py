@@ -8,11 +8,11 @@ from array import array
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
+from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.disk import Reader
 
 SHINGLE_WORDS = 5
 SKETCH_SIZE = 64
-_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _VERSION = re.compile(r"""^[ \t]*version:[ \t]*["']?v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})""", re.MULTILINE)
 # As /name, $name or plugin:name; or, on a line about skills, in quotes or just before that word.
 _CALLED = re.compile(
@@ -69,19 +69,23 @@ def _pack(hashes: Iterable[int]) -> str:
     return base64.b64encode(array("q", hashes)).decode()
 
 
-def _shingles(content: bytes) -> set[int]:
-    body = _FRONTMATTER.sub("", as_text(content))
+def _parts(content: bytes) -> tuple[str, str]:
+    text = as_text(content)
+    return split_fences(text.lstrip()) or ("", text)
+
+
+def _shingles(body: str) -> set[int]:
     numbers = list(map(zlib.crc32, " ".join(words(body)).encode().split()))
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
     return set(map(hash, zip(*(numbers[start:] for start in range(SHINGLE_WORDS)), strict=False)))
 
 
 def _sketch(content: bytes) -> Sketch:
-    shingles = _shingles(content)
-    head = found[0] if (found := _FRONTMATTER.match(text := as_text(content))) else ""
+    head, body = _parts(content)
+    shingles = _shingles(body)
     version = found[1] if (found := _VERSION.search(head)) else ""
     lowest = _pack(sorted(shingles)[:SKETCH_SIZE])
-    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(text[len(head) :])))
+    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(f" {body}")))
 
 
 def _calls(body: str) -> list[str]:
@@ -91,4 +95,4 @@ def _calls(body: str) -> list[str]:
 
 
 SKETCH = Reader("sketch", Sketch, _sketch)
-SHINGLES = Reader("shingles", Shingles, lambda content: Shingles(_pack(_shingles(content))))
+SHINGLES = Reader("shingles", Shingles, lambda content: Shingles(_pack(_shingles(_parts(content)[1]))))

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.findings.texts import quoted
-from skillshelf.formats.frontmatter import is_null
+from skillshelf.formats.frontmatter import Fences, is_null, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 from skillshelf.model.checks import Fault
 
@@ -24,25 +24,23 @@ class Frontmatter(NamedTuple):
 
 def read_frontmatter(text: str) -> Frontmatter:
     opening = _FENCE.search(text, 0, _LATE_START)
-    closing = opening and _FENCE.search(text, opening.end())
     if not opening or (opening.start() and not _FIELD.match(text, opening.end() + 1)):
         lone_returns = text.startswith("---\r")
         detail = "Its lines end in CR, not LF or CRLF." if lone_returns else "The file does not start with ---."
         return Frontmatter(None, text, {Fault.NO_FRONTMATTER: detail})
-    if not closing:
+    if not (parts := split_fences(text[opening.start() :], Fences(_FENCE, _FENCE))):
         return Frontmatter(None, text, {Fault.NO_FRONTMATTER: "No line of --- closes the frontmatter."})
-    # The newlines before the block stay, so that line numbers are the file's.
-    block = "\n" * text.count("\n", 0, opening.start()) + text[opening.end() : closing.start()]
-    faults = {}
-    if opening.start():
-        faults[Fault.NO_FRONTMATTER] = f"The frontmatter starts on line {_line(text, opening.start())}, not line 1."
+    line, faults = _line(text, opening.start()), {}
+    block, body = "\n" * (line - 1) + parts[0], parts[1]  # so that line numbers are the file's
+    if line > 1:
+        faults[Fault.NO_FRONTMATTER] = f"The frontmatter starts on line {line}, not line 1."
     if (dashes := block.find("---")) >= 0:
         faults[Fault.DASHES] = f"Line {_line(block, dashes)} holds ---."
     try:
         fields = _fields(block, faults)
     except YamlLimitError as error:
-        return Frontmatter(None, text[closing.end() :], {Fault.PAST_LIMIT: f"The frontmatter is not read: {error}."})
-    return Frontmatter(fields, text[closing.end() + 1 :], faults)
+        return Frontmatter(None, body, {Fault.PAST_LIMIT: f"The frontmatter is not read: {error}."})
+    return Frontmatter(fields, body[1:], faults)
 
 
 def _fields(block: str, faults: dict[Fault, str]) -> dict[str, Any]:
