@@ -15,19 +15,8 @@ _FILLERS = """
     что чтобы это этот эту я
 """
 _STOP_WORDS = frozenset(_FILLERS.split())
-# The first match from the left is the longest ending. The look-behinds keep three letters of stem.
-_ENGLISH_PLURAL = re.compile(r"(?<=...)(?:ies|(?<=ss|sh|ch|.x)es|(?<![su])s)$")
-_ENGLISH_ENDING = re.compile(r"(?<=...)(?:(?<=..[st])ion|ied|ing|ed|(?<=.....)ment|e|(?<![aeou])y)$")
-_DOUBLED = re.compile(r"(?<=..)([bgmnpt])\1$")
-_RUSSIAN_ENDING = re.compile(
-    r"(?<=...)(?:"
-    r"(?:ирова|ова|ева|ыва|ива|[аяеи])(?:ть|ни(?:[еяюий]|ем|ям|ями|ях))"  # infinitives and verbal nouns
-    r"|(?:иру|ыва|ива|[уая])(?:ю|ют|ет|ем|ешь|ете|й|йте)|ите|ишь"  # the present and the imperative
-    r"|и?(?:[ая]ми|[ая][мх]|е[вйм]|[еийюя])|о[вйм]|[ое](?:го|му|е)|[ыи](?:ми|[еймх])|ая|яя|ую|юю|ью|[аоуыь]"  # cases
-    r")(?:ся|сь)?$"
-)
-# So that проверка meets проверить, and система meets систем, whose last letters look like an ending.
-_RUSSIAN_SUFFIX = re.compile(r"(?<=....)(?:[ое]?к|[аео]м)$")
+# Snowball keeps a noun apart from its verb: creation from create, проверка from проверить.
+_NOUN_SUFFIX = re.compile(r"(?<=..[st])ion$|(?<=....)(?:[ое]?к|(?:ов)?ан)$")
 _LONGEST_WORD = 40
 
 
@@ -48,6 +37,8 @@ def terms(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=65_536)
 def _stem(word: str) -> str:
-    if word.isascii():
-        return _DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", _ENGLISH_PLURAL.sub("", word)))
-    return _RUSSIAN_SUFFIX.sub("", _RUSSIAN_ENDING.sub("", word.replace("ё", "е")))
+    import snowballstemmer  # it imports every language, and few commands need any
+
+    stem = snowballstemmer.stemmer("english" if word.isascii() else "russian").stemWord  # one is not thread-safe
+    # A Russian stem can end like an ending, as in систем, so every form gets a second pass.
+    return _NOUN_SUFFIX.sub("", stem(word) if word.isascii() else stem(stem(word.replace("ё", "е"))))
