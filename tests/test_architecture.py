@@ -16,8 +16,7 @@ WRITERS = ("changes/", "index/", "store/", "demo/")
 ALLOWED_CALLS = {
     "actions/changing.py": {"skillshelf.store.stored.locked"},
     "web/listening.py": {"filelock.FileLock"},
-    "web/guards.py": {"skillshelf.store.stored.write_private"},  # the sign-in token
-    "web/server.py": {"skillshelf.store.stored.write_private"},  # the page that opens the browser
+    "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
 }
 WRITING_NAMES = re.compile(
@@ -112,3 +111,20 @@ def test_each_way_to_write_is_noticed(source):
 @pytest.mark.parametrize("text", ["'claude-code'", "Gemini CLI", "is_codex", "CursorRule", "~/.agents/skills"])
 def test_each_way_to_name_an_agent_is_noticed(text):
     assert mentions(text)
+
+
+def test_the_page_on_the_architecture_names_every_folder_and_only_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    diagram = page.split("```")[1]
+    assert set(re.findall(r"[a-z]+", diagram)) == folders
+    assert {
+        name for row in re.findall(r"^\| (`\w+/`.*?) \|", page, re.MULTILINE) for name in re.findall(r"\w+", row)
+    } == folders
+    named = re.findall(r"`([\w/]+\.py)`", page)
+    assert [name for name in named if not (PACKAGE / name).exists() and not (ROOT / name).exists()] == []
+
+
+def test_the_tests_mirror_the_source():
+    folders = {path.parent.relative_to(ROOT / "tests") for path in (ROOT / "tests").rglob("test_*.py")}
+    assert {str(folder) for folder in folders if not (PACKAGE / folder).is_dir()} == {str(Path("web/browser"))}

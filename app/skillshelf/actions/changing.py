@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from filelock import Timeout
 
-from skillshelf.actions.session import Session
-from skillshelf.actions.shelf import Shelf
+from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
+from skillshelf.actions.looking import search_skills
 from skillshelf.actions.session import Session
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Pin
@@ -13,10 +14,14 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
-from skillshelf.plans.fit.goal import Goal, goal_for, pin_of, pinned_skills, read_by_agent, states
+from skillshelf.plans.fit.goal import Goal, goal_for, in_use, pin_of, pinned_skills, read_by_agent, states
 from skillshelf.plans.fit.planner import Fit, both_ways, without
+from skillshelf.plans.fit.steps import Step, step_groups
 from skillshelf.plans.fit.suggestions import Suggestion, suggestions
+from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict
 from skillshelf.store.choices import Pins
+
+__all__ = ["Fit", "Step", "budget_sentence", "consequences", "fit_verdict", "states", "step_groups"]
 
 _NOTHING: frozenset[str] = frozenset()
 
@@ -113,3 +118,9 @@ def next_actions(session: Session, wait: bool) -> tuple[Sequence[Suggestion] | N
 def lost_pins(session: Session) -> list[tuple[Skill, State]]:
     now = states(session.view, read_by_agent(session.view, pinned(session).skills))
     return [(skill, state) for skill, state in now.items() if state is not State.DESCRIBED]
+
+
+def pinnable(session: Session, typed: str) -> Sequence[Skill]:
+    """With nothing typed, the most used."""
+    found = (row.skill for row in search_skills(session, typed))
+    return read_by_agent(session.view, found) if typed.strip() else in_use(session.view)

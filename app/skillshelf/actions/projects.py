@@ -7,6 +7,8 @@ from skillshelf.analysis.projects import ProjectBudget, project_budget
 from skillshelf.model.errors import RefusalError
 from skillshelf.store.choices import FolderKind
 
+__all__ = ["FolderKind"]
+
 
 def project_budgets(session: Session, folders: Iterable[str]) -> list[ProjectBudget]:
     return [project_budget(session.shelf.renewed(session.view, folder)) for folder in folders]

@@ -1,11 +1,188 @@
-"""What every action starts from, and what every page and command tells the user first."""
+"""What every action starts from: one index with the inventories on it, and a view of one of them."""
 
-from dataclasses import dataclass
+import os
+import secrets
+import threading
+import time
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from skillshelf.actions.shelf import Shelf
+from skillshelf.agents import known_agents
+from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.view import View
+from skillshelf.disk.snapshot import Snapshot
+from skillshelf.model.choices import Choice
+from skillshelf.model.inventory import Inventory, Projects
+from skillshelf.model.keys import short_id
+from skillshelf.model.loadout import Loadout, Workspace
+from skillshelf.model.logs import SentCatalog
+from skillshelf.plans.fit.suggestions import Suggestion
 from skillshelf.plans.history import History
+from skillshelf.store.choices import UserFolders
+from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
+from skillshelf.store.stored import data_folder
+from skillshelf.usage.self_check import SelfCheck, self_check
+
+# Rankings fade with time, so an inventory is not kept for ever even when no file changes.
+_INVENTORY_SECONDS = 600
+_REPORT_SECONDS = 1.0  # between revisions while logs are read
+
+
+class Shelf:
+    is_demo = False
+
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
+        # The database layer is slow to import, and neither --help nor the check of a pack needs it.
+        from skillshelf.index.database import Database
+        from skillshelf.index.readings import SavedReadings
+        from skillshelf.index.usage_store import UsageStore
+        from skillshelf.usage.logbook import Logbook
+
+        self.workspace = workspace
+        self.folder = folder
+        self.database = Database(folder)
+        self.readings = SavedReadings(self.database.engine)
+        self.snapshot = Snapshot(self.readings)
+        self.revision = secrets.token_hex(4)  # changes whenever a page would
+        self.user_folders = UserFolders(folder)
+        self._inventories: dict[str, Inventory] = {}
+        self._projects: dict[str, str] = {}
+        self._checks: dict[str, SelfCheck] = {}
+        self.lock = threading.RLock()
+        formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.logs)}
+        self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
+        self.learned = Learned(folder, known_agents(), workspace)
+        self.last_suggestions: Mapping[Hashable, Sequence[Suggestion]] = {}
+        self._peeked = False
+        self._next_report = 0.0
+        self._reported: object = (None, [])
+
+    @classmethod
+    def open(cls, home: str | None, project: str | None = None, added: Sequence[str] = ()) -> "Shelf":
+        """A home given here ignores the environment's and the system's agent folders."""
+        workspace = Workspace(
+            home=os.path.realpath(home or Path.home()),
+            project=os.path.realpath(project or os.curdir),
+            added=tuple(map(os.path.realpath, added)),
+            environment={} if home else dict(os.environ),
+            system_root=None if home else Path.home().anchor,
+        )
+        return cls(workspace, data_folder(home and workspace.home))
+
+    def close(self) -> None:
+        self.readings.save()
+        self.database.close()
+
+    def view(self, choice: Choice, project: str | None = None) -> View:
+        project = project or self.workspace.project
+        with self.lock:
+            if not self._peeked:
+                self._peeked = True
+                self._learn(self.logbook.newest_catalogs())
+            inventory = self._inventories.get(project)
+            if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
+                added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
+                workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
+                inventory = Inventory(self.snapshot, workspace, known_agents(), time.time(), self._unwatched_projects)
+                self._inventories[project] = inventory
+        return View(inventory, choice, self.logbook.history)
+
+    def _unwatched_projects(self) -> Projects:
+        return Projects(list(self.projects().values()), Snapshot(self.readings))
+
+    def renewed(self, view: View, project: str | None = None) -> View:
+        """The same agent, model and window, on the current inventory of this project or of the view's own."""
+        return view.on(self.view(view.choice, project or view.inventory.workspace.project).inventory)
+
+    def self_check(self, agent: str) -> SelfCheck | None:
+        """The agent's last catalog beside the prediction for its project and model. None if it has logged none."""
+        with self.lock:
+            sent = self.learned.last.get(agent)
+            if sent and agent not in self._checks:
+                view = View(self._inventory_of(sent, self.learned.lessons), Choice(agent, sent.model or None))
+                self._checks[agent] = self_check(view, sent, changed_since(sent))
+            return self._checks.get(agent)
+
+    def _inventory_of(self, sent: SentCatalog, learned: Mapping[str, Any]) -> Inventory:
+        project = os.path.abspath(sent.project or self.workspace.project)
+        added = tuple(folder for folder in sent.added if os.path.isabs(folder))
+        workspace = replace(self.workspace, project=project, added=added, learned=learned)
+        return Inventory(self.snapshot, workspace, known_agents(), sent.moment)
+
+    def _unlearned_loadout(self, agent: str, sent: SentCatalog) -> Loadout:
+        return self._inventory_of(sent, {}).loadout(agent)
+
+    @property
+    def log_problems(self) -> Sequence[str]:
+        return [*self.logbook.problems, *filter(None, [self.learned.problem])]
+
+    def read_logs(self) -> bool:
+        """Reads one batch. True if more is waiting."""
+        read = self.logbook.read_batch()
+        progress = self.logbook.progress
+        if not progress or time.monotonic() >= self._next_report:
+            shown = (progress and progress.percent, self.log_problems)
+            news = (read and self.logbook.publish()) or shown != self._reported
+            self._reported, self._next_report = shown, time.monotonic() + _REPORT_SECONDS
+            if not self._learn(self.logbook.take_catalogs()) and news:
+                self.show_anew()
+        return progress is not None
+
+    def _learn(self, catalogs: Mapping[str, Sequence[SentCatalog]]) -> bool:
+        """True if any of the catalogs was new."""
+        if not any(catalogs.values()):
+            return False
+        with self.lock:
+            self.reconcile()  # a skill made just before the conversation must not seem to come from nowhere
+            lessons, new = self.learned.lessons, False
+            for agent, sent in catalogs.items():
+                new |= self.learned.take_in(agent, sent, partial(self._unlearned_loadout, agent))
+            if lessons != self.learned.lessons:
+                self.invalidate()
+            elif new:
+                self.show_anew()
+            return new
+
+    def projects(self) -> Mapping[str, str]:
+        """The projects to choose from, by id. The one that skillshelf started in is first."""
+        with self.lock:
+            if not self._projects:
+                known = [*self.user_folders.paths("projects"), *recorded_projects(self.view(Choice()).inventory)]
+                known += self.logbook.history().projects
+                self._projects = {short_id(path): path for path in (self.workspace.project, *existing(known))}
+            return self._projects
+
+    def reconcile(self) -> None:
+        """Catch up with the disk. Events, the timer and every change all come here."""
+        while True:
+            snapshot = self.snapshot
+            successor = snapshot.successor()  # outside the lock, so that pages go on answering
+            with self.lock:
+                if self.snapshot is snapshot:
+                    if successor:
+                        self.snapshot = successor
+                        self.invalidate()
+                    break
+        self.readings.save()
+
+    def invalidate(self) -> None:
+        """The inventories are out of date."""
+        with self.lock:
+            self._inventories = {}
+            self.show_anew()
+
+    def show_anew(self) -> None:
+        """Something that the pages show has changed, though no inventory has."""
+        with self.lock:
+            self._projects, self._checks = {}, {}
+            self.revision = secrets.token_hex(4)
+
+
+__all__ = ["View", "known_agents"]
 
 
 @dataclass

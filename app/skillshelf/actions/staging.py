@@ -6,15 +6,19 @@ from typing import Literal
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
+from skillshelf.analysis.view import View
 from skillshelf.model.choices import Staged, StagedBudget, StagedSwitch, TriedDescription
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.inventory import Skill
+from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Target
-from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, written_description
-from skillshelf.plans.switching.requests import SwitchRequest
-from skillshelf.plans.what_if import plan_staged
+from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line, written_description
+from skillshelf.plans.effect import Effect, effect
+from skillshelf.plans.switching.requests import SwitchRequest, supported_targets
+from skillshelf.plans.what_if import ChangedLine, WhatIf, changed_lines, plan_staged, simulate_set
 from skillshelf.store.choices import Staging
+
+__all__ = ["DESCRIPTION_LIMIT", "description_line"]
 
 
 def staged_changes(session: Session) -> Staged:
@@ -81,3 +85,26 @@ def apply_staged(session: Session, consent: Consent = AT_ONCE) -> Outcome:
 def _update(session: Session, edit: Callable[[Staged], Staged]) -> None:
     Staging(session.shelf.folder, session.view.inventory).update(edit)
     session.shelf.show_anew()
+
+
+def simulate_staged(session: Session, staged: Staged) -> tuple[WhatIf, Effect, Sequence[ChangedLine]]:
+    view = session.view
+    result = view.inventory.cached(WhatIf, lambda: simulate_set(view.inventory, staged), staged)
+    after = view.on(result.after)
+    return result, effect(view, after), changed_lines(view, after)
+
+
+def stageable_targets(inventory: Inventory, skill: Skill, only: str, here: bool) -> Sequence[Target]:
+    agents = [only] if only else [placement.agent for placement in skill.placements]
+    found = {target for agent in agents for target in supported_targets(inventory, skill, agent, here)}
+    return [target for target in Target if target in found]
+
+
+def why_no_budget(view: View) -> str:
+    if view.window.budget is None:
+        return f"{view.agent.title} has no budget."
+    try:
+        view.inventory.switches(view.agent.id).budget_edits(view.window, 1)
+    except RefusalError as refusal:
+        return str(refusal)
+    return ""

@@ -1,30 +1,31 @@
 """Switching skills and plugins, and taking that back."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.duplicates.grouping import Kinship
 from skillshelf.analysis.duplicates.report import find_duplicates
 from skillshelf.analysis.lookup import resolve, resolve_plugin, resolve_source
+from skillshelf.analysis.projects import Survey, names_of
 from skillshelf.analysis.view import View
+from skillshelf.model.agent import Agent
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import SkillKey
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.came_back import names_that_came_back, plan_acceptance, plan_reapply
+from skillshelf.plans.history import moment, status
 from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
-from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest
+from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, current_target, level_of, supported_targets
 from skillshelf.plans.undo import plan_undo
 
+__all__ = ["moment", "status"]
+
 _GONE = "A selected skill is no longer on disk. Nothing was changed."
-
-
-def find_skill(session: Session, typed: str, prefer: Collection[State] = ENABLED) -> Skill:
-    """For a question about one skill, in the chosen agent."""
-    return resolve(session.view.inventory, typed, session.view.agent.id, prefer)
 
 
 def find_keys(
@@ -116,3 +117,26 @@ def reapply(session: Session, consent: Consent = AT_ONCE) -> Outcome:
 def keep_on(session: Session, consent: Consent = AT_ONCE) -> Outcome:
     """Forgets the choices that what came back goes against."""
     return change(session, lambda view: plan_acceptance(view.inventory, session.history), consent)
+
+
+class AgentSwitches(NamedTuple):
+    agent: Agent
+    now: Target | State  # a state where the agent does not load it, which no switch may be the cause of
+    usual: Target | State  # in a project with no settings of its own
+    everywhere: Sequence[Target]
+    here: Sequence[Target]
+
+
+def switches_of(inventory: Inventory, skill: Skill) -> list[AgentSwitches]:
+    rest = Survey(inventory).everywhere(names_of(inventory, [skill]), in_settings=True)
+    return [
+        AgentSwitches(
+            agent,
+            now := current_target(inventory, skill, agent.id) if placement.state in ENABLED else placement.state,
+            (rest is not inventory and level_of(rest, agent.id, key_of(placement))) or now,
+            supported_targets(inventory, skill, agent.id),
+            supported_targets(inventory, skill, agent.id, here=True),
+        )
+        for agent in inventory.present
+        if (placement := skill.placement(agent.id))
+    ]

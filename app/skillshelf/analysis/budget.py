@@ -49,7 +49,7 @@ class Totals(NamedTuple):
     estimated_tokens_whole: int
 
 
-def verdict(view: View) -> str:
+def budget_verdict(view: View) -> str:
     catalog, title = view.catalog, view.agent.title
     if not catalog.known:
         return f"{title}'s folders hold {count(len(_loaded(view)), 'skill')}. What its model sees is not known."
@@ -66,7 +66,7 @@ def verdict(view: View) -> str:
     return f"{title} sees {what} for {share}{', and ' if losses else ''}{' and '.join(losses)}."
 
 
-def outcome(catalog: Catalog) -> Fullness:
+def fullness(catalog: Catalog) -> Fullness:
     budget, unit = catalog.window.budget, catalog.window.unit
     everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {catalog.needed:,} {unit}."
     if budget is None:

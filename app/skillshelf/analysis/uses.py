@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.logs import Subject, Tally, UsageHistory
 from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
-from skillshelf.model.wording import ago, count
+from skillshelf.model.wording import ago, count, no_use_seen, sentence_case
 
 
 class SkillUsage(NamedTuple):
@@ -24,18 +23,6 @@ class SkillUsage(NamedTuple):
     since: float | None  # how far back the records reach
     described: bool | None  # whether its description ever reached a model; None where no log can tell
     tallies: Sequence[Tally]
-
-
-def day_label(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
-
-
-def no_use_seen(since: float | None) -> str:
-    return f"no use seen since {day_label(date.fromtimestamp(since))}" if since else "no use seen yet"
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 class Usage:

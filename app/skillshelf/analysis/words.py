@@ -16,7 +16,7 @@ _FILLERS = """
 """
 _STOP_WORDS = frozenset(_FILLERS.split())
 # Snowball keeps a noun apart from its verb: creation from create, проверка from проверить.
-_NOUN_SUFFIX = re.compile(r"(?<=..[st])ion$|(?<=....)(?:[ое]?к|(?:ов)?ан)$")
+_NOUN_SUFFIX = re.compile(r"(?<=..[st])ion$|(?<=....)[ое]?к$")
 _LONGEST_WORD = 40
 
 
@@ -40,5 +40,8 @@ def _stem(word: str) -> str:
     import snowballstemmer  # it imports every language, and few commands need any
 
     stem = snowballstemmer.stemmer("english" if word.isascii() else "russian").stemWord  # one is not thread-safe
-    # A Russian stem can end like an ending, as in систем, so every form gets a second pass.
-    return _NOUN_SUFFIX.sub("", stem(word) if word.isascii() else stem(stem(word.replace("ё", "е"))))
+    word = stem(word.replace("ё", "е"))
+    # A Russian stem can itself end like an ending, as систем does, so every form is cut until nothing more goes.
+    while not word.isascii() and (shorter := stem(word)) != word:
+        word = shorter
+    return _NOUN_SUFFIX.sub("", word)

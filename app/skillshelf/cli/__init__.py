@@ -1,15 +1,13 @@
-"""The command line. Each module in `commands` is one command, imported only when it is run."""
+"""The command line. `_commands` lists every command."""
 
-import importlib
 import io
-import pkgutil
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from skillshelf.cli import commands
-from skillshelf.cli.group import CommandGroup
+from skillshelf.cli.options import CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.model.errors import RefusalError
 
@@ -25,17 +23,37 @@ Every command takes --agent, --model, --project, --home and --json. `skillshelf 
 """
 
 
+def _commands() -> Iterator[click.Command]:
+    """A module is imported only when the search gets to it, so the commands that must be quickest come first."""
+    from skillshelf.cli.catalog import budget_command, catalog_command, projects_command
+
+    yield from (catalog_command, budget_command, projects_command)
+    from skillshelf.cli.check import check_command
+    from skillshelf.cli.serve import serve_command
+
+    yield from (check_command, serve_command)
+    from skillshelf.cli.switching import disable_command, enable_command, history_command, reapply_command, undo_command
+
+    yield from (disable_command, enable_command, history_command, reapply_command, undo_command)
+    from skillshelf.cli.duplicates import duplicates_command
+    from skillshelf.cli.fit import fit_command
+    from skillshelf.cli.profile import profile_command
+    from skillshelf.cli.skills import export_command, list_command, try_command, why_command
+    from skillshelf.cli.usage import selfcheck_command, usage_command
+
+    yield from (duplicates_command, fit_command, profile_command, selfcheck_command, usage_command)
+    yield from (export_command, list_command, try_command, why_command)
+
+
 class _Commands(CommandGroup):
     default = "serve"
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
+        return sorted(str(command.name) for command in _commands())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module in pkgutil.iter_modules(commands.__path__):
-            if module.name.rstrip("_") == cmd_name:
-                command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
-                return command
+        if command := next((command for command in _commands() if command.name == cmd_name), None):
+            return command
         if ctx.resilient_parsing:  # a shell is completing the line
             return None
         raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)

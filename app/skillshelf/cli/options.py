@@ -1,4 +1,4 @@
-"""The options that every command takes."""
+"""The options that every command takes, before or after its name."""
 
 import functools
 from collections.abc import Callable
@@ -8,10 +8,8 @@ from typing import Any
 import click
 
 from skillshelf.actions.changing import recover_and_upgrade
-from skillshelf.actions.session import Session
-from skillshelf.actions.shelf import Shelf
+from skillshelf.actions.session import Session, Shelf, known_agents
 from skillshelf.actions.switching import came_back
-from skillshelf.agents import known_agents
 from skillshelf.cli.output import warn
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
@@ -19,6 +17,8 @@ from skillshelf.model.wording import some
 
 _WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)
+_WITH_VALUE = ("--home", "--project", "--add-dir", "--agent", "--model", "--window", "--port", "--bind")
+_OWN = ("--help", "-h", "--version")
 
 
 class Call(Session):
@@ -65,3 +65,19 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
                     warn(f"Back since you switched them: {some(back)}. {_WAYS_OUT}")
 
     return command
+
+
+class CommandGroup(click.Group):
+    default: str | None = None  # the command to run when none is named
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        place = 0
+        while place < len(args) and args[place].startswith("-"):
+            place += 2 if args[place] in _WITH_VALUE else 1
+        if place < len(args):
+            args = [args[place], *args[:place], *args[place + 1 :]]
+        elif (own := [arg for arg in args if arg in _OWN]) or not self.default:
+            args = own
+        else:
+            args = [self.default, *args]
+        return super().parse_args(ctx, args)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from skillshelf.actions.fit import set_pins
-from skillshelf.actions.session import Session
-from skillshelf.actions.shelf import Shelf
+from skillshelf.actions.looking import find_skill
+from skillshelf.actions.session import Session, Shelf
 from skillshelf.actions.staging import stage_switches
-from skillshelf.actions.switching import find_skill, switch
+from skillshelf.actions.switching import switch
 from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import View
 from skillshelf.demo.files import read_data, write

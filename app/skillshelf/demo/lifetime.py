@@ -1,5 +1,6 @@
 """Builds the demo in a temporary folder, and removes it again."""
 
+import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterator
@@ -7,13 +8,38 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from skillshelf.actions.session import Shelf
 from skillshelf.demo.files import write_home
 from skillshelf.demo.habits import live_in
-from skillshelf.demo.shelf import DemoShelf
+from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.loadout import Workspace
+from skillshelf.store.choices import FolderKind, UserFolders
+from skillshelf.store.stored import data_folder
 
 # Each platform has only some of them.
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+
+
+class DemoShelf(Shelf):
+    is_demo = True
+
+    def __init__(self, home: str, project: str) -> None:
+        super().__init__(Workspace(home, project), data_folder(home))
+        self.user_folders = _FoldersWithin(self.folder, home)
+
+
+class _FoldersWithin(UserFolders):
+    """A real project, once added, could be switched for real, and its history would go with the demo."""
+
+    def __init__(self, folder: Path, home: str) -> None:
+        super().__init__(folder)
+        self._home = home
+
+    def add(self, kind: FolderKind, path: str) -> None:
+        if not is_within(os.path.realpath(path), self._home):
+            raise RefusalError("The demo keeps to its made-up home. For your own folders, start without --demo.")
+        super().add(kind, path)
 
 
 @contextmanager

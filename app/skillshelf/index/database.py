@@ -37,7 +37,7 @@ class LogPosition(SQLModel, table=True):
 
 
 class Sighting(SQLModel, table=True):
-    """One fact from an agent's logs. The archive holds a copy of every row."""
+    """One fact from an agent's logs. Every row is a copy of a line of the archive."""
 
     agent: str = Field(primary_key=True)
     key: str = Field(primary_key=True)

@@ -1,4 +1,4 @@
-"""Sightings and log positions in SQLite, kept in step with the archive."""
+"""A copy of the usage archive in SQLite, for quick sums, and how far each log has been read."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -65,20 +65,19 @@ class UsageStore:
                 _insert(connection, facts)
 
     def _archive_new(self, connection: Connection, facts: Collection[Fact], archived: str | None) -> None:
-        """`archived` is the archive's stamp when it last equalled the index."""
-        if not self._archive.path.exists():
+        """`archived` is the archive's stamp when the index was last its copy; None if the index has more."""
+        if not self._archive.path.exists():  # the copy makes up for a deleted file
             _insert(connection, facts)
             if not (everything := _facts(connection)):
                 return
             self._archive.create(everything)
-        elif archived == _stamp(self._archive.path):
-            if new := _insert(connection, facts):
-                self._archive.append(new)
         else:
-            self._archive.check()
-            kept = {(fact.agent, fact.key): fact for fact in self._archive.read()}
-            _insert(connection, [*kept.values(), *facts])
-            if new := [fact for fact in _facts(connection) if (fact.agent, fact.key) not in kept]:
+            if archived != _stamp(self._archive.path):
+                kept = self._archive.read()
+                facts = [*(_facts(connection) if archived is None else ()), *facts]
+                connection.execute(delete(Sighting))
+                _insert(connection, kept)
+            if new := _insert(connection, facts):
                 self._archive.append(new)
         row = {"path": os.fsencode(self._archive.path), "stamp": _stamp(self._archive.path), "offset": 0, "context": ""}
         connection.execute(insert(LogPosition), row)

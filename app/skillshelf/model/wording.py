@@ -1,6 +1,7 @@
 """How numbers and times read, on pages and on the command line alike."""
 
 from collections.abc import Iterable
+from datetime import date
 
 DAY = 86_400
 
@@ -23,3 +24,15 @@ def ago(moment: float, now: float) -> str:
 def some(names: Iterable[str], most: int = 10) -> str:
     names = list(dict.fromkeys(names))
     return ", ".join(name[:100] for name in names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def day_label(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
+
+def no_use_seen(since: float | None) -> str:
+    return f"no use seen since {day_label(date.fromtimestamp(since))}" if since else "no use seen yet"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]

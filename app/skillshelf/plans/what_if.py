@@ -41,7 +41,7 @@ def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
     return plan_switches(inventory, requests, budget) if requests or budget else Plan("")
 
 
-def simulate(inventory: Inventory, staged: Staged) -> WhatIf:
+def simulate_set(inventory: Inventory, staged: Staged) -> WhatIf:
     writes, refusal = {}, ""
     keys = [switch.key for switch in staged.switches] + [tried.key for tried in staged.descriptions]
     left_out = {key.id: _GONE for key in keys if not inventory.subject(key)}

@@ -3,21 +3,51 @@
 import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from skillshelf.model.choices import Profile, ProfileKey
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
-from skillshelf.model.switches import ON_OR_OFF
+from skillshelf.store.stored import Stored
 
-VERSION = 2
+_VERSION = 2
 SIZE_LIMIT = 8_000_000  # bytes
 ENTRY_LIMIT = 50_000
 NAME_LIMIT = 80
 _JOINERS = dict.fromkeys((0x200C, 0x200D))  # emoji and some scripts are written with them
-_STATES = [target for target in Target if target is not Target.BACK_ON]
 _FIELDS = {"plugins": ("name",), "skills": ("name", "source", "place")}
+
+
+_OnOff = Literal["on", "off"]
+_State = Literal["on", "name only", "manual only", "off"]
+_Text = Annotated[str, Field(min_length=1)]
+
+
+class _Plugin(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+    name: _Text
+    states: dict[str, _OnOff]
+    here: dict[str, _OnOff] = {}
+
+
+class _Skill(BaseModel):
+    model_config = _Plugin.model_config
+    name: _Text
+    source: _Text
+    place: str = ""
+    states: dict[str, _State]
+    here: dict[str, _State] = {}
+
+
+class _ProfileFile(Stored):
+    model_config = _Plugin.model_config
+    version: int = _VERSION
+    name: str = ""
+    project: str = ""
+    plugins: list[_Plugin] = Field([], max_length=ENTRY_LIMIT)
+    skills: list[_Skill] = Field(max_length=ENTRY_LIMIT)
 
 
 def profile_name(typed: str) -> str:
@@ -33,7 +63,7 @@ def profile_file(profile: Profile) -> bytes:
     merged: dict[ProfileKey, dict[str, dict[str, Target]]] = defaultdict(lambda: {"states": {}})
     for key, state in sorted(profile.states.items(), key=lambda item: (item[0].source, item[0].name, item[0])):
         merged[key._replace(agent="", here=False)].setdefault("here" if key.here else "states", {})[key.agent] = state
-    parts = [f'"version": {VERSION}', f'"name": {_json(profile.name)}', f'"project": {_json(profile.project)}']
+    parts = [f'"version": {_VERSION}', f'"name": {_json(profile.name)}', f'"project": {_json(profile.project)}']
     for section, fields in _FIELDS.items():
         lines = (
             "\n    " + _json({field: getattr(key, field) for field in fields} | states)
@@ -60,17 +90,23 @@ def parse_profile(content: bytes) -> Profile:
         raise RefusalError(f"A profile must be valid JSON: {error}.") from error
     if not isinstance(document, dict) or type(document.get("version")) is not int or "skills" not in document:
         raise RefusalError('A profile must be a JSON object with a whole number as "version", "name" and "skills".')
-    if document["version"] > VERSION:
+    if document["version"] > _VERSION:
         raise RefusalError("The profile was written by a newer skillshelf. Upgrade to use it.")
-    _check_fields(document, ("version", "name", "project", *_FIELDS), "The profile")
-    if not isinstance(project := document.get("project", ""), str):
-        raise RefusalError('The profile needs text as its "project".')
+    try:
+        file = _ProfileFile.model_validate(document)
+    except ValidationError as error:
+        raise RefusalError(_cause(error)) from error
     states: dict[ProfileKey, Target] = {}
-    for section in _FIELDS:
-        for key, state in _section(section, document.get(section, [])):
-            if states.setdefault(key, state) is not state:
-                raise RefusalError(f"The profile gives {key.label[:80]} two states in {key.agent[:80]}.")
-    return Profile(profile_name(name if isinstance(name := document.get("name"), str) else ""), states, project)
+    entries: list[_Plugin | _Skill] = [*file.plugins, *file.skills]
+    for entry in entries:
+        source, place = (entry.source, entry.place) if isinstance(entry, _Skill) else ("", "")
+        for here, agent, state in (
+            (h, *pair) for h in (False, True) for pair in (entry.here if h else entry.states).items()
+        ):
+            key = ProfileKey(agent, entry.name, source, place, here)
+            if states.setdefault(key, Target(state)) != state:
+                raise RefusalError(f"The profile gives {key.label[:80]} two states in {agent[:80]}.")
+    return Profile(profile_name(file.name), states, file.project)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -79,28 +115,19 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _check_fields(found: Mapping[str, Any], known: tuple[str, ...], where: str) -> None:
-    if unknown := found.keys() - known:
-        raise RefusalError(f"{where} has the unknown field “{min(unknown)[:80]}”. Known: {', '.join(known)}.")
-
-
-def _section(section: str, entries: Any) -> Iterator[tuple[ProfileKey, Target]]:
-    if not isinstance(entries, list) or len(entries) > ENTRY_LIMIT:
-        raise RefusalError(f'"{section}" must be a list of at most {ENTRY_LIMIT:,} entries.')
-    fields = _FIELDS[section]
-    allowed = [state for state in _STATES if section == "skills" or state in ON_OR_OFF]
-    for number, entry in enumerate(entries, 1):
-        where = f'Entry {number} of "{section}"'
-        if not isinstance(entry, dict) or not isinstance(entry.get("states"), dict):
-            raise RefusalError(f'{where} must be an object with "states", an object of states by agent.')
-        _check_fields(entry, (*fields, "states", "here"), where)
-        if not isinstance(entry.get("here", {}), dict):
-            raise RefusalError(f'{where} needs an object of states by agent as its "here".')
-        texts = [entry.get(field, "") for field in fields]
-        for field, text in zip(fields, texts, strict=True):
-            if not isinstance(text, str) or not (text or field == "place"):
-                raise RefusalError(f'{where} needs text as its "{field}".')
-        for field, agent, state in ((f, *pair) for f in ("states", "here") for pair in entry.get(f, {}).items()):
-            if state not in allowed:
-                raise RefusalError(f"{where} has an unknown state. Choose from: {', '.join(allowed)}.")
-            yield ProfileKey(agent, *texts)._replace(here=field == "here"), Target(state)
+def _cause(error: ValidationError) -> str:
+    """People edit these files, so the first fault is put in their words."""
+    first = min(error.errors(), key=lambda fault: fault["type"] != "too_long")
+    section, *inner = first["loc"]
+    where = f'Entry {int(inner[0]) + 1} of "{section}"' if inner else "The profile"
+    field = str(inner[1] if inner[1:] else section)[:80]
+    if first["type"] == "extra_forbidden":
+        return f"{where} has the unknown field “{field}”."
+    if first["type"] == "literal_error":
+        states = get_args(_State if section == "skills" else _OnOff)
+        return f"{where} has an unknown state. Choose from: {', '.join(states)}."
+    if field in _FIELDS:
+        return f'"{field}" must be a list of at most {ENTRY_LIMIT:,} entries, each an object.'
+    return (
+        f'{where} needs {"an object of states by agent" if field in ("states", "here") else "text"} as its "{field}".'
+    )

@@ -3,20 +3,22 @@
 import json
 import os
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.loadout import Problem
 from skillshelf.model.plan import Change
 from skillshelf.plans.history import History
 from skillshelf.store import version_1
-from skillshelf.store.stored import plain, write_private
+from skillshelf.store.stored import MalformedError, NewerError, Stored, plain, validated, write_private
 
-VERSION = 2
 _RECORD = re.compile(r"([0-9]{6,12})\.json")
+
+
+class _Record(Stored):
+    version: int = 2
+    change: Change
 
 
 class Records:
@@ -48,7 +50,7 @@ class Records:
     def note(self, change: Change) -> None:
         """Writes the journal. It must be on the disk before the step that it announces."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        write_private(self.journal, json.dumps({"version": VERSION, **plain(change)}).encode())
+        write_private(self.journal, json.dumps(plain(_Record.model_construct(change=change))).encode())
 
     def close(self, change: Change) -> None:
         """The one step that makes a change final."""
@@ -73,16 +75,10 @@ def _remembered(path: Path, _stamp: int) -> Change:
 
 def _read(path: Path) -> Change:
     try:
-        record = json.loads(path.read_bytes())
-        if record["version"] > VERSION:
-            raise UnreadableError("A newer skillshelf wrote it.")
-        return _change_model().validate_python(version_1.upgraded_change(record) if record["version"] == 1 else record)
+        return validated(path, _Record, json.loads(path.read_bytes()), version_1.upgraded_change).change
     except OSError as error:
         raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
+    except NewerError as error:
+        raise UnreadableError("A newer skillshelf wrote it.") from error
+    except (ValueError, MalformedError) as error:
         raise UnreadableError("It is damaged.") from error
-
-
-@cache
-def _change_model() -> TypeAdapter[Change]:
-    return TypeAdapter(Change)

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import platformdirs
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from skillshelf.model.errors import RefusalError
 
@@ -42,6 +42,10 @@ def write_private(path: Path, content: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
+class NewerError(RefusalError):
+    pass
+
+
 class MalformedError(RefusalError):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} is not in the form that skillshelf writes. Mend it, or move it away.")
@@ -67,30 +71,35 @@ def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
+def validated(path: Path, model: type[Model], content: Any, upgrade: Upgrade = dict) -> Model:
+    """`upgrade` turns the content of an earlier format into that of the current one."""
+    current = model.model_fields["version"].default
+    try:
+        if content["version"] > current:
+            raise NewerError(f"{path} was written by a newer skillshelf. Upgrade to use it.")
+        return model.model_validate(
+            (upgrade(content) if content["version"] < current else content) | {"version": current}
+        )
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise MalformedError(path) from error
+
+
 class StoredFile(Generic[Model]):
     """A damaged file, or one from a newer skillshelf, is a refusal. It is never overwritten."""
 
     def __init__(self, path: Path, model: type[Model], upgrade: Upgrade = dict) -> None:
-        """`upgrade` turns the content of an earlier format into that of the current one."""
         self._path = path
         self._model = model
         self._upgrade = upgrade
 
     def read(self) -> Model:
-        current = self._model.model_fields["version"].default
         try:
             content = json.loads(self._path.read_bytes())
         except FileNotFoundError:
             return self._model.model_construct()
         except (OSError, ValueError) as error:
             raise RefusalError(f"Could not read {self._path}: {error}. Mend it, or move it away.") from error
-        try:
-            if content["version"] > current:
-                raise RefusalError(f"{self._path} was written by a newer skillshelf. Upgrade to use it.")
-            content = self._upgrade(content) if content["version"] < current else content
-            return self._model.model_validate(content | {"version": current})
-        except (ValidationError, ValueError, TypeError, LookupError, AttributeError) as error:
-            raise MalformedError(self._path) from error
+        return validated(self._path, self._model, content, self._upgrade)
 
     @contextmanager
     def editing(self) -> Iterator[Model]:

@@ -1,17 +1,17 @@
-"""A plain file of every sighting, which outlives both the agents' logs and the index. It is only ever added to."""
+"""The one record of every sighting, which outlives the agents' logs. The index holds only a copy."""
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from skillshelf.disk.log_files import read_lines
-from skillshelf.model.errors import RefusalError
-from skillshelf.store.stored import MalformedError, write_private
-
-_VERSION = 1
+from skillshelf.store.stored import Stored, plain, validated, write_private
 
 
 class Seen(StrEnum):
@@ -26,33 +26,36 @@ class Fact(NamedTuple):
     agent: str
     key: str
     kind: str
-    moment: float
+    moment: Annotated[float, Field(gt=0, lt=2**32)]
     name: str = ""
     file: str = ""
     project: str = ""
+
+
+class _Header(Stored):
+    """The first line. In version 1, each fact was a list."""
+
+    version: int = 2
 
 
 class UsageArchive:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "usage.jsonl"
 
-    def check(self) -> None:
-        match next(read_lines(str(self.path), 0, [b""]), None):
-            case (_, {"version": int(version)}):
-                if version > _VERSION:
-                    raise RefusalError(f"{self.path} was written by a newer skillshelf. Upgrade to use it.")
-            case _:
-                raise MalformedError(self.path)
-
-    def read(self) -> Iterator[Fact]:
-        """A line torn by a crash is skipped: its log was not marked as read."""
-        for _, line in read_lines(str(self.path), 0, [b""]):
-            match line:
-                case [str(), str(), str(), float() | int(), str(), str(), str()] if 0 < line[3] < 2**32:
-                    yield Fact(*line)
+    def read(self) -> list[Fact]:
+        """A line torn by a crash is skipped: its log was not marked as read. An earlier format is written anew."""
+        lines, model = (line for _, line in read_lines(str(self.path), 0, [b""])), TypeAdapter(Fact)
+        header, facts = next(lines, None), []
+        validated(self.path, _Header, header)
+        for line in lines:
+            with suppress(ValidationError):
+                facts.append(model.validate_python(line))
+        if header != plain(_Header()):
+            self.create(facts)
+        return facts
 
     def create(self, facts: Iterable[Fact]) -> None:
-        write_private(self.path, _lines([{"version": _VERSION}, *facts]))
+        write_private(self.path, _lines([_Header(), *facts]))
 
     def append(self, facts: Iterable[Fact]) -> None:
         with self.path.open("r+b") as file:
@@ -63,4 +66,4 @@ class UsageArchive:
 
 
 def _lines(values: Iterable[object]) -> bytes:
-    return "".join(json.dumps(value) + "\n" for value in values).encode()
+    return "".join(json.dumps(plain(value)) + "\n" for value in values).encode()

@@ -40,7 +40,7 @@ def upgraded_change(record: dict[str, Any]) -> dict[str, Any]:
                 before = Target.OFF if not parks else Target.ON if key.plugin else before
         scope = Scope("folder", project) if project else EVERYWHERE
         intents.append(Intent(agent, key, scope, Target(target), Target(before), only_agent))
-    return record | {"intents": intents, "scope": None}
+    return {"change": record | {"intents": intents, "scope": None}}
 
 
 def upgraded_staged(inventory: Inventory, content: dict[str, Any]) -> dict[str, Any]:

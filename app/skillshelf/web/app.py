@@ -1,8 +1,8 @@
-"""Builds the web app from the modules in `pages`."""
+"""The web app: every page, tab and section is listed here."""
 
-import importlib
 import mimetypes
-import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,28 +10,82 @@ from fastapi.responses import HTMLResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from skillshelf.actions.shelf import Shelf
+from skillshelf.actions.serving import FirstScan, StillScanningError
+from skillshelf.actions.session import Shelf
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import STATIC
-from skillshelf.web import pages
-from skillshelf.web.first_scan import FirstScan, StillScanningError
 from skillshelf.web.guards import Guards
-from skillshelf.web.pages.scanning import scanning
-from skillshelf.web.rendering import environment
+from skillshelf.web.page import Page, Section
+from skillshelf.web.pages import (
+    catalog,
+    duplicates,
+    findings,
+    fit,
+    history,
+    overview,
+    profiles,
+    projects,
+    scanning,
+    skills,
+    usage,
+    what_if,
+)
+from skillshelf.web.rendering import compile_templates, environment
+
+
+class _Tab(NamedTuple):
+    label: str
+    path: str
+    under: str = ""  # the path of the main page that it belongs to, if it is not one
+
+
+_PAGES = (overview, skills, findings, usage, catalog, projects, duplicates, fit, what_if, profiles, history, scanning)
+_TABS = (
+    _Tab("Overview", "/"),
+    _Tab("Skills", "/skills"),
+    _Tab("Findings", "/findings", under="/skills"),
+    _Tab("Usage", "/usage", under="/skills"),
+    _Tab("Catalog", "/catalog"),
+    _Tab("Try a request", "/try", under="/catalog"),
+    _Tab("Projects", "/projects", under="/catalog"),
+    _Tab("Duplicates", "/duplicates"),
+    _Tab("Fit", "/fit"),
+    _Tab("What-if", "/what-if", under="/fit"),
+    _Tab("Profiles", "/profiles", under="/fit"),
+    _Tab("History", "/history"),
+)
+# By the slot in a page's template, in order: the section's template, and the function that gives its context.
+_SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
+    "notices": (
+        ("parts/demo.html", lambda page: {} if page.shelf.is_demo else None),
+        ("parts/came_back.html", history.came_back_notice),
+        ("usage/reading.html", usage.reading_notice),
+    ),
+    "overview-top": (("fit/lost.html", overview.lost_section),),
+    "overview": (
+        ("fit/next.html", overview.next_section),
+        ("parts/why.html", overview.why_section),
+        ("findings/overview.html", findings.overview_section),
+        ("usage/self_check_summary.html", usage.self_check_section),
+    ),
+    "skill": (
+        ("parts/skill_switches.html", skills.switches_section),
+        ("fit/of_skill.html", fit.pin_section),
+        ("what_if/skill.html", what_if.what_if_section),
+        ("findings/skill.html", findings.skill_section),
+        ("parts/skill_copies.html", duplicates.copies_section),
+        ("usage/of_skill.html", usage.usage_section),
+    ),
+}
 
 
 def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)  # those pages load from a CDN
-    modules = [importlib.import_module(f"{pages.__name__}.{m.name}") for m in pkgutil.iter_modules(pages.__path__)]
-    for module in modules:
-        if hasattr(module, "router"):
-            app.include_router(module.router)
-    app.state.shelf, app.state.choice = shelf, choice
-    app.state.first_scan = FirstScan(shelf, choice)
-    app.state.tabs = sorted(module.TAB for module in modules if hasattr(module, "TAB"))
-    sections = (section for module in modules for section in getattr(module, "SECTIONS", ()))
-    app.state.sections = sorted(sections, key=lambda section: section.order)
+    for module in _PAGES:
+        app.include_router(module.router)
+    app.state.shelf, app.state.choice, app.state.tabs, app.state.sections = shelf, choice, _TABS, _SECTIONS
+    app.state.first_scan = FirstScan(shelf, choice, then=compile_templates)
     # Windows' registry can call these plain text, which a browser then refuses.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -39,7 +93,7 @@ def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
     app.add_middleware(Guards, token=token)
     for kind in (RefusalError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
-    app.add_exception_handler(StillScanningError, lambda request, _: scanning(request))
+    app.add_exception_handler(StillScanningError, lambda request, _: scanning.scanning(request))
     return app
 
 

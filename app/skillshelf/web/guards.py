@@ -2,37 +2,22 @@
 
 import re
 import secrets
-from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from skillshelf.model.errors import RefusalError
-from skillshelf.store.stored import write_private
 from skillshelf.web.rendering import environment
 
 BODY_LIMIT = 1_000_000
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
-_TOKEN = re.compile(b"[0-9a-f]{32}")
 _YEAR = 365 * 86_400
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
-
-
-def load_token(folder: Path) -> str:
-    """Kept across restarts, so that a bookmark goes on working. A file that holds anything else is replaced."""
-    path = folder / "token"
-    try:
-        if not path.exists() or not _TOKEN.fullmatch(path.read_bytes()):
-            write_private(path, secrets.token_hex(16).encode())
-        return path.read_text("ascii")
-    except OSError as error:
-        raise RefusalError(f"Could not keep the sign-in token in {path}: {error.strerror}.") from error
 
 
 class Guards:

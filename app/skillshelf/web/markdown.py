@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from skillshelf.analysis.invisible import reveal
+from skillshelf.actions.looking import reveal
 
 RENDER_LIMIT = 150_000  # characters
 _BRACKET_LIMIT = 3000

@@ -1,23 +1,26 @@
 """What every route starts from: the view that the URL selects, links that keep it, and rendering."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Form, HTTPException, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 from markupsafe import Markup
 
 from skillshelf.actions.changing import Consent, Outcome, other_effects
+from skillshelf.actions.serving import StillScanningError
 from skillshelf.actions.session import Session
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
-from skillshelf.web.first_scan import StillScanningError
 from skillshelf.web.rendering import environment
 
 SELECTORS = ("agent", "project", "model", "window")
 Item = TypeVar("Item")
+Section = Mapping[str, Any] | None  # the context of a part that is shown on another page; None hides it
+_TYPES = {"json": "application/json", "csv": "text/csv"}
 
 
 class Slice(NamedTuple, Generic[Item]):
@@ -89,9 +92,9 @@ class Page(Session):
         return Slice(items[(number - 1) * size : number * size], number, last, len(items))
 
     def sections(self, slot: str) -> Iterator[Markup]:
-        for section in self.request.app.state.sections:
-            if section.slot == slot and (context := section.context(self)) is not None:
-                yield Markup(self._html(section.template, context))
+        for template, section in self.request.app.state.sections[slot]:
+            if (context := section(self)) is not None:
+                yield Markup(self._html(template, context))
 
     def render(self, template: str, **context: Any) -> HTMLResponse:
         # A file name need not be valid Unicode.
@@ -129,3 +132,10 @@ def confirmed(shown: str) -> Consent:
 
 Text = Annotated[str, Form()]
 CurrentPage = Annotated[Page, Depends(Page)]
+
+
+def download(content: bytes, name: str, extension: str) -> Response:
+    """The name may be any text."""
+    file = quote(re.sub(r"\W+", "-", name).strip("-"))
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file}.{extension}"}
+    return Response(content, media_type=_TYPES[extension], headers=headers)

@@ -3,8 +3,7 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillshelf.analysis import budget
-from skillshelf.analysis.invisible import reveal
+from skillshelf.actions.looking import fullness, reveal, split
 from skillshelf.model import wording
 from skillshelf.model.placement import State
 from skillshelf.resources import STATIC, TEMPLATES
@@ -21,7 +20,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
-    templates.globals |= {"State": State, "budget": budget, "static": _static}
+    templates.globals |= {"State": State, "fullness": fullness, "split": split, "static": _static}
     return templates
 
 
@@ -29,3 +28,8 @@ def environment() -> Environment:
 def _static(name: str) -> str:
     """The address changes with the file, so a browser can keep it without asking."""
     return f"/static/{name}?v={zlib.crc32((STATIC / name).read_bytes()):x}"
+
+
+def compile_templates() -> None:
+    for name in environment().list_templates():
+        environment().get_template(name)

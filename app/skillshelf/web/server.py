@@ -10,13 +10,10 @@ from collections.abc import Callable, Iterator
 
 import uvicorn
 
-from skillshelf.actions.shelf import Shelf
-from skillshelf.index.watcher import Watcher
+from skillshelf.actions.serving import kept_current, load_token, private_page
+from skillshelf.actions.session import Shelf
 from skillshelf.model.choices import Choice
-from skillshelf.store.stored import write_private
-from skillshelf.usage.logbook import LogFollower
 from skillshelf.web.app import create_app
-from skillshelf.web.guards import load_token
 from skillshelf.web.listening import AlreadyRunningError, listening
 
 _TICK_SECONDS = 0.5
@@ -63,17 +60,10 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     """A server ready to run, with the background work that keeps it current."""
     app = create_app(shelf, choice, load_token(shelf.database.folder))
     app.state.first_scan.start()
-    watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile)
-    follower = LogFollower(shelf.read_logs)
-    watcher.start()
-    follower.start()
-    try:
+    with kept_current(shelf):
         # No access log: every address holds the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
         yield _CalmServer(config)
-    finally:
-        follower.stop()
-        watcher.stop()
 
 
 def sign_in_link(shelf: Shelf, port: int) -> str:
@@ -82,6 +72,5 @@ def sign_in_link(shelf: Shelf, port: int) -> str:
 
 def _open_browser(shelf: Shelf, link: str) -> None:
     """Through a private file, because a link given to the browser would show the token in the process list."""
-    page = shelf.database.folder / "open.html"
-    write_private(page, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">'.encode())
+    page = private_page(shelf, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
     webbrowser.open(page.as_uri())

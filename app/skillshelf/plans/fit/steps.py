@@ -45,7 +45,7 @@ class StepGroup(NamedTuple):
         return losses.pop() if len(losses) == 1 else ""
 
 
-def grouped(steps: Iterable[Step]) -> list[StepGroup]:
+def step_groups(steps: Iterable[Step]) -> list[StepGroup]:
     by_tier = defaultdict(list)
     for step in steps:
         by_tier[step.tier].append(step)

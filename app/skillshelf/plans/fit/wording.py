@@ -7,7 +7,7 @@ from skillshelf.plans.fit.candidates import Tier
 from skillshelf.plans.fit.planner import Fit
 
 
-def verdict(view: View, fit: Fit) -> str:
+def fit_verdict(view: View, fit: Fit) -> str:
     goal, where = fit.goal, f" at {view.window.label}" if view.window.tokens else ""
     if not goal.skills:
         return "No skill is pinned, and none shows any use yet."

@@ -1,1 +1,1 @@
-"""One module for each page or feature. It may define `router`, `TAB` and `SECTIONS`; see `layout`."""
+"""One module for each page. `app` lists their routes, tabs and sections."""

@@ -1,11 +1,13 @@
+"""What the model reads, and which of it a request matches."""
+
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
-from skillshelf.web.layout import Tab
+from skillshelf.actions.looking import CAVEAT, try_request
+from skillshelf.model.errors import RefusalError
 from skillshelf.web.page import CurrentPage
 
 router = APIRouter()
-TAB = Tab(30, "Catalog", "/catalog")
 _PAGE_SIZE = 100
 
 
@@ -25,3 +27,12 @@ def catalog(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse:
 @router.get("/catalog.txt")
 def catalog_text(page: CurrentPage) -> PlainTextResponse:
     return PlainTextResponse(page.view.catalog.text.encode("utf-8", "replace"))
+
+
+@router.get("/try")
+def try_page(page: CurrentPage, q: str = "") -> HTMLResponse:
+    try:
+        ranking, refusal = try_request(page.view, q) if q.strip() else None, ""
+    except RefusalError as error:
+        ranking, refusal = None, str(error)
+    return page.render("try.html", request=q, ranking=ranking, refusal=refusal, caveat=CAVEAT)

@@ -1,18 +1,15 @@
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
+from skillshelf.actions.checking import Cluster, Kinship, find_duplicates
+from skillshelf.actions.looking import row_for
 from skillshelf.actions.switching import keep_copy, keep_one_of_each
-from skillshelf.analysis.duplicates import Cluster, Kinship, find_duplicates
-from skillshelf.analysis.rows import row_for
-from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page, Text, confirmed
+from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
 router = APIRouter()
-TAB = Tab(40, "Duplicates", "/duplicates")
 _CLUSTERS_ON_PAGE = 20
 _COPIES_ON_PAGE = 8
 _FILTERS: Mapping[str, tuple[str, Callable[[Cluster], bool]]] = {
@@ -64,10 +61,7 @@ def keep(page: CurrentPage, skill: Text = "", cluster: Text = "", shown: Text = 
     return page.answer(keep_copy(page, page.skill(skill).key, cluster, confirmed(shown)), skill=skill, cluster=cluster)
 
 
-def _copies_of_skill(page: Page) -> Mapping[str, Any] | None:
+def copies_section(page: Page) -> Section:
     skill = page.shown_skill
     clusters = find_duplicates(page.view).of(skill)
     return {"skill": skill, "clusters": clusters, "most_copies": _COPIES_ON_PAGE} if clusters else None
-
-
-SECTIONS = [Section("skill", 40, "parts/skill_copies.html", _copies_of_skill)]

@@ -1,15 +1,10 @@
-from typing import Any
-
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.findings.report import inventory_report, skill_report
-from skillshelf.analysis.findings.texts import Severity
-from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.actions.checking import Severity, inventory_report, skill_report
+from skillshelf.web.page import CurrentPage, Page, Section
 
 router = APIRouter()
-TAB = Tab(22, "Findings", "/findings", under="/skills")
 _PAGE_SIZE = 50
 _ON_THE_OVERVIEW = 3
 
@@ -24,19 +19,13 @@ def findings(page: CurrentPage) -> HTMLResponse:
     return page.render("findings/all.html", report=report)
 
 
-def _overview(page: Page) -> dict[str, Any] | None:
+def overview_section(page: Page) -> Section:
     """Hints are not worth the overview's room."""
     report = inventory_report(page.view.inventory)
     groups = [group for group in report.groups if group.severity is not Severity.HINT]
     return {"report": report, "groups": groups[:_ON_THE_OVERVIEW]} if groups else None
 
 
-def _skill(page: Page) -> dict[str, Any] | None:
+def skill_section(page: Page) -> Section:
     report = skill_report(page.view.inventory, page.shown_skill)
     return {"report": report} if report.groups else None
-
-
-SECTIONS = [
-    Section("overview", 50, "findings/overview.html", _overview),
-    Section("skill", 10, "findings/skill.html", _skill),
-]

@@ -4,18 +4,25 @@ planner must leave alone, and `open` the group that is shown in full."""
 from typing import Annotated
 
 from fastapi import APIRouter, Form
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.actions.fit import FitRequest, apply_fit, plan_fit
-from skillshelf.analysis.lookup import search
-from skillshelf.plans.fit.goal import in_use, read_by_agent, states
-from skillshelf.plans.fit.steps import grouped
-from skillshelf.plans.fit.wording import budget_sentence, consequences, verdict
-from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage, Page, Text, confirmed
+from skillshelf.actions.fit import (
+    FitRequest,
+    apply_fit,
+    budget_sentence,
+    consequences,
+    fit_verdict,
+    pinnable,
+    pinned,
+    plan_fit,
+    set_pins,
+    states,
+    step_groups,
+)
+from skillshelf.model.placement import is_switchable
+from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
 router = APIRouter()
-TAB = Tab(45, "Fit", "/fit")
 _OFFERED = 10
 
 
@@ -36,15 +43,16 @@ def show(page: CurrentPage, q: str = "") -> HTMLResponse:
     ways = plan_fit(page, _request(page))
     if ways.pins.problem:
         page.warnings.append(ways.pins.problem)
-    found = read_by_agent(view, (row.skill for row in search(view, q))) if q.strip() else in_use(view)
-    offered = [skill for skill in found if skill not in ways.pins.skills and skill is not ways.tried][:_OFFERED]
+    offered = [skill for skill in pinnable(page, q) if skill not in ways.pins.skills and skill is not ways.tried][
+        :_OFFERED
+    ]
     return page.render(
         "fit/page.html",
         **ways._asdict(),
-        verdict=verdict(view, ways.chosen),
+        verdict=fit_verdict(view, ways.chosen),
         budget_sentence=budget_sentence(view, ways.raised) if ways.raised else "",
         consequences=consequences(view, ways.chosen.effect),
-        groups=grouped(ways.whole.steps),
+        groups=step_groups(ways.whole.steps),
         now=states(view, [*ways.pins.skills, *ways.whole.goal.skills]),
         skip=_ids(page, "skip"),
         spared=_ids(page, "spare"),
@@ -57,3 +65,17 @@ def show(page: CurrentPage, q: str = "") -> HTMLResponse:
 def apply(page: CurrentPage, shown: Annotated[str, Form()], way: Text = "") -> HTMLResponse:
     outcome, _ = apply_fit(page, _request(page)._replace(raise_budget=way == "budget"), confirmed(shown))
     return page.answer(outcome)
+
+
+@router.post("/pins")
+def update(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
+    """`add` holds ids of skills, and `remove` ids of pins."""
+    set_pins(page, map(page.skill, dict.fromkeys(add.split())), remove.split())
+    return Response(status_code=204, headers={"HX-Trigger": "refresh"})
+
+
+def pin_section(page: Page) -> Section:
+    skill = page.shown_skill
+    if not any(map(is_switchable, skill.placements)):
+        return None
+    return {"skill": skill, "pin": pinned(page).skills.get(skill)}

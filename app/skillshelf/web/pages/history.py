@@ -1,17 +1,11 @@
-from collections.abc import Mapping
-from typing import Any
-
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.changing import Consent
-from skillshelf.actions.switching import came_back, keep_on, reapply, undo
-from skillshelf.plans.history import moment, status
-from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page, Text
+from skillshelf.actions.switching import came_back, keep_on, moment, reapply, status, undo
+from skillshelf.web.page import CurrentPage, Page, Section, Text
 
 router = APIRouter()
-TAB = Tab(80, "History", "/history")
 _PAGE_SIZE = 25
 
 
@@ -37,8 +31,5 @@ def accept(page: CurrentPage) -> HTMLResponse:
     return page.answer(keep_on(page))
 
 
-def _came_back(page: Page) -> Mapping[str, Any] | None:
+def came_back_notice(page: Page) -> Section:
     return {"names": names} if (names := came_back(page)) else None
-
-
-SECTIONS = [Section("notices", 10, "parts/came_back.html", _came_back)]

@@ -1,30 +1,53 @@
+"""The Overview: the verdict, the search, lost pins and the next actions."""
+
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis import budget
-from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage
+from skillshelf.actions.fit import lost_pins, next_actions, pinned
+from skillshelf.actions.looking import overview_of, search_skills, why
+from skillshelf.model.errors import RefusalError
+from skillshelf.web.page import CurrentPage, Page, Section
 
 router = APIRouter()
-TAB = Tab(10, "Overview", "/")
-_BIGGEST = 8
+_OTHERS = 5
 
 
 @router.get("/")
 def overview(page: CurrentPage) -> HTMLResponse:
-    view = page.view
-    context = {
-        "verdict": budget.verdict(view),
-        "totals": budget.totals(view),
-        "others": [(other.agent, budget.verdict(other)) for other in view.other_agents],
+    template = "overview.html" if page.view.catalog.known else "overview_inventory.html"
+    scale = max(max(catalog.needed, catalog.window.budget or 1) for catalog in page.view.catalogs)
+    return page.render(template, **overview_of(page.view)._asdict(), scale=scale)
+
+
+def why_section(page: Page) -> Section:
+    if not any(skill.has_file for skill in page.view.inventory.skills):
+        return None
+    typed = page.query.get("why", "")
+    rows = search_skills(page, typed)
+    return {
+        "typed": typed,
+        "row": rows[0] if rows else None,
+        "diagnosis": why(page.view, rows[0].skill).diagnosis if rows else None,
+        "others": rows[1 : 1 + _OTHERS],
+        "total": len(rows),
     }
-    if not view.catalog.known:
-        return page.render("overview_inventory.html", **context, sources=budget.loaded_by_source(view))
-    return page.render(
-        "overview.html",
-        **context,
-        scale=max(max(catalog.needed, catalog.window.budget or 1) for catalog in view.catalogs),
-        typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
-        sources=budget.by_source(view.catalog)[:_BIGGEST],
-        biggest=budget.by_skill(view.catalog)[:_BIGGEST],
-    )
+
+
+@router.get("/fit/next")
+def load_next(page: CurrentPage) -> HTMLResponse:
+    try:
+        return page.render("fit/next.html", actions=next_actions(page, wait=True)[0], pending=False, refusal="")
+    except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
+        return page.render("fit/next.html", actions=(), pending=False, refusal=str(refusal))
+
+
+def next_section(page: Page) -> Section:
+    if not page.view.catalog.own:
+        return None
+    actions, current = next_actions(page, wait=False)
+    return {"actions": actions, "pending": not current, "refusal": ""}
+
+
+def lost_section(page: Page) -> Section:
+    lost, problem = lost_pins(page), pinned(page).problem
+    return {"lost": lost, "problem": problem} if lost or problem else None

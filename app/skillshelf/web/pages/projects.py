@@ -1,15 +1,12 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.projects import add_folder, project_budgets, remove_folder
+from skillshelf.actions.projects import FolderKind, add_folder, project_budgets, remove_folder
 from skillshelf.model.keys import short_id
 from skillshelf.model.placement import SourceKind
-from skillshelf.store.choices import FolderKind
-from skillshelf.web.layout import Tab
 from skillshelf.web.page import CurrentPage, Text
 
 router = APIRouter()
-TAB = Tab(34, "Projects", "/projects", under="/catalog")
 _PAGE_SIZE = 12  # each project is a catalog to work out
 
 

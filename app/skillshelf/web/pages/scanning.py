@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.web.first_scan import STEPS, FirstScan
+from skillshelf.actions.serving import STEPS, FirstScan
 from skillshelf.web.rendering import environment
 
 router = APIRouter()

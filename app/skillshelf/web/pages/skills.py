@@ -1,17 +1,34 @@
+"""The list of skills, each skill's page, and their switches."""
+
 from collections.abc import Sequence
+from typing import Annotated
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Form
+from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, select_rows
-from skillshelf.analysis.uses import no_use_seen, sentence_case
-from skillshelf.analysis.view import View
+from skillshelf.actions.changing import Consent
+from skillshelf.actions.looking import (
+    ENTRY_LIMIT,
+    FILTERS,
+    SORTS,
+    Format,
+    Query,
+    Row,
+    contents_of,
+    export,
+    row_for,
+    select_rows,
+    why,
+)
+from skillshelf.actions.session import View
+from skillshelf.actions.switching import keys_by_id, switch, switches_of
 from skillshelf.model.placement import State
-from skillshelf.web.layout import Tab
-from skillshelf.web.page import CurrentPage
+from skillshelf.model.plan import Target
+from skillshelf.model.wording import no_use_seen, sentence_case
+from skillshelf.web.markdown import RENDER_LIMIT, render_markdown
+from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed, download
 
 router = APIRouter()
-TAB = Tab(20, "Skills", "/skills")
 _PAGE_SIZE = 50
 
 
@@ -44,3 +61,58 @@ def _common_reasons(view: View, rows: Sequence[Row]) -> Sequence[str]:
         return ()
     state = State.NAME_ONLY if view.catalog.known else State.LOADED
     return sorted({row.placement.reason for row in rows if row.in_agent and row.placement.state is state} - {""})
+
+
+@router.get("/export.{form}")
+def inventory(page: CurrentPage, form: Format) -> Response:
+    return download(export(page.view, form), "skills", form)
+
+
+@router.get("/skills/{skill_id}")
+def skill_page(page: CurrentPage, skill_id: str, text: str = "") -> HTMLResponse:
+    view, skill = page.view, page.skill(skill_id)
+    contents = contents_of(view, skill)
+    return page.render(
+        "skill.html",
+        **why(view, skill)._asdict(),
+        contents=contents,
+        rendered=None if text == "source" else render_markdown(contents.body),
+        agents=[view, *view.other_agents],
+        entry_limit=ENTRY_LIMIT,
+        render_limit=RENDER_LIMIT,
+    )
+
+
+def switches_section(page: Page) -> Section:
+    skill, inventory = page.shown_skill, page.view.inventory
+    agents = switches_of(inventory, skill)
+    found = (inventory.switches(p.agent).plugins.get(p.source.plugin) for p in skill.placements)
+    plugins = [(p, inventory.switches(p.agent).plugin_extras(p)) for p in dict.fromkeys(filter(None, found))]
+    only_here = not skill.enabled and any(switches.usual is Target.ON for switches in agents)
+    return {"row": row_for(page.view, skill), "only_here": only_here, "agents": agents, "plugins": plugins}
+
+
+Ids = Annotated[list[str] | None, Form()]
+
+
+@router.post("/switch")
+def post_switch(
+    page: CurrentPage,
+    to: Annotated[Target, Form()],
+    skill: Ids = None,
+    plugin: Ids = None,
+    only: Text = "",
+    here: Text = "",
+    exact: Text = "",
+    shown: Text = "",
+) -> HTMLResponse:
+    """Each `skill` or `plugin` holds one id or several, and `only` an agent's.
+
+    One skill is switched at once, unless that does more than was asked. Anything more is answered with its plan.
+    On means as it was before it went off, unless `exact` is set.
+    """
+    ids = " ".join([*(skill or ()), *(plugin or ())])
+    keys, target = keys_by_id(page, ids.split()), Target.BACK_ON if to is Target.ON and not exact else to
+    consent = confirmed(shown) if plugin or len(keys) > 1 else Consent(shown=shown or None, cautious=True)
+    outcome = switch(page, keys, target, only or None, bool(here), consent)
+    return page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact)

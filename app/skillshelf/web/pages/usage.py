@@ -1,26 +1,25 @@
-from typing import Any
+"""What the agents' logs show."""
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.analysis.uses import no_use_seen
-from skillshelf.usage.report import quiet_skills, usage_report
-from skillshelf.web.layout import Section, Tab
-from skillshelf.web.page import CurrentPage, Page
+from skillshelf.actions.uses import quiet_skills, uses
+from skillshelf.model.wording import no_use_seen
+from skillshelf.web.page import CurrentPage, Page, Section
 
 router = APIRouter()
-TAB = Tab(24, "Usage", "/usage", under="/skills")
 _PERIODS = {"7": "7 days", "": "30 days", "90": "90 days", "365": "365 days"}
 _USUAL_DAYS = 30
 _SKILL_DAYS = 90
 _PAGE_SIZE = 20
+_LINES_ON_PAGE = 100
 
 
 @router.get("/usage")
 def usage(page: CurrentPage, days: str = "") -> HTMLResponse:
     view = page.view
     days = days if days in _PERIODS else ""
-    found = usage_report(view, view.usage.history.tallies, int(days or _USUAL_DAYS))
+    found = uses(view, int(days or _USUAL_DAYS))
     return page.render(
         "usage.html",
         report=found,
@@ -32,19 +31,32 @@ def usage(page: CurrentPage, days: str = "") -> HTMLResponse:
     )
 
 
-def _reading(page: Page) -> dict[str, Any]:
+def reading_notice(page: Page) -> Section:
     return {"progress": page.shelf.logbook.progress, "problems": page.shelf.log_problems}
 
 
-def _of_skill(page: Page) -> dict[str, Any]:
+def usage_section(page: Page) -> Section:
     view, skill = page.view, page.shown_skill
     return {
         "verdict": view.usage.verdict(skill),
-        "report": usage_report(view, view.usage.of(skill).tallies, _SKILL_DAYS),
+        "report": uses(view, _SKILL_DAYS, skill),
     }
 
 
-SECTIONS = [
-    Section("notices", 50, "usage/reading.html", _reading),
-    Section("skill", 60, "usage/of_skill.html", _of_skill),
-]
+@router.get("/self-check")
+def show_self_check(page: CurrentPage, show: str = "") -> HTMLResponse:
+    check = page.shelf.self_check(page.view.agent.id)
+    lines = [line for _, group in check.causes for line in group] if check else []
+    if check and (show == "all" or not lines):
+        lines = list(check.lines)
+    return page.render(
+        "self_check.html",
+        check=check,
+        possible=bool(page.view.agent.learner),
+        lines=page.slice(lines, _LINES_ON_PAGE),
+        show=show,
+    )
+
+
+def self_check_section(page: Page) -> Section:
+    return {"check": page.shelf.self_check(page.view.agent.id)} if page.view.agent.learner else None

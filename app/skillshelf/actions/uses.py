@@ -1,0 +1,12 @@
+"""What the agents' logs show."""
+
+from skillshelf.analysis.view import View
+from skillshelf.model.inventory import Skill
+from skillshelf.usage.report import DAYS_LIMIT, Total, UsageReport, quiet_skills, usage_report
+from skillshelf.usage.self_check import SelfCheck
+
+__all__ = ["DAYS_LIMIT", "SelfCheck", "Total", "quiet_skills"]
+
+
+def uses(view: View, days: int, skill: Skill | None = None) -> UsageReport:
+    return usage_report(view, view.usage.of(skill).tallies if skill else view.usage.history.tallies, days)

@@ -1,0 +1,150 @@
+import functools
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import click
+
+from skillshelf.actions.checking import PackCheck, Report, Severity, check_path, inventory_report, own_cost
+from skillshelf.actions.session import View
+from skillshelf.cli.options import Call, with_session
+from skillshelf.cli.output import say, say_json, say_table
+from skillshelf.model.choices import Choice
+
+_SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
+
+
+class _Options(NamedTuple):
+    budget: int | None
+    strict: bool
+    everything: bool
+
+
+def _or_pack(check_inventory: Callable[..., None]) -> Callable[..., None]:
+    """With a path no session is opened."""
+
+    @functools.wraps(check_inventory)
+    def command(path: str | None, budget: int | None, strict: bool, everything: bool, **common: Any) -> None:
+        options = _Options(budget, strict, everything)
+        if path is None:
+            check_inventory(options=options, **common)
+            return
+        choice = Choice(common["agent"], common["model"], common["window"])
+        pack = check_path(path, choice)
+        _conclude(pack.view, pack.report, pack, options, common["as_json"])
+
+    return command
+
+
+@click.command("check")
+@click.argument("path", required=False, type=click.Path(exists=True))
+@click.option("--budget", type=click.IntRange(0), help="Fail if the skills ask for more, in the agent's unit.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--all", "everything", is_flag=True, help="List every warning and hint, not only the first few.")
+@_or_pack
+@with_session
+def check_command(session: Call, options: _Options) -> None:
+    """List what is wrong with your skills, and exit 1 on errors.
+
+    With PATH, check one repository, plugin or skill without your home, and show what installing it would cost.
+    """
+    _conclude(session.view, inventory_report(session.view.inventory), None, options, session.as_json)
+
+
+def _conclude(view: View, report: Report, pack: PackCheck | None, options: _Options, as_json: bool) -> None:
+    cost = own_cost(view.catalog)
+    over = options.budget is not None and cost > options.budget
+    failed = bool(over or report.counts[Severity.ERROR] or (options.strict and report.counts[Severity.WARNING]))
+    if as_json:
+        summary = {
+            "ok": not failed,
+            "agent": view.agent.id,
+            "cost": cost,
+            "unit": view.window.unit,
+            "over_budget": over,
+        }
+        counts = {f"{severity}s": report.counts[severity] for severity in Severity}
+        install = {"install": _costs(pack), "notes": pack.notes} if pack else {}
+        say_json(summary | counts | install | {"findings": _listed(report)})
+    else:
+        shorten = _relative_to(pack.folder) if pack else view.inventory.workspace.shorten
+        _say_findings(report, shorten, options.everything)
+        if pack:
+            _say_costs(pack)
+        if options.budget is not None:
+            verdict = f"{'over' if over else 'within'} the budget of {options.budget:,}"
+            say(f"In {view.agent.title} the skills ask for {cost:,} {view.window.unit}, {verdict}.")
+        say(f"{report.summary}.")
+    if failed:
+        click.get_current_context().exit(1)
+
+
+def _relative_to(folder: str) -> Callable[[str], str]:
+    return lambda path: path.removeprefix(folder + os.sep)
+
+
+def _listed(report: Report) -> list[dict[str, object]]:
+    return [
+        {
+            "code": finding.fault,
+            "severity": finding.severity,
+            "title": group.cause.title,
+            "name": finding.skill.name if finding.skill else None,
+            "path": finding.path,
+            "detail": finding.detail,
+            "effects": finding.effects,
+            "fix": group.cause.fix,
+        }
+        for group in report.groups
+        for finding in group.findings
+    ]
+
+
+def _say_findings(report: Report, shorten: Callable[[str], str], everything: bool) -> None:
+    for group in report.groups:
+        lines = [f"{group.cause.title} ({group.summary})"]
+        shown = [f for n, f in enumerate(group.findings) if everything or n < _SHOWN.get(f.severity, n + 1)]
+        for finding in shown:
+            lines.append(f"  {finding.severity}: {shorten(finding.path)}")
+            lines.append("    " + " ".join(filter(None, (finding.detail, *finding.effects))))
+        if hidden := len(group.findings) - len(shown):
+            lines.append(f"  … and {hidden:,} more, which --all lists")
+        lines.append(f"  Fix: {group.cause.fix}")
+        say("\n".join(line.replace("\n", "\\n") for line in lines) + "\n")
+
+
+def _costs(pack: PackCheck) -> list[dict[str, Any]]:
+    return [
+        {
+            "agent": agent.id,
+            "model": catalog.window.model,
+            "window": catalog.window.tokens,
+            "unit": catalog.window.unit,
+            "budget": catalog.window.budget,
+            "built_ins": catalog.needed - own_cost(catalog),
+            "cost": own_cost(catalog),
+            "estimated_tokens": catalog.window.estimated_tokens(own_cost(catalog)),
+            "entries": len(catalog.own),
+            "described": catalog.described,
+        }
+        for agent, catalog in pack.catalogs
+    ]
+
+
+def _say_costs(pack: PackCheck) -> None:
+    say("Installed in an empty home, it would cost:")
+    rows = [
+        (
+            f"  {agent.title}",
+            catalog.window.label if catalog.window.tokens else "any",
+            cost["cost"],
+            cost["built_ins"],
+            "none" if cost["budget"] is None else cost["budget"],
+            cost["unit"],
+            cost["estimated_tokens"],
+            f"{cost['described']:,} of {cost['entries']:,}",
+        )
+        for (agent, catalog), cost in zip(pack.catalogs, _costs(pack), strict=True)
+    ]
+    say_table([("  Agent", "Window", "Asks for", "Built in", "Budget", "Unit", "≈ Tokens", "Described"), *rows])
+    say("".join(f"{note}\n" for note in pack.notes))

@@ -1,0 +1,110 @@
+from typing import BinaryIO
+
+import click
+
+from skillshelf.actions.changing import Consent
+from skillshelf.actions.profiles import (
+    Filed,
+    apply_profile,
+    compare,
+    delete_profile,
+    find_profile,
+    import_profile,
+    profile_file,
+    save_profile,
+    saved_profiles,
+)
+from skillshelf.cli.options import Call, CommandGroup, with_session
+from skillshelf.cli.output import say, say_json, say_table, warn
+from skillshelf.cli.plans import conclude, dry_run_option
+
+
+@click.group("profile", cls=CommandGroup)
+def profile_command() -> None:
+    """Save, compare and apply named sets of switches."""
+
+
+@profile_command.command()
+@click.argument("name")
+@with_session
+def save(session: Call, name: str) -> None:
+    """Save the current states. A profile that had the name is kept as an earlier version."""
+    _report(session, save_profile(session, name))
+
+
+@profile_command.command("list")
+@with_session
+def list_(session: Call) -> None:
+    """List the saved profiles."""
+    listing = saved_profiles(session)
+    for path, cause in listing.problems:
+        warn(f"{path}: {cause}")
+    rows = [(s.name, s.on, s.off, s.mixed) for _, s in listing.current]
+    if session.as_json:
+        say_json({"profiles": [dict(zip(("name", "on", "off", "mixed"), row, strict=True)) for row in rows]})
+    elif rows:
+        say_table([("Profile", "On", "Off", "Softer or mixed"), *rows])
+    else:
+        say("No profiles yet. `skillshelf profile save NAME` saves the current states.")
+
+
+@profile_command.command("compare")
+@click.argument("name")
+@click.argument("other", required=False)
+@with_session
+def compare_(session: Call, name: str, other: str | None) -> None:
+    """Compare a profile with another, or with the current states."""
+    first, second = find_profile(session, name), find_profile(session, other or None)
+    differences = compare(first, second)
+    if session.as_json:
+        say_json({"differences": [d.key._asdict() | {"first": d.first, "second": d.second} for d in differences]})
+    elif differences:
+        rows = [
+            (k.label + " (in its project)" * k.here, k.source, k.agent, one or "missing", two or "missing")
+            for k, one, two in differences
+        ]
+        say_table([("Skill", "Source", "Agent", first.name, second.name), *rows])
+    else:
+        say("They are the same.")
+
+
+@profile_command.command()
+@click.argument("name")
+@click.option("--here", is_flag=True, help="Only for this project, where the agent allows it.")
+@dry_run_option
+@with_session
+def apply(session: Call, name: str, here: bool, dry_run: bool) -> None:
+    """Switch to a profile, as one change that can be undone."""
+    conclude(session, apply_profile(session, find_profile(session, name), here, Consent(dry_run)))
+
+
+@profile_command.command()
+@click.argument("name")
+@with_session
+def export(session: Call, name: str) -> None:
+    """Print a profile's file."""
+    click.echo(profile_file(find_profile(session, name)), nl=False)
+
+
+@profile_command.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--name", help="Default: the name in the file.")
+@with_session
+def import_(session: Call, file: BinaryIO, name: str | None) -> None:
+    """Save a profile from a file, or from standard input with -. It switches nothing."""
+    _report(session, import_profile(session, file, name))
+
+
+@profile_command.command()
+@click.argument("name")
+@with_session
+def delete(session: Call, name: str) -> None:
+    """Take a profile off the list. Its file is kept, and `import` brings it back."""
+    _report(session, delete_profile(session, name))
+
+
+def _report(session: Call, filed: Filed) -> None:
+    if session.as_json:
+        say_json({"name": filed.name, "kept": filed.kept and str(filed.kept)})
+    else:
+        say(filed.sentence)

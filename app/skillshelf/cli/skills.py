@@ -1,0 +1,189 @@
+"""The commands that list skills, or ask about one."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import get_args
+
+import click
+
+from skillshelf.actions.looking import (
+    CAVEAT,
+    FILTERS,
+    Cause,
+    Format,
+    Match,
+    Query,
+    export,
+    find_skill,
+    select_rows,
+    try_request,
+    why,
+)
+from skillshelf.cli.options import Call, with_session
+from skillshelf.cli.output import say, say_json, say_table, warn
+from skillshelf.model.wording import no_use_seen
+
+_PLACE_OPTIONS = {
+    "home": "--home",
+    "project": "--project",
+    "agent": "--agent",
+    "model": "--model",
+    "window": "--window",
+}
+
+
+@click.command("list")
+@click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
+@click.option("--search", default="", metavar="WORDS", help="Words in the name, description or source.")
+@with_session
+def list_command(session: Call, show: str, search: str) -> None:
+    """List every skill file, loaded or not."""
+    view = session.view
+    session.warn_of_problems()
+    rows = [row for row in select_rows(view, Query(search, show)) if row.skill.has_file]
+    for problem in session.shelf.log_problems:
+        warn(problem)
+    if not view.usage.history.complete:
+        warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
+    if session.as_json:
+        skills = [
+            {
+                "name": row.placement.name,
+                "path": row.skill.file,
+                "enabled": row.skill.enabled,
+                "state": row.state,
+                "reason": row.placement.reason,
+                "source": row.placement.source.label,
+                "cost": row.cost,
+                "uses": row.uses,
+                "last_used": row.last_used,
+                "usage": view.usage.verdict(row.skill),
+            }
+            for row in rows
+        ]
+        say_json({"skills": skills})
+    elif rows:
+        header = ("Name", f"State at {view.window.label}" if view.window.tokens else "State", "Cost", "Uses", "Source")
+        say_table(
+            [
+                header,
+                *(
+                    (
+                        r.placement.name + " (earlier copy)" * r.skill.superseded,
+                        r.state,
+                        r.cost,
+                        r.uses,
+                        r.placement.source.label,
+                    )
+                    for r in rows
+                ),
+            ]
+        )
+        say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
+    else:
+        say("No skill matches." if search or show != "all" else "No skills found.")
+
+
+@click.command("export")
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", help="Default: json.")
+@with_session
+def export_command(session: Call, form: Format) -> None:
+    """Print the inventory as JSON or CSV.
+
+    It has one row for each skill, with its state in each agent.
+    """
+    if session.as_json and form != "json":
+        raise click.UsageError(f"--json contradicts --format {form}.")
+    session.warn_of_problems()
+    session.read_logs()  # a file outlives a warning that its counts are incomplete
+    click.echo(export(session.view, form), nl=False)
+
+
+@click.command("why")
+@click.argument("skill")
+@with_session
+def why_command(session: Call, skill: str) -> None:
+    """Say why a skill does not fire: one cause and one fix."""
+    view = session.view
+    session.warn_of_problems()
+    _, row, _, diagnosis = why(view, find_skill(session, skill, ()))
+    short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name)
+    if session.as_json:
+        behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
+        say_json(
+            {
+                "name": row.placement.name,
+                "path": row.skill.file if row.skill.has_file else None,
+                "agent": view.agent.id,
+                "model": view.window.model,
+                "state": row.state,
+                **diagnosis._asdict(),
+                "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.unit},
+                "command": next_command,
+            }
+        )
+        return
+    window = f", {view.window.model}, {view.window.label}" if view.window.tokens else ""
+    say(f"{row.placement.name} ({view.agent.title}{window})\n")
+    say(f"Cause: {diagnosis.headline} {diagnosis.explanation}")
+    if diagnosis.lost_text:
+        say(f"Lost:  {diagnosis.lost_text}")
+    say(f"Fix:   {diagnosis.fix}")
+    if next_command:
+        say(f"       {next_command}")
+
+
+def _next_command(cause: Cause, name: str) -> str | None:
+    """With the options that were given, so that it acts on the catalog that was diagnosed."""
+    words = {
+        Cause.OFF: ["enable", name],
+        Cause.BUDGET: ["fit", "--keep", name],
+        Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],
+        Cause.IN_USE: ["try", "YOUR REQUEST"],
+    }.get(cause)
+    if not words:
+        return None
+    given = click.get_current_context().params
+    options = [word for key, option in _PLACE_OPTIONS.items() if given[key] for word in (option, str(given[key]))]
+    added = [word for folder in given["added"] for word in ("--add-dir", folder)]
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join  # cmd.exe has no single quotes
+    return quote(["skillshelf", *words, *options, *added])
+
+
+@click.command("try")
+@click.argument("request", nargs=-1, required=True)
+@with_session
+def try_command(session: Call, request: tuple[str, ...]) -> None:
+    """Show which skills share words with a request.
+
+    It ranks them twice: on what the model sees, and on their full text.
+    """
+    session.warn_of_problems()
+    ranking = try_request(session.view, " ".join(request))
+    if session.as_json:
+        lists = {"seen": list(map(_as_json, ranking.seen)), "full": list(map(_as_json, ranking.full))}
+        say_json({"agent": session.view.agent.id, "method": "word matching", "verdict": ranking.verdict, **lists})
+        return
+    say(ranking.verdict)
+    _say_list("On what the model sees", ranking.seen)
+    _say_list("On the full text", ranking.full)
+    say(f"\n{CAVEAT}")
+
+
+def _say_list(title: str, matches: Sequence[Match]) -> None:
+    if matches:
+        say(f"\n{title}")
+        say_table([rank, match.placement.name, match.state, _words(match)] for rank, match in enumerate(matches, 1))
+
+
+def _words(match: Match) -> str:
+    lost = [f"(lost: {' '.join(match.lost_words)})"] if match.lost_words else []
+    return " ".join([*match.seen_words, *lost])
+
+
+def _as_json(match: Match) -> dict[str, object]:
+    placement = match.placement
+    figures = {key: value for key, value in match._asdict().items() if key != "placement"}
+    return {"name": placement.name, "path": placement.file if placement.path else None, **figures}
