@@ -6,16 +6,18 @@ Events are only hints. A timer runs the same function, for the changes that rais
 import contextlib
 import logging
 import os
+import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from skillshelf.disk.snapshot import Snapshot
+from skillshelf.model.disk import ancestors
 
 _SETTLE_SECONDS = 0.3  # merges a burst of events, and lets the page that follows a switch go first
 _TICK_SECONDS = 1.0
@@ -112,11 +114,28 @@ def _watches_for(snapshot: Snapshot) -> set[_Watch]:
         if (parent := os.path.dirname(folder)) not in listed:
             # The targets of many links usually share one `skills` folder.
             trees.add(parent if os.path.basename(parent) == "skills" else folder)
+    trees = {tree for tree in trees if not _is_too_wide(tree)}
     inside = tuple(os.path.join(tree, "") for tree in trees)
-    single = {os.path.dirname(path) for path in snapshot.single_paths} - trees
+    single = {folder for folder in _holders(snapshot.single_paths, trees) - trees if not _is_too_wide(folder)}
     watches = set()
     for folder in trees | single:
         if not folder.startswith(inside):
             with contextlib.suppress(OSError, ValueError):
                 watches.add((folder, folder in trees, os.stat(folder).st_ino))
     return watches
+
+
+def _holders(paths: Iterable[str], trees: set[str]) -> set[str]:
+    """The folders of these paths, but for those that are only on the way to others. The timer looks after them."""
+    places = {path: os.path.dirname(path) for path in paths}
+    on_the_way = {above for folder in trees.union(places.values()) for above in ancestors(os.path.dirname(folder))}
+    # A home or a project shows itself by a file or a dot folder that an agent reads.
+    telling = (path for path in places if places[path] in on_the_way and os.path.lexists(path))
+    kept = {places[path] for path in telling if os.path.basename(path).startswith(".") or os.path.isfile(path)}
+    return set(places.values()) - (on_the_way - kept)
+
+
+def _is_too_wide(folder: str) -> bool:
+    """On macOS every watch gets the events of all that is below it, and a home holds the busy `Library`."""
+    home = os.path.realpath(os.path.expanduser("~")) if sys.platform == "darwin" else ""
+    return folder in (os.path.dirname(folder), home)
