@@ -10,6 +10,7 @@ from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.disk import Disk
 from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.placement import Placement
+from skillshelf.model.switches import Mention
 
 # Common additions to the specification. `Checks.fields` says which agents know each.
 MANUAL_FIELD = "disable-model-invocation"
@@ -61,7 +62,14 @@ class Installation:
     notes: list[str] = field(default_factory=list)
 
 
+class Obstacle(NamedTuple):
+    explanation: str
+    fix: str
+
+
 class Checks:
+    home_variable = ""  # the variable that moves its configuration folder
+    loads_nested = False  # whether a package's skills are listed once the agent works on a file there
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
     # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
     rejections: ClassVar[Rejections] = {
@@ -91,6 +99,26 @@ class Checks:
     def fix(self, loadout: Loadout, placement: Placement) -> str:
         """For a placement that the agent's own rules or settings hold back; empty to leave it to the general advice."""
         return ""
+
+    def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
+        """Whether the settings fail to switch a plugin on."""
+        return False
+
+    def denial(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+        """A rule by which the model's calls of the skill are refused."""
+        return None
+
+    def ignored_switch(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+        """A setting that was meant to hold a listed skill back, and does not."""
+        return None
+
+    def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
+        """A command in the skill that can stop it from starting. `has_failed` if a log shows that one did."""
+        return None
+
+    def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:
+        """The commands that run as a conversation starts, each with the folders from which its paths may start."""
+        return ()
 
     def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
         """`skills` holds the pack's skill folders by name."""
