@@ -61,6 +61,12 @@ class Transcript:
         call["input"] = {"skill": name, "args": arguments}
         return self.line(days_ago, type="assistant", message={"role": "assistant", "content": [call]})
 
+    def refused(self, name, error="Skill execution blocked by permission rules", days_ago=0):
+        call = {"type": "tool_use", "id": f"t{next(_numbers)}", "name": "Skill", "input": {"skill": name}}
+        self.line(days_ago, type="assistant", message={"role": "assistant", "content": [call]})
+        result = {"type": "tool_result", "content": error, "is_error": True, "tool_use_id": call["id"]}
+        return self.says([result], days_ago=days_ago)
+
     def lists(self, lines, model="claude-opus-5-6", days_ago=1 / 86_400, initial=True):
         names = [line[2:].partition(": ")[0].partition(" (")[0] for line in lines]
         listing = {"type": "skill_listing", "content": "\n".join(lines), "names": names, "isInitial": initial}

@@ -1,9 +1,11 @@
+import json
 import shutil
 
 import pytest
 
 from logs import Transcript, age, append, built_ins
 from skillshelf.analysis.lookup import resolve
+from skillshelf.model.choices import Choice
 from skillshelf.usage.self_check import DifferenceCause
 
 OWN = ["- alpha: Does a thing", "- bravo: Does a thing"]
@@ -44,7 +46,8 @@ def test_the_same_catalog_matches_and_teaches_the_built_ins_text(home, client):
 
 
 def test_a_newer_client_gives_right_numbers_in_what_ifs_too(home):
-    sent = [*OWN, "- fresh: New\n- and longer", *built_ins(loop=None, run="Changed", last="At the end")]
+    sent = [*OWN, *built_ins(loop=None, run="Changed", last="At the end")]
+    sent.insert(3, "- fresh: New\n- and longer")
     Transcript(home, version="9.0.0").lists(sent)
     view = home.view()
     assert (view.catalog.text, view.catalog.used) == ("\n".join(sent), len("\n".join(sent)))
@@ -72,7 +75,64 @@ def test_a_lessons_file_that_cannot_be_used_is_named_and_left_alone(home, conten
     assert str(path) in result.stderr
 
 
-def test_an_entry_that_cannot_have_come_from_disk_is_the_accounts(home):
+@pytest.mark.parametrize(
+    ("version", "name", "place"),
+    [
+        ("2.1.358", "odd", 2),
+        ("2.1.358", "kit:odd", 1),
+        ("2.1.358", "odd", 99),
+        ("9.0.0", "odd", 2),
+        ("9.0.0", "a:b", 99),
+    ],
+)
+def test_an_unexplained_entry_is_no_match_and_counts_only_in_its_project(home, client, version, name, place):
+    sent = OWN + built_ins()
+    sent.insert(place, f"- {name}: From nowhere")
+    Transcript(home, version=version).lists(sent)
+    assert home.run("selfcheck").exit_code == 1
+    assert causes(home) == {name: DifferenceCause.UNEXPLAINED}
+    assert DifferenceCause.UNEXPLAINED in client.get("/self-check").text
+    assert home.lines() == sent
+    assert home.names("work/other") == ["alpha", "bravo"]
+    assert name not in home.shelf("work/other").view(Choice()).catalog.text
+    assert home.json("why", name)["headline"] == "It is unexplained."
+    assert home.run("disable", name).exit_code == 1
+
+
+def test_an_unexplained_entry_lasts_until_its_own_project_shows_otherwise(home):
+    Transcript(home).lists([*OWN, "- odd: From nowhere", *built_ins()], days_ago=0.01)
+    Transcript(home, project="work/other").lists(OWN + built_ins(), days_ago=0.005)
+    assert "odd" in names(home)
+    Transcript(home).lists(OWN + built_ins())
+    assert "odd" not in names(home)
+    assert home.json("selfcheck")["matches"]
+
+
+def test_guesses_stored_by_version_1_are_dropped_and_the_other_lessons_stay(home):
+    home.skill("notes", root=".claude/skills/synced/id")
+    Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins(run="Changed")])
+    before, path = home.lines(), home / ".local/share/skillshelf/learned.json"
+    shutil.rmtree(home / ".claude/projects")
+    stored = json.loads(path.read_bytes()) | {"version": 1}
+    (lessons,) = (agent["lessons"] for agent in stored["agents"].values())
+    del lessons["unexplained"]
+    lessons["account"].append(["kit:flow", "", "A guess", "bravo"])
+    lessons["built_ins"].insert(0, ["flow", 15, True, True, "A guess", ""])
+    path.write_text(json.dumps(stored))
+    assert home.lines() == before
+    assert {"- cloud:notes: From far away", "- run: Changed"} <= set(before)
+
+
+def test_the_listing_after_a_compaction_is_not_the_catalog(home):
+    transcript = Transcript(home).lists(OWN + built_ins(), days_ago=0.01)
+    home.run("selfcheck")
+    transcript.line(type="system", subtype="compact_boundary").lists([OWN[0], "- odd: x"])
+    assert home.json("selfcheck")["matches"]
+    assert home.lines() == OWN + built_ins()
+
+
+def test_an_entry_with_a_synced_file_is_the_accounts(home):
+    home.skill("notes", root=".claude/skills/synced/id")
     sent = [OWN[0], "- cloud:notes: From far away", OWN[1], *built_ins()]
     Transcript(home).lists(sent, days_ago=0.01)
     assert home.lines() == sent
@@ -96,7 +156,7 @@ def test_a_deleted_skill_is_not_learned(home, version, removed):
     path = home / ".claude" / removed
     shutil.rmtree(path) if path.is_dir() else path.unlink()
     assert "bravo" not in names(home)
-    assert causes(home) == {"bravo": DifferenceCause.ACCOUNT}
+    assert causes(home) == {"bravo": DifferenceCause.REMOVED}
 
 
 def test_a_deleted_project_teaches_none_of_its_skills(home):
@@ -191,7 +251,7 @@ def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, obs
     assert causes(home) == {"bravo": DifferenceCause.BUDGET}
 
 
-def test_pages_show_an_account_skill_that_has_no_file(home, client):
+def test_pages_show_an_entry_that_has_no_file(home, client):
     Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()])
     skill = resolve(home.view().inventory, "cloud:notes")
     paths = [tab.path for tab in client.app.state.tabs] + ["/self-check", f"/skills/{skill.id}"]
@@ -200,6 +260,7 @@ def test_pages_show_an_account_skill_that_has_no_file(home, client):
 
 
 def test_an_account_skill_that_is_switched_off_is_not_forgotten(home):
+    home.skill("notes", root=".claude/skills/synced/id")
     Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()], days_ago=0.01)
     home.run("disable", "cloud:notes")
     Transcript(home).lists(OWN + built_ins())

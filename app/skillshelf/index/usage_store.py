@@ -8,18 +8,20 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, literal, select, tuple_
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert
 
 from skillshelf.index.database import Database, LogPosition, Sighting
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.logs import Subject, Tally, UsageHistory
+from skillshelf.model.logs import RefusedCall, Subject, Tally, UsageHistory
 from skillshelf.store.stored import locked
-from skillshelf.store.usage_archive import Fact, Seen, UsageArchive
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, Seen, UsageArchive
 
 _ROWS_AT_ONCE = 2000
 _USES = (Seen.TYPED, Seen.CHOSEN)
+_REFUSALS = (Seen.REFUSED, Seen.FAILED)
+_READING = "2"  # raise it when more is drawn from the logs, so that those still there are read again
 _COLUMNS = [col(getattr(Sighting, name)) for name in Fact._fields]
 
 
@@ -44,7 +46,7 @@ class UsageStore:
         return {
             os.fsdecode(path): Position(int(stamp.split()[0]), int(stamp.split()[1]), offset, context)
             for path, stamp, offset, context in rows
-            if path != os.fsencode(self._archive.path)
+            if path != os.fsencode(self._archive.path) and stamp.split()[2:] == [_READING]
         }
 
     def add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
@@ -93,12 +95,15 @@ class UsageStore:
             return connection.execute(select(func.count()).select_from(Sighting)).scalar_one()
 
     def history(self) -> UsageHistory:
-        agent, _, kind, moment, name, file, project = _COLUMNS
+        agent, key, kind, moment, name, file, project = _COLUMNS
         groups = (agent, name, file, func.date(moment, "unixepoch", "localtime"), project, kind)
+        refusals = select(agent, key).where(kind.in_(_REFUSALS)).correlate(None)
+        is_refused = tuple_(agent, literal(REFUSAL_OF).concat(key)).in_(refusals)
         with self._engine.connect() as connection:
             uses = connection.execute(
-                select(*groups, func.count(), func.max(moment)).where(kind.in_(_USES)).group_by(*groups)
+                select(*groups, func.count(), func.max(moment)).where(kind.in_(_USES), ~is_refused).group_by(*groups)
             ).all()
+            refused = [Fact(*row) for row in connection.execute(select(*_COLUMNS).where(kind.in_(_USES), is_refused))]
             others = [Fact(*row) for row in connection.execute(select(*_COLUMNS).where(kind.not_in(_USES)))]
         # A use can be logged by path alone; a catalog gives that path its name.
         names = {(fact.agent, fact.file): fact.name for fact in others if fact.file}
@@ -110,8 +115,12 @@ class UsageStore:
             for by, called, path, day, folder, way, number, last in uses
         ]  # fmt: skip
         conversations = sorted((fact for fact in others if fact.kind == Seen.CONVERSATION), key=lambda f: -f.moment)
+        failed = {fact.key.removeprefix(REFUSAL_OF) for fact in others if fact.kind == Seen.FAILED}
         return UsageHistory(
             tallies=tallies,
+            refused=[
+                RefusedCall(Subject(f.agent, f.name, f.file), f.project, f.moment, f.key in failed) for f in refused
+            ],
             described={Subject(fact.agent, fact.name, fact.file) for fact in others if fact.kind == Seen.DESCRIBED},
             starts={fact.agent: fact.moment for fact in conversations},
             projects={fact.project for fact in conversations},
@@ -143,8 +152,8 @@ def _row(fact: Fact) -> dict[str, object]:
 
 def _save_positions(connection: Connection, positions: Mapping[str, Position]) -> None:
     rows = [
-        {"path": os.fsencode(path), "stamp": f"{at.inode} {at.size}", "offset": at.offset, "context": at.context}
-        for path, at in positions.items()
+        {"path": os.fsencode(path), "stamp": f"{inode} {size} {_READING}", "offset": offset, "context": context}
+        for path, (inode, size, offset, context) in positions.items()
     ]
     if rows:
         connection.execute(insert(LogPosition).prefix_with("OR REPLACE"), rows)

@@ -8,10 +8,13 @@ from datetime import UTC, date, datetime
 from typing import Any, ClassVar, NamedTuple
 
 from skillshelf.model.catalog import Catalog
+from skillshelf.model.disk import Disk
 from skillshelf.model.loadout import Loadout, Workspace
-from skillshelf.model.placement import Placement
+from skillshelf.model.placement import Placement, Source, SourceKind
 
 RECENT_CONVERSATIONS = 5  # how many are learned from
+# Of an entry that a log shows and nothing on disk accounts for. As with one from the account, it has no file.
+UNEXPLAINED = Source(SourceKind.SYNCED, "Unexplained")
 _PLAUSIBLE = (1_500_000_000, 4_000_000_000)
 
 
@@ -22,6 +25,14 @@ class Use(NamedTuple):
     typed: bool  # else the model chose it
     name: str = ""
     file: str = ""  # where the log has a path; the reader resolves it
+
+
+class Refusal(NamedTuple):
+    """A call that did not start the skill. It takes back the use with its key."""
+
+    key: str
+    moment: float
+    failed: bool  # the call was let through, and a command in the skill stopped it
 
 
 class SentEntry(NamedTuple):
@@ -52,7 +63,7 @@ class Described(NamedTuple):
     entries: Sequence[SentEntry]
 
 
-Event = Use | SentCatalog | Described
+Event = Use | Refusal | SentCatalog | Described
 Context = dict[str, Any]  # what earlier lines of a log said; it is stored as JSON, so never a prompt or a reply
 RecentModels = Sequence[tuple[str, str]]  # log and model, of conversations for which no setting named one
 ChangedSince = Callable[[str], bool]  # whether a path was changed, made or removed after a conversation began
@@ -80,6 +91,10 @@ class Learner(ABC):
     @abstractmethod
     def learn(self, earlier: Any, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Any:
         """New lessons. The loadout is that of the conversation's project, with nothing learned."""
+
+    def with_evidence(self, lessons: Any, last: SentCatalog, disk: Disk, logs_folder: str) -> Any:
+        """Lessons that were stored in version 1, less those that were guesses."""
+        return lessons
 
     @abstractmethod
     def summary(self, lessons: Any) -> Iterable[str]:
@@ -135,9 +150,17 @@ class Tally(NamedTuple):
     last: float
 
 
+class RefusedCall(NamedTuple):
+    subject: Subject
+    project: str
+    moment: float
+    failed: bool  # as in `Refusal`
+
+
 @dataclass(frozen=True)
 class UsageHistory:
     tallies: Sequence[Tally] = ()
+    refused: Sequence[RefusedCall] = ()
     described: Collection[Subject] = ()  # those whose description reached a model
     starts: Mapping[str, float] = field(default_factory=dict)  # each agent's earliest logged conversation
     projects: Collection[str] = ()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from skillshelf.disk.snapshot import Readings, Snapshot
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
@@ -26,14 +27,25 @@ class _OfAgent(NamedTuple):
 
 
 class _LearnedFile(Stored):
-    version: int = 1
+    version: int = 2
     agents: dict[str, _OfAgent] = {}
+
+
+def _without_guesses(agents: Mapping[str, Agent], content: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 took an entry that nothing explained for a built-in, or for one from the account."""
+    stored, disk = _LearnedFile.model_validate(content).agents, Snapshot(Readings())
+    for key, (last, lessons) in stored.items():
+        agent, _, logs_folder = key.partition(" ")
+        if agent in agents and (learner := agents[agent].learner):
+            earlier = TypeAdapter(learner.lessons).validate_python(lessons)
+            stored[key] = _OfAgent(last, learner.with_evidence(earlier, last, disk, logs_folder)._asdict())
+    return {"agents": stored}
 
 
 class Learned:
     def __init__(self, folder: Path, agents: Mapping[str, Agent], workspace: Workspace) -> None:
         self._path = folder / "learned.json"
-        self._file = StoredFile(self._path, _LearnedFile)
+        self._file = StoredFile(self._path, _LearnedFile, partial(_without_guesses, agents))
         self._learners: dict[str, Learner] = {}
         self._keys: dict[str, str] = {}  # an agent with two configuration folders can have two accounts
         for agent in agents.values():

@@ -17,6 +17,8 @@ from skillshelf.store.stored import Stored, plain, validated, write_private
 class Seen(StrEnum):
     TYPED = "typed"
     CHOSEN = "chosen"
+    REFUSED = "refused"  # takes back a use; see `REFUSAL_OF`
+    FAILED = "failed"  # likewise
     DESCRIBED = "described"  # once for each skill
     LISTED = "listed"  # once for each skill listed with a path and no description
     CONVERSATION = "conversation"  # once for each day and project
@@ -30,6 +32,9 @@ class Fact(NamedTuple):
     name: str = ""
     file: str = ""
     project: str = ""
+
+
+REFUSAL_OF = "refusal of "  # and the key of the use
 
 
 class _Header(Stored):

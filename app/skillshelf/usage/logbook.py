@@ -17,9 +17,19 @@ from sqlalchemy.exc import OperationalError
 from skillshelf.disk.log_files import LogFile, find_logs, read_lines
 from skillshelf.index.usage_store import Position, UsageStore
 from skillshelf.model.loadout import Workspace
-from skillshelf.model.logs import RECENT_CONVERSATIONS, Context, Described, Event, Logs, SentCatalog, UsageHistory, Use
+from skillshelf.model.logs import (
+    RECENT_CONVERSATIONS,
+    Context,
+    Described,
+    Event,
+    Logs,
+    Refusal,
+    SentCatalog,
+    UsageHistory,
+    Use,
+)
 from skillshelf.model.wording import DAY
-from skillshelf.store.usage_archive import Fact, Seen
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, Seen
 
 BATCH_BYTES = 32_000_000
 _PEEK_BYTES = 16_000_000
@@ -106,7 +116,8 @@ class Logbook:
             offset = 0
             with contextlib.suppress(OSError):
                 for offset, line in read_lines(log.path, 0, logs.marks):
-                    first = next((e for e in self._events(logs, line, context) if not isinstance(e, Use)), None)
+                    events = self._events(logs, line, context)
+                    first = next((event for event in events if isinstance(event, SentCatalog | Described)), None)
                     if isinstance(first, SentCatalog):
                         yield first._replace(log=log.path)
                     if first or offset > room:
@@ -176,6 +187,8 @@ class Logbook:
         for event in logs.events(line, context) if isinstance(line, dict) else ():
             if isinstance(event, Use):
                 yield event._replace(file=self._real(event.file))
+            elif isinstance(event, Refusal):
+                yield event
             else:
                 yield event._replace(entries=[e._replace(file=self._real(e.file)) for e in event.entries])
 
@@ -203,6 +216,9 @@ def _start(log: LogFile, positions: Mapping[str, Position]) -> Position:
 
 
 def _facts(agent: str, event: Event) -> Iterator[Fact]:
+    if isinstance(event, Refusal):
+        yield Fact(agent, REFUSAL_OF + event.key, Seen.FAILED if event.failed else Seen.REFUSED, event.moment)
+        return
     if isinstance(event, Use):
         kind = Seen.TYPED if event.typed else Seen.CHOSEN
         yield Fact(agent, event.key, kind, event.moment, event.name, event.file, event.project)

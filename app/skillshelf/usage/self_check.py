@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, SentEntry
+from skillshelf.model.logs import UNEXPLAINED, ChangedSince, Learner, SentCatalog, SentEntry
 from skillshelf.model.placement import Placement, State
 from skillshelf.model.wording import count
 
@@ -16,8 +16,9 @@ from skillshelf.model.wording import count
 class DifferenceCause(StrEnum):
     """In the order in which they are shown."""
 
+    UNEXPLAINED = "Unexplained: sent, but nothing on disk accounts for it"
     FILES = "Files or settings changed since"
-    ACCOUNT = "Not on disk: removed since, or from your account"
+    REMOVED = "Not on disk: removed since, or unexplained"
     CLIENT = "Another version of the client"
     BUDGET = "Another budget than expected"
     UNKNOWN = "No cause found"
@@ -74,7 +75,9 @@ class _Pair(NamedTuple):
 
     @property
     def lines(self) -> tuple[str, str]:
-        return self.sent.line if self.sent else "", self.entry.line if self.entry else ""
+        """An unexplained entry is in the preview only as a copy of the log, which is no prediction."""
+        predicted = self.entry.line if self.entry and self.entry.placement.source != UNEXPLAINED else ""
+        return self.sent.line if self.sent else "", predicted
 
     @property
     def only_cut_differently(self) -> bool:
@@ -99,7 +102,9 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
     ]
     in_order = [entry.line for entry in sent.entries] == [entry.line for entry in view.catalog.sent]
     warnings = [budget] if budget else []
-    if judge.other_client and not in_order:
+    if any(placement.source == UNEXPLAINED for placement in view.loadout.placements):
+        warnings.append("Unexplained entries count against the budget in that project only, as they were last sent.")
+    if judge.other_client and not (in_order and not any(direct)):
         warnings.append(f"It came from version {sent.version}. The rules here are those of {view.agent.version}.")
     lessons = view.inventory.workspace.learned.get(view.agent.id)
     return SelfCheck(sent, view.catalog, lines, in_order, warnings, list(learner.summary(lessons)) if lessons else [])
@@ -131,7 +136,10 @@ class _Judge:
             return None
         placement = pair.entry.placement if pair.entry else self._named.get(pair.name)
         if placement is None:
-            return DifferenceCause.ACCOUNT
+            is_there = pair.sent and pair.sent.file and not self._changed(pair.sent.file)
+            return DifferenceCause.UNEXPLAINED if is_there else DifferenceCause.REMOVED
+        if placement.source == UNEXPLAINED:
+            return DifferenceCause.UNEXPLAINED
         if self._file_changed(placement, pair):
             return DifferenceCause.FILES
         if pair.only_cut_differently or (pair.entry and pair.entry.state is State.DROPPED):

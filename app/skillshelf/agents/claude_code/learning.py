@@ -4,7 +4,7 @@ A wrong lesson would spoil every preview, so what cannot be told apart teaches n
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
 from skillshelf.agents.claude_code.discovery import command_sources, skill_sources
@@ -12,7 +12,7 @@ from skillshelf.agents.claude_code.fitting import width
 from skillshelf.agents.claude_code.lessons import AccountSkill, Lessons, synced_files
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
 from skillshelf.agents.claude_code.windows import set_model
-from skillshelf.model.disk import Kind, join
+from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Loadout
 from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
 from skillshelf.model.placement import SourceKind
@@ -29,7 +29,17 @@ class ClaudeLearner(Learner):
         reading = _Reading(earlier, sent, loadout, changed)
         by_default = not set_model(loadout.settings) and not reading.settings_changed
         models = with_model(earlier.models, sent) if by_default else earlier.models
-        return Lessons(reading.built_ins(), list(reading.account()), models)
+        built_ins = reading.built_ins()
+        unexplained = {**earlier.unexplained, loadout.workspace.project: list(reading.unexplained(built_ins))}
+        return Lessons(built_ins, list(reading.account()), models, {p: of for p, of in unexplained.items() if of})
+
+    def with_evidence(self, lessons: Lessons, last: SentCatalog, disk: Disk, logs_folder: str) -> Lessons:
+        synced, shipped = synced_files(disk, os.path.dirname(logs_folder)), {b.name for b in CLIENT.built_ins}
+        evident = _among_built_ins([b.name for b in lessons.built_ins], shipped, last.version != CLIENT.version)
+        return lessons._replace(
+            built_ins=[built_in for built_in in lessons.built_ins if built_in.name in evident],
+            account=[skill for skill in lessons.account if skill.name.rpartition(":")[2] in synced],
+        )
 
     def summary(self, lessons: Lessons) -> Iterator[str]:
         shipped, found = ({built_in.name for built_in in known} for known in (CLIENT.built_ins, lessons.built_ins))
@@ -56,6 +66,16 @@ def _plugin_records(loadout: ClaudeLoadout) -> str:
     return os.path.join(loadout.places.config, "plugins", "installed_plugins.json")
 
 
+def _among_built_ins(names: Sequence[str], known: Collection[str], other_client: bool) -> set[str]:
+    """A new name is a built-in's if it stands between known ones, or after them in another version of the client.
+
+    Every kind of entry from disk comes before them, so one that stands there can be anything.
+    """
+    places = [place for place, name in enumerate(names) if name in known]
+    run = names[places[0] : None if other_client else places[-1] + 1] if places else ()
+    return {name for name in run if name in known or ":" not in name}
+
+
 class _Reading:
     def __init__(self, earlier: Lessons, sent: SentCatalog, loadout: ClaudeLoadout, changed: ChangedSince) -> None:
         self._earlier, self._entries, self._loadout = earlier, sent.entries, loadout
@@ -68,22 +88,16 @@ class _Reading:
         self._roots = [source.root for source in sources]
         self.settings_changed = any(map(changed, loadout.places.settings_files))
         self._disk_changed = self.settings_changed or any(map(changed, [*self._roots, _plugin_records(loadout)]))
-        self._first_built_in = self._find_first_built_in(sent.version != CLIENT.version)
+        self._first_built_in, self._other_client = self._find_first_built_in(), sent.version != CLIENT.version
 
-    def _find_first_built_in(self, other_client: bool) -> int:
+    def _find_first_built_in(self) -> int:
         """Built-ins end the catalog. A deleted skill can stand just before them, even under one of their names."""
         names = [entry.name for entry in self._entries]
         order = dict.fromkeys(self._known, len(self._known))
         order |= {built_in.name: place for place, built_in in enumerate(self._earlier.built_ins)}
         run = max((n + 1 for n, name in enumerate(names) if name in self._on_disk and name not in order), default=0)
         known = [n for n in range(run, len(names)) if names[n] in order and names[n] not in self._on_disk]
-        first = min(known, key=lambda n: order[names[n]], default=len(names))
-        # Another version can have put new ones first.
-        while other_client and first > run and ":" not in (name := names[first - 1]):
-            if self._from_account(name) or not self._was_never_on_disk(name):
-                break
-            first -= 1
-        return first
+        return min(known, key=lambda n: order[names[n]], default=len(names))
 
     def _from_account(self, name: str) -> bool:
         return name in self._account or name.rpartition(":")[2] in self._synced
@@ -101,6 +115,8 @@ class _Reading:
     def built_ins(self) -> list[BuiltIn]:
         tail = self._entries[self._first_built_in :]
         first = self._known.get(tail[0].name) if tail else None
+        evident = _among_built_ins([entry.name for entry in tail], self._known, self._other_client)
+        tail = [entry for entry in tail if entry.name in evident]
         if self._disk_changed and first and first.width != width(tail[0].line):
             tail = tail[1:]  # it can be the user's own, deleted since
         seen = [
@@ -141,12 +157,26 @@ class _Reading:
             if name in self._on_disk or name in self._known:
                 if earlier:
                     yield earlier  # it lost its name to a skill on disk
-            elif self._from_account(name) or (place < self._first_built_in and self._was_never_on_disk(name)):
-                text = earlier.text if earlier and (not entry.text or _was_capped(entry.text)) else entry.text
-                yield AccountSkill(name, _alias(entry), text, self._entries[place - 1].name if place else "")
+            elif self._from_account(name):
+                yield self._as_seen(place, earlier)
         # One that an override hides is still the account's, and must stay in sight to be switched on again.
         hidden = self._loadout.settings.overrides.keys() - {entry.name for entry in self._entries}
         yield from (skill for skill in self._earlier.account if skill.name in hidden)
+
+    def unexplained(self, built_ins: Sequence[BuiltIn]) -> Iterator[AccountSkill]:
+        """Not one that may be a skill that was removed since."""
+        earlier = {skill.name: skill for skill in self._earlier.unexplained.get(self._loadout.workspace.project, ())}
+        explained = self._on_disk.union(self._known, (built_in.name for built_in in built_ins))
+        for place, (name, *_) in enumerate(self._entries):
+            if not (name in explained or self._from_account(name)) and (
+                name in earlier or self._was_never_on_disk(name)
+            ):
+                yield self._as_seen(place, earlier.get(name))
+
+    def _as_seen(self, place: int, earlier: AccountSkill | None) -> AccountSkill:
+        entry = self._entries[place]
+        text = earlier.text if earlier and (not entry.text or _was_capped(entry.text)) else entry.text
+        return AccountSkill(entry.name, _alias(entry), text, self._entries[place - 1].name if place else "")
 
 
 def _was_capped(text: str) -> bool:

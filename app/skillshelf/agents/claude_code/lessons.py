@@ -11,7 +11,7 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.disk.walk import skill_files
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.logs import RecentModels
+from skillshelf.model.logs import UNEXPLAINED, RecentModels
 from skillshelf.model.placement import Placement, Source, SourceKind, fileless
 
 _ACCOUNT = Source(SourceKind.SYNCED, "From your account")
@@ -28,6 +28,7 @@ class Lessons(NamedTuple):
     built_ins: Sequence[BuiltIn] = CLIENT.built_ins
     account: Sequence[AccountSkill] = ()
     models: RecentModels = ()
+    unexplained: Mapping[str, Sequence[AccountSkill]] = {}  # by project: in its last catalog, for no known reason
 
 
 def synced_files(disk: Disk, config: str) -> Mapping[str, str]:
@@ -46,6 +47,16 @@ def account_placements(disk: Disk, config: str, skills: Sequence[AccountSkill]) 
         placements.append(
             (after, Placement(AGENT_ID, name, _ACCOUNT, path, file, alias=alias, description=description))
         )
+    return placements
+
+
+def unexplained_placements(lessons: Lessons, project: str, known: Sequence[Placement]) -> list[tuple[str, Placement]]:
+    """They take room in the project where they were seen. Each comes with the name that it follows."""
+    placements = []
+    for name, alias, text, after in lessons.unexplained.get(project, ()):
+        if all(placement.name != name for placement in known):
+            file = fileless(AGENT_ID, f"unexplained:{name}")
+            placements.append((after, Placement(AGENT_ID, name, UNEXPLAINED, "", file, alias=alias, description=text)))
     return placements
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from skillshelf.agents.codex.client import codex_home
 from skillshelf.agents.codex.layouts import LIST_HEADING
+from skillshelf.agents.codex.shell_reads import skills_read
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import join
 from skillshelf.model.loadout import Workspace
@@ -39,15 +40,8 @@ class Rollouts(Logs):
                 if typed := _TYPED.match(text):
                     metadata = line["payload"].get("internal_chat_message_metadata_passthrough")
                     yield _use(typed[2], metadata, moment, context)._replace(typed=True, name=typed[1])
-            case "event_msg", {"type": "item_completed", "item": {"parsed_cmd": list(parts), "exit_code": 0}} as done:
-                yield from (_use(path, done, moment, context) for path in _skills_read(parts))
-
-
-def _skills_read(commands: list[Any]) -> Iterator[str]:
-    for command in commands:
-        match command:
-            case {"type": "read", "path": str(path)} if os.path.basename(path) == SKILL_FILE:
-                yield path
+            case "event_msg", {"type": "item_completed", "item": {"parsed_cmd": list()} as item} as done:
+                yield from (_use(path, done, moment, context) for path in skills_read(item))
 
 
 def _use(path: str, source: object, moment: float, context: Context) -> Use:
