@@ -8,7 +8,7 @@ from skillshelf.agents.claude_code import fitting, windows
 from skillshelf.agents.claude_code.client import CLIENT, LONG_WINDOW_MARK, BuiltIn
 from skillshelf.agents.claude_code.discovery import discover, skill_sources
 from skillshelf.agents.claude_code.folders import Folders
-from skillshelf.agents.claude_code.lessons import Lessons, account_placements
+from skillshelf.agents.claude_code.lessons import Lessons, account_placements, unexplained_placements
 from skillshelf.agents.claude_code.naming import Naming
 from skillshelf.agents.claude_code.passed_over import passed_over
 from skillshelf.agents.claude_code.places import AGENT_ID, Places, find_places
@@ -71,6 +71,7 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     lessons: Lessons = workspace.learned.get(AGENT_ID) or Lessons()
     placements = naming.settle(discover(folders, places, workspace, plugins), lessons.built_ins)
     placements = naming.with_account(placements, account_placements(disk, places.config, lessons.account))
+    placements = naming.with_account(placements, unexplained_placements(lessons, workspace.project, placements))
     return ClaudeLoadout(
         placements=tuple(_with_usage(placement, state) for placement in placements),
         problems=tuple(dict.fromkeys(problems)),

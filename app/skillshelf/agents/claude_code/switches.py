@@ -19,6 +19,7 @@ from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import EVERYWHERE
+from skillshelf.model.logs import UNEXPLAINED
 from skillshelf.model.placement import Placement, SourceKind
 from skillshelf.model.plan import Edit, Target
 from skillshelf.model.switches import Mention, Plugin, Switches
@@ -59,7 +60,7 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
         return [Mention(f"the MCP server {name}", text) for name, text in servers]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        return frozenset() if placement.source.plugin else frozenset(_VALUES)
+        return frozenset() if placement.source.plugin or placement.source == UNEXPLAINED else frozenset(_VALUES)
 
     def setting(self, placement: Placement) -> Target:
         return (
