@@ -3,8 +3,10 @@
 import os
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from typing import NamedTuple
 
-from skillshelf.analysis.rows import Query, Row, select_rows
+from skillshelf.analysis.diagnosis.elsewhere import find_elsewhere
+from skillshelf.analysis.rows import Query, Row, row_for, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError
@@ -14,6 +16,7 @@ from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceK
 from skillshelf.model.switches import Plugin
 
 _SUGGESTED = 5
+_LEFTOVER = 3  # the greatest remoteness
 
 
 def search(view: View, typed: str) -> Sequence[Row]:
@@ -34,11 +37,54 @@ def search(view: View, typed: str) -> Sequence[Row]:
     return sorted(select_rows(view, Query(name, show="all")), key=likelihood) if name else []
 
 
+class Lookup(NamedTuple):
+    meant: Sequence[Row]  # every skill with that very name or path, the one that the agent would run first
+    similar: Sequence[Row]  # those that hold the words, or else those with the nearest names
+
+
+def look_up(view: View, typed: str) -> Lookup:
+    """For a question, which unlike a change can be about several skills, and about one where no agent looks."""
+    if not (typed := typed.strip()):
+        return Lookup((), ())
+    inventory, name, rows = view.inventory, _bare(typed), search(view, typed)
+    meant = [row_for(view, skill) for skill in _anywhere(view, typed)]
+    meant = (
+        meant
+        or [
+            row for row in rows if name.casefold() in (row.placement.name.casefold(), _short(row.placement).casefold())
+        ][:1]
+    )
+    if not meant and not rows:
+        near = (
+            skill for name in _near(inventory, name) for skill in _candidates(inventory, name, view.agent.id, ENABLED)
+        )
+        rows = [row_for(view, skill) for skill in dict.fromkeys(near)]
+    meant.sort(key=lambda row: RANK[row.state])
+    return Lookup(meant, [row for row in rows if all(row.skill is not other.skill for other in meant)])
+
+
+def resolve_anywhere(view: View, typed: str) -> Skill:
+    """As `resolve`, but also a skill where no agent looks."""
+    return _only(view.inventory, typed, _anywhere(view, typed))
+
+
+def _anywhere(view: View, typed: str) -> list[Skill]:
+    """A copy in a marketplace's clone or a stale cache is less likely to be meant than one in another project."""
+    found = _candidates(view.inventory, typed, view.agent.id, ())
+    if any(_remoteness(skill, view.agent.id) < _LEFTOVER for skill in found):
+        return found
+    return find_elsewhere(view, _bare(typed), view.inventory.workspace.absolute(typed, os.getcwd())) or found
+
+
 def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: Collection[State] = ENABLED) -> Skill:
     """A name, with or without its plugin's prefix, or a path. A near miss is only suggested.
 
     What the agent loads goes before a stray copy, the whole name before its last part, and then the preferred states.
     """
+    return _only(inventory, typed, _candidates(inventory, typed, agent, prefer))
+
+
+def _candidates(inventory: Inventory, typed: str, agent: str | None, prefer: Collection[State]) -> list[Skill]:
     name = _bare(typed)
 
     def distance(skill: Skill) -> tuple[int, bool, bool]:
@@ -50,10 +96,16 @@ def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: 
     named = [s for s in inventory.skills if any(called & {p.name, p.alias, _short(p)} for p in s.placements)]
     nearest = min(map(distance, named), default=None)
     found = [skill for skill in named if distance(skill) == nearest] or _at_path(inventory, typed)
-    if not found:
-        raise RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, name)}")
     if len({unparked(inventory.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
-        return max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))
+        return [max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))]
+    return found
+
+
+def _only(inventory: Inventory, typed: str, found: Sequence[Skill]) -> Skill:
+    if not found:
+        raise RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, _bare(typed))}")
+    if len(found) == 1:
+        return found[0]
     shorten = inventory.workspace.shorten
     candidates = "".join(f"\n  {shorten(s.file)}  ({s.name}, {_standing(inventory, s.placements[0])})" for s in found)
     raise RefusalError(f"“{typed}” names {len(found)} skills. Give the path of one:{candidates}")
@@ -95,12 +147,20 @@ def _at_path(inventory: Inventory, typed: str) -> list[Skill]:
     ]
 
 
-def _suggestion(inventory: Inventory, name: str) -> str:
+def _near(inventory: Inventory, name: str) -> list[str]:
+    """A plugin's skill is near by its own part of the name, too."""
     placed = [p for skill in inventory.skills for p in skill.placements if is_switchable(p)]
-    names = sorted({p.name for p in placed})
-    near = [f"--plugin {name}"] if name and any(name == p.source.plugin.rpartition("@")[0] for p in placed) else []
-    near += get_close_matches(name, names) + [known for known in names if name and name.casefold() in known.casefold()]
-    return f"\nDid you mean {' or '.join(list(dict.fromkeys(near))[:_SUGGESTED])}?" if near else ""
+    names = {_short(p).casefold(): p.name for p in placed} | {p.name.casefold(): p.name for p in placed}
+    close = get_close_matches(name.casefold(), names) + [
+        known for known in sorted(names) if name and name.casefold() in known
+    ]
+    return list(dict.fromkeys(names[known] for known in close))[:_SUGGESTED]
+
+
+def _suggestion(inventory: Inventory, name: str) -> str:
+    plugins = {p.source.plugin.rpartition("@")[0] for s in inventory.skills for p in s.placements if is_switchable(p)}
+    near = ([f"--plugin {name}"] if name and name in plugins else []) + _near(inventory, name)
+    return f"\nDid you mean {' or '.join(near[:_SUGGESTED])}?" if near else ""
 
 
 def _bare(typed: str) -> str:
@@ -113,5 +173,5 @@ def _remoteness(skill: Skill, agent: str | None) -> int:
     if any(map(is_switchable, own)):
         return 0
     if all(placement.source.kind is SourceKind.LEFTOVER for placement in skill.placements):
-        return 3
+        return _LEFTOVER
     return 1 if own else 2

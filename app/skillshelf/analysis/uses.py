@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from skillshelf.analysis.named_paths import NamedPaths
 from skillshelf.disk.git import repository_folders
 from skillshelf.model.disk import Disk, Kind, is_within
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.logs import Subject, Tally, UsageHistory
+from skillshelf.model.logs import RefusedCall, Subject, Tally, UsageHistory
 from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
 from skillshelf.model.wording import ago, count, no_use_seen, sentence_case
@@ -23,6 +24,13 @@ class SkillUsage(NamedTuple):
     since: float | None  # how far back the records reach
     described: bool | None  # whether its description ever reached a model; None where no log can tell
     tallies: Sequence[Tally]
+    refused: Sequence[RefusedCall] = ()  # calls that did not start it, which are no uses
+    hook: str = ""  # the one that loads it as each conversation starts, which no log counts
+
+    @property
+    def is_wanted(self) -> bool:
+        """Something asks for it, even if no use was seen."""
+        return bool(self.uses or self.refused or self.hook)
 
 
 class Usage:
@@ -35,7 +43,10 @@ class Usage:
         tallies = self._tallies.get(skill.key, ())
         uses = {placement.agent: 0 for placement in skill.placements}
         since = max(filter(None, map(self.since, uses)), default=None)
-        described = skill.key in self._described or (None if self.history.starts.keys().isdisjoint(uses) else False)
+        described = any(self.was_described(skill, agent) for agent in uses) or (
+            None if self.history.starts.keys().isdisjoint(uses) else False
+        )
+        refused = self._refused.get(skill.key, ())
         typed, chosen, last = 0, 0, 0.0
         for tally in tallies:
             uses[tally.subject.agent] = uses.get(tally.subject.agent, 0) + tally.uses
@@ -44,13 +55,36 @@ class Usage:
         for placement in skill.placements:
             if placement.uses and self._named[placement.agent, placement.name].file == skill.file:
                 # An agent's count and its logs hold the same uses, so they are never added.
-                uses[placement.agent] = max(uses[placement.agent], placement.uses)
-                last = max(last, min(placement.last_used or 0, self._inventory.now))
-        return SkillUsage(sum(uses.values()), typed, chosen, last or None, since, described, tallies)
+                uses[placement.agent] = max(uses[placement.agent], own := self.own_count(skill, placement))
+                last = max(last, min(placement.last_used or 0, self._inventory.now) if own else 0)
+        hook = self._hooks.get(skill.file, "")
+        return SkillUsage(sum(uses.values()), typed, chosen, last or None, since, described, tallies, refused, hook)
+
+    def own_count(self, skill: Skill, placement: Placement) -> int:
+        """The agent's, less the calls that it counted and that then failed to start the skill."""
+        calls = self._refused.get(skill.key, ())
+        return max(0, placement.uses - sum(call.failed and call.subject.agent == placement.agent for call in calls))
+
+    def was_described(self, skill: Skill, agent: str) -> bool:
+        """Whether a logged conversation of the agent was sent its description, and not only a namesake's."""
+        if (agent, skill.key) not in self._described:
+            return False
+        in_project = all(placement.source.kind is SourceKind.PROJECT for placement in skill.placements)
+        return not in_project or self._has_own_logs
+
+    @cached_property
+    def _has_own_logs(self) -> bool:
+        return any(map(self._is_ours, filter(None, self.history.projects)))
 
     def verdict(self, skill: Skill) -> str:
         """A sentence or two on the skill's use, which claim no more than the records show."""
         usage = self.of(skill)
+        hook = f"{usage.hook} loads it at each start." if usage.hook else ""
+        refused = f"{count(len(usage.refused), 'call')} did not start it." if usage.refused else ""
+        seen = "" if hook and not usage.uses else self._seen(skill, usage)
+        return " ".join(filter(None, [hook, seen, refused]))
+
+    def _seen(self, skill: Skill, usage: SkillUsage) -> str:
         if usage.uses:
             ways = ((usage.typed, "typed"), (usage.chosen, "chosen by the model"))
             logged = " and ".join(f"{number:,} {way}" for number, way in ways if number)
@@ -59,7 +93,7 @@ class Usage:
         sentences = [sentence_case(no_use_seen(usage.since)) + "."]
         if not self.history.complete:
             sentences.append("Some logs are not read yet.")
-        elif usage.described:
+        elif usage.described and not usage.refused:
             sentences.append("The model was shown its description, and did not choose it.")
         elif usage.described is False:
             sentences.append("No logged conversation showed the model its description.")
@@ -131,5 +165,20 @@ class Usage:
         return tallies
 
     @cached_property
-    def _described(self) -> set[SkillKey | None]:
-        return set(map(self.owner, self.history.described))
+    def _refused(self) -> Mapping[SkillKey | None, Sequence[RefusedCall]]:
+        calls = defaultdict(list)
+        for call in self.history.refused:
+            calls[self.owner(call.subject, call.project)].append(call)
+        return calls
+
+    @cached_property
+    def _described(self) -> set[tuple[str, SkillKey | None]]:
+        return {(subject.agent, self.owner(subject)) for subject in self.history.described}
+
+    @cached_property
+    def _hooks(self) -> Mapping[str, str]:
+        """By real path, the files that a start hook names."""
+        inventory = self._inventory
+        hooks = [hook for agent in inventory.present for hook in agent.checks.start_hooks(inventory.loadout(agent.id))]
+        reached = NamedPaths(self._disk, inventory.workspace.home).reached(hooks) if hooks else ()
+        return {self._disk.resolve(path): what for what, path in reached}

@@ -2,10 +2,10 @@
 
 import json
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skillshelf.agents.claude_code import obstacles
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
@@ -15,17 +15,22 @@ from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER
 from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
 from skillshelf.agents.claude_code.settings import read_settings
+from skillshelf.agents.claude_code.start_hooks import start_hooks
+from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.checks import Checks, Installation
+from skillshelf.model.checks import Checks, Installation, Obstacle
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.placement import Placement, SourceKind, State
+from skillshelf.model.switches import Mention
 from skillshelf.model.wording import count
 
 _MARKET = "pack"
 
 
 class ClaudeChecks(Checks):
+    home_variable = "CLAUDE_CONFIG_DIR"
+    loads_nested = True
     fields = frozenset(
         {"allowed-tools", "context", "disable-model-invocation", "hooks", "model", "paths", "user-invocable",
          "when_to_use"}
@@ -65,13 +70,36 @@ class ClaudeChecks(Checks):
     def sharing_rule(self, catalog: Catalog) -> str:
         return "Room goes to built-ins, then to skills by recent use, then in catalog order."
 
+    def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
+        assert isinstance(loadout, ClaudeLoadout)
+        # One among the skills is on unless it is switched off, and one from the account has no switch here.
+        by_default = plugin.endswith(("@skills-dir", "@synced"))
+        return loadout.settings.plugins.get(plugin, by_default) is not True
+
+    def denial(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+        assert isinstance(loadout, ClaudeLoadout)
+        return obstacles.denial(loadout, placement)
+
+    def ignored_switch(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+        assert isinstance(loadout, ClaudeLoadout)
+        return obstacles.ignored_switch(loadout, placement)
+
+    def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
+        assert isinstance(loadout, ClaudeLoadout)
+        return obstacles.failing_start(loadout, placement, has_failed)
+
+    def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:
+        assert isinstance(loadout, ClaudeLoadout)
+        return list(start_hooks(loadout))
+
     def fix(self, loadout: Loadout, placement: Placement) -> str:
         assert isinstance(loadout, ClaudeLoadout)
         settings, plugin = loadout.settings, placement.source.plugin
         if placement.state is State.WAITING:
             return "Work on a file that matches, or remove paths from its frontmatter to have it listed always."
-        if placement.state is State.NOT_LOADED and plugin and settings.plugins.get(plugin) is False:
-            return f"Switch the plugin on: skillshelf enable --plugin {shlex.quote(plugin)}"
+        if placement.state is State.SHADOWED and placement.path and not plugin and "has its name" in placement.reason:
+            part = "folder" if os.path.basename(placement.path) == SKILL_FILE else "file"
+            return f"Rename its {part}, as the name field does not count. Or switch the other one off."
         if placement.state is State.MANUAL_ONLY and placement.path:
             if loadout.disk.read(placement.file, FIELDS).manual_only:
                 return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."

@@ -1,20 +1,22 @@
 """Why the client rejects or hides a skill, and the setting or field behind each cause."""
 
 import os
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from skillshelf.agents.codex.client import codex_home
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.policy import Policy, policy_of
+from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.checks import Checks, Fault, Rejections
-from skillshelf.model.disk import Kind, join
+from skillshelf.model.checks import Checks, Fault, Obstacle, Rejections
+from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class CodexChecks(Checks):
+    home_variable = "CODEX_HOME"
     rejections: ClassVar[Rejections] = {
         Fault.ENCODING: ("not UTF-8", "no frontmatter"),
         Fault.BYTE_ORDER_MARK: ("byte-order mark",),
@@ -41,6 +43,22 @@ class CodexChecks(Checks):
             return "Names and paths alone do not fit, so they are kept in catalog order and the rest are dropped."
         return "Names and paths go first, and all descriptions are cut to about the same length."
 
+    def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
+        assert isinstance(loadout, CodexLoadout)
+        return loadout.config.get("plugins", plugin, "enabled") is False
+
+    def ignored_switch(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+        assert isinstance(loadout, CodexLoadout)
+        for layer in loadout.config.layers:
+            for rule in layer.get("skills", "config") or ():
+                if rule.get("enabled") is False and (cause := _why_ignored(loadout, layer.path, rule, placement)):
+                    where = loadout.workspace.shorten(layer.path)
+                    return Obstacle(
+                        f"A [[skills.config]] entry in {where} is meant to switch it off, but {cause}.",
+                        "Switch it off with skillshelf, which uses a way that works, or remove that entry.",
+                    )
+        return None
+
     def fix(self, loadout: Loadout, placement: Placement) -> str:
         assert isinstance(loadout, CodexLoadout)
         if placement.state is State.NAME_ONLY:
@@ -58,3 +76,24 @@ class CodexChecks(Checks):
         if placement.source.kind is SourceKind.BUILT_IN:
             return f"Type ${placement.name} to run it."
         return f"Type ${placement.name} to run it, or remove allow_implicit_invocation from its agents/openai.yaml."
+
+
+def _why_ignored(loadout: CodexLoadout, file: str, rule: Mapping[str, Any], placement: Placement) -> str:
+    """Empty for a rule about another skill, and for one that works and that a later one outvotes."""
+    disk, workspace, folder = loadout.disk, loadout.workspace, os.path.dirname(placement.file)
+    name = str(rule.get("name", "")).strip()
+    path = disk.resolve(workspace.absolute(str(rule["path"]), os.path.dirname(file))) if "path" in rule else ""
+    if name == placement.name or path == placement.file:
+        if file != loadout.config.user.path:
+            return f"Codex takes such entries only from {workspace.shorten(loadout.config.user.path)}"
+        return "it has both a name and a path" if name and path else ""
+    if path == folder:
+        return f"its path names the folder, and not the {SKILL_FILE} in it"
+    if name and name == placement.name.partition(":")[2] and all(p.name != name for p in loadout.placements):
+        return f"the skill's whole name is {placement.name}"
+    plugin = next((plugin for plugin in loadout.plugins if plugin.key == placement.source.plugin), None)
+    was_this = os.path.basename(os.path.dirname(path)) == os.path.basename(folder)
+    # An update moves a plugin into the folder of its new version.
+    if was_this and plugin and is_within(path, disk.resolve(os.path.dirname(plugin.folder))):
+        return f"its path is that of another version of the plugin: {workspace.shorten(path)}"
+    return ""

@@ -14,6 +14,9 @@ class Cause(StrEnum):
     SHADOWED = "shadowed"
     MANUAL_ONLY = "manual only"
     WAITING = "waiting for a path"
+    DENIED = "denied"
+    IGNORED_SWITCH = "switch ignored"
+    FAILING = "fails to start"
     NAME_ONLY = "name only"
     BUDGET = "dropped for budget"
     MISREAD = "description misread"
@@ -39,3 +42,4 @@ class Diagnosis(NamedTuple):
     fix: str
     lost_text: str = ""
     shortfall: Shortfall | None = None
+    command: Sequence[str] = ()  # the words after `skillshelf`, where the cause alone does not tell them

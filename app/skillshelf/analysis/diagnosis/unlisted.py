@@ -1,6 +1,7 @@
 """Causes for a skill that has no entry in the catalog."""
 
 import os
+import shlex
 
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.findings.misreading import misreading
@@ -10,7 +11,7 @@ from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import Fault
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import Placement, SourceKind, State
+from skillshelf.model.placement import Placement, SourceKind, State, is_switchable
 
 # The cause, its headline, and the fix where nothing more exact is known.
 _BY_STATE = {
@@ -50,6 +51,9 @@ def diagnose_unlisted(view: View, skill: Skill) -> Diagnosis:
     )
     if placement is None:
         return _out_of_reach(view, skill, folder)
+    if command := _plugin_command(view, placement):
+        fix = f"Switch the plugin on: {shlex.join(['skillshelf', *command])}"
+        return Diagnosis(Cause.NOT_LOADED, "Its plugin is off.", placement.reason, fix, command=command)
     # An agent may leave out a skill whose frontmatter it failed to read.
     misread = misreading(view.inventory, placement) if placement.state is State.MANUAL_ONLY else None
     if misread and misread.written and misread.fault in (Fault.INVALID_YAML, Fault.NO_FRONTMATTER):
@@ -61,6 +65,16 @@ def diagnose_unlisted(view: View, skill: Skill) -> Diagnosis:
     words = {"agent": view.agent.title, "folder": folder, "file": shorten(skill.file)}
     fix = view.agent.checks.fix(view.loadout, placement) or _file_fix(view, placement) or general_fix.format_map(words)
     return Diagnosis(cause, headline.format_map(words), placement.reason, fix)
+
+
+def _plugin_command(view: View, placement: Placement) -> tuple[str, ...]:
+    plugin = placement.source.plugin
+    if placement.state is not State.NOT_LOADED or not plugin or not is_switchable(placement):
+        return ()
+    has_switch = plugin in view.inventory.switches(view.agent.id).plugins
+    return (
+        ("enable", "--plugin", plugin) if has_switch and view.agent.checks.is_switched_off(view.loadout, plugin) else ()
+    )
 
 
 def _out_of_reach(view: View, skill: Skill, folder: str) -> Diagnosis:
