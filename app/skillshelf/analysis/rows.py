@@ -50,7 +50,7 @@ class Row:
     @property
     def no_use_seen(self) -> bool:
         """Of the user's skills that are on."""
-        return self.state in ENABLED and not self.uses and not self.skill.built_in
+        return self.state in ENABLED and not self.usage.is_wanted and not self.skill.built_in
 
 
 class Option(NamedTuple):

@@ -8,6 +8,7 @@ from typing import get_args
 
 import click
 
+from skillshelf.actions.asking import resolve_anywhere
 from skillshelf.actions.looking import (
     CAVEAT,
     FILTERS,
@@ -16,7 +17,6 @@ from skillshelf.actions.looking import (
     Match,
     Query,
     export,
-    find_skill,
     select_rows,
     try_request,
     why,
@@ -108,8 +108,8 @@ def why_command(session: Call, skill: str) -> None:
     """Say why a skill does not fire: one cause and one fix."""
     view = session.view
     session.warn_of_problems()
-    _, row, _, diagnosis = why(view, find_skill(session, skill, ()))
-    short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name)
+    _, row, _, diagnosis = why(view, resolve_anywhere(view, skill))
+    short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name, diagnosis.command)
     if session.as_json:
         behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
         say_json(
@@ -135,9 +135,9 @@ def why_command(session: Call, skill: str) -> None:
         say(f"       {next_command}")
 
 
-def _next_command(cause: Cause, name: str) -> str | None:
+def _next_command(cause: Cause, name: str, own: Sequence[str] = ()) -> str | None:
     """With the options that were given, so that it acts on the catalog that was diagnosed."""
-    words = {
+    words = own or {
         Cause.OFF: ["enable", name],
         Cause.BUDGET: ["fit", "--keep", name],
         Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],

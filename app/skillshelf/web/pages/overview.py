@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from skillshelf.actions.asking import ask_why
 from skillshelf.actions.fit import lost_pins, next_actions, pinned
-from skillshelf.actions.looking import overview_of, search_skills, why
+from skillshelf.actions.looking import overview_of, why
 from skillshelf.model.errors import RefusalError
 from skillshelf.web.page import CurrentPage, Page, Section
 
@@ -23,13 +24,15 @@ def why_section(page: Page) -> Section:
     if not any(skill.has_file for skill in page.view.inventory.skills):
         return None
     typed = page.query.get("why", "")
-    rows = search_skills(page, typed)
+    rows, is_exact, namesakes = ask_why(page.view, typed)
     return {
         "typed": typed,
         "row": rows[0] if rows else None,
         "diagnosis": why(page.view, rows[0].skill).diagnosis if rows else None,
         "others": rows[1 : 1 + _OTHERS],
         "total": len(rows),
+        "is_exact": is_exact,
+        "namesakes": namesakes,
     }
 
 
