@@ -1,12 +1,12 @@
 """What needs a skill's folder where it is: a hook, the status line, a server, a plugin, a link or another skill."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.named_paths import WORD, NamedPaths, script_text
 from skillshelf.analysis.projects import Survey, is_settings, present_in
 from skillshelf.disk.git import Repositories
 from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
@@ -22,14 +22,6 @@ from skillshelf.model.plan import Move, Syntax
 from skillshelf.model.switches import Mention, Plugin, Switches
 from skillshelf.plans.switching.requests import waypoints
 
-_SCRIPT_LIMIT = 300_000  # bytes
-_SCRIPT_DEPTH = 2  # a hook's script can call another
-_WORD = re.compile(r"""(?:\\ |[^\s"'`;|&<>()\[\]=,*@]){1,400}""")
-_QUOTED = re.compile(r""""([^"\n]{1,400})"|'([^'\n]{1,400})'""")
-_JOINED = re.compile(r"""["']\s{0,3}[,/]\s{0,3}["']""")  # as in join(root, "skills", "pdf")
-_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%)(?=/)")
-_VARIABLE = re.compile(r"[$%][^/]*")
-
 
 class _Paths(NamedTuple):
     words: list[str]
@@ -38,9 +30,7 @@ class _Paths(NamedTuple):
 def _paths_to_skills(content: bytes) -> _Paths:
     text = content.decode(errors="replace")
     lines = (line for line in text.split("\n") if "skills/" in line or "../" in line)
-    return _Paths(
-        sorted({word for line in lines for word in _WORD.findall(line) if "skills/" in word or "../" in word})
-    )
+    return _Paths(sorted({word for line in lines for word in WORD.findall(line) if "skills/" in word or "../" in word}))
 
 
 _PATHS = Reader("paths to skills", _Paths, _paths_to_skills, SKILL_FILE_LIMIT)
@@ -52,7 +42,6 @@ class Needs:
     def __init__(self, inventory: Inventory, survey: Survey) -> None:
         self._inventory = inventory
         self._survey = survey
-        self._home = inventory.workspace.home
         self._shorten = inventory.workspace.shorten
 
     def of(self, place: str) -> str:
@@ -70,11 +59,18 @@ class Needs:
             skill
             for skill, folder, word in self._by_name.get(os.path.basename(place), ())
             if not is_within(skill.file, place)
-            and any(place in waypoints(disk, path) for path in self._found(word, [folder, project, *self._tops(skill)]))
+            and any(
+                place in waypoints(disk, path)
+                for path in self._named.meant(word, [folder, project, *self._tops(skill)])
+            )
         ]
 
     def _tops(self, skill: Skill) -> list[str]:
         return [os.path.dirname(p.source.root) for p in skill.placements if p.source.plugin and p.source.root]
+
+    @cached_property
+    def _named(self) -> NamedPaths:
+        return NamedPaths(self._survey.projects.disk, self._inventory.workspace.home)
 
     @cached_property
     def _in_place(self) -> Mapping[str, Sequence[Plugin]]:
@@ -121,17 +117,8 @@ class Needs:
     def _run_from(self) -> Mapping[str, str]:
         """By place, the first thing that the agents run or read through it."""
         disk, found = self._survey.projects.disk, dict[str, str]()
-        waiting = [(mention, bases, 0) for mention, bases in self._mentions()]
-        seen: set[tuple[str, tuple[str, ...]]] = set()
-        for (what, text), bases, depth in waiting:  # it grows on the way
-            for path in self._paths_in(text, list(bases)):
-                if (path, bases) in seen:
-                    continue
-                seen.add((path, bases))
-                found = dict.fromkeys(waypoints(disk, path), what) | found
-                if depth < _SCRIPT_DEPTH and not path.endswith(".md") and (script := _script(disk, path)):
-                    folder = os.path.dirname(disk.resolve(path))
-                    waiting.append((Mention(what, script), (folder, os.path.dirname(folder), *bases), depth + 1))
+        for what, path in self._named.reached(self._mentions()):
+            found = dict.fromkeys(waypoints(disk, path), what) | found
         return dict(self._project_links()) | found
 
     def _mentions(self) -> Iterator[tuple[Mention, tuple[str, ...]]]:
@@ -154,7 +141,7 @@ class Needs:
         for file in [join(path, name) for name in sorted(children_or_problem(disk, path, []))] or [path]:
             if disk.kind(file) is not Kind.FILE:
                 continue
-            where, bases, text = self._shorten(file), (base, os.path.dirname(file)), _script(disk, file)
+            where, bases, text = self._shorten(file), (base, os.path.dirname(file)), script_text(disk, file)
             try:
                 syntax: Syntax = "toml" if file.endswith(".toml") else "jsonc"
                 values = editing.parse(file, syntax, disk.content(file)) if is_settings(file) else None
@@ -176,42 +163,6 @@ class Needs:
             for name, kind in children_or_problem(disk, root, []).items():
                 for place in waypoints(disk, link := join(root, name)) if kind is Kind.LINK else ():
                     yield place, f"the link {self._shorten(link)}"
-
-    def _paths_in(self, text: str, bases: list[str]) -> Iterator[str]:
-        """A folder that the text names is a base for what follows, as after `cd`."""
-        disk = self._survey.projects.disk
-        joined = _JOINED.sub("/", text)
-        quoted = (double or single for double, single in _QUOTED.findall(text))
-        whole = [] if "\n" in text else [text[:1000]]
-        for word in dict.fromkeys([*_WORD.findall(text), *_WORD.findall(joined), *quoted, *whole]):
-            for path in self._found(word, bases) if "/" in word or "\\" in word else ():
-                yield path
-                if disk.kind(path) is Kind.FOLDER and path not in bases and len(bases) < 8:
-                    bases.append(path)
-
-    def _found(self, word: str, bases: Sequence[str]) -> list[str]:
-        """The existing paths that a word may mean."""
-        word = word.replace("\\ ", " ").replace("\\", "/").rstrip(".:")
-        if home := _HOME.match(word):
-            meant = [self._home + word[home.end() :]]
-        else:
-            rest = _VARIABLE.sub("", word, count=1) if word.startswith(("$", "%")) else word
-            meant = [*([word] if os.path.isabs(word) else []), *(join(base, rest.lstrip("/")) for base in bases)]
-        disk = self._survey.projects.disk
-        return [path for path in map(os.path.normpath, meant) if disk.kind(path) is not Kind.MISSING]
-
-
-def _script(disk: Disk, path: str) -> str:
-    try:
-        return disk.read(path, _SCRIPT).words[0]
-    except UnreadableError:
-        return ""
-
-
-_SCRIPT = Reader(
-    "script", _Paths, lambda content: _Paths(["" if b"\0" in content else content.decode(errors="replace")]),
-    _SCRIPT_LIMIT, private=True,
-)  # fmt: skip
 
 
 def _links_in(disk: Disk, folder: str, inner: str = "") -> list[tuple[str, str]]:
