@@ -268,5 +268,5 @@ def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
 def _is_harmless(shift: Shift, causes: Sequence[SwitchRequest]) -> bool:
     """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
     placement = shift.placement
-    one_copy = any(request.target is Target.OFF and not request.agent and not request.here for request in causes)
+    one_copy = any(request.target is Target.OFF and not request.agent for request in causes)
     return placement.state is State.SHADOWED and (not one_copy or placement.source.kind is SourceKind.BUILT_IN)
