@@ -60,6 +60,16 @@ def test_every_tab_has_content_and_says_that_it_is_a_demo(demo):
         assert "card empty" not in page.text, path
 
 
+def test_it_starts_where_links_cannot_be_made(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
+    with demo_shelf() as shelf, signed_in(shelf) as client:
+        assert {client.get(tab.path).status_code for tab in client.app.state.tabs} == {200}
+        assert "browser-tests" in shelf.view(Choice()).catalog.text
+
+
 def test_a_real_dashboard_is_not_called_a_demo(client):
     assert "This is a demo." not in client.get("/").text
 

@@ -41,14 +41,21 @@ def write_home(home: Path) -> str:
     for path in home.rglob("*"):
         os.utime(path, (time.time() - _AGE,) * 2)
     for name, target in data["links"].items():
-        with contextlib.suppress(OSError):  # Windows allows links only in Developer Mode; the demo can do without
-            (home / name).symlink_to(home / target, target_is_directory=True)
+        _link_or_copy(home / name, home / target)
     projects = [home / name for name in data["projects"]]
     # A repository around the temporary folder is the user's, and a switch would add to its list of ignored files.
     fence = [home.parent] if any((folder / ".git").exists() for folder in home.parents) else []
     for root in (*projects, *fence):
         _start_repository(root / ".git")
     return str(projects[0])
+
+
+def _link_or_copy(path: Path, target: Path) -> None:
+    """Windows allows links only in Developer Mode."""
+    with contextlib.suppress(OSError, NotImplementedError):
+        path.symlink_to(target, target_is_directory=True)
+    if target.exists() and not path.exists():
+        shutil.copytree(target, path)
 
 
 def _skill_text(name: str, description: str, fields: str = "", body: str = "") -> str:

@@ -44,7 +44,8 @@ def live_in(shelf: Shelf) -> None:
 
 def _profile(inventory: Inventory, name: str, off: Sequence[str]) -> Profile:
     known = {plugin.name: plugin for plugin in inventory.plugins.values()}
-    requests = [SwitchRequest(known.get(subject) or resolve(inventory, subject), Target.OFF) for subject in off]
+    agent = inventory.present[0].id  # where links cannot be made, another agent has a copy of the same name
+    requests = [SwitchRequest(known.get(subject) or resolve(inventory, subject, agent), Target.OFF) for subject in off]
     return capture(inventory.after(plan_or_refuse(inventory, requests)), name)
 
 
