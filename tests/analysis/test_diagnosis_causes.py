@@ -186,6 +186,8 @@ def test_a_skill_that_a_start_hook_loads_is_not_called_unused(home, event, loads
     found = why(home)
     assert ("loads it at each start" in found["explanation"], found["cause"] == "in use") == (loads, loads)
     assert bool(home.json("list", "--show", "no-use")["skills"]) != loads
+    view = home.view()
+    assert view.usage.of(view.inventory.by_file[found["path"]]).least_uses == loads
 
 
 def test_not_chosen_is_said_only_of_conversations_that_described_it(home):

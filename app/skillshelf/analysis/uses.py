@@ -32,6 +32,11 @@ class SkillUsage(NamedTuple):
         """Something asks for it, even if no use was seen."""
         return bool(self.uses or self.refused or self.hook)
 
+    @property
+    def least_uses(self) -> int:
+        """For weighing skills against each other: one that a hook loads has at least one."""
+        return max(self.uses, int(bool(self.hook)))
+
 
 class Usage:
     def __init__(self, inventory: Inventory, history: UsageHistory) -> None:
