@@ -62,7 +62,7 @@ class Candidates:
                 self.members[plugin].append(skill)
             if placement.state is State.SHADOWED and skill not in self._entries:
                 self._shadowed[placement.name].append(skill)
-        self.uses = {skill: view.usage.of(skill).uses for skill in self._entries}
+        self.uses = {skill: view.usage.of(skill).least_uses for skill in self._entries}
 
     def heirs(self, skill: Skill) -> Sequence[Skill]:
         """Shadowed namesakes, which would take its line if it went off alone."""
@@ -72,7 +72,7 @@ class Candidates:
         return [skill for skill in dict.fromkeys(self.members[plugin]) if skill in self._entries]
 
     def plugin_uses(self, plugin: Plugin) -> int:
-        return sum(self.view.usage.of(skill).uses for skill in set(self.members[plugin]))
+        return sum(self.view.usage.of(skill).least_uses for skill in set(self.members[plugin]))
 
     def whole_plugin(self, plugin: Plugin) -> Candidate:
         files = tuple(skill.file for skill in self.listed(plugin))
