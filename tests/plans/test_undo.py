@@ -3,6 +3,7 @@ import pytest
 from homes import PROJECT
 from logs import Transcript
 from skillshelf.analysis.lookup import resolve
+from switch_homes import git, repository
 
 
 @pytest.fixture
@@ -127,3 +128,25 @@ def test_undoing_a_choice_for_every_project_keeps_this_projects_own(kit):
     tree = kit.tree()
     kit.run("disable", "mend", "--to", "name-only")
     assert (kit.run("undo").exit_code, kit.tree()) == (0, tree)
+
+
+def test_a_redo_does_not_take_along_what_a_plugin_has_gained(home):
+    home.plugin("kit", {"wash": "Washes"})
+    home.run("disable", "wash")
+    home.run("undo")
+    home.skill("dry", root=home.update_plugin("kit", "2.0.0") / "skills")
+    assert (home.run("undo", 2).exit_code, home.names()) == (0, ["kit:dry"])
+
+
+def test_a_settings_file_that_git_has_come_to_track_is_left_alone(kit):
+    repository(kit).run("disable", "mend", "--here")
+    git(kit, "add", ".")
+    tree, result = kit.tree(), kit.run("undo")
+    assert (result.exit_code, "Git has come to track it" in result.stderr, kit.tree()) == (1, True, tree)
+
+
+def test_a_change_in_a_project_that_has_moved_is_not_called_undone(kit):
+    kit.run("disable", "mend", "--here")
+    kit.project.rename(kit / "work/moved")
+    result = kit.at("work/moved").run("undo")
+    assert (result.exit_code, "~/work/app is no longer there" in result.stderr) == (1, True)

@@ -90,7 +90,8 @@ def test_pins_and_staged_changes_hold_also_after_an_update_and_a_rewrite(old):
 def test_profiles_apply(old):
     assert old.run("profile", "apply", "all").exit_code == 0
     assert set(old.names()) >= OFF
-    assert old.run("profile", "apply", "few").exit_code == 0
+    result = old.run("profile", "apply", "few")
+    assert (result.exit_code, "each is set for every project" in result.stdout) == (0, True)
     assert OFF.isdisjoint(old.names())
 
 

@@ -14,7 +14,9 @@ _SCRIPT_DEPTH = 2  # a hook's script can call another
 WORD = re.compile(r"""(?:\\ |[^\s"'`;|&<>()\[\]=,*@]){1,400}""")
 _QUOTED = re.compile(r""""([^"\n]{1,400})"|'([^'\n]{1,400})'""")
 _JOINED = re.compile(r"""["']\s{0,3}[,/]\s{0,3}["']""")  # as in join(root, "skills", "pdf")
-_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%)(?=/)")
+_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%)(?=/|$)")
+_DEFAULTED = re.compile(r"\$\{(\w{1,80}):?[-=]((?:[^{}]|\{\w{1,80}\}){0,400})\}")  # ${NAME:-default}
+_LIST_MARK = re.compile(r"(?<=..):")  # as in PYTHONPATH or a volume, and not after a drive's letter
 _VARIABLE = re.compile(r"[$%][^/]*")
 
 
@@ -39,11 +41,15 @@ class NamedPaths:
 
     def _paths_in(self, text: str, bases: list[str]) -> Iterator[str]:
         """A folder that the text names is a base for what follows, as after `cd`."""
-        joined = _JOINED.sub("/", text)
+        plain = text.replace('"', "")
+        forms = dict.fromkeys(
+            (text, _JOINED.sub("/", text), _DEFAULTED.sub(r"$\1", plain), _DEFAULTED.sub(r"\2", plain))
+        )
+        words = (part for form in forms for word in WORD.findall(form) for part in _LIST_MARK.split(word))
         quoted = (double or single for double, single in _QUOTED.findall(text))
-        whole = [] if "\n" in text else [text[:1000]]
-        for word in dict.fromkeys([*WORD.findall(text), *WORD.findall(joined), *quoted, *whole]):
-            for path in self.meant(word, bases) if "/" in word or "\\" in word else ():
+        whole = [] if "\n" in text else [text[:1000], plain[:1000]]
+        for word in dict.fromkeys([*words, *quoted, *whole]):
+            for path in self.meant(word, bases) if "/" in word or "\\" in word or _HOME.match(word) else ():
                 yield path
                 if self._disk.kind(path) is Kind.FOLDER and path not in bases and len(bases) < 8:
                     bases.append(path)

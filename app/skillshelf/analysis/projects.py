@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.disk.git import repository_folders
+from skillshelf.disk.git import linked_worktrees, repository_folders
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
@@ -54,9 +54,11 @@ class Survey:
 
     @cached_property
     def projects(self) -> Projects:
-        """With the inventory's own."""
+        """The inventory's own first, and the worktrees of its repository whether they are known or not."""
         folders, disk = self._inventory.projects()
-        return Projects(list(dict.fromkeys([self._inventory.workspace.project, *folders])), disk)
+        own = self._inventory.workspace.project
+        main = repository_folders(disk, own)[-1]
+        return Projects(list(dict.fromkeys([own, *folders, main, *linked_worktrees(disk, main)])), disk)
 
     def own(self, disk: Disk, project: str) -> Iterator[tuple[Switches[Any], str, list[str], list[str]]]:
         """For each agent and each folder of the project: the files, and the folders of skills, that are there."""

@@ -4,10 +4,10 @@ import os
 import re
 
 from skillshelf.changes import files
-from skillshelf.disk.git import Repositories, repository_folders
+from skillshelf.disk.git import Repositories, linked_worktrees, repository_folders
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model import parking
-from skillshelf.model.disk import Disk, join
+from skillshelf.model.disk import Disk
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.plan import Move
 from skillshelf.plans.history import History
@@ -27,17 +27,13 @@ def exclude_files(inventory: Inventory, history: History) -> list[str]:
 
 def remove_exclude_lines(disk: Disk, git: Repositories, file: str) -> bool:
     """Git deletes an excluded file without asking. A line stays only while it keeps an ignored skill ignored."""
-    common = os.path.dirname(os.path.dirname(file))
-    links = (join(common, f"worktrees/{name}/gitdir") for name in disk.children(join(common, "worktrees")))
-    roots = [
-        os.path.dirname(common),
-        *(os.path.dirname(os.fsdecode(files.read(link) or b"").strip()) for link in links),
-    ]
+    main = os.path.dirname(os.path.dirname(os.path.dirname(file)))
+    roots = [main, *linked_worktrees(disk, main)]
 
     def stays(line: re.Match[bytes]) -> bool:
         parked = os.fsdecode(re.sub(rb"\\(.)", rb"\1", line[1]))
         live = parking.original(parked.replace(parking.SUFFIX + "/", "/"))
-        there = [root for root in roots if root and parked != live and os.path.lexists(root + parked)]
+        there = [root for root in roots if parked != live and os.path.lexists(root + parked)]
         return bool(there) and all(
             git.ignored(root + live, [f"/{SKILL_FILE}" * os.path.isdir(root + parked)]) for root in there
         )

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from skillshelf.disk.walk import BULKY, FILES_LIMIT
@@ -43,6 +44,15 @@ def repository_folders(disk: Disk, project: str) -> list[str]:
     return list(dict.fromkeys([*(f for f in ancestors(project) if is_within(f, root)), main_checkout(disk, root)]))
 
 
+def linked_worktrees(disk: Disk, main: str) -> list[str]:
+    found, records = [], os.path.join(main, ".git", "worktrees")
+    for name in sorted(children_or_problem(disk, records, [])):
+        with suppress(UnreadableError):
+            link = os.fsdecode(disk.content(os.path.join(records, name, "gitdir"))).strip()
+            found.append(os.path.dirname(disk.resolve(os.path.join(records, name, link))))
+    return [folder for folder in found if disk.kind(folder) is Kind.FOLDER]
+
+
 def scope_of(disk: Disk, folder: str) -> Scope:
     """Where something holds that lies in this folder of a project."""
     is_main = disk.kind(join(folder, ".git")) is not Kind.MISSING and main_checkout(disk, folder) == folder
@@ -62,14 +72,24 @@ class Repositories:
         """Whether git tracks the path or a file below it; None if git cannot tell."""
         if (root := repository_of(self._disk, path)) is None:
             return False
-        if root not in self._files:
-            names = self._ask(root, "ls-files", "-z")
-            self._files[root] = None if names is None else sorted(map(_comparable, names))
-        if (files := self._files[root]) is None:
+        if (files := self._tracked(root)) is None:
             return None
         prefix = _comparable(os.path.relpath(path, root).replace(os.sep, "/"))
         index = bisect.bisect_left(files, prefix)
         return index < len(files) and files[index].startswith(prefix)
+
+    def folders_with(self, project: str, names: Collection[str]) -> Iterator[str]:
+        """The subfolders of the project's repository in which git tracks one of these relative paths."""
+        if root := repository_of(self._disk, join(project, "")):
+            endings = tuple(_comparable(f"/{name}") for name in names)
+            for file in (file for file in self._tracked(root) or () if file.endswith(endings)):
+                yield from (os.path.join(root, *file.removesuffix(e).split("/")) for e in endings if file.endswith(e))
+
+    def _tracked(self, root: str) -> list[str] | None:
+        if root not in self._files:
+            names = self._ask(root, "ls-files", "-z")
+            self._files[root] = None if names is None else sorted(map(_comparable, names))
+        return self._files[root]
 
     def obstacle(self, source: str, destination: str) -> str:
         """Why git would treat a file differently after the move; empty if it would not.

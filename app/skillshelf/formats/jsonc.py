@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from skillshelf.model.disk import Disk, Kind
@@ -64,14 +64,14 @@ def strings_at(value: Any, *keys: str) -> list[str]:
     return [item for item in found if isinstance(item, str) and "\0" not in item] if isinstance(found, list) else []
 
 
-def texts_in(value: Any, ignoring: Collection[str] = ()) -> Iterator[str]:
-    """At any depth, but not under the keys that are ignored."""
+def texts_in(value: Any) -> Iterator[str]:
+    """At any depth."""
     waiting = [value]
     while waiting:
         match waiting.pop():
             case str(text):
                 yield text
             case dict(inner):
-                waiting += (item for key, item in inner.items() if key not in ignoring)
+                waiting += inner.values()
             case list(items):
                 waiting += items

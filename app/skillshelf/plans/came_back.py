@@ -48,7 +48,7 @@ def _request(inventory: Inventory, intent: Intent) -> SwitchRequest | None:
     if (subject := inventory.subject(intent.key)) is None:
         return None
     placement = subject.placement(intent.agent) if isinstance(subject, Skill) else None
-    here = intent.scope not in (EVERYWHERE, placement and home_scope(inventory.disk, placement))
+    here = intent.scope.path not in ("", placement and home_scope(inventory.disk, placement).path)
     return SwitchRequest(subject, intent.target, intent.agent if intent.only_agent else None, here)
 
 

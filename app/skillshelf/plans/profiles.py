@@ -94,6 +94,9 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
         skipped = {name for name, _ in plan.skipped}
         if folder and (requests := [w for w in _requests(there, profile, True, reach) if w.name not in skipped]):
             plan = plan.then(plan_switches(there, requests))
+    if not profile.project and not plan.is_empty:
+        caution = "The profile does not say which of its states were for one project, so each is set for every project."
+        plan = replace(plan, cautions=(f"{caution} Apply it to this project only, if that was meant.", *plan.cautions))
     return replace(plan, notes=(*notes, *plan.notes))
 
 

@@ -13,7 +13,7 @@ from skillshelf.model import parking
 from skillshelf.model.disk import Kind, is_within
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
-from skillshelf.model.keys import key_of
+from skillshelf.model.keys import EVERYWHERE, Scope, key_of
 from skillshelf.model.plan import Change, Edit, Intent, Move, Plan, Rewrite, Skipped, Target
 from skillshelf.plans.came_back import judged_in, with_intents
 from skillshelf.plans.history import History
@@ -48,6 +48,7 @@ class _Undo:
         self._around = Surroundings(inventory)
         self._skipped: list[Skipped] = []
         self._notes: list[str] = []
+        self._left: set[Scope] = set()  # of the settings files that cannot be edited
         self._lost = False  # whether something that was moved is at neither end
         self._later = [intent for later in history.since(change) for intent in later.intents]
         self._later_targets = {(i.agent, i.key, i.scope, i.target) for i in self._later}
@@ -110,11 +111,15 @@ class _Undo:
     def _edits(self, rewrite: Rewrite) -> Iterator[Edit]:
         file, name = self._disk.resolve(rewrite.file), self._shorten(rewrite.file)
         written = {edit.subject: edit.value for edit in rewrite.edits}
+        first = rewrite.edits[0]
         try:
-            if (content := editing.content_of(self._disk, file)) is None and self._disk.kind(
-                os.path.dirname(os.path.dirname(file))
-            ) is Kind.MISSING:
-                return  # its project is gone
+            if first.scope.path and self._disk.kind(first.scope.path) is not Kind.FOLDER:
+                raise RefusalError(
+                    f"{self._shorten(first.scope.path)} is no longer there. If it has moved, switch it there."
+                )
+            if first.in_project and self._around.git.tracks(file):
+                raise editing.left_alone(name, "Git has come to track it, so the change would be shared.")
+            content = editing.content_of(self._disk, file)
             values = editing.parse(name, rewrite.back[0].syntax, content)
             for back in rewrite.back:
                 now = value_at(values, *back.keys)
@@ -127,6 +132,7 @@ class _Undo:
                     yield back._replace(file=file)
         except RefusalError as refusal:
             self._skipped.append(Skipped(os.path.basename(file), str(refusal)))
+            self._left.add(first.scope)
 
     def _harmless(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
         """Without the steps that, after what has happened since, would switch other plugins or skills."""
@@ -134,6 +140,13 @@ class _Undo:
         if problem := next(Simulation(inventory, plan).new_problems(), None):
             self._skipped.append(Skipped(self._change.title, f"That would break {problem}"))
             return replace(plan, moves=(), edits=())
+        # A plugin that went off with its last skill may have gained others since, so that skill is planned afresh.
+        going = {
+            intent.key._replace(place="") for intent in intents if intent.before is Target.OFF is not intent.target
+        }
+        for lost in Simulation(inventory, plan).plugin_shifts() if going - keys else ():
+            if not lost.on and lost.key in going - keys:
+                plan = replace(plan, edits=tuple(edit for edit in plan.edits if lost.name not in edit.keys))
         plugins = [plugin for key in keys if (plugin := inventory.plugins.get(key._replace(place="")))]
         others = self._around.survey.others(names_of(inventory, plugins)) if plugins else []
         for there in (inventory, *others) if plugins else ():
@@ -156,7 +169,11 @@ class _Undo:
     def _with_meaning(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
         """Reaches the copies that load now, which after an update are not those that the change moved."""
         unparking, moves, unmet = Unparking(self._inventory.after(plan)), list[Move](), []
+        general = {(intent.agent, intent.key) for intent in intents if intent.scope == EVERYWHERE}
         for intent in (intent for intent in intents if intent.key.place and intent.before is not intent.target):
+            # One project's state was taken after that for all, and a file that is left alone is named already.
+            if intent.scope != EVERYWHERE and ((intent.agent, intent.key) in general or intent.scope in self._left):
+                continue
             after = (there := self._judged_in(intent)).after(plan)
             if (now := level_of(after, intent.agent, intent.key, own_level)) is None:
                 continue

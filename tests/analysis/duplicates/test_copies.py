@@ -112,3 +112,17 @@ def test_a_gemini_extensions_copy_is_not_offered(home):
     for root, name in ((".gemini", "same"), (extension, "same"), (extension, "other")):
         named(home, name, f"{root}/skills")
     assert "spare" not in [skill["advice"] for skill in home.json("duplicates")["clusters"][0]["skills"]]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"work/other/.claude/skills/ship/SKILL.md": "First run /tidy-up."},
+        {".claude/CLAUDE.md": "Always run /tidy-up first."},
+        {".claude/agents/helper.md": "---\nname: helper\nskills:\n  - tidy-up\n---\nHelps."},
+    ],
+)
+def test_a_call_from_another_project_an_instruction_or_a_subagent_counts(home, files):
+    for name in ("a", "tidy-up"):
+        home.skill(name, body=BODY)
+    assert advice(home.know("work/other").write(files))["tidy-up"] == "needed"

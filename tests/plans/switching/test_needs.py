@@ -4,7 +4,7 @@ import pytest
 
 from homes import PROJECT
 from skillshelf.analysis.lookup import resolve
-from switch_homes import hook, named
+from switch_homes import git, hook, named, repository
 
 SCRIPT = ".claude/skills/notes/hook.py"
 SETTINGS = ".claude/settings.json"
@@ -14,6 +14,13 @@ NEEDS = {
     "quoted variable": {SETTINGS: {"json": hook(f'"$HOME/{SCRIPT}" --now')}},
     "config variable": {SETTINGS: {"json": hook('"$CLAUDE_CONFIG_DIR"/skills/notes/hook.py')}},
     "cd": {SETTINGS: {"json": hook("cd ~/.claude/skills && python3 notes/hook.py")}},
+    "quoted home": {SETTINGS: {"json": hook(f'python3 "$HOME"/{SCRIPT}')}},
+    "default": {SETTINGS: {"json": hook("${ELSEWHERE:-$HOME/.claude/skills}/notes/hook.py")}},
+    "cd home": {"work/other/.mcp.json": {"json": hook(f"cd ~ && python3 {SCRIPT}")}},
+    "list of paths": {SETTINGS: {"json": hook("PYTHONPATH=$HOME/lib:$HOME/.claude/skills/notes python3 -m hook")}},
+    "volume": {SETTINGS: {"json": hook("docker run -v {HOME}/.claude/skills/notes:/app image")}},
+    "server named skills": {".codex/config.toml": f'[mcp_servers.skills]\ncommand = "{{HOME}}/{SCRIPT}"\n'},
+    "git hook": {f"{PROJECT}/.git/hooks/pre-commit": f"python3 ~/{SCRIPT}"},
     "status line": {SETTINGS: {"json": {"statusLine": {"type": "command", "command": f"{{HOME}}/{SCRIPT}"}}}},
     "through a script": {SETTINGS: {"json": hook("sh ~/bin/go.sh")}, "bin/go.sh": f"exec $HOME/{SCRIPT}"},
     "through a link": {SETTINGS: {"json": hook("~/bin/go")}, "bin/go": {"link": f"../{SCRIPT}"}},
@@ -128,3 +135,11 @@ def test_an_undo_does_not_stop_a_plugin_that_has_come_to_depend_on_it(home):
     result = home.run("undo")
     assert (result.exit_code, "kit@shop depends on it" in result.stderr) == (1, True)
     assert home.names() == ["base:only", "kit:tool"]
+
+
+@pytest.mark.parametrize("folder", [f"{PROJECT}/packages/web", "work/second"])
+def test_a_hook_counts_in_a_package_or_worktree_that_no_agent_has_recorded(home, folder):
+    git(repository(home), "worktree", "add", "--quiet", "../second")
+    home.write({SCRIPT: "pass", f"{folder}/{SETTINGS}": {"json": hook(f"~/{SCRIPT}")}}).skill("notes")
+    git(home, "add", ".")
+    assert (home.json("disable", "notes")["moves"], home.names()) == ([], [])

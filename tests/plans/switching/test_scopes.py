@@ -6,7 +6,7 @@ import pytest
 from homes import PROJECT
 from logs import Transcript
 from skillshelf.analysis.lookup import resolve
-from switch_homes import git, repository
+from switch_homes import git, named, repository
 
 WEB, API, OTHER, SECOND = f"{PROJECT}/web", f"{PROJECT}/api", "work/other", "work/second"
 LOCAL = ".claude/settings.local.json"
@@ -130,3 +130,25 @@ def test_a_use_in_another_project_is_not_that_of_this_ones_namesake(machine):
     for project in (OTHER, WEB, SECOND):
         Transcript(machine, project).typed("ship").typed("mend")
     assert {s["name"]: s["uses"] for s in machine.json("list")["skills"]} == {"mend": 3, "ship": 2}
+
+
+def test_a_rule_by_path_names_the_worktree_that_it_does_not_reach(machine):
+    for project in (PROJECT, SECOND):
+        named(machine, "team", f"{project}/.agents/skills")
+    git(machine.write({".codex": {"dir": True}}), "add", ".")
+    result = machine.json("disable", "team")
+    assert (result["scope"]["kind"], "~/work/second stays as it is" in result["notes"][0]) == ("folder", True)
+    assert (machine.names(PROJECT, "codex"), machine.names(SECOND, "codex")) == ([], ["team"])
+
+
+def test_a_profile_with_states_in_two_scopes_is_undone_whole(machine):
+    for words in (
+        ["disable", "mend", "--here"],
+        ["profile", "save", "p"],
+        ["enable", "mend", "--here"],
+        ["disable", "mend"],
+    ):
+        machine.run(*words)
+    tree = machine.tree()
+    machine.run("profile", "apply", "p")
+    assert (machine.run("undo").exit_code, machine.tree()) == (0, tree)

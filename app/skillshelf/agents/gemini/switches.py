@@ -20,7 +20,7 @@ _DISABLED = ("skills", "disabled")
 class GeminiSwitches(Switches[FixedLoadout]):
     project_files = (".gemini/settings.json", "GEMINI.md")
     plugin_files = ("gemini-extension.json", "hooks", "GEMINI.md")
-    inert_keys = frozenset({"skills", "allowed"})
+    inert_keys = frozenset({"skills"})
     project_roots = (".gemini/skills", ".agents/skills")
 
     def user_files(self) -> Sequence[str]:

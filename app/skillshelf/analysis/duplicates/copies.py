@@ -2,15 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.differences import helpers
 from skillshelf.analysis.duplicates.grouping import Grouping
+from skillshelf.analysis.duplicates.sketch import SKETCH
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.projects import Survey, names_of
 from skillshelf.analysis.view import View
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.disk import join
+from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import key_of
+from skillshelf.model.loadout import children_or_problem
 from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import DAY
@@ -26,6 +32,7 @@ class Copy(NamedTuple):
     files: frozenset[str]
     uses: int
     callers: Mapping[str, Sequence[Skill]]  # by its name: the skills that call it so
+    named_in: Mapping[str, Sequence[str]]  # by its name: the instructions and other projects' skills that call it so
     projects: Mapping[str, frozenset[str]]  # by agent: where it is on. The empty text stands for all the rest
     stays: bool  # some agent has no switch for it alone
     by_name: frozenset[str]  # the agents in which it goes off by a setting that names it
@@ -39,7 +46,9 @@ class Copy(NamedTuple):
 def describe_copies(view: View, grouping: Grouping) -> Mapping[Skill, Copy]:
     inventory, disk, texts = view.inventory, view.inventory.disk, grouping.texts
     skills = list(dict.fromkeys(skill for group in grouping.groups for skill in group.skills))
-    others = Survey(inventory).others(names_of(inventory, skills), in_settings=True) if skills else []
+    survey = Survey(inventory)
+    named_in = _calls_from_files(inventory, survey) if skills else {}
+    others = survey.others(names_of(inventory, skills), in_settings=True) if skills else []
     first_saved: dict[str, float] = {}
     for skill in skills:
         digest = texts[skill].sketch.digest
@@ -60,6 +69,7 @@ def describe_copies(view: View, grouping: Grouping) -> Mapping[Skill, Copy]:
             files=helpers(disk, skill),
             uses=view.usage.of(skill).uses,
             callers={p.name: _calling(p, callers) for p in on},
+            named_in={p.name: named_in.get(p.name, ()) for p in on},
             projects={p.agent: _projects(inventory, others, skill, p.agent) for p in on},
             stays=any(not (moved[p] or p.source.kind in _WAYS_OFF or _has_switch(inventory, p)) for p in on),
             by_name=frozenset(p.agent for p in on if not moved[p]),
@@ -86,6 +96,22 @@ def _has_switch(inventory: Inventory, placement: Placement) -> bool:
     plugin = switches.plugins.get(name)
     alone = all(p.file == placement.file for p in switches.loadout.placements if p.source.plugin == name)
     return bool(plugin and alone and not plugin.needed_by and not switches.plugin_extras(plugin))
+
+
+def _calls_from_files(inventory: Inventory, survey: Survey) -> Mapping[str, Sequence[str]]:
+    (projects, disk), found = survey.projects, defaultdict(list)
+    paths = [path for agent in inventory.present for path in inventory.switches(agent.id).user_files()]
+    for project in projects:
+        paths += (path for *_, files, roots in survey.own(disk, project) for path in (*files, *roots))
+    for path in dict.fromkeys(paths):
+        inner = [join(path, name) for name in children_or_problem(disk, path, [])] or [path]
+        for file in (file if file.endswith(".md") else join(file, SKILL_FILE) for file in inner):
+            with suppress(UnreadableError):
+                for name in (
+                    disk.read(file, SKETCH).calls.split() if disk.resolve(file) not in inventory.by_file else ()
+                ):
+                    found[name].append(inventory.workspace.shorten(file))
+    return found
 
 
 def _calling(placement: Placement, callers: Mapping[str, Sequence[Skill]]) -> list[Skill]:

@@ -159,6 +159,7 @@ class _Staying:
             if has_name and placement.agent in copy.by_name:
                 return f"It is not yours to move, and {title} cannot tell it by name from the copy that stays."
             callers = [caller.name for caller in copy.callers[placement.name] if caller not in self._cluster]
+            callers += copy.named_in[placement.name]
             if callers and not has_name:
                 return f"It is called by this name in {some(callers, 3)}."
         return "It can go off only with its whole plugin." if copy.stays else ""

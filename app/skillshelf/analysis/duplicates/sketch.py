@@ -19,6 +19,7 @@ _CALLED = re.compile(
     r"""[\s`"'(*](?:[/$]|(?=[a-z][\w-]{0,63}:[a-z]))([a-z][\w-]{1,63}(?::[a-z][\w-]{0,63})?)(?![\w/-])"""
 )
 _SPOKEN_OF = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]|\b([a-z][\w-]{1,63}) skill\b""")
+_PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the definition of a subagent
 _CALLS_KEPT = 200
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -85,11 +86,11 @@ def _sketch(content: bytes) -> Sketch:
     shingles = _shingles(body)
     version = found[1] if (found := _VERSION.search(head)) else ""
     lowest = _pack(sorted(shingles)[:SKETCH_SIZE])
-    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(f" {body}")))
+    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(head, f" {body}")))
 
 
-def _calls(body: str) -> list[str]:
-    names = _CALLED.findall(body)
+def _calls(head: str, body: str) -> list[str]:
+    names = _CALLED.findall(body) + re.findall(r"[a-z][\w:-]*", "".join(_PRELOADED.findall(head)))
     names += (name for line in body.split("\n") if "kill" in line for pair in _SPOKEN_OF.findall(line) for name in pair)
     return sorted(set(names) - {""})[:_CALLS_KEPT]
 

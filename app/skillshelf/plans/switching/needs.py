@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.named_paths import WORD, NamedPaths, script_text
 from skillshelf.analysis.projects import Survey, is_settings, present_in
-from skillshelf.disk.git import Repositories
+from skillshelf.disk.git import Repositories, repository_folders
 from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
 from skillshelf.formats import editing
 from skillshelf.formats.jsonc import texts_in
@@ -22,13 +22,15 @@ from skillshelf.model.plan import Move, Syntax
 from skillshelf.model.switches import Mention, Plugin, Switches
 from skillshelf.plans.switching.requests import waypoints
 
+_GIT_HOOKS = (".git/hooks", ".husky", ".pre-commit-config.yaml", "lefthook.yml")
+
 
 class _Paths(NamedTuple):
     words: list[str]
 
 
 def _paths_to_skills(content: bytes) -> _Paths:
-    text = content.decode(errors="replace")
+    text = content.decode(errors="replace").replace('"/', "/")  # as after "$HOME"
     lines = (line for line in text.split("\n") if "skills/" in line or "../" in line)
     return _Paths(sorted({word for line in lines for word in WORD.findall(line) if "skills/" in word or "../" in word}))
 
@@ -39,7 +41,8 @@ _PATHS = Reader("paths to skills", _Paths, _paths_to_skills, SKILL_FILE_LIMIT)
 class Needs:
     """Paths are found in text without running it, so one that a program works out is missed."""
 
-    def __init__(self, inventory: Inventory, survey: Survey) -> None:
+    def __init__(self, inventory: Inventory, survey: Survey, git: Repositories) -> None:
+        self._git = git
         self._inventory = inventory
         self._survey = survey
         self._shorten = inventory.workspace.shorten
@@ -131,15 +134,23 @@ class Needs:
             for plugin in switches.plugins.values():
                 for file in present_in(disk, plugin.folder, switches.plugin_files):
                     yield from self._in_file(switches, file, plugin.folder)
-        for project in projects:
+        for file in present_in(disk, top := repository_folders(disk, projects[0])[-1], _GIT_HOOKS):
+            yield from self._in_file(inventory.switches(inventory.present[0].id), file, top)
+        for project in dict.fromkeys([*projects, *self._packages()]):
             for switches, folder, files, _ in self._survey.own(disk, project):
                 for file in files:
                     yield from self._in_file(switches, file, folder)
 
+    def _packages(self) -> Iterator[str]:
+        """The folders of this repository that have agents' files, though no agent may have recorded them yet."""
+        switches = (self._inventory.switches(agent.id) for agent in self._inventory.present)
+        names = {name for each in switches for name in each.project_files if not name.endswith(".md")}
+        return self._git.folders_with(self._inventory.workspace.project, names)
+
     def _in_file(self, switches: Switches[Any], path: str, base: str) -> Iterator[tuple[Mention, tuple[str, ...]]]:
         disk = self._survey.projects.disk
         for file in [join(path, name) for name in sorted(children_or_problem(disk, path, []))] or [path]:
-            if disk.kind(file) is not Kind.FILE:
+            if disk.kind(file) is not Kind.FILE or file.endswith(".sample"):
                 continue
             where, bases, text = self._shorten(file), (base, os.path.dirname(file)), script_text(disk, file)
             try:
@@ -152,7 +163,7 @@ class Needs:
             if values is None:
                 yield Mention(where, text), bases
             for key, value in (values or {}).items():
-                for text in texts_in({key: value}, switches.inert_keys):
+                for text in texts_in(value) if key not in switches.inert_keys else ():
                     yield Mention(f"“{key}” in {where}", text), bases
 
     def _project_links(self) -> Iterator[tuple[str, str]]:
@@ -182,7 +193,7 @@ class Surroundings:
     def __init__(self, inventory: Inventory) -> None:
         self.survey = Survey(inventory)
         self.git = Repositories(inventory.disk, inventory.workspace.home)
-        self.needs = Needs(inventory, self.survey)
+        self.needs = Needs(inventory, self.survey, self.git)
 
     def obstacle(self, move: Move, installed: bool) -> str:
         """Why a skill must stay in place; empty if it may be parked. An installed copy is the agent's, not git's."""

@@ -1,11 +1,12 @@
 """The moves and edits for each request, before they are simulated."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skillshelf.disk.git import repository_of
+from skillshelf.disk.git import linked_worktrees, repository_of
 from skillshelf.formats import editing
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, ancestors, join
@@ -220,12 +221,22 @@ class Stepper:
                     continue
                 by_name = any(placement.name in (edit.value, *edit.keys) for edit in edits)
                 if local and not by_name:
-                    steps.reach = [(placement.agent, home)]
+                    steps.reach = [(placement.agent, home._replace(kind="folder") if home.path else home)]
+                    steps.notes += self._in_worktrees(placement, home)
                 elif local and not here and target is not Target.ON:
                     title = self._title(placement.agent)
                     steps.cautions.append(f"In {title} this holds for skills of the same name in other projects too.")
                 return steps
         raise refusal or RefusalError(self._why_no_switch(request, placement, target, not_moved))
+
+    def _in_worktrees(self, placement: Placement, home: Scope) -> list[str]:
+        """A rule by path does not reach the copy that each other worktree has."""
+        inside = os.path.relpath(placement.path, home.path) if home.kind == "repository" else ""
+        folders = linked_worktrees(self._disk, home.path) if inside else ()
+        having = some(self._shorten(f) for f in folders if self._disk.kind(join(f, inside)) is Kind.FILE)
+        return [f"In {self._title(placement.agent)} this goes by path, so the copy in {having} stays as it is."] * bool(
+            having
+        )
 
     def _why_no_switch(self, request: SwitchRequest, placement: Placement, target: Target, cause: str) -> str:
         title, source = self._title(placement.agent), placement.source
