@@ -69,5 +69,6 @@ def _make(copy: Copy, destination: str) -> None:
 
     shutil.copytree(copy.folder, destination, ignore=ignored, copy_function=shutil.copyfile)
     for name, text in copy.additions.items():
-        Path(destination, name).parent.mkdir(exist_ok=True)
-        Path(destination, name).write_text(text, "utf-8")
+        path = Path(destination, name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, "utf-8")

@@ -18,10 +18,15 @@ from skillshelf.model.trials import Arm, Ask, Driver, Heard, Launch
 _FLAGS = ("--json", "--ephemeral", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check")
 # These act outside the sandbox, or out of the stream's sight.
 _FEATURES = (
-    "hooks", "apps", "browser_use", "computer_use", "image_generation", "memories", "multi_agent",
+    "hooks", "apps", "browser_use", "computer_use", "image_generation", "memories",
     "skill_mcp_dependency_install",
 )  # fmt: skip
-_SETTINGS = ('approval_policy="never"', "notify=[]", *(f"features.{name}=false" for name in _FEATURES))
+_SETTINGS = (
+    'approval_policy="never"',
+    "notify=[]",
+    "agents.enabled=false",
+    *(f"features.{name}=false" for name in _FEATURES),
+)
 _READERS = {"cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "type", "get-content", "gc"}
 _NAME_LINE = re.compile(r"^[\s\d]{0,12}name: *[\"']?([^\"'\r\n]+)", re.MULTILINE)
 
