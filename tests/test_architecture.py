@@ -18,7 +18,13 @@ ALLOWED_CALLS = {
     "web/listening.py": {"filelock.FileLock"},
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
-}
+    # The agent, and scratch folders for its output and for a copy of a plugin.
+    "trials/processes.py": {
+        "subprocess.Popen", "subprocess.run", "tempfile.TemporaryDirectory", "given.write_text", "output.open",
+        "errors.open",
+    },
+    "trials/runs.py": {"tempfile.TemporaryDirectory", "shutil.copytree", "path.parent.mkdir", "path.write_text"},
+}  # fmt: skip
 WRITING_NAMES = re.compile(
     r"os\.(f?ch(mod|own)|f?truncate|fdopen|link|makedirs|mk\w+|open|popen|remove(dirs)?|renames?|replace|rmdir"
     r"|spawn\w+|symlink|system|unlink|utime|write)"
@@ -84,6 +90,12 @@ def test_only_one_action_calls_on_changes():
         if any(full.startswith("skillshelf.changes") for full in imported_names(ast.parse(source)).values())
     ]
     assert callers == ["actions/changing.py"]
+
+
+def test_only_trials_start_an_agent():
+    starts = re.compile(r"subprocess\.|os\.(popen|spawn|system)")
+    starters = {name for name, source in sources().items() if any(map(starts.match, writes(source)))}
+    assert starters == {"disk/git.py", "trials/processes.py"}
 
 
 def test_no_agent_is_named_outside_the_agents_and_the_demo():

@@ -7,6 +7,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from scripted_agent import ScriptedAgents
 from skillshelf.cli import skillshelf
 from switch_homes import every_kind, named
 
@@ -75,7 +76,8 @@ def missing_keys(value, shape):
             yield from (token for item in stack[-1] if token not in item)
 
 
-def test_every_command_prints_the_documented_keys(home):
+def test_every_command_prints_the_documented_keys(home, monkeypatch):
+    ScriptedAgents(home, monkeypatch)
     every_kind(home)
     named(home, "folder", "work/app/.claude/skills")
     home.run("profile", "save", "p")
@@ -84,6 +86,7 @@ def test_every_command_prints_the_documented_keys(home):
     arguments = {
         "why": ["shared"],
         "try": ["about shared"],
+        "trial": ["shared", "--request", "no-skill", "--yes"],
         "check PATH": [home / "store"],
         "disable": ["shared", "simplify", "--dry-run"],
         "enable": ["stored", "--dry-run"],

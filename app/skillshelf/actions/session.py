@@ -25,6 +25,7 @@ from skillshelf.store.choices import UserFolders
 from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
 from skillshelf.store.stored import data_folder
+from skillshelf.trials.jobs import Jobs
 from skillshelf.usage.self_check import SelfCheck, self_check
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
@@ -57,6 +58,7 @@ class Shelf:
         self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
         self.learned = Learned(folder, known_agents(), workspace)
         self.last_suggestions: Mapping[Hashable, Sequence[Suggestion]] = {}
+        self.trials = Jobs()
         self._peeked = False
         self._next_report = 0.0
         self._reported: object = (None, [])
@@ -71,9 +73,12 @@ class Shelf:
             environment={} if home else dict(os.environ),
             system_root=None if home else Path.home().anchor,
         )
-        return cls(workspace, data_folder(home and workspace.home))
+        shelf = cls(workspace, data_folder(home and workspace.home))
+        shelf.trials.environment = dict(os.environ)
+        return shelf
 
     def close(self) -> None:
+        self.trials.stop()
         self.readings.save()
         self.database.close()
 

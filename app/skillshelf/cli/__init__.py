@@ -43,6 +43,9 @@ def _commands() -> Iterator[click.Command]:
 
     yield from (duplicates_command, fit_command, profile_command, selfcheck_command, usage_command)
     yield from (export_command, list_command, try_command, why_command)
+    from skillshelf.cli.trials import trial_command
+
+    yield trial_command
 
 
 class _Commands(CommandGroup):

@@ -11,6 +11,7 @@ from skillshelf.model.fit_model import FitModel
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.logs import Conversation, Learner, Logs
 from skillshelf.model.switches import Switches
+from skillshelf.model.trials import Driver
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +29,7 @@ class Agent:
     fit_model: Callable[[Any, Catalog, Collection[str], float], FitModel] | None = None  # for an agent with a budget
     logs: Logs | None = None
     learner: Learner | None = None
+    driver: type[Driver] | None = None  # for an agent that trials can run
     what_it_runs: Callable[[Disk, str], WhatItRuns] | None = None  # from a skill's file; raises `UnreadableError`
     projects: Callable[[Disk, Workspace], Iterable[str]] | None = None  # its record of the folders it was started in
     # What the client would have written for the demo's conversations, oldest first, by path.

@@ -28,6 +28,7 @@ from skillshelf.web.pages import (
     projects,
     scanning,
     skills,
+    trials,
     usage,
     what_if,
 )
@@ -40,7 +41,21 @@ class _Tab(NamedTuple):
     under: str = ""  # the path of the main page that it belongs to, if it is not one
 
 
-_PAGES = (overview, skills, findings, usage, catalog, projects, duplicates, fit, what_if, profiles, history, scanning)
+_PAGES = (
+    overview,
+    skills,
+    findings,
+    usage,
+    catalog,
+    projects,
+    duplicates,
+    fit,
+    what_if,
+    profiles,
+    history,
+    scanning,
+    trials,
+)
 _TABS = (
     _Tab("Overview", "/"),
     _Tab("Skills", "/skills"),
@@ -61,6 +76,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("parts/demo.html", lambda page: {} if page.shelf.is_demo else None),
         ("parts/came_back.html", history.came_back_notice),
         ("usage/reading.html", usage.reading_notice),
+        ("trials/running.html", trials.running_notice),
     ),
     "overview-top": (("fit/lost.html", overview.lost_section),),
     "overview": (
@@ -72,6 +88,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
     "skill": (
         ("parts/skill_switches.html", skills.switches_section),
         ("fit/of_skill.html", fit.pin_section),
+        ("trials/section.html", trials.trial_section),
         ("what_if/skill.html", what_if.what_if_section),
         ("findings/skill.html", findings.skill_section),
         ("parts/skill_copies.html", duplicates.copies_section),

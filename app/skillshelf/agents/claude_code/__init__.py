@@ -11,6 +11,7 @@ from skillshelf.agents.claude_code.runs import what_it_runs
 from skillshelf.agents.claude_code.sample_logs import made_up_logs
 from skillshelf.agents.claude_code.state_file import recorded_folders
 from skillshelf.agents.claude_code.switches import ClaudeSwitches
+from skillshelf.agents.claude_code.trials import ClaudeDriver
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Workspace
@@ -33,6 +34,7 @@ AGENT = Agent(
     fit_model=ClaudeFitModel,
     logs=Transcripts(),
     learner=ClaudeLearner(),
+    driver=ClaudeDriver,
     what_it_runs=what_it_runs,
     projects=recorded_folders,
     sample_logs=made_up_logs,

@@ -9,6 +9,7 @@ from skillshelf.agents.codex.loadout import load
 from skillshelf.agents.codex.logs import Rollouts
 from skillshelf.agents.codex.sample_logs import made_up_logs
 from skillshelf.agents.codex.switches import CodexSwitches
+from skillshelf.agents.codex.trials import CodexDriver
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Workspace
@@ -32,6 +33,7 @@ AGENT = Agent(
     fit_model=CodexFitModel,
     logs=Rollouts(),
     learner=CodexLearner(),
+    driver=CodexDriver,
     projects=recorded_folders,
     sample_logs=made_up_logs,
 )
