@@ -92,6 +92,7 @@ def _replay(program, arguments):
         on = "mcp_servers=" not in line or script.get("stubborn", False)
         print(json.dumps([{"name": "my.db", "enabled": on, "transport": {"command": "db"}}]))
     elif stream == "hang":
+        print("{}", flush=not script.get("silent"))
         child.wait()
     elif stream == "crash":
         sys.exit("Please sign in.")

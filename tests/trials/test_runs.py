@@ -65,6 +65,13 @@ def test_a_run_that_takes_too_long_is_ended(home, agents, monkeypatch):
     assert (result["counted"], result["runs"][0]["error"]) == (0, "It timed out after 0.3 seconds.")
 
 
+def test_no_second_client_starts_while_the_first_is_setting_itself_up(home, agents, monkeypatch):
+    monkeypatch.setattr(processes, "RUN_SECONDS", 1)
+    agents.script(silent=True)
+    result = trial(home, "hang", "--request", "no-skill")
+    assert [run["request"] for run in result["runs"]] == ["hang", "no-skill"]
+
+
 def test_a_signal_ends_the_children_and_prints_what_had_finished(home, agents):
     arguments = home.arguments("trial", "socks", "--request", "rival-first", "--request", "hang", "--yes", "--json")
     with subprocess.Popen([sys.executable, "-m", "skillshelf", *arguments], stdout=subprocess.PIPE) as command:

@@ -28,6 +28,7 @@ class Job:
         self._stop = threading.Event()
         self._done = threading.Event()
         self._keeping = threading.Lock()
+        self._set_up = threading.Event()
 
     @property
     def is_running(self) -> bool:
@@ -47,7 +48,12 @@ class Job:
         order = [(request, arm) for _ in range(trial.repeats) for request in trial.requests for arm in trial.arms]
         try:
             with ThreadPoolExecutor(PARALLEL_RUNS, "trial") as pool:
-                list(pool.map(lambda turn: self._run(*turn), order))
+                first = pool.submit(self._run, *order[0])
+                first.add_done_callback(lambda _: self._set_up.set())
+                # A new or updated client unpacks its own skills as it starts, and two at once leave some of them out.
+                self._set_up.wait()
+                for run in [first, *(pool.submit(self._run, *turn) for turn in order[1:])]:
+                    run.result()
         finally:
             self._done.set()
             then()
@@ -55,7 +61,7 @@ class Job:
     def _run(self, request: Request, arm: Arm) -> None:
         if not self._stop.is_set():
             with suppress(StoppedError):
-                self._add(run_once(self._client, self._driver, request, arm, self._stop))
+                self._add(run_once(self._client, self._driver, request, arm, self._stop, self._set_up.set))
 
     def _add(self, run: Run) -> None:
         with self._keeping:

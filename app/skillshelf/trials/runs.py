@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +18,14 @@ _ERROR_LIMIT = 1000
 _NOT_COPIED = (".git", "node_modules")
 
 
-def run_once(client: processes.Client, driver: Driver, request: Request, arm: Arm, stop: threading.Event) -> Run:
+def run_once(
+    client: processes.Client,
+    driver: Driver,
+    request: Request,
+    arm: Arm,
+    stop: threading.Event,
+    on_output: Callable[[], None],
+) -> Run:
     """Raises `StoppedError`."""
     heard, began = Heard(), time.monotonic()
 
@@ -25,6 +33,7 @@ def run_once(client: processes.Client, driver: Driver, request: Request, arm: Ar
         return any(not isinstance(one, str) and one.file == driver.skill.file for one in heard.chosen)
 
     def take(line: bytes) -> bool:
+        on_output()
         with suppress(ValueError, RecursionError):
             if isinstance(event := json.loads(line), dict):
                 driver.hear(event, arm, heard)
