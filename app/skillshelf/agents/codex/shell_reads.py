@@ -1,5 +1,6 @@
-"""Which skill files a logged shell command has read. The client itself tells that only for the simplest commands."""
+"""Which skill files a shell command has read. The client itself tells that only for the simplest commands."""
 
+import itertools
 import os
 import re
 import shlex
@@ -9,7 +10,8 @@ from typing import Any
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.logs import text_of
 
-_READERS = frozenset({"cat", "sed", "head", "tail", "nl", "bat", "less", "more", "awk"})
+_READERS = frozenset({"cat", "sed", "head", "tail", "nl", "bat", "less", "more", "awk", "type", "get-content", "gc"})
+_SCRIPT_FLAGS = ("-c", "-lc", "-Command")
 _SEPARATORS = ";&|()\n"
 _LEADING = frozenset({"then", "else", "do", "{"})
 _HOME = re.compile(r"\A\$(?:HOME|\{HOME\})(?=/|\Z)")
@@ -27,7 +29,7 @@ def skills_read(item: dict[str, Any]) -> Iterator[str]:
             case {"type": "read", "path": str(path)}:
                 paths = [path]
             case {"type": "unknown", "cmd": str(script)} if SKILL_FILE in script and len(script) <= _SCRIPT_LIMIT:
-                paths = list(_files_read(script))
+                paths = list(files_read(script))
             case _:
                 continue
         for path in paths:
@@ -37,14 +39,18 @@ def skills_read(item: dict[str, Any]) -> Iterator[str]:
                 yield path
 
 
-def _files_read(script: str) -> Iterator[str]:
+def files_read(script: str) -> Iterator[str]:
+    """Also inside `bash -lc '…'`. A path is relative to where the script starts."""
     folder = ""
     for program, *words in _commands(script):
+        is_reader = os.path.basename(program).lower() in _READERS
+        for flag, inner in itertools.pairwise(words) if not is_reader else ():
+            yield from files_read(inner) if flag in _SCRIPT_FLAGS else ()
         words = [_HOME.sub("~", word) for word in words]
         paths = [word if word.startswith("~") else os.path.join(folder, word) for word in words]
         if program == "cd" and paths:
             folder = paths[-1]
-        elif os.path.basename(program) in _READERS and not any(w.startswith(("-i", "--in-place")) for w in words):
+        elif is_reader and not any(w.startswith(("-i", "--in-place")) for w in words):
             for before, path in zip([program, *words], paths, strict=False):
                 if ">" not in before and not set(path) & set("$*?`"):
                     yield path
@@ -54,6 +60,7 @@ def _commands(script: str) -> Iterator[list[str]]:
     """Up to a here-document, whose lines are not commands, or a quote that is never closed."""
     words = shlex.shlex(script.replace("\\\n", " "), posix=True, punctuation_chars=_SEPARATORS + "<>")
     words.whitespace, words.whitespace_split = " \t\r", True
+    words.escape = "" if os.name == "nt" else "\\"
     command: list[str] = []
     try:
         for word in words:

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skillshelf.agents.codex.loadout import CodexLoadout
+from skillshelf.agents.codex.shell_reads import files_read
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED, Placement
@@ -27,7 +27,6 @@ _SETTINGS = (
     "agents.enabled=false",
     *(f"features.{name}=false" for name in _FEATURES),
 )
-_READERS = {"cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "type", "get-content", "gc"}
 _NAME_LINE = re.compile(r"^[\s\d]{0,12}name: *[\"']?([^\"'\r\n]+)", re.MULTILINE)
 
 
@@ -91,14 +90,9 @@ class CodexDriver(Driver):
 
     def _read_by(self, command: str, output: str) -> Iterator[Placement | str]:
         """The model chooses a skill by reading its file."""
-        workspace = self.loadout.workspace
-        folder = workspace.project
-        for program, *words in _simple_commands(command):
-            for word in (word.replace("${HOME}", "~").replace("$HOME", "~") for word in words):
-                if program == "cd":
-                    folder = workspace.absolute(word, folder)
-                elif os.path.basename(program).lower() in _READERS and os.path.basename(word) == SKILL_FILE:
-                    yield from self._found(os.path.realpath(workspace.absolute(word, folder)), output)
+        for path in files_read(command.replace("\0", "")):
+            if os.path.basename(path) == SKILL_FILE:
+                yield from self._found(os.path.realpath(self.loadout.workspace.absolute(path)), output)
 
     def _found(self, file: str, output: str) -> Sequence[Placement | str]:
         if known := [placement for placement in self.loadout.placements if placement.file == file]:
@@ -109,27 +103,6 @@ class CodexDriver(Driver):
             named[0] if len(named := [p for p in listed if p.name.rpartition(":")[2] == name]) == 1 else name
             for name in map(str.strip, _NAME_LINE.findall(output)[:1])
         ]
-
-
-def _simple_commands(line: str) -> Iterator[list[str]]:
-    """Also those inside `bash -lc '…'`."""
-    lexer = shlex.shlex(line.replace("\0", ""), posix=True, punctuation_chars=";&|()\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    lexer.escape = "" if os.name == "nt" else "\\"
-    words: list[str] = []
-    try:
-        for word in lexer:
-            if words[-1:] in (["-c"], ["-lc"], ["-Command"]) and words[0] not in _READERS:
-                yield from _simple_commands(word)
-            elif word.strip(lexer.punctuation_chars):
-                words.append(word)
-            elif words:
-                yield words
-                words = []
-    except ValueError:
-        pass  # an open quote, as in a here-document; what came before it stands
-    if words:
-        yield words
 
 
 def _config(*settings: str) -> list[str]:
