@@ -13,6 +13,7 @@ from typing import Any
 from skillshelf.agents import known_agents
 from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.view import View
+from skillshelf.disk.letter_case import ignores_case
 from skillshelf.disk.snapshot import Snapshot
 from skillshelf.model.choices import Choice
 from skillshelf.model.inventory import Inventory, Projects
@@ -70,6 +71,7 @@ class Shelf:
             added=tuple(map(os.path.realpath, added)),
             environment={} if home else dict(os.environ),
             system_root=None if home else Path.home().anchor,
+            ignores_case=ignores_case(os.path.realpath(home or Path.home())),
         )
         return cls(workspace, data_folder(home and workspace.home))
 

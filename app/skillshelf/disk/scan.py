@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from skillshelf.disk.walk import SKILL_FILE, skill_files
+from skillshelf.disk.walk import SKILL_FILE, skill_file_among, skill_files
 from skillshelf.model import parking
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk, Kind, Reader, ancestors, join
@@ -38,6 +38,7 @@ class Reach(NamedTuple):
     dot_folders: bool = False
     inside_skills: bool = True
     skipped: frozenset[str] = frozenset()
+    any_case: bool = False  # whether skill.md counts too
 
 
 @dataclass
@@ -55,7 +56,9 @@ class Scanner:
         found = []
         for root, parked in parking.live_and_parked(self.disk, source):
             for parts in sorted(self._skill_folders(root, reach, parked)):
-                path, entry = join(root, os.sep.join((*parts, SKILL_FILE))), os.sep.join(parts) or SKILL_FILE
+                names = self.children(os.path.join(root, *parts)) if reach.any_case else ()
+                name = skill_file_among(names, reach.any_case)
+                path, entry = join(root, os.sep.join((*parts, name))), os.sep.join(parts) or name
                 folder = parts[-1] if parts else os.path.basename(source.root)
                 found.append(self._read(folder, source, path, entry, parked, reader))
         return found
@@ -105,7 +108,7 @@ class Scanner:
         while queue:
             parts, trail, in_skill = queue.popleft()
             children = self.children(trail[-1])
-            if children.get(SKILL_FILE, Kind.FOLDER) is not Kind.FOLDER:
+            if children.get(skill_file_among(children, reach.any_case), Kind.FOLDER) is not Kind.FOLDER:
                 yield parts
                 in_skill = True
                 # A parked root only holds what was moved there, so a file in it hides nothing.

@@ -1,6 +1,6 @@
 """Finding skill files that an agent passes over."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
@@ -9,6 +9,13 @@ SKILL_FILE = "SKILL.md"
 DEPTH_LIMIT = 8
 FILES_LIMIT = 5000  # files and folders in one skill
 BULKY = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
+
+
+def skill_file_among(names: Collection[str], ignores_case: bool) -> str:
+    """The name that opening SKILL.md reaches in a folder that holds these."""
+    if not ignores_case or SKILL_FILE in names:
+        return SKILL_FILE
+    return next((name for name in names if name.lower() == "skill.md"), SKILL_FILE)
 
 
 def skill_files(disk: Disk, folder: str, depth: int = DEPTH_LIMIT) -> Iterator[str]:

@@ -22,6 +22,7 @@ class Workspace:
     environment: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
     system_root: str | None = None  # the root under which folders like /etc count; None to ignore them
     learned: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)  # by agent: see `Learner`
+    ignores_case: bool = False  # whether the home's disk does, as is usual on macOS and Windows
 
     def shorten(self, path: str) -> str:
         """A path as people write it."""
