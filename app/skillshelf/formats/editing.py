@@ -1,5 +1,6 @@
 """Edits to a settings file's bytes. The simulation and the writer both use these pure functions."""
 
+import codecs
 import copy
 import json
 from collections import defaultdict
@@ -35,8 +36,8 @@ def content_of(disk: Disk, file: str) -> bytes | None:
 
 
 def parse(file: str, syntax: Syntax, content: bytes | None) -> Values:
-    text, lenient = _decode(content).removeprefix(_MARK), syntax == "jsonc"
     try:
+        text, lenient = _decode(content).removeprefix(_MARK), syntax == "jsonc"
         if syntax == "toml":
             return toml_text.parse(text)
         return parse_object(text, comments=lenient, trailing_commas=lenient)
@@ -55,7 +56,7 @@ def edited(content: bytes | None, edits: Sequence[Edit]) -> tuple[bytes | None, 
     text = _decode(content)
     mark = _MARK if text.startswith(_MARK) else ""
     rewrite = toml_text.rewrite if syntax == "toml" else json_text.rewrite
-    result = (mark + rewrite(text.removeprefix(mark), old, new)).encode("utf-8", "surrogateescape")
+    result = (mark + rewrite(text.removeprefix(mark), old, new)).encode(*_codec(content))
     if parse(file, syntax, result) != new:
         raise left_alone(file, "It is laid out in a way that skillshelf cannot edit safely.")
     return result, back
@@ -123,4 +124,10 @@ def _filled(values: Values) -> Values:
 
 
 def _decode(content: bytes | None) -> str:
-    return (content or b"").decode("utf-8", "surrogateescape")
+    return (content or b"").decode(*_codec(content))
+
+
+def _codec(content: bytes | None) -> tuple[str, str]:
+    """Windows PowerShell writes UTF-16, and a file keeps its encoding."""
+    wide = content and content.startswith(codecs.BOM_UTF16_LE)
+    return ("utf-16-le", "surrogatepass") if wide else ("utf-8", "surrogateescape")
