@@ -43,8 +43,8 @@ def strict_fields(block: str) -> dict[str, Any]:
     """Raises `InvalidYamlError`, for a repeated key too. A document that is no mapping has no fields."""
     refuse_controls(block)
     tree = parse_yaml(block)
-    if tree.repeated_keys:
-        raise InvalidYamlError(f"the key {tree.repeated_keys[0]} appears twice")
+    if repeated := tree.repeated_keys + tree.nested_repeats:
+        raise InvalidYamlError(f"the key {repeated[0]} appears twice")
     return tree.value if isinstance(tree.value, dict) else {}
 
 

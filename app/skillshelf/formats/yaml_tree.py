@@ -39,6 +39,7 @@ class Tree(NamedTuple):
     value: Any  # nested dict, list, str and Plain; None for an empty document
     repeated_keys: list[str]  # at the top level; the last value is the one kept
     flush_line: int  # where a quoted or bracketed value goes on unindented, which only lenient parsers allow; or 0
+    nested_repeats: list[str]  # like `repeated_keys`, further down
 
 
 def parse_yaml(text: str) -> Tree:
@@ -47,7 +48,7 @@ def parse_yaml(text: str) -> Tree:
     masked, masks = _MISREAD.subn(lambda found: chr(_STAND_IN + ord(found[0])), text)
     builder = _Builder(masked, unmask=masks > 0)
     try:
-        return Tree(builder.document(), builder.repeated_keys, builder.flush_line)
+        return Tree(builder.document(), builder.repeated_keys, builder.flush_line, builder.nested_repeats)
     except yaml.MarkedYAMLError as error:
         if "maximum nesting depth" in str(error.problem):  # the scanner looks ahead, and can meet its own limit first
             raise YamlLimitError(_TOO_DEEP) from error
@@ -65,6 +66,7 @@ class _Builder:
         self._size = 0
         self._text = text
         self.repeated_keys: list[str] = []
+        self.nested_repeats: list[str] = []
         self.flush_line = 0
 
     def document(self) -> Any:
@@ -119,8 +121,8 @@ class _Builder:
     def _mapping(self, items: list[Any], depth: int) -> dict[str, Any]:
         mapping = {}
         for key, value in zip(map(str, items[::2]), items[1::2], strict=True):
-            if depth == 0 and key in mapping:
-                self.repeated_keys.append(key)
+            if key in mapping:
+                (self.nested_repeats if depth else self.repeated_keys).append(key)
             mapping[key] = value
         return mapping
 
