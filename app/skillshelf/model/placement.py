@@ -78,3 +78,8 @@ def is_switchable(placement: Placement) -> bool:
 def fileless(agent: str, name: str) -> str:
     """The identity of an entry that has no file of its own, such as a built-in."""
     return f"{agent}:{name}"
+
+
+def is_workflow(path: str) -> bool:
+    """A script that is listed like a skill. It has no frontmatter, so no rule about that applies."""
+    return path.rstrip("0123456789").removesuffix("~copy").endswith(".js")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillshelf.agents.claude_code.fields import FIELDS, Fields
 from skillshelf.agents.claude_code.places import AGENT_ID
-from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE, skill_file_among
 from skillshelf.formats.collation import collated
 from skillshelf.model import parking
 from skillshelf.model.disk import Disk, Kind, join
@@ -32,6 +32,7 @@ class Found(NamedTuple):
     is_command: bool
     fields: Fields | None
     cause: str  # why there are no fields
+    is_workflow: bool = False  # which counts as a command too
 
     def placement(
         self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""
@@ -57,8 +58,9 @@ def read_found(
 
 
 class Folders:
-    def __init__(self, disk: Disk, problems: list[Problem]) -> None:
+    def __init__(self, disk: Disk, problems: list[Problem], ignores_case: bool = False) -> None:
         self.disk = disk
+        self.ignores_case = ignores_case
         self.problems = problems
 
     def children(self, folder: str) -> Mapping[str, Kind]:
@@ -70,10 +72,11 @@ class Folders:
         for root, parked in parking.live_and_parked(self.disk, source):
             real_root = join(self.disk.resolve(root), "")
             for entry, kind in self.children(root).items():
+                how = (root, source, prefix, parked, self.ignores_case)
                 if kind is Kind.FOLDER:
-                    skill = self.disk.remembered(real_root + entry, _skill_in, root, source, prefix, parked)
+                    skill = self.disk.remembered(real_root + entry, _skill_in, *how)
                 else:
-                    skill = _skill_in(self.disk, real_root + entry, root, source, prefix, parked)
+                    skill = _skill_in(self.disk, real_root + entry, *how)
                 if isinstance(skill, Found):
                     found.append(skill)
                 elif skill:
@@ -108,19 +111,22 @@ class Folders:
             yield (*parts, name)
 
 
-def _skill_in(disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool) -> Found | Problem | None:
+def _skill_in(
+    disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool, ignores_case: bool
+) -> Found | Problem | None:
     """`folder` is under the real root, and `root` is how the client reaches that."""
     entry = os.path.basename(folder)
     try:
+        file_name = skill_file_among(children := disk.children(folder), ignores_case)
         # A broken link counts, so that it is shown with its cause.
-        if SKILL_FILE not in disk.children(folder) and disk.kind(folder) not in (Kind.MISSING, Kind.LINK):
+        if file_name not in children and disk.kind(folder) not in (Kind.MISSING, Kind.LINK):
             return None
     except UnreadableError as error:
         return Problem(join(root, entry), str(error))
     name = parking.original(entry) if parked else entry
     name = plugin_skill_name(prefix, name) if prefix else name
-    found = read_found(disk, name, source, join(folder, SKILL_FILE), entry, parked)
-    return found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, SKILL_FILE))
+    found = read_found(disk, name, source, join(folder, file_name), entry, parked)
+    return found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, file_name))
 
 
 def _is_skill_file(name: str) -> bool:

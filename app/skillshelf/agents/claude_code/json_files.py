@@ -1,5 +1,6 @@
 """The client's JSON files, which it parses strictly."""
 
+import codecs
 import json
 from typing import Any, NoReturn
 
@@ -8,9 +9,15 @@ from skillshelf.model.errors import UnreadableError
 from skillshelf.model.loadout import Problem
 
 
-def parse_object(content: bytes) -> dict[str, Any]:
+def settings_text(content: bytes) -> str:
+    """Of the client's files only settings may be UTF-16, as Windows PowerShell writes it."""
+    return content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig", "replace")
+
+
+def parse_object(content: bytes, is_settings: bool = False) -> dict[str, Any]:
+    text = settings_text(content) if is_settings else content.decode("utf-8-sig", "replace")
     try:
-        value = json.loads(content.decode("utf-8-sig", "replace").strip() or "{}", parse_constant=_refuse)
+        value = json.loads(text.strip() or "{}", parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise UnreadableError(
             f"It is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
@@ -27,12 +34,12 @@ def _refuse(word: str) -> NoReturn:
     raise ValueError(f"{word} is not a JSON value")
 
 
-def read_object(disk: Disk, path: str, problems: list[Problem]) -> dict[str, Any] | None:
+def read_object(disk: Disk, path: str, problems: list[Problem], is_settings: bool = False) -> dict[str, Any] | None:
     """None if the file is missing or broken; a broken one is added to the problems."""
     if disk.kind(path) is Kind.MISSING:
         return None
     try:
-        return parse_object(disk.content(path))
+        return parse_object(disk.content(path), is_settings)
     except UnreadableError as error:
         problems.append(Problem(path, f"Claude Code ignores this whole file. {error}"))
         return None

@@ -1,12 +1,13 @@
 """Puts the client's rules together for one state of the disk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from skillshelf.agents.claude_code import fitting, windows
 from skillshelf.agents.claude_code.client import CLIENT, LONG_WINDOW_MARK, BuiltIn
 from skillshelf.agents.claude_code.discovery import discover, skill_sources
+from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.folders import Folders
 from skillshelf.agents.claude_code.lessons import Lessons, account_placements
 from skillshelf.agents.claude_code.naming import Naming
@@ -19,7 +20,8 @@ from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.logs import usual_model
-from skillshelf.model.placement import LISTED, Placement
+from skillshelf.model.placement import LISTED, Placement, SourceKind
+from skillshelf.model.wording import some
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,15 +67,16 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     places = find_places(disk, workspace)
     settings = read_settings(disk, places, workspace.environment, problems)
     state = read_state(disk, places.state_file, problems)
-    folders = Folders(disk, problems)
-    plugins = Plugins(folders, places, settings).all()
+    folders = Folders(disk, problems, workspace.ignores_case)
+    plugins = Plugins(folders, places, settings, state).all()
     naming = Naming(settings, workspace, plugins)
     lessons: Lessons = workspace.learned.get(AGENT_ID) or Lessons()
-    placements = naming.settle(discover(folders, places, workspace, plugins), lessons.built_ins)
+    placements = naming.settle(discover(folders, places, workspace, plugins, state), lessons.built_ins)
     placements = naming.with_account(placements, account_placements(disk, places.config, lessons.account))
     return ClaudeLoadout(
         placements=tuple(_with_usage(placement, state) for placement in placements),
         problems=tuple(dict.fromkeys(problems)),
+        notes=tuple(_notes(Features(settings, workspace), plugins)),
         disk=disk,
         workspace=workspace,
         places=places,
@@ -82,6 +85,12 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
         built_ins=lessons.built_ins,
         default_model=windows.set_model(settings) or usual_model(lessons.models) or CLIENT.default_model,
     )
+
+
+def _notes(features: Features, plugins: Sequence[Plugin]) -> Iterator[str]:
+    yield from filter(None, (features.no_catalog, features.only_built_ins))
+    if names := [plugin.name for plugin in plugins if plugin.kind is SourceKind.SYNCED and not plugin.inactive]:
+        yield f"Plugins from your account are counted as Anthropic documents them, which is unverified: {some(names)}."
 
 
 def _with_usage(placement: Placement, state: ClientState) -> Placement:

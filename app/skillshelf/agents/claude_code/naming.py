@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
+from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import Fields
 from skillshelf.agents.claude_code.folders import Found
 from skillshelf.agents.claude_code.javascript import cut
@@ -26,12 +27,17 @@ Verdict = tuple[State, str]
 class Naming:
     def __init__(self, settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) -> None:
         self._settings = settings
+        self._features = Features(settings, workspace)
         self._overrides = settings.overrides
         self._cap = settings.description_cap
         self._workspace = workspace
         self._inactive_plugins = {plugin.key: plugin.inactive for plugin in plugins if plugin.inactive}
-        # A personal skill that is also a plugin goes off with that plugin.
-        self._inactive_paths = {join(p.folder, SKILL_FILE): p.inactive for p in plugins if p.key in settings.plugins}
+        # A skill that is also a plugin goes off with that plugin's switch.
+        self._inactive_paths = {
+            join(plugin.folder, SKILL_FILE): f"The plugin {plugin.key} is switched off."
+            for plugin in plugins
+            if settings.plugins.get(plugin.key) is False
+        }
         self._file_owners: dict[str, str] = {}
         self._name_owners: dict[str, str] = {}
 
@@ -53,7 +59,7 @@ class Naming:
 
     def _reserved_names(self, built_ins: Sequence[BuiltIn]) -> set[str]:
         bundled = self._settings.bundled_skills
-        names = {built_in.name for built_in in built_ins if bundled or not built_in.bundled}
+        names = {built_in.name for built_in in built_ins if not self._features.without(built_in)}
         return names.union(CLIENT.commands, CLIENT.bundled_commands if bundled else ())
 
     def _why_not_loaded(self, item: Found) -> Verdict | None:
@@ -64,6 +70,8 @@ class Naming:
             return State.OFF, "It is in the disabled folder."
         if item.fields is None:
             return State.NOT_LOADED, item.cause
+        if off := self._features.only_built_ins or (self._features.no_workflows if item.is_workflow else ""):
+            return State.OFF, off
         if not plugin and not item.is_command and (fault := _folder_name_fault(item.name)):
             return State.NOT_LOADED, fault
         if owner := self._file_owners.get(item.file):
@@ -91,11 +99,13 @@ class Naming:
             owner = self._workspace.shorten(self._name_owners[name]) or "A built-in"
             return State.SHADOWED, f"{owner} has its name and comes first."
         self._name_owners[name] = path
+        if self._features.no_catalog:
+            return State.MANUAL_ONLY, self._features.no_catalog
         return state, reason
 
     def _built_in(self, built_in: BuiltIn) -> Placement:
-        if built_in.bundled and not self._settings.bundled_skills:
-            state, reason = State.OFF, "The disableBundledSkills setting is on."
+        if off := self._features.without(built_in):
+            state, reason = State.OFF, off
         else:
             state, reason = self._claim(built_in.name, "", overridable=True)
         file = fileless(AGENT_ID, built_in.name)

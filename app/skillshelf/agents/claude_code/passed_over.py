@@ -25,7 +25,7 @@ def passed_over(
     """`known` holds the real paths that already have a placement."""
     candidates = [found for source in sources for found in sorted(_in_skills_folder(disk, source))]
     for plugin in plugins:
-        source = Source(plugin.kind, f"Plugin {plugin.name}", plugin=plugin.key)
+        source = Source(plugin.kind, plugin.label, plugin=plugin.key)
         reason = plugin.inactive or "It is not in a folder that the plugin loads skills from."
         candidates += [(path, source, reason) for path in skill_files(disk, plugin.folder)]
     for name, label, reason in (("marketplaces", "Marketplace clones", _CLONE), ("cache", "Stale caches", _STALE)):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillshelf.disk.git import main_checkout
 from skillshelf.model.disk import Disk, Kind, ancestors, join
-from skillshelf.model.loadout import Workspace
+from skillshelf.model.loadout import Workspace, children_or_problem
 
 AGENT_ID = "claude-code"
 _MANAGED = {
@@ -23,6 +23,8 @@ class Places(NamedTuple):
     git_root: str | None
     repository: str | None  # the main checkout, which differs from the git root in a linked worktree
     project_folders: list[str]  # from the working directory upward
+    managed_settings: tuple[str, ...] = ()  # later wins
+    added: tuple[str, ...] = ()
 
     @property
     def user_settings(self) -> str:
@@ -34,7 +36,9 @@ class Places(NamedTuple):
 
     @property
     def repository_settings(self) -> str:
-        """In the main checkout it holds for every package and worktree, and beats their own."""
+        """In the main checkout it holds for every package and worktree, and beats their own. Not so on Windows."""
+        if sys.platform == "win32":
+            return self.local_settings
         return os.path.join(self.repository or self.project, ".claude", "settings.local.json")
 
     def folders_with(self, disk: Disk, name: str) -> list[str]:
@@ -53,9 +57,13 @@ class Places(NamedTuple):
         """Later wins."""
         files = [self.user_settings, os.path.join(self.project, ".claude", "settings.json")]
         files += self.personal_settings[1:]
-        if self.managed:
-            files.append(join(self.managed, "managed-settings.json"))
-        return list(dict.fromkeys(files))
+        return list(dict.fromkeys([*files, *self.managed_settings]))
+
+    @property
+    def added_settings(self) -> list[str]:
+        """Only their enabledPlugins counts, and any other file beats it."""
+        names = ("settings.json", "settings.local.json")
+        return [os.path.join(folder, ".claude", name) for folder in self.added for name in names]
 
 
 def config_folder(workspace: Workspace) -> str:
@@ -65,7 +73,8 @@ def config_folder(workspace: Workspace) -> str:
 def find_places(disk: Disk, workspace: Workspace) -> Places:
     config = config_folder(workspace)
     state_folder = config if workspace.environment.get("CLAUDE_CONFIG_DIR") else workspace.home
-    system, managed = workspace.system_root, _MANAGED.get(sys.platform, ("etc", "claude-code"))
+    system = workspace.system_root
+    managed = os.path.join(system, *_MANAGED.get(sys.platform, ("etc", "claude-code"))) if system else None
     home = disk.resolve(workspace.home)
     folders, git_root = [], None
     for folder in ancestors(workspace.project):
@@ -78,9 +87,17 @@ def find_places(disk: Disk, workspace: Workspace) -> Places:
     return Places(
         config=config,
         state_file=join(state_folder, ".claude.json"),
-        managed=os.path.join(system, *managed) if system else None,
+        managed=managed,
         project=workspace.project,
         git_root=git_root,
         repository=git_root and main_checkout(disk, git_root),
         project_folders=folders,
+        managed_settings=_managed_settings(disk, managed) if managed else (),
+        added=workspace.added,
     )
+
+
+def _managed_settings(disk: Disk, managed: str) -> tuple[str, ...]:
+    folder = join(managed, "managed-settings.d")
+    names = sorted(n for n in children_or_problem(disk, folder, []) if n.endswith(".json") and not n.startswith("."))
+    return join(managed, "managed-settings.json"), *(join(folder, name) for name in names)

@@ -9,6 +9,7 @@ from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_n
 from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin, listed_paths
+from skillshelf.agents.claude_code.workflows import SUFFIX, last_wins, workflows_in
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, is_within, join
@@ -45,13 +46,20 @@ class PluginContents:
             found += self._declared_command(self._prefix + name, mapping(details))
         return found
 
+    def workflows(self) -> list[Found]:
+        found = []
+        for path in dict.fromkeys(self._paths(self._plugin.manifest.get("workflows", "./workflows"))):
+            root, only = os.path.split(path) if path.endswith(SUFFIX) else (path, "")
+            found += workflows_in(self._folders, self._source(root), self._prefix, only)
+        return last_wins(found)
+
     def _paths(self, declared: Any) -> list[str]:
         paths = (os.path.normpath(os.path.join(self._plugin.folder, path)) for path in listed_paths(declared))
         return [path for path in paths if is_within(path, self._plugin.folder)]
 
     def _source(self, root: str) -> Source:
         plugin = self._plugin
-        return Source(plugin.kind, f"Plugin {plugin.name}", root, plugin.key, parks_inside=root == plugin.folder)
+        return Source(plugin.kind, plugin.label, root, plugin.key, parks_inside=root == plugin.folder)
 
     def _skills_at(self, path: str) -> list[Found]:
         return self._single_skill(path) or self._folders.skills(self._source(path), self._prefix)

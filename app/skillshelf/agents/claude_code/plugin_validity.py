@@ -111,9 +111,14 @@ _FIRST_FORMAT_RECORD = dict.fromkeys(("version", "installedAt", "installPath"), 
 
 def manifest_fault(manifest: dict[str, Any]) -> str:
     """With a fault in its plugin.json, a plugin does not load."""
-    return (
-        _fault(manifest, _MANIFEST | {"dependencies": _DEPENDENCIES}) if manifest else "is not valid JSON with a name"
-    )
+    rules = _MANIFEST | {"dependencies": _DEPENDENCIES, "workflows": _MANIFEST["skills"]}
+    return _fault(manifest, rules) if manifest else "is not valid JSON with a name"
+
+
+def conflicting_part(listing: dict[str, Any]) -> str:
+    """An entry with `strict: false` that names one of these is the whole manifest, and allows no plugin.json."""
+    parts = ("skills", "commands", "agents", "hooks", "outputStyles", "themes")
+    return next((part for part in parts if part in listing and listing.get("strict") is False), "")
 
 
 def listing_fault(listing: dict[str, Any]) -> str:

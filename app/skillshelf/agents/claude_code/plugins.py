@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 from skillshelf.agents.claude_code.folders import Folders
 from skillshelf.agents.claude_code.json_files import read_object, sequence
 from skillshelf.agents.claude_code.places import Places
+from skillshelf.agents.claude_code.plugin_dependencies import ACCOUNT, SKILLS_FOLDER, Dependency, declared, unmet
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER, NO_MARKETPLACE, PluginRecords
-from skillshelf.agents.claude_code.plugin_validity import listing_fault, manifest_fault
+from skillshelf.agents.claude_code.plugin_validity import conflicting_part, listing_fault, manifest_fault
 from skillshelf.agents.claude_code.settings import Settings
+from skillshelf.agents.claude_code.state_file import ClientState
 from skillshelf.disk.git import main_checkout, repository_of
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Problem
 from skillshelf.model.placement import SourceKind
 
 
@@ -24,31 +27,36 @@ class Plugin(NamedTuple):
     manifest: dict[str, Any]
     listing: dict[str, Any]  # its entry in the marketplace, if that is valid
     inactive: str  # why it does not load; empty if it does
+    version: str = ""
+    present: bool = True  # False if it is not installed for this project
 
     @property
-    def dependencies(self) -> list[str]:
-        """Their keys. One with no marketplace is from this plugin's own."""
-        keys = []
-        for item in self.manifest.get("dependencies", ()):
-            name, market, *_ = (
-                (item["name"], item.get("marketplace")) if isinstance(item, dict) else f"{item}@".split("@")
-            )
-            keys.append(f"{name}@{market or self.key.rpartition('@')[2]}")
-        return keys
+    def dependencies(self) -> list[Dependency]:
+        return list(declared(self.key, (self.manifest or self.listing).get("dependencies")))
+
+    @property
+    def label(self) -> str:
+        return f"Plugin {self.name}" + ", from your account (unverified)" * (self.kind is SourceKind.SYNCED)
 
 
 class Plugins:
-    def __init__(self, folders: Folders, places: Places, settings: Settings) -> None:
+    def __init__(self, folders: Folders, places: Places, settings: Settings, state: ClientState) -> None:
         self._folders = folders
         self._disk = folders.disk
         self._places = places
+        self._settings = settings
         self._switches = settings.plugins
+        self._state = state
         self._records = PluginRecords(self._disk, places.config, folders.problems)
 
     def all(self) -> list[Plugin]:
         """In catalog order, loaded or not."""
-        installed = (self._installed(key) for key in dict.fromkeys([*self._switches, *self._records.installed]))
-        return _with_dependencies([*filter(None, installed), *self._among_skills()])
+        plugins = list(filter(None, map(self._installed, dict.fromkeys([*self._switches, *self._records.installed]))))
+        # Even one that is switched off keeps its name from a folder among the skills.
+        owners = {plugin.name: plugin for plugin in plugins if plugin.key in self._switches and plugin.present}
+        plugins += _yielding(self._among_skills(), owners)
+        plugins += _yielding(self._from_account(), {plugin.name: plugin for plugin in plugins if not plugin.inactive})
+        return self._with_dependencies(plugins)
 
     def _read(self, path: str) -> dict[str, Any]:
         return read_object(self._disk, path, self._folders.problems) or {}
@@ -83,7 +91,22 @@ class Plugins:
             inactive = f"The plugin's entry in marketplace.json {fault}."
         elif not in_place:
             inactive = self._records.fault or ("" if records else f"The plugin {key} is on, but not installed.")
-        return self._plugin(key, name, os.path.normpath(folder), kind, {} if fault else listing, inactive)
+        plugin = self._plugin(key, name, os.path.normpath(folder), kind, {} if fault else listing, inactive)
+        resolved = record.get("resolvedVersion") if record and not in_place else None
+        plugin = plugin._replace(
+            version=str(resolved or plugin.version), present=bool(listing and (record or in_place))
+        )
+        return self._without_conflict(plugin, market.folder)
+
+    def _without_conflict(self, plugin: Plugin, marketplace: str) -> Plugin:
+        if plugin.inactive or not plugin.manifest or not (part := conflicting_part(plugin.listing)):
+            return plugin
+        cause = (
+            f"The plugin {plugin.key} has conflicting manifests, so it does not load: it has a plugin.json, while its "
+            f"entry in marketplace.json lists “{part}” with strict set to false. Set strict to true."
+        )
+        self._folders.problems.append(Problem(os.path.join(marketplace, META_FOLDER, "marketplace.json"), cause))
+        return plugin._replace(inactive=cause)
 
     def _unrecorded(self, key: str, original: str, listing: dict[str, Any]) -> list[dict[str, Any]]:
         """With no record, the client still finds a cached copy of the version that the marketplace has."""
@@ -100,20 +123,41 @@ class Plugins:
         return bool(root and main_checkout(self._disk, root) == self._places.repository)
 
     def _among_skills(self) -> Iterator[Plugin]:
-        """A personal skill folder with a manifest is a plugin too, and is on unless switched off."""
-        root = join(self._places.config, "skills")
-        real_root, ask = join(self._disk.resolve(root), ""), self._disk.remembered
-        having = (
-            name
-            for name, kind in self._folders.children(root).items()
-            if ask(real_root + name if kind is Kind.FOLDER else self._disk.resolve(real_root + name), _has_manifest)
-        )
-        for name in sorted(having):
-            plugin = self._plugin("", name, join(root, name), SourceKind.PLUGIN_IN_PLACE, {}, "")
-            key = f"{plugin.name}@skills-dir"
+        """A skill folder with a manifest is a plugin too. Of a project, only the working directory's count."""
+        places = self._places
+        personal, local = join(places.config, "skills"), os.path.join(places.project, ".claude", "skills")
+        yield from self._in_folder(personal, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, "")
+        if self._disk.resolve(local) != self._disk.resolve(personal):
+            trusted = self._state.trusts(places.repository or places.project)
+            inactive = "" if trusted else "A project's plugin loads only once you trust the project in Claude Code."
+            yield from self._in_folder(local, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, inactive)
+
+    def _from_account(self) -> Iterator[Plugin]:
+        """By the client's documentation: they cannot be observed without an account."""
+        places, inactive = self._places, ""
+        files = (*places.personal_settings, *places.managed_settings)
+        if not self._state.signed_in:
+            inactive = "Plugins from claude.ai load only with a signed-in account."
+        elif any(self._settings.layers.get(file, {}).get("syncClaudeAiPlugins") is False for file in files):
+            inactive = "syncClaudeAiPlugins is false in your settings."
+        root = os.path.join(places.config, "plugins", ACCOUNT)
+        for account in sorted(self._folders.children(root)):
+            yield from self._in_folder(join(root, account), ACCOUNT, SourceKind.SYNCED, inactive)
+
+    def _in_folder(self, root: str, marketplace: str, kind: SourceKind, inactive: str) -> Iterator[Plugin]:
+        """The client takes them as the file system lists them. Each is on unless something says otherwise."""
+        real_root = join(self._disk.resolve(root), "")
+        for name, own_kind in self._folders.children(root).items():
+            real = real_root + name if own_kind is Kind.FOLDER else self._disk.resolve(real_root + name)
+            if not self._disk.remembered(real, _has_manifest):
+                continue
+            plugin = self._plugin("", name, join(root, name), kind, {}, inactive)
+            key = f"{plugin.name}@{marketplace}"
             if plugin.manifest:
-                off = f"The plugin {key} is switched off." if self._switches.get(key) is False else ""
-                yield plugin._replace(key=key, inactive=plugin.inactive or off)
+                on = self._switches.get(key, plugin.manifest.get("defaultEnabled")) is not False
+                yield plugin._replace(
+                    key=key, inactive=inactive or ("" if on else f"The plugin {key} is switched off.")
+                )
 
     def _plugin(
         self, key: str, name: str, folder: str, kind: SourceKind, listing: dict[str, Any], inactive: str
@@ -122,22 +166,31 @@ class Plugins:
         manifest = self._read(path)
         if self._disk.kind(path) is not Kind.MISSING and (fault := manifest_fault(manifest)):
             return Plugin(key, name, folder, kind, {}, listing, inactive or f"The plugin's plugin.json {fault}.")
-        return Plugin(key, manifest.get("name", name), folder, kind, manifest, listing, inactive)
+        version = (manifest or listing).get("version", "")
+        return Plugin(key, manifest.get("name", name), folder, kind, manifest, listing, inactive, version)
+
+    def _with_dependencies(self, plugins: list[Plugin]) -> list[Plugin]:
+        """One that does not load can stop others in turn."""
+        known, stopped = [plugin.key for plugin in plugins if plugin.present], True
+        while stopped:
+            loading, stopped = {plugin.key: plugin.version for plugin in plugins if not plugin.inactive}, False
+            for index, plugin in enumerate(plugins):
+                if not plugin.inactive and (lack := unmet(plugin.dependencies, loading, known)):
+                    cause = f"The plugin {plugin.key} does not load, as it depends on {lack}."
+                    plugins[index], stopped = plugin._replace(inactive=cause), True
+                    if plugin.kind is SourceKind.PLUGIN:  # an author's own folder is checked without its dependencies
+                        self._folders.problems.append(Problem(manifest_path(plugin.folder), cause))
+        return plugins
 
 
-def _with_dependencies(plugins: list[Plugin]) -> list[Plugin]:
-    """A plugin loads only while all that it depends on do, which can stop others in turn."""
-    while True:
-        loading = {plugin.key for plugin in plugins if not plugin.inactive}
-        unmet = {
-            plugin.key: f"The plugin {plugin.key} depends on {key}, which is missing or off."
-            for plugin in plugins
-            for key in plugin.dependencies
-            if not plugin.inactive and key not in loading
-        }
-        if not unmet:
-            return plugins
-        plugins = [plugin._replace(inactive=unmet.get(plugin.key, plugin.inactive)) for plugin in plugins]
+def _yielding(plugins: Iterator[Plugin], owners: dict[str, Plugin]) -> Iterator[Plugin]:
+    """The first of a name wins. A loser with the winner's key is left out, as one switch stands for both."""
+    keys = set()
+    for plugin in plugins:
+        if plugin.key not in keys:
+            keys.add(plugin.key)
+            owner = owners.get(plugin.name)
+            yield plugin._replace(inactive=f"The plugin {owner.key} has its name and comes first.") if owner else plugin
 
 
 def listed_paths(value: Any) -> list[str]:

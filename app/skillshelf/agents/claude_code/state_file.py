@@ -1,5 +1,6 @@
 """What skillshelf takes from `.claude.json`. The rest holds account details and is never kept."""
 
+import os
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_object
@@ -13,6 +14,11 @@ from skillshelf.model.loadout import Problem, Workspace
 class ClientState(NamedTuple):
     usage: dict[str, list[float]]  # by name: the count, and the last use in epoch seconds
     projects: list[str]
+    trusted: list[str]  # the projects whose trust dialog was accepted
+    signed_in: bool
+
+    def trusts(self, folder: str | None) -> bool:
+        return any(os.path.normpath(path) == folder for path in self.trusted)
 
 
 def _parse(content: bytes) -> ClientState:
@@ -22,7 +28,9 @@ def _parse(content: bytes) -> ClientState:
         count, last_used = (mapping(record).get(key) for key in ("usageCount", "lastUsedAt"))
         if count and last_used and is_number(count) and is_number(last_used):
             usage[name] = [count, last_used / 1000]
-    return ClientState(usage, list(mapping(state.get("projects"))))
+    projects = mapping(state.get("projects"))
+    trusted = [path for path, record in projects.items() if mapping(record).get("hasTrustDialogAccepted")]
+    return ClientState(usage, list(projects), trusted, bool(state.get("oauthAccount")))
 
 
 _STATE = Reader("claude-code state", ClientState, _parse, limit=200_000_000)
@@ -34,7 +42,7 @@ def read_state(disk: Disk, path: str, problems: list[Problem]) -> ClientState:
             return disk.read(path, _STATE)
     except UnreadableError as error:
         problems.append(Problem(path, f"Usage counts are unknown, so the ranking may be wrong. {error}"))
-    return ClientState({}, [])
+    return ClientState({}, [], [], False)
 
 
 class _Servers(NamedTuple):

@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -30,7 +29,7 @@ _VALUES = {
     Target.OFF: "off",
 }
 _IN_CONFIG = ("settings.json", "CLAUDE.md", "agents", "hooks")
-_OTHER_PARTS = ("bin", "monitors", "output-styles", "workflows")
+_OTHER_PARTS = ("bin", "monitors", "output-styles")
 _TARGETS = {value: target for target, value in _VALUES.items()}
 
 
@@ -44,14 +43,15 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
         ".lsp.json",
         "settings.json",
         "agents",
+        "workflows",
         *_OTHER_PARTS,
     )
     inert_keys = frozenset({"permissions", "sandbox", "skills", "commands", "description"})
-    project_roots = (".claude/skills", ".claude/commands")
+    project_roots = (".claude/skills", ".claude/commands", ".claude/workflows")
 
     def user_files(self) -> Sequence[str]:
         places = self.loadout.places
-        managed = [join(places.managed, f"managed-{name}.json") for name in ("settings", "mcp") if places.managed]
+        managed = [*places.managed_settings, join(places.managed, "managed-mcp.json")] if places.managed else []
         return [*(join(places.config, name) for name in _IN_CONFIG), *managed]
 
     def mentions(self) -> Sequence[Mention]:
@@ -87,14 +87,17 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        needed_by = defaultdict(list)
-        for plugin in self.loadout.plugins:
-            for key in plugin.dependencies:
-                needed_by[key].append(plugin.key)
+        """No switch is known to work for one from the account."""
+        plugins = self.loadout.plugins
+        needs = [(plugin.key, dependency) for plugin in plugins for dependency in plugin.dependencies]
         return {
-            p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive, tuple(needed_by[p.key]))
-            for p in self.loadout.plugins
-        }
+            p.key: Plugin(
+                AGENT_ID, p.key, p.folder, not p.inactive, p.inactive,
+                tuple(key for key, dependency in needs if dependency.is_plugin(p.key)),
+            )
+            for p in plugins
+            if p.kind is not SourceKind.SYNCED
+        }  # fmt: skip
 
     def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
         keys, settings = ("enabledPlugins", plugin.name), self.loadout.settings

@@ -13,7 +13,10 @@ FIXED_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 
 def set_model(settings: Settings) -> str | None:
-    return settings.environment.get("ANTHROPIC_MODEL") or settings.values.get("model")
+    variable = settings.environment.get
+    named = variable("ANTHROPIC_MODEL") or settings.values.get("model") or variable("ANTHROPIC_DEFAULT_MODEL")
+    # The default is Opus with the long window, so it follows that alias.
+    return named or (f"opus{LONG_WINDOW_MARK}" if variable("ANTHROPIC_DEFAULT_OPUS_MODEL") else None)
 
 
 def window_for(settings: Settings, model: str, tokens: int | None) -> Window:

@@ -1,6 +1,7 @@
 """The facts that change with the client's version, and the folders that it looks in."""
 
 import os
+import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,7 +57,12 @@ def user_config(workspace: Workspace) -> str:
 
 
 def admin_folder(workspace: Workspace) -> str | None:
-    return os.path.join(workspace.system_root, "etc", "codex") if workspace.system_root else None
+    if not workspace.system_root:
+        return None
+    if sys.platform == "win32":
+        shared = workspace.environment.get("PROGRAMDATA") or os.path.join(workspace.system_root, "ProgramData")
+        return os.path.join(shared, "OpenAI", "Codex")
+    return os.path.join(workspace.system_root, "etc", "codex")
 
 
 def plugin_cache(workspace: Workspace) -> str:

@@ -1,6 +1,7 @@
 """The client's settings: its config files, laid over one another."""
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -79,10 +80,21 @@ def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Co
 
 def _is_trusted(disk: Disk, config: Config, folders: tuple[str, ...]) -> bool:
     """The first of the folders that has a trust level decides."""
+    known = sorted({key for layer in config.layers for key in layer.get("projects") or ()})
     levels = (
-        config.get("projects", key, "trust_level") for folder in folders for key in (disk.resolve(folder), folder)
+        config.get("projects", key, "trust_level")
+        for folder in folders
+        for path in (disk.resolve(folder), folder)
+        for key in (path, *_other_spellings(path, known))
     )
     return next(filter(None, levels), None) == "trusted"
+
+
+def _other_spellings(path: str, keys: list[str]) -> list[str]:
+    """On Windows the client writes and compares these keys with ASCII letters in lower case."""
+    if sys.platform != "win32":
+        return []
+    return [key for key in keys if os.fsencode(key).lower() == os.fsencode(path).lower()]
 
 
 def _main_checkout(disk: Disk, folder: str) -> Iterator[str]:

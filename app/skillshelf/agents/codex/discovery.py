@@ -15,7 +15,7 @@ from skillshelf.model.disk import Disk, join
 from skillshelf.model.loadout import Problem, Workspace
 from skillshelf.model.placement import Source, SourceKind
 
-_NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.BUILT_IN)  # the client rewrites these folders
+_NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.SYNCED, SourceKind.BUILT_IN)  # the client rewrites these folders
 
 
 class Root(NamedTuple):

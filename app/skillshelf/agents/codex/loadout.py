@@ -18,6 +18,7 @@ from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.placement import LISTED, Placement, SourceKind
+from skillshelf.model.wording import some
 
 _UNPACKED_MARK = ".codex-system-skills.marker"
 
@@ -83,7 +84,7 @@ def load(disk: Disk, workspace: Workspace) -> CodexLoadout:
             *(skill.placement() for skill in config.learned.account),
         ),
         problems=tuple(dict.fromkeys(problems)),
-        notes=tuple(_notes(workspace, config)),
+        notes=tuple(_notes(workspace, config, plugins)),
         disk=disk,
         workspace=workspace,
         config=config,
@@ -93,7 +94,7 @@ def load(disk: Disk, workspace: Workspace) -> CodexLoadout:
     )
 
 
-def _notes(workspace: Workspace, config: Config) -> Iterator[str]:
+def _notes(workspace: Workspace, config: Config, plugins: Sequence[Plugin]) -> Iterator[str]:
     def file(*keys: str) -> str:
         """Where a change to the setting takes effect."""
         origin = config.origin(*keys)
@@ -110,5 +111,7 @@ def _notes(workspace: Workspace, config: Config) -> Iterator[str]:
             "Codex sends only each skill's name and path, whatever the budget. To bring descriptions back, set "
             f"omit_skill_descriptions = false under [features] in {file(*MODE_SETTING)}."
         )
+    if names := [plugin.name for plugin in plugins if plugin.from_account and not plugin.inactive]:
+        yield f"Plugins from your account are counted as if you are signed in, which is unverified: {some(names)}."
     if config.get("features", "compress_skill_paths"):
         yield "features.compress_skill_paths is on. Its format is unfinished, so this shows the catalog without it."

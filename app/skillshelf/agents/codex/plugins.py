@@ -14,6 +14,8 @@ from skillshelf.model.loadout import Problem, Workspace, children_or_problem
 from skillshelf.model.placement import Source, SourceKind
 
 _MIGRATED_COMMANDS = os.path.join(".codex-plugin", "migrated-command-skills")
+_ACCOUNT_MARKETPLACE = "openai-curated-remote"
+_ACCOUNT_MARK = ".codex-remote-plugin-install.json"
 _VERSION_NAME = re.compile(r"[A-Za-z0-9._+-]+")
 _SEMANTIC_VERSION = re.compile(r"(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(?:-([\w.-]+))?(?:\+([\w.-]+))?")
 
@@ -26,32 +28,49 @@ class Plugin(NamedTuple):
     roots: list[str]
     portable: bool
     inactive: str  # why it does not load; empty if it does
+    from_account: bool = False
 
     def source(self, root: str = "") -> Source:
-        return Source(SourceKind.PLUGIN, f"Plugin {self.key.rpartition('@')[0]}", root, self.key)
+        label = f"Plugin {self.key.rpartition('@')[0]}"
+        if self.from_account:
+            return Source(SourceKind.SYNCED, f"{label}, from your account (unverified)", root, self.key)
+        return Source(SourceKind.PLUGIN, label, root, self.key)
 
 
 def find_plugins(disk: Disk, workspace: Workspace, config: Config, problems: list[Problem]) -> Iterator[Plugin]:
-    """Those that the config names and the cache holds."""
-    for key in sorted(config.plugin_keys):
+    """Those that the config names and the cache holds, and those from the account."""
+    from_account = _from_account(disk, workspace, problems)
+    for key in sorted(config.plugin_keys | from_account):
         name, _, marketplace = key.rpartition("@")
         base = os.path.join(plugin_cache(workspace), marketplace, name)
         if not name or not (version := _version_in_use(disk, base, problems)):
             continue
         folder = disk.resolve(join(base, version))
         path, manifest = find_manifest(disk, folder, installed=True) or (folder, Manifest(error="It has no manifest."))
-        inactive = _why_off(workspace, config, key)
+        inactive = _why_off(workspace, config, key, key in from_account)
         if manifest.error and not inactive:
             problems.append(Problem(path, f"Codex does not load the plugin {key}. {manifest.error}"))
             inactive = "Its plugin has no manifest that Codex can read."
         paths = ["skills"] if manifest.portable else [*(manifest.skills.splitlines() or ["skills"]), _MIGRATED_COMMANDS]
         roots = [os.path.normpath(join(folder, path)) for path in paths]
         marketplace = disk.resolve(os.path.dirname(base))
-        yield Plugin(key, manifest.name or version, marketplace, folder, roots, manifest.portable, inactive)
+        yield Plugin(
+            key, manifest.name or version, marketplace, folder, roots, manifest.portable, inactive, key in from_account
+        )
 
 
-def _why_off(workspace: Workspace, config: Config, key: str) -> str:
-    for keys, what in ((("features", "plugins"), "All plugins are"), (("plugins", key, "enabled"), f"{key} is")):
+def _from_account(disk: Disk, workspace: Workspace, problems: list[Problem]) -> set[str]:
+    """By the client's source: they cannot be observed without an account."""
+    folder = join(plugin_cache(workspace), _ACCOUNT_MARKETPLACE)
+    names = children_or_problem(disk, folder, problems)
+    marked = (name for name in names if disk.kind(os.path.join(folder, name, _ACCOUNT_MARK)) is Kind.FILE)
+    return {f"{name}@{_ACCOUNT_MARKETPLACE}" for name in marked}
+
+
+def _why_off(workspace: Workspace, config: Config, key: str, from_account: bool) -> str:
+    """Users report that a plugin from the account ignores its own switch."""
+    switches = [(("features", "plugins"), "All plugins are"), (("plugins", key, "enabled"), f"{key} is")]
+    for keys, what in switches[:1] if from_account else switches:
         if (layer := config.origin(*keys)) and not layer.get(*keys):
             return f"{what} switched off in {workspace.shorten(layer.path)}."
     return ""

@@ -37,7 +37,11 @@ class CodexSwitches(Switches[CodexLoadout]):
         return [join(codex_home(self.workspace), os.path.basename(name)) for name in self.project_files]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        return frozenset() if here else ON_OR_OFF
+        return (
+            frozenset()
+            if here or (placement.source.plugin and placement.source.kind is SourceKind.SYNCED)
+            else ON_OR_OFF
+        )
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         file = placement.file if placement.path else os.path.join(placement.source.root, placement.name, SKILL_FILE)
@@ -69,7 +73,9 @@ class CodexSwitches(Switches[CodexLoadout]):
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive) for p in self.loadout.plugins}
+        """No switch is known to work for one from the account."""
+        own = (plugin for plugin in self.loadout.plugins if not plugin.from_account)
+        return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive) for p in own}
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
         if here:

@@ -52,7 +52,7 @@ def _discovered(scanner: Scanner, workspace: Workspace, settings: dict[str, Any]
         yield from ((skill, root) for skill in scanner.skills(root.source, SKILL, _REACH))
     for built_in in BUILT_INS.placements(AGENT_ID):
         yield built_in, Root(built_in.source, "builtin", "built in")
-    for root in command_roots(scanner.disk, workspace):
+    for root in command_roots(scanner.disk, workspace, scanner.problems):
         yield from ((command, root) for command in scanner.commands(root.source, COMMAND))
 
 

@@ -41,12 +41,13 @@ def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
 
 
 def _discovered(scanner: Scanner, workspace: Workspace) -> Iterator[Placement]:
+    reach = _REACH._replace(any_case=workspace.ignores_case)
     yield from BUILT_INS.placements(AGENT_ID)
     for source, is_on in extension_sources(scanner, workspace):
-        for skill in scanner.skills(source, SKILL, _REACH):
+        for skill in scanner.skills(source, SKILL, reach):
             yield skill if is_on else skill.becomes(State.NOT_LOADED, "Its extension is switched off here.")
     for source in skill_sources(workspace):
-        yield from scanner.skills(source, SKILL, _REACH)
+        yield from scanner.skills(source, SKILL, reach)
 
 
 def _switched(placement: Placement, settings: Settings) -> Placement:

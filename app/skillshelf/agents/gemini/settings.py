@@ -1,6 +1,7 @@
 """The client's switches, and its trust in the project."""
 
 import os
+import sys
 from typing import Any, NamedTuple
 
 from skillshelf.agents.gemini.places import config_folder, settings_file, system_settings_files
@@ -38,6 +39,11 @@ def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> 
     return Settings(trusted, all_off, disabled)
 
 
+def _as_compared(path: str) -> str:
+    """On macOS and Windows the client writes and compares trusted folders in lower case."""
+    return path.lower() if sys.platform in ("darwin", "win32") else path
+
+
 def _trust(disk: Disk, workspace: Workspace, rules: dict[str, Any], asks: bool) -> bool | None:
     stated = workspace.environment.get("GEMINI_CLI_TRUST_WORKSPACE")
     if stated == "false" or workspace.environment.get("GEMINI_RESTRICTED_MODE") == "true":
@@ -46,6 +52,6 @@ def _trust(disk: Disk, workspace: Workspace, rules: dict[str, Any], asks: bool) 
         return True
     for path in sorted(filter(os.path.isabs, strings_at(list(rules))), key=len, reverse=True):
         folder = os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path
-        if is_within(workspace.project, disk.resolve(folder)):
+        if is_within(_as_compared(workspace.project), _as_compared(disk.resolve(folder))):
             return _TRUST.get(str(rules[path]))
     return None

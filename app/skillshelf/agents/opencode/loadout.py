@@ -27,7 +27,8 @@ def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
     others: list[Placement] = []
     for placement in _discovered(scanner, workspace, settings):
         if placement.state in ENABLED and (rule := settings.denial(placement.name)):
-            reason = f"The permission rule “{rule.pattern}” in {workspace.shorten(rule.file)} denies it."
+            whom = f" to the agent {rule.agent}, which OpenCode starts with" if rule.agent else ""
+            reason = f"The permission rule “{rule.pattern}” in {workspace.shorten(rule.file)} denies it{whom}."
             placement = placement.becomes(State.OFF, reason)
         (by_name[placement.name] if placement.state in ENABLED else others).append(placement)
     groups = [list(_settled(by_name[name], workspace)) for name in collated(by_name, str)]

@@ -11,6 +11,7 @@ from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "opencode"
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
+AGENT_FOLDERS = ("agent", "agents", "mode", "modes")
 _ALL_OFF = ("OPENCODE_DISABLE_EXTERNAL_SKILLS",)
 _VARIABLES = {
     ".claude": (*_ALL_OFF, "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS"),
@@ -41,14 +42,19 @@ def _own_folders(disk: Disk, workspace: Workspace) -> list[tuple[SourceKind, str
     ]
 
 
-def config_files(disk: Disk, workspace: Workspace) -> list[str]:
-    """Later wins."""
+def config_sources(disk: Disk, workspace: Workspace) -> list[str]:
+    """The config files, and the folders of agents' files that are read between them. Later wins."""
     main, *others = (folder for _, folder in _own_folders(disk, workspace))
-    files = [join(main, name) for name in ("config.json", *CONFIG_NAMES)]
+    paths = [join(main, name) for name in ("config.json", *CONFIG_NAMES)]
     if extra := workspace.environment.get("OPENCODE_CONFIG"):
-        files.append(workspace.absolute(extra))
-    folders = [*reversed(project_folders(disk, workspace)), *others]
-    return files + [join(folder, name) for folder in folders for name in CONFIG_NAMES]
+        paths.append(workspace.absolute(extra))
+    paths += [join(folder, name) for folder in reversed(project_folders(disk, workspace)) for name in CONFIG_NAMES]
+    paths += [join(main, name) for name in AGENT_FOLDERS]
+    return paths + [join(folder, name) for folder in others for name in (*CONFIG_NAMES, *AGENT_FOLDERS)]
+
+
+def config_files(disk: Disk, workspace: Workspace) -> list[str]:
+    return [path for path in config_sources(disk, workspace) if os.path.basename(path) not in AGENT_FOLDERS]
 
 
 def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str]) -> Iterator[Root]:

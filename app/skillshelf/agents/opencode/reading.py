@@ -1,9 +1,11 @@
 """One file as the client reads it: YAML, with one repair and a second try."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from skillshelf.disk.scan import Reading, rejected
-from skillshelf.formats.frontmatter import Fences, js_yaml_texts, split_fences
+from skillshelf.formats.frontmatter import Fences, js_yaml_texts, split_fences, strict_fields
 from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
 from skillshelf.model.checks import NO_FRONTMATTER
 from skillshelf.model.disk import Reader
@@ -31,16 +33,22 @@ def _read(content: bytes) -> Reading:
     return Reading(name, description)
 
 
-def _fields(block: str) -> dict[str, str | None]:
+def agent_fields(content: bytes) -> dict[str, Any]:
+    """Of a file that defines one of the client's agents. Raises `InvalidYamlError`."""
+    block, _ = split_fences(content.decode("utf-8-sig", "replace"), _FENCES) or ("", "")
+    return _fields(block.replace("\r\n", "\n"), strict_fields)
+
+
+def _fields(block: str, parse: Callable[[str], dict[str, Any]] = js_yaml_texts) -> dict[str, Any]:
     try:
-        return js_yaml_texts(block)
+        return parse(block)
     except YamlLimitError:
         raise
     except InvalidYamlError as error:
         repaired = _UNQUOTED_COLON.sub(lambda found: f"{found[1]}: |-\n  {found[2].strip()}", block)
         try:
             # This parser lets tabs indent, and libyaml does not.
-            return js_yaml_texts(_LEADING_TABS.sub("  ", repaired))
+            return parse(_LEADING_TABS.sub("  ", repaired))
         except InvalidYamlError:
             raise error from None  # its line number is the file's
 

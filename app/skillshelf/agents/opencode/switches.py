@@ -10,6 +10,7 @@ from skillshelf.agents.opencode.settings import Settings, read_settings
 from skillshelf.disk.scan import FixedLoadout
 from skillshelf.formats.jsonc import read_jsonc, value_at
 from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import EVERYWHERE, Scope
 from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Edit, Target
@@ -33,7 +34,12 @@ class OpenCodeSwitches(Switches[FixedLoadout]):
         return frozenset() if here and self.workspace.project == self.workspace.home else ON_OR_OFF
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
-        name = placement.name
+        name, rule = placement.name, self._settings.deciding(placement.name)
+        if rule and rule.agent and (rule.action == "deny") != (target is Target.OFF):
+            raise RefusalError(
+                f"The rule “{rule.pattern}” for OpenCode's agent {rule.agent} outvotes the switch. "
+                f"Change it in {self.workspace.shorten(rule.file)}."
+            )
         if target is Target.OFF:
             return self._rule(name, "deny", here)
         removals = [

@@ -171,7 +171,10 @@ class Stepper:
         if not everywhere or placement.parked or not switches.targets(placement, True):
             return True
         # It may stand so only by this project's settings, and otherwise in the other projects.
-        clearing = switches.edits(placement, Target.ON, False)
+        try:
+            clearing = switches.edits(placement, Target.ON, False)
+        except RefusalError:
+            return True  # a setting that no switch reaches holds it off
         return not clearing if now is Target.ON else not _all_local(clearing)
 
     def _may_move(self, placement: Placement, request: SwitchRequest) -> bool:
@@ -236,6 +239,8 @@ class Stepper:
         advice = (
             " Switch the whole plugin off." if source.plugin else " Choose one agent instead." * (not request.agent)
         )
+        if source.plugin and source.kind is SourceKind.SYNCED:
+            return f"Its plugin comes from your account, and no switch in {title} is known to work. Remove it there."
         if not cause and source.root and not parking.can_park(self._disk, source):
             cause = f"{self._shorten(parking.parked_root(self._disk, source))} is not a plain folder"
         cause = cause or "Other agents or skills need its folder where it is"
