@@ -9,6 +9,7 @@ from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import is_workflow
 
 DESCRIPTION_LIMIT = 10_000  # characters
 # The value runs on until the next key at the same indentation.
@@ -34,6 +35,8 @@ def written_description(disk: Disk, skill: Skill) -> str:
 def redescribed(disk: Disk, skill: Skill, description: str) -> bytes:
     """All else stays as it is, so a file that an agent rejects for another cause is still rejected."""
     text, line = _text(disk, skill), description_line(description)
+    if is_workflow(skill.file):
+        raise RefusalError("A workflow's description is part of its script, so another cannot be tried here.")
     if not (parts := split_fences(text)):
         return f"---\n{line}\n---\n{text}".encode()
     block, start = parts[0], text.index("\n") + 1

@@ -12,7 +12,7 @@ from skillshelf.analysis.findings.texts import FAULT_TEXTS, quoted
 from skillshelf.model.checks import Fault
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory
-from skillshelf.model.placement import ENABLED, Placement
+from skillshelf.model.placement import ENABLED, Placement, is_workflow
 
 UNPREDICTABLE = "What {} reads cannot be predicted."
 _NOT_A_LETTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nt]|[\W_]")
@@ -37,7 +37,7 @@ class Misreading(NamedTuple):
 
 def misreading(inventory: Inventory, placement: Placement) -> Misreading | None:
     """None if the agent reads the description as it was meant, or does not load the file."""
-    if placement.state not in ENABLED or not placement.path:
+    if placement.state not in ENABLED or not placement.path or is_workflow(placement.path):
         return None
     try:
         facts = inventory.disk.read(placement.file, FACTS)
