@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
@@ -75,13 +76,13 @@ class ClaudeChecks(Checks):
         if placement.state is State.MANUAL_ONLY and placement.path:
             if loadout.disk.read(placement.file, FIELDS).manual_only:
                 return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."
-            if plugin:
+            if plugin and not Features(settings, loadout.workspace).no_catalog:
                 return "Add a description to its frontmatter."
         origin = settings.origins.get(("skillOverrides", placement.name))
         if origin and placement.state in (State.MANUAL_ONLY, State.NAME_ONLY):
             return f"Remove “{placement.name}” from skillOverrides in {loadout.workspace.shorten(origin)}."
         if placement.state is State.OFF and placement.source.kind is SourceKind.BUILT_IN and not origin:
-            return "Remove disableBundledSkills from your settings."
+            return "Remove disableBundledSkills from your settings." * ("disableBundledSkills" in placement.reason)
         return ""
 
 

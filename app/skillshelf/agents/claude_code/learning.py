@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
 from skillshelf.agents.claude_code.discovery import command_sources, skill_sources
+from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fitting import width
 from skillshelf.agents.claude_code.lessons import AccountSkill, Lessons, synced_files
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
@@ -119,10 +120,11 @@ class _Reading:
 
     def _may_have_been_hidden(self, built_in: BuiltIn) -> bool:
         settings = self._loadout.settings
+        features = Features(settings, self._loadout.workspace)
         return (
             self.settings_changed
             or settings.overrides.get(built_in.name, "on") != "on"
-            or (built_in.bundled and not settings.bundled_skills)
+            or bool(features.no_catalog or features.without(built_in))
         )
 
     def _built_in(self, entry: SentEntry) -> BuiltIn:
