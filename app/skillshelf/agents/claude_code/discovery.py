@@ -1,7 +1,8 @@
 """Every file where the client looks, in catalog order."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from skillshelf.agents.claude_code.folders import Folders, Found
 from skillshelf.agents.claude_code.places import Places
@@ -36,18 +37,20 @@ def command_sources(disk: Disk, places: Places) -> list[Source]:
     ]
 
 
-def _workflows(folders: Folders, places: Places, workspace: Workspace, state: ClientState) -> Iterator[Found]:
+def _workflow_sources(places: Places) -> list[Source]:
     """Later wins. Neither an added folder nor a worktree's main checkout gives any."""
-    yield from workflows_in(
-        folders, Source(SourceKind.PERSONAL, "Personal workflows", join(places.config, "workflows"))
-    )
-    # Trust in a folder reaches downward. While none is trusted, the client has yet to ask.
-    trusted = state.trusts(places.repository) or not any(map(state.trusts, places.project_folders))
-    for folder in reversed(places.project_folders):
-        trusted = trusted or state.trusts(folder)
-        cause = f"You trust only a folder below {workspace.shorten(folder)}. Start Claude Code there and trust it too."
-        for found in workflows_in(folders, _inside(SourceKind.PROJECT, "Project workflows", folder, "workflows")):
-            yield found if trusted else found._replace(fields=None, cause=cause)
+    return [
+        Source(SourceKind.PERSONAL, "Personal workflows", join(places.config, "workflows")),
+        *(_inside(SourceKind.PROJECT, "Project workflows", f, "workflows") for f in reversed(places.project_folders)),
+    ]
+
+
+def _untrusted(places: Places, state: ClientState) -> set[str]:
+    """Trust in a folder reaches only downward. While none is trusted, the client has yet to ask."""
+    trusted = [depth for depth, folder in enumerate(places.project_folders) if state.trusts(folder)]
+    if not trusted or state.trusts(places.repository):
+        return set()
+    return set(filter(None, (*places.project_folders[trusted[-1] + 1 :], places.repository)))
 
 
 def _inside(kind: SourceKind, label: str, folder: str, name: str) -> Source:
@@ -57,15 +60,25 @@ def _inside(kind: SourceKind, label: str, folder: str, name: str) -> Source:
 def discover(
     folders: Folders, places: Places, workspace: Workspace, plugins: list[Plugin], state: ClientState
 ) -> Iterator[Found]:
-    for source in skill_sources(folders.disk, places, workspace):
-        yield from folders.skills(source)
+    untrusted = _untrusted(places, state)
+
+    def read(sources: list[Source], reader: Callable[[Source], list[Found]]) -> Iterator[Found]:
+        for source in sources:
+            folder = os.path.dirname(os.path.dirname(source.root))
+            if source.kind is SourceKind.PROJECT and folder in untrusted:
+                cause = f"{workspace.shorten(folder)} is not trusted. Start Claude Code there, and trust it too."
+                yield from (found._replace(distrust=cause) for found in reader(source))
+            else:
+                yield from reader(source)
+
+    yield from read(skill_sources(folders.disk, places, workspace), folders.skills)
     # Personal and project commands sort as one list; among equal names the earlier folder stays first.
-    commands = [command for source in command_sources(folders.disk, places) for command in folders.commands(source)]
-    yield from collated(commands, lambda command: command.name)
+    yield from collated(read(command_sources(folders.disk, places), folders.commands), lambda command: command.name)
     contents = [PluginContents(folders, plugin) for plugin in plugins]
     for plugin in contents:
         yield from plugin.workflows()
-    yield from collated(last_wins(_workflows(folders, places, workspace, state)), lambda workflow: workflow.name)
+    workflows = last_wins(read(_workflow_sources(places), partial(workflows_in, folders)))
+    yield from collated(workflows, lambda workflow: workflow.name)
     for plugin in contents:
         yield from plugin.commands()
     for plugin in contents:

@@ -33,6 +33,7 @@ class Found(NamedTuple):
     fields: Fields | None
     cause: str  # why there are no fields
     is_workflow: bool = False  # which counts as a command too
+    distrust: str = ""  # a sentence, if it lies in a folder that the user has not trusted
 
     def placement(
         self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""

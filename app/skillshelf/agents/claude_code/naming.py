@@ -43,6 +43,7 @@ class Naming:
 
     def settle(self, found: Iterable[Found], built_ins: Sequence[BuiltIn]) -> list[Placement]:
         judged = [(item, self._why_not_loaded(item)) for item in found]
+        judged = _without_untrusted_rivals(judged)
         taken = {item.name for item, verdict in judged if not verdict} | self._reserved_names(built_ins)
         placements = []
         for item, verdict in judged:
@@ -70,6 +71,8 @@ class Naming:
             return State.OFF, "It is in the disabled folder."
         if item.fields is None:
             return State.NOT_LOADED, item.cause
+        if item.is_workflow and item.distrust:
+            return State.NOT_LOADED, item.distrust
         if off := self._features.only_built_ins or (self._features.no_workflows if item.is_workflow else ""):
             return State.OFF, off
         if not plugin and not item.is_command and (fault := _folder_name_fault(item.name)):
@@ -126,6 +129,23 @@ class Naming:
         if placement.state is State.DESCRIBED and not known:
             return placement.becomes(State.NAME_ONLY, "No conversation has shown its description yet.")
         return placement._replace(text=cut(placement.description, self._cap, "…"))
+
+
+def _without_untrusted_rivals(judged: list[tuple[Found, Verdict | None]]) -> list[tuple[Found, Verdict | None]]:
+    """What is not trusted may not answer to the second name of a skill that is."""
+    owners = {
+        item.fields.name: item.name
+        for item, verdict in judged
+        if item.fields and item.fields.name not in ("", item.name)
+        if not (verdict or item.distrust or item.is_command or item.source.plugin)
+    }
+
+    def lost(item: Found) -> Verdict | None:
+        names = (item.name, item.fields.name) if item.distrust and item.fields else ()
+        owner = next((owners[name] for name in names if name in owners), "")
+        return (State.SHADOWED, f"The skill {owner} goes by its name too, and {item.distrust}") if owner else None
+
+    return [(item, verdict or lost(item)) for item, verdict in judged]
 
 
 def _folder_name_fault(name: str) -> str:
