@@ -53,7 +53,8 @@ class Plugins:
         """In catalog order, loaded or not."""
         plugins = list(filter(None, map(self._installed, dict.fromkeys([*self._switches, *self._records.installed]))))
         # Even one that is switched off keeps its name from a folder among the skills.
-        owners = {plugin.name: plugin for plugin in plugins if plugin.key in self._switches and plugin.present}
+        sound = (p for p in plugins if p.present and not (p.manifest and conflicting_part(p.listing)))
+        owners = {plugin.name: plugin for plugin in sound if plugin.key in self._switches}
         plugins += _yielding(self._among_skills(), owners)
         plugins += _yielding(self._from_account(), {plugin.name: plugin for plugin in plugins if not plugin.inactive})
         return self._with_dependencies(plugins)
