@@ -113,7 +113,7 @@ def unordered(value):
     [
         (".claude/settings.json", "loop", b'{"a": 1} // comment'),
         (".claude/settings.json", "loop", b'{"model": 5}'),
-        (".claude/settings.json", "loop", "{}".encode("utf-16")),
+        (".claude/settings.json", "loop", "{}".encode("utf-16-be")),
         (".codex/config.toml", "imagegen", b"[broken"),
         (".gemini/settings.json", "antigravity-support", b'{"skills": {"disabled": "x"}}'),
     ],
