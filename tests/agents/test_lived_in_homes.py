@@ -86,7 +86,7 @@ def test_an_unmet_dependency_is_named(home, dependency, cause):
     home.plugin("idle", {"a": "A"}, enabled=False)
     home.plugin("kit", {"saw": "Saws"}, dependencies=[dependency])
     assert cause in placed(home, "kit:saw").reason
-    assert home.run("check").exit_code == 1
+    assert home.run("check").exit_code == (dependency != "idle")
 
 
 def test_a_deny_rule_is_the_reason_and_every_rule_keeps_its_file(home):

@@ -172,14 +172,16 @@ class Plugins:
 
     def _with_dependencies(self, plugins: list[Plugin]) -> list[Plugin]:
         """One that does not load can stop others in turn."""
-        known, stopped = [plugin.key for plugin in plugins if plugin.present], True
+        installed = {plugin.key: plugin.version for plugin in plugins if plugin.present}
+        known, stopped = list(installed), True
         while stopped:
             loading, stopped = {plugin.key: plugin.version for plugin in plugins if not plugin.inactive}, False
             for index, plugin in enumerate(plugins):
                 if not plugin.inactive and (lack := unmet(plugin.dependencies, loading, known)):
                     cause = f"The plugin {plugin.key} does not load, as it depends on {lack}."
                     plugins[index], stopped = plugin._replace(inactive=cause), True
-                    if plugin.kind is SourceKind.PLUGIN:  # an author's own folder is checked without its dependencies
+                    # One that is only off is the user's choice, and an author's folder is checked on its own.
+                    if plugin.kind is SourceKind.PLUGIN and unmet(plugin.dependencies, installed, known):
                         self._folders.problems.append(Problem(manifest_path(plugin.folder), cause))
         return plugins
 
