@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
+from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import Fields
 from skillshelf.agents.claude_code.folders import Found
 from skillshelf.agents.claude_code.javascript import cut
@@ -26,17 +27,23 @@ Verdict = tuple[State, str]
 class Naming:
     def __init__(self, settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) -> None:
         self._settings = settings
+        self._features = Features(settings, workspace)
         self._overrides = settings.overrides
         self._cap = settings.description_cap
         self._workspace = workspace
         self._inactive_plugins = {plugin.key: plugin.inactive for plugin in plugins if plugin.inactive}
-        # A personal skill that is also a plugin goes off with that plugin.
-        self._inactive_paths = {join(p.folder, SKILL_FILE): p.inactive for p in plugins if p.key in settings.plugins}
+        # A skill that is also a plugin goes off with that plugin's switch.
+        self._inactive_paths = {
+            join(plugin.folder, SKILL_FILE): f"The plugin {plugin.key} is switched off."
+            for plugin in plugins
+            if settings.plugins.get(plugin.key) is False
+        }
         self._file_owners: dict[str, str] = {}
         self._name_owners: dict[str, str] = {}
 
     def settle(self, found: Iterable[Found], built_ins: Sequence[BuiltIn]) -> list[Placement]:
         judged = [(item, self._why_not_loaded(item)) for item in found]
+        judged = _without_untrusted_rivals(judged)
         taken = {item.name for item, verdict in judged if not verdict} | self._reserved_names(built_ins)
         placements = []
         for item, verdict in judged:
@@ -53,7 +60,7 @@ class Naming:
 
     def _reserved_names(self, built_ins: Sequence[BuiltIn]) -> set[str]:
         bundled = self._settings.bundled_skills
-        names = {built_in.name for built_in in built_ins if bundled or not built_in.bundled}
+        names = {built_in.name for built_in in built_ins if not self._features.without(built_in)}
         return names.union(CLIENT.commands, CLIENT.bundled_commands if bundled else ())
 
     def _why_not_loaded(self, item: Found) -> Verdict | None:
@@ -64,6 +71,10 @@ class Naming:
             return State.OFF, "It is in the disabled folder."
         if item.fields is None:
             return State.NOT_LOADED, item.cause
+        if item.is_workflow and item.distrust:
+            return State.NOT_LOADED, item.distrust
+        if off := self._features.only_built_ins or (self._features.no_workflows if item.is_workflow else ""):
+            return State.OFF, off
         if not plugin and not item.is_command and (fault := _folder_name_fault(item.name)):
             return State.NOT_LOADED, fault
         if owner := self._file_owners.get(item.file):
@@ -91,11 +102,13 @@ class Naming:
             owner = self._workspace.shorten(self._name_owners[name]) or "A built-in"
             return State.SHADOWED, f"{owner} has its name and comes first."
         self._name_owners[name] = path
+        if self._features.no_catalog:
+            return State.MANUAL_ONLY, self._features.no_catalog
         return state, reason
 
     def _built_in(self, built_in: BuiltIn) -> Placement:
-        if built_in.bundled and not self._settings.bundled_skills:
-            state, reason = State.OFF, "The disableBundledSkills setting is on."
+        if off := self._features.without(built_in):
+            state, reason = State.OFF, off
         else:
             state, reason = self._claim(built_in.name, "", overridable=True)
         file = fileless(AGENT_ID, built_in.name)
@@ -116,6 +129,23 @@ class Naming:
         if placement.state is State.DESCRIBED and not known:
             return placement.becomes(State.NAME_ONLY, "No conversation has shown its description yet.")
         return placement._replace(text=cut(placement.description, self._cap, "…"))
+
+
+def _without_untrusted_rivals(judged: list[tuple[Found, Verdict | None]]) -> list[tuple[Found, Verdict | None]]:
+    """What is not trusted may not answer to the second name of a skill that is."""
+    owners = {
+        item.fields.name: item.name
+        for item, verdict in judged
+        if item.fields and item.fields.name not in ("", item.name)
+        if not (verdict or item.distrust or item.is_command or item.source.plugin)
+    }
+
+    def lost(item: Found) -> Verdict | None:
+        names = (item.name, item.fields.name) if item.distrust and item.fields else ()
+        owner = next((owners[name] for name in names if name in owners), "")
+        return (State.SHADOWED, f"The skill {owner} goes by its name too, and {item.distrust}") if owner else None
+
+    return [(item, verdict or lost(item)) for item, verdict in judged]
 
 
 def _folder_name_fault(name: str) -> str:
