@@ -13,3 +13,6 @@ def known_agents() -> Mapping[str, Agent]:
     """By id, in the order of their packages' names."""
     packages = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
     return {package.AGENT.id: package.AGENT for package in packages}
+
+
+SHARED_FOLDER = ".agents"  # in a home or a project; several agents read it, and none owns it

@@ -1,0 +1,208 @@
+"""Where each skill came from, by the records that its installer left."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from skillshelf.agents import SHARED_FOLDER
+from skillshelf.disk.git import main_checkout, repository_of
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.formats.frontmatter import split_fences
+from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import short_id
+from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind
+
+_KEPT = 200  # characters of a record's field
+_SHORT_COMMIT = 7
+_REMOTE = re.compile(r'^[ \t]*\[remote "([^"\n]*)"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', re.MULTILINE)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Installer(StrEnum):
+    PLUGIN = "plugin"
+    NPX = "npx skills"
+    GH = "gh skill"
+    GIT = "git clone"
+
+
+class Pack(NamedTuple):
+    name: str  # such as owner/repository, or a plugin's key
+    installer: Installer
+    origin: str = ""  # an address, without any credential
+    version: str = ""
+    installed: str = ""  # these two are days, as 2026-08-30
+    updated: str = ""
+
+    @property
+    def id(self) -> str:
+        return short_id(self.name)
+
+
+def pack_of(inventory: Inventory, skill: Skill) -> Pack | None:
+    """None for a skill of which no installer has a record, such as one that the user wrote."""
+    return inventory.cached(Pack, lambda: _Records(inventory)).pack_of(skill)
+
+
+def without_credential(address: str) -> str:
+    """As host/path. A token can stand before the host, or in the query."""
+    rest = re.sub(r"^[\w+.-]+://", "", address.strip()).rpartition("@")[2] if "://" in address else address.strip()
+    rest = re.sub(r"^[^/]*@([^/:]+):", r"\1/", rest)
+    return re.split("[?#]", rest)[0].rstrip("/").removesuffix(".git")[:_KEPT]
+
+
+def _name_of(address: str) -> str:
+    """The host is left out where the rest reads as owner/repository."""
+    host, _, path = (bare := without_credential(address)).partition("/")
+    return path if "." in host.strip(".") and "/" in path else bare
+
+
+def _text(value: Any) -> str:
+    return value.strip()[:_KEPT] if isinstance(value, str) else ""
+
+
+def _day(value: Any) -> str:
+    return found[0] if (found := _DAY.match(_text(value))) else ""
+
+
+class _Stamp(NamedTuple):
+    """What `gh skill` writes into the frontmatter."""
+
+    repository: str = ""
+    version: str = ""
+
+
+def _read_stamp(content: bytes) -> _Stamp:
+    parts = b"github-repo" in content and split_fences(content.decode("utf-8-sig", "replace"))
+    try:
+        fields = parts and parse_yaml(parts[0]).value
+    except InvalidYamlError:
+        return _Stamp()
+    if not isinstance(fields, dict) or not isinstance(metadata := fields.get("metadata"), dict):
+        return _Stamp()
+    ref = re.sub("^refs/(tags|heads)/", "", _text(metadata.get("github-ref")))
+    tree = _text(metadata.get("github-tree-sha"))[:_SHORT_COMMIT]
+    return _Stamp(without_credential(_text(metadata.get("github-repo"))), ref or tree)
+
+
+_STAMP = Reader("gh skill stamp", _Stamp, _read_stamp, SKILL_FILE_LIMIT)
+
+
+class _Records:
+    """Reads each lock file and each clone once."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._disk = inventory.disk
+        self._packs: dict[str, Pack | None] = {}
+        self._locks: dict[str, dict[str, Any]] = {}
+        self._clones: dict[str, Pack | None] = {}
+        workspace = inventory.workspace
+        folders = [join(workspace.home, SHARED_FOLDER)]
+        if state := workspace.environment.get("XDG_STATE_HOME"):
+            folders.insert(0, join(workspace.absolute(state), "skills"))
+        self._user_locks = [join(folder, ".skill-lock.json") for folder in folders]
+
+    def pack_of(self, skill: Skill) -> Pack | None:
+        if skill.file not in self._packs:
+            self._packs[skill.file] = next(filter(None, self._candidates(skill)), None)
+        return self._packs[skill.file]
+
+    def _candidates(self, skill: Skill) -> Iterator[Pack | None]:
+        yield from (self._plugin(placement) for placement in skill.placements if placement.source.plugin)
+        if skill.has_file and not skill.built_in:
+            yield self._stamped(skill)
+            yield from (self._locked(skill, placement) for placement in skill.placements)
+            yield self._cloned(skill)
+
+    def _plugin(self, placement: Placement) -> Pack:
+        return Pack(placement.source.plugin, Installer.PLUGIN)
+
+    def _stamped(self, skill: Skill) -> Pack | None:
+        try:
+            stamp = self._disk.read(skill.file, _STAMP)
+        except UnreadableError:
+            return None
+        return Pack(_name_of(stamp.repository), Installer.GH, *stamp) if stamp.repository else None
+
+    def _locked(self, skill: Skill, placement: Placement) -> Pack | None:
+        source = placement.source
+        if os.path.basename(placement.path) != SKILL_FILE or not source.root:
+            return None
+        if source.kind in IN_PROJECT:
+            top = os.path.dirname(os.path.dirname(source.root))
+            locks = [join(top, "skills-lock.json")]
+        else:
+            top, locks = self._inventory.workspace.home, self._user_locks if source.kind is SourceKind.PERSONAL else []
+        for lock in locks:
+            for name in (os.path.basename(os.path.dirname(skill.key.place)), placement.name):
+                record = self._lock(lock).get(name)
+                if isinstance(record, dict) and (origin := _text(record.get("source"))):
+                    if self._is_namesake(skill, os.path.join(top, SHARED_FOLDER, "skills"), name):
+                        return None
+                    version = _text(record.get("ref")) or _text(record.get("skillFolderHash"))[:_SHORT_COMMIT]
+                    days = _day(record.get("installedAt")), _day(record.get("updatedAt"))
+                    address = without_credential(_text(record.get("sourceUrl")) or origin)
+                    return Pack(_name_of(origin), Installer.NPX, address, version, *days)
+        return None
+
+    def _is_namesake(self, skill: Skill, installed_in: str, name: str) -> bool:
+        """A lock goes by name alone, so the user's own skill of that name must not pass for the installed one."""
+        original = self._disk.resolve(os.path.join(installed_in, name, SKILL_FILE))
+        if original == skill.file or self._disk.kind(original) is not Kind.FILE:
+            return False
+        return _content(self._disk, original) != _content(self._disk, skill.file)
+
+    def _lock(self, path: str) -> dict[str, Any]:
+        if path not in self._locks:
+            try:
+                content = json.loads(_content(self._disk, path))
+            except (ValueError, RecursionError):
+                content = None
+            skills = content.get("skills") if isinstance(content, dict) else None
+            self._locks[path] = skills if isinstance(skills, dict) else {}
+        return self._locks[path]
+
+    def _cloned(self, skill: Skill) -> Pack | None:
+        """A repository that holds the agent's own folder is the user's project or dotfiles, and no pack."""
+        if (root := repository_of(self._disk, skill.file)) is None:
+            return None
+        holders = (self._disk.resolve(os.path.dirname(p.source.root)) for p in skill.placements if p.source.root)
+        if any(join(holder, "").startswith(join(root, "")) for holder in holders):
+            return None
+        if root not in self._clones:
+            self._clones[root] = _clone(self._disk, root)
+        return self._clones[root]
+
+
+def _clone(disk: Disk, root: str) -> Pack | None:
+    git = join(main_checkout(disk, root), ".git")
+    if pointer := _content(disk, git).removeprefix("gitdir:").strip():  # a submodule
+        git = os.path.join(root, pointer)
+    if not (remotes := dict(_REMOTE.findall(_content(disk, join(git, "config"))))):
+        return None
+    address = remotes.get("origin") or next(iter(remotes.values()))
+    version = _commit(disk, git) if main_checkout(disk, root) == root else ""
+    return Pack(_name_of(address), Installer.GIT, without_credential(address), version)
+
+
+def _commit(disk: Disk, git: str) -> str:
+    head = _content(disk, join(git, "HEAD")).strip()
+    if ref := re.fullmatch(r"ref: (refs/[\w./-]+)", head):
+        head = _content(disk, os.path.join(git, ref[1])) or next(
+            (line for line in _content(disk, join(git, "packed-refs")).splitlines() if line.endswith(f" {ref[1]}")), ""
+        )
+    return head[:_SHORT_COMMIT] if re.match("[0-9a-f]{40}", head) else ""
+
+
+def _content(disk: Disk, path: str) -> str:
+    """Never through a `Reader`: these files can hold credentials, which the index must not keep."""
+    try:
+        return disk.content(path).decode("utf-8-sig", "replace")
+    except UnreadableError:
+        return ""
