@@ -84,3 +84,28 @@ def test_a_damaged_lock_leaves_the_pack_unknown(home, content):
 )
 def test_an_address_is_shown_without_its_credential(address):
     assert without_credential(address) == "example.com/a/b"
+
+
+def test_a_plugin_has_its_marketplace_version_and_dates(home):
+    cache = home.settings().plugin("kit", {"one": "Does one"})
+    record = {"scope": "user", "installPath": str(cache), "version": "1.0.0", "installedAt": "2026-01-02T00:00:00Z"}
+    records = {"version": 2, "plugins": {"kit@shop": [record | {"lastUpdated": "2026-03-04T00:00:00Z"}]}}
+    home.write({".claude/plugins/installed_plugins.json": {"json": records}})
+    assert packs(home)["kit:one"].details == "plugin from example/shop, 1.0.0, installed 2026-01-02, updated 2026-03-04"
+
+
+def test_commands_list_sum_up_and_switch_by_pack(home):
+    home.settings().skill("mine", "M")
+    home.skill("one", "A")
+    home.skill("two", "B")
+    home.write({".agents/.skill-lock.json": lock(one={"source": "a/kit"}, two={"source": "a/kit"})})
+    assert {s["name"]: s["pack"] for s in home.json("list")["skills"]} == {"mine": None, "one": "a/kit", "two": "a/kit"}
+    assert [s["name"] for s in home.json("list", "--pack", "none")["skills"]] == ["mine"]
+    first = home.json("list", "--by-pack")["packs"][0]
+    assert (first["name"], first["skills"], first["cost"]) == ("a/kit", 2, 2 * len("- one: A\n"))
+    assert first["share"] == first["cost"] / home.json("catalog")["budget"]
+    assert "Choose from:\n  a/kit" in home.run("disable", "--pack", "other").stderr
+    home.run("disable", "--pack", "kit")
+    assert home.names() == ["mine"]
+    home.run("enable", "--pack", "a/kit")
+    assert home.names() == ["mine", "one", "two"]

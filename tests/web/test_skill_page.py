@@ -156,3 +156,34 @@ def test_the_file_list_stops_at_its_limit_and_keeps_the_shallow_files(home):
 def test_a_command_does_not_claim_its_neighbours_as_its_files(home):
     home.write({".claude/commands/mine.md": "Do it.", ".claude/commands/other.md": "Do that."})
     assert contents_of(home).attachments.files == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```sh moo\ncode\n```",
+        "|a|b|\n|-|-|\n|1|2|moo|",
+        "> - a|b\n>   -|-\n>   1|2\\|3|moo",
+        "|a|\n|-|\n||moo",
+        '[a](https://example.org "moo")',
+        "[a](https://example.org/moo)",
+        '![a](https://example.org "moo")',
+        "[](https://example.org/%6Doo)",
+    ],
+)
+def test_rendering_shows_what_markdown_would_drop(text):
+    assert "moo" in re.sub("<.*?>", "", render_markdown(text))
+
+
+def test_three_dashes_in_the_frontmatter_hide_none_of_the_body(home):
+    home.write({f"{FOLDER}/SKILL.md": "---\ndescription: a --- moo\n---\nSteps"})
+    assert "moo" in contents_of(home).body
+
+
+def test_copies_are_compared_in_their_scripts_with_invisible_characters_marked(home):
+    for root, script in ((".claude/skills", "echo a"), ("work/app/.claude/skills", f"echo {'a' * 3000}\u200b")):
+        home.skill("mine", root=root)
+        home.write({f"{root}/mine/run.sh": script})
+    text = home.run("duplicates", home / FOLDER).stdout
+    assert "@@ run.sh @@" in text
+    assert "a⟦U+200B⟧" in text

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.folder import folder_of
 from skillshelf.analysis.invisible import count_invisible
 from skillshelf.disk.walk import BULKY, SKILL_FILE
 from skillshelf.model.disk import Disk, Kind, Reader, join
@@ -15,10 +16,24 @@ ENTRY_LIMIT = 300  # files and folders; each one that is looked at is watched fr
 READ_LIMIT = 8_000_000  # bytes in all
 _FILE_LIMIT = 1_000_000
 _SCRIPT_SUFFIXES = (
-    ".bash", ".bat", ".cjs", ".cmd", ".exe", ".fish", ".jar", ".js", ".lua", ".mjs", ".php", ".pl", ".ps1", ".py",
-    ".pyc", ".rb", ".sh", ".ts", ".vbs", ".zsh",
+    ".ahk", ".applescript", ".awk", ".bash", ".bat", ".c", ".cc", ".cjs", ".class", ".clj", ".cmd", ".command", ".cpp",
+    ".cs", ".csh", ".csx", ".cts", ".dart", ".dll", ".dylib", ".el", ".ex", ".exe", ".exs", ".fish", ".fsx", ".go",
+    ".gradle", ".groovy", ".hs", ".ipynb", ".jar", ".java", ".jl", ".js", ".jsx", ".jxa", ".ksh", ".kt", ".kts", ".lua",
+    ".m", ".mjs", ".mk", ".msi", ".mts", ".nu", ".php", ".pl", ".pm", ".ps1", ".psm1", ".py", ".pyc", ".pyw", ".pyz",
+    ".r", ".rake", ".rb", ".rs", ".scala", ".scpt", ".sed", ".sh", ".so", ".sql", ".swift", ".tcl", ".ts",
+    ".tsx", ".vbs", ".wasm", ".wsf", ".zig", ".zsh",
+)  # fmt: skip
+_SCRIPT_NAMES = frozenset(
+    {"makefile", "gnumakefile", "justfile", "rakefile", "dockerfile", "containerfile", "taskfile.yml", "taskfile.yaml",
+     "package.json", "cmakelists.txt"}
 )  # fmt: skip
 _PROGRAM_MARKS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def is_script(path: str) -> bool:
+    """By its name alone."""
+    name = os.path.basename(path).lower()
+    return name.endswith(_SCRIPT_SUFFIXES) or name in _SCRIPT_NAMES
 
 
 class Measure(NamedTuple):
@@ -44,7 +59,7 @@ class Attachment(NamedTuple):
 
     @property
     def is_script(self) -> bool:
-        return self.name.lower().endswith(_SCRIPT_SUFFIXES) or bool(self.measure and self.measure.is_program)
+        return is_script(self.name) or bool(self.measure and self.measure.is_program)
 
 
 class Attachments(NamedTuple):
@@ -61,7 +76,7 @@ class Attachments(NamedTuple):
 
 
 def attachments(disk: Disk, skill: Skill) -> Attachments:
-    folder = _folder(disk, skill)
+    folder = folder_of(disk, skill)
     files: list[Attachment] = []
     room = READ_LIMIT
     for number, (path, kind, note) in enumerate(_walk(disk, folder) if folder else ()):
@@ -74,15 +89,6 @@ def attachments(disk: Disk, skill: Skill) -> Attachments:
             files.append(file := _attachment(disk, path, name, room))
             room -= file.measure.size if file.measure else 0
     return Attachments(sorted(files))
-
-
-def _folder(disk: Disk, skill: Skill) -> str:
-    """Beside a linked SKILL.md, not beside its target, as the agent has it. A command has no folder."""
-    folder, name = os.path.split(skill.placements[0].path)
-    if name.lower() != SKILL_FILE.lower():
-        return ""
-    # A parked link can point at where its target was before it was parked too.
-    return disk.resolve(folder) if disk.kind(folder) is Kind.FOLDER else os.path.dirname(skill.file)
 
 
 def _walk(disk: Disk, top: str) -> Iterator[tuple[str, Kind, str]]:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -12,11 +12,13 @@ from skillshelf.disk.git import main_checkout, repository_of
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.model.checks import PluginOrigin
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import short_id
-from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind
+from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind, is_switchable
+from skillshelf.model.switches import Plugin
 
 _KEPT = 200  # characters of a record's field
 _SHORT_COMMIT = 7
@@ -43,10 +45,30 @@ class Pack(NamedTuple):
     def id(self) -> str:
         return short_id(self.name)
 
+    @property
+    def details(self) -> str:
+        """All but its name, for the user."""
+        origin = f"{self.installer} from {self.origin}" if self.origin else self.installer
+        updated = self.updated != self.installed and self.updated
+        days = (self.installed and f"installed {self.installed}", updated and f"updated {updated}")
+        return ", ".join(part for part in (origin, self.version, *days) if part)
 
-def pack_of(inventory: Inventory, skill: Skill) -> Pack | None:
-    """None for a skill of which no installer has a record, such as one that the user wrote."""
-    return inventory.cached(Pack, lambda: _Records(inventory)).pack_of(skill)
+
+def pack_of(inventory: Inventory, skill: Skill, has_metadata: bool = True) -> Pack | None:
+    """None for a skill of which no installer has a record, such as one that the user wrote.
+
+    A caller that knows the skill to have no `metadata` field saves a read of its file.
+    """
+    return inventory.cached(Pack, lambda: _Records(inventory)).pack_of(skill, has_metadata)
+
+
+def is_installed(skill: Skill) -> bool:
+    """On or off. Not a built-in, an earlier parked copy, or a file that never loads, as a marketplace's clone is."""
+    return skill.has_file and not skill.built_in and not skill.superseded and any(map(is_switchable, skill.placements))
+
+
+def pack_of_plugin(inventory: Inventory, plugin: Plugin) -> Pack:
+    return inventory.cached(Pack, lambda: _Records(inventory)).plugin(plugin.agent, plugin.name)
 
 
 def without_credential(address: str) -> str:
@@ -101,6 +123,8 @@ class _Records:
         self._disk = inventory.disk
         self._packs: dict[str, Pack | None] = {}
         self._locks: dict[str, dict[str, Any]] = {}
+        self._origins: dict[str, Mapping[str, PluginOrigin]] = {}
+        self._repositories: dict[str, str | None] = {}  # by the folder that skills lie in
         self._clones: dict[str, Pack | None] = {}
         workspace = inventory.workspace
         folders = [join(workspace.home, SHARED_FOLDER)]
@@ -108,20 +132,24 @@ class _Records:
             folders.insert(0, join(workspace.absolute(state), "skills"))
         self._user_locks = [join(folder, ".skill-lock.json") for folder in folders]
 
-    def pack_of(self, skill: Skill) -> Pack | None:
+    def pack_of(self, skill: Skill, has_metadata: bool) -> Pack | None:
         if skill.file not in self._packs:
-            self._packs[skill.file] = next(filter(None, self._candidates(skill)), None)
+            self._packs[skill.file] = next(filter(None, self._candidates(skill, has_metadata)), None)
         return self._packs[skill.file]
 
-    def _candidates(self, skill: Skill) -> Iterator[Pack | None]:
-        yield from (self._plugin(placement) for placement in skill.placements if placement.source.plugin)
+    def _candidates(self, skill: Skill, has_metadata: bool) -> Iterator[Pack | None]:
+        yield from (self.plugin(p.agent, p.source.plugin) for p in skill.placements if p.source.plugin)
         if skill.has_file and not skill.built_in:
-            yield self._stamped(skill)
+            yield self._stamped(skill) if has_metadata else None
             yield from (self._locked(skill, placement) for placement in skill.placements)
             yield self._cloned(skill)
 
-    def _plugin(self, placement: Placement) -> Pack:
-        return Pack(placement.source.plugin, Installer.PLUGIN)
+    def plugin(self, agent: str, key: str) -> Pack:
+        if agent not in self._origins:
+            read = self._inventory.agents[agent].plugin_origins
+            self._origins[agent] = read(self._inventory.loadout(agent)) if read else {}
+        address, version, installed, updated = self._origins[agent].get(key, PluginOrigin())
+        return Pack(key, Installer.PLUGIN, without_credential(address), _text(version), _day(installed), _day(updated))
 
     def _stamped(self, skill: Skill) -> Pack | None:
         try:
@@ -132,14 +160,14 @@ class _Records:
 
     def _locked(self, skill: Skill, placement: Placement) -> Pack | None:
         source = placement.source
-        if os.path.basename(placement.path) != SKILL_FILE or not source.root:
+        if not placement.path.endswith(os.sep + SKILL_FILE) or not source.root:
             return None
         if source.kind in IN_PROJECT:
             top = os.path.dirname(os.path.dirname(source.root))
             locks = [join(top, "skills-lock.json")]
         else:
             top, locks = self._inventory.workspace.home, self._user_locks if source.kind is SourceKind.PERSONAL else []
-        for lock in locks:
+        for lock in filter(self._lock, locks):
             for name in (os.path.basename(os.path.dirname(skill.key.place)), placement.name):
                 record = self._lock(lock).get(name)
                 if isinstance(record, dict) and (origin := _text(record.get("source"))):
@@ -170,7 +198,11 @@ class _Records:
 
     def _cloned(self, skill: Skill) -> Pack | None:
         """A repository that holds the agent's own folder is the user's project or dotfiles, and no pack."""
-        if (root := repository_of(self._disk, skill.file)) is None:
+        folder = skill.file.rpartition(os.sep)[0]
+        if (shelf := folder.rpartition(os.sep)[0]) not in self._repositories:
+            self._repositories[shelf] = repository_of(self._disk, folder)
+        is_clone = self._disk.own_kind(join(folder, ".git")) is not Kind.MISSING
+        if (root := folder if is_clone else self._repositories[shelf]) is None:
             return None
         holders = (self._disk.resolve(os.path.dirname(p.source.root)) for p in skill.placements if p.source.root)
         if any(join(holder, "").startswith(join(root, "")) for holder in holders):

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.packs import Installer, Pack, pack_of
 from skillshelf.analysis.uses import SkillUsage
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, State, is_switchable
 
+NO_PACK = "none"
 _UNLOADED = (State.NOT_LOADED, State.REJECTED)
 
 
@@ -25,6 +27,16 @@ class Row:
     def usage(self) -> SkillUsage:
         """In every agent."""
         return self.view.usage.of(self.skill)
+
+    @cached_property
+    def pack(self) -> Pack | None:
+        return pack_of(self.view.inventory, self.skill)
+
+    @property
+    def group(self) -> str:
+        """Its pack, or else its source. A plugin is both."""
+        pack = self.pack
+        return pack.name if pack and pack.installer is not Installer.PLUGIN else self.placement.source.label
 
     @property
     def in_agent(self) -> bool:
@@ -85,6 +97,7 @@ class Query(NamedTuple):
     source: str = ""
     sort: str = ""
     grouped: bool = False
+    pack: str = ""  # a name, or `NO_PACK`
 
 
 def row_for(view: View, skill: Skill) -> Row:
@@ -101,10 +114,11 @@ def select_rows(view: View, query: Query) -> Sequence[Row]:
         row
         for row in (row_for(view, skill) for skill in view.inventory.skills)
         if keep(row) and query.source in ("", row.placement.source.label) and _matches(row.placement, words)
+        if not query.pack or query.pack == (row.pack.name if row.pack else NO_PACK)
     ]
     rows.sort(
         key=lambda row: (
-            row.placement.source.label if query.grouped else "",
+            row.group if query.grouped else "",
             order(row),
             not all(word in row.placement.name.casefold() for word in words),
             row.placement.name.casefold(),

@@ -21,6 +21,7 @@ from skillshelf.actions.looking import (
     try_request,
     why,
 )
+from skillshelf.actions.packs import Pack, pack_name, pack_totals
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import no_use_seen
@@ -37,17 +38,24 @@ _PLACE_OPTIONS = {
 @click.command("list")
 @click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
 @click.option("--search", default="", metavar="WORDS", help="Words in the name, description or source.")
+@click.option("--pack", metavar="NAME", help="Only the skills of this pack; `none` for those of no known pack.")
+@click.option("--by-pack", is_flag=True, help="One line for each pack, with its share of the budget and its uses.")
 @with_session
-def list_command(session: Call, show: str, search: str) -> None:
+def list_command(session: Call, show: str, search: str, pack: str | None, by_pack: bool) -> None:
     """List every skill file, loaded or not."""
     view = session.view
+    if by_pack and (search or pack or show != "all"):
+        raise click.UsageError("--by-pack lists every pack, and takes no filter.")
     session.warn_of_problems()
-    rows = [row for row in select_rows(view, Query(search, show)) if row.skill.has_file]
+    pack = pack_name(view.inventory, pack, ["none"]) if pack else ""
+    rows = [row for row in select_rows(view, Query(search, show, pack=pack)) if row.skill.has_file]
     for problem in session.shelf.log_problems:
         warn(problem)
     if not view.usage.history.complete:
         warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
-    if session.as_json:
+    if by_pack:
+        _say_packs(session)
+    elif session.as_json:
         skills = [
             {
                 "name": row.placement.name,
@@ -56,6 +64,7 @@ def list_command(session: Call, show: str, search: str) -> None:
                 "state": row.state,
                 "reason": row.placement.reason,
                 "source": row.placement.source.label,
+                "pack": row.pack and row.pack.name,
                 "cost": row.cost,
                 "uses": row.uses,
                 "last_used": row.last_used,
@@ -75,7 +84,7 @@ def list_command(session: Call, show: str, search: str) -> None:
                         r.state,
                         r.cost,
                         r.uses,
-                        r.placement.source.label,
+                        r.placement.source.label + f" ({r.group})" * (r.group != r.placement.source.label),
                     )
                     for r in rows
                 ),
@@ -83,7 +92,29 @@ def list_command(session: Call, show: str, search: str) -> None:
         )
         say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
     else:
-        say("No skill matches." if search or show != "all" else "No skills found.")
+        say("No skill matches." if search or pack or show != "all" else "No skills found.")
+
+
+def _say_packs(session: Call) -> None:
+    totals = pack_totals(session.view)
+    if session.as_json:
+        unknown = dict.fromkeys(Pack._fields)
+        packs = [
+            (t.pack._asdict() if t.pack else unknown)
+            | {"skills": len(t.skills), "on": t.on, "cost": t.cost, "share": t.share, "uses": t.uses}
+            for t in totals
+        ]
+        say_json({"packs": packs})
+        return
+    rows = [
+        (
+            t.pack.name if t.pack else "(no known pack)",
+            *(len(t.skills), t.on, t.cost, "" if t.share is None else f"{t.share:4.0%}", t.uses),
+            t.pack.details if t.pack else "",
+        )
+        for t in totals
+    ]
+    say_table([("Pack", "Skills", "On", "Cost", "Of the budget", "Uses", "From"), *rows])
 
 
 @click.command("export")

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from skillshelf.actions.changing import Consent
+from skillshelf.actions.packs import pack_keys
 from skillshelf.actions.switching import came_back, find_keys, keep_on, moment, reapply, status, switch, undo
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
@@ -21,6 +22,7 @@ def selection_options(command: F) -> F:
         dry_run_option,
         click.option("--here", is_flag=True, help="Only for this project."),
         click.option("--source", "sources", multiple=True, metavar="NAME", help="Every skill of a source in `list`."),
+        click.option("--pack", "packs", multiple=True, metavar="NAME", help="A whole pack in `list --by-pack`."),
         click.option("--plugin", "plugin_names", multiple=True, metavar="NAME[@MARKET]", help="A whole plugin."),
         click.argument("skills", nargs=-1, metavar="[SKILL]..."),
     ):
@@ -34,14 +36,16 @@ def run_switch(
     skills: Sequence[str],
     plugin_names: Sequence[str],
     sources: Sequence[str],
+    packs: Sequence[str],
     here: bool,
     dry_run: bool,
 ) -> None:
-    if not (skills or plugin_names or sources):
-        raise click.UsageError("Name a skill, a --plugin or a --source.")
-    if not all((*skills, *plugin_names, *sources)):  # as from a shell variable that is not set
+    if not (skills or plugin_names or sources or packs):
+        raise click.UsageError("Name a skill, a --plugin, a --pack or a --source.")
+    if not all((*skills, *plugin_names, *sources, *packs)):  # as from a shell variable that is not set
         raise click.UsageError("A name is empty.")
     keys = find_keys(session, target, skills, plugin_names, sources)
+    keys += pack_keys(session, packs, session.view.choice.agent)
     conclude(session, switch(session, keys, target, session.view.choice.agent, here, Consent(dry_run)))
 
 

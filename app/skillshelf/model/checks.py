@@ -20,6 +20,8 @@ FIELD_DEFAULTS = {MANUAL_FIELD: "false", "user-invocable": "true"}
 class Fault(StrEnum):
     """The values are what `check --json` prints."""
 
+    RUNS_DOWNLOAD = "runs-download"
+    HIDDEN_TEXT = "hidden-text"
     IGNORED_FILE = "ignored-file"
     BROKEN_LINK = "broken-link"
     UNREADABLE = "unreadable"
@@ -34,6 +36,7 @@ class Fault(StrEnum):
     NO_DESCRIPTION = "no-description"
     REJECTED = "rejected"
     NOT_LOADED = "not-loaded"
+    MISSPELLED_FIELD = "misspelled-field"
     LONG_DESCRIPTION = "long-description"
     NO_NAME = "no-name"
     LONG_NAME = "long-name"
@@ -42,6 +45,7 @@ class Fault(StrEnum):
     COMPATIBILITY = "compatibility"
     UNSHARED_FIELD = "unshared-field"
     MISSING_REFERENCE = "missing-reference"
+    VAGUE_DESCRIPTION = "vague-description"
     NO_TRIGGER = "no-trigger"
     CHAINED_REFERENCE = "chained-reference"
     LONG_BODY = "long-body"
@@ -99,6 +103,19 @@ class Checks:
 
 
 class WhatItRuns(NamedTuple):
-    substitutions: Sequence[str]  # shell commands that run as the skill loads
-    hooks: Sequence[str]  # each as "event: what it runs"
-    tools: Sequence[str]  # pre-approved
+    """Of a skill, or of a plugin."""
+
+    substitutions: Sequence[str] = ()  # shell commands that run as the skill loads
+    hooks: Sequence[str] = ()  # each as "event: what it runs"
+    tools: Sequence[str] = ()  # pre-approved
+    servers: Sequence[str] = ()  # each as "kind and name: what it runs"
+    agents: Sequence[str] = ()  # a plugin's by their files, and by its name the one that a skill runs in
+    commands: Sequence[Sequence[str]] = ()  # all shell text among these, as pairs of what starts it and the text
+    unread: Sequence[Sequence[str]] = ()  # pairs of a path and why
+
+
+class PluginOrigin(NamedTuple):
+    address: str = ""  # it can hold a credential
+    version: str = ""
+    installed: str = ""  # these two in ISO 8601
+    updated: str = ""

@@ -3,21 +3,23 @@
 import difflib
 import os
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import as_text, digest
+from skillshelf.analysis.invisible import reveal
 from skillshelf.disk.walk import BULKY, SKILL_FILE
-from skillshelf.model.disk import Disk, Kind, Reader, join
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
+from skillshelf.model.wording import some
 
 FILES_LIMIT = 2000
 LINES_LIMIT = 4000
-_SHOWN_LINES = 600
-_SHOWN_WIDTH = 2000
+_SHOWN_LINES = 600  # of the other files; the skill's own is shown whole
+_CONTEXT = 2
 _LITTER = BULKY | {".DS_Store", "Thumbs.db"}
 _LICENCE = re.compile(r"(licen[cs]e|copying|notice)(\.txt|\.md)?", re.IGNORECASE)
 
@@ -53,7 +55,7 @@ class OtherFiles(NamedTuple):
 
 
 class Diff(NamedTuple):
-    lines: Sequence[str]  # unified, from the kept text to the copy's
+    lines: Sequence[str]  # unified, with invisible characters made visible
     note: str = ""  # why lines are left out
 
 
@@ -85,15 +87,44 @@ def helpers(disk: Disk, skill: Skill) -> frozenset[str]:
 
 
 def compare_texts(disk: Disk, kept: Skill, copy: Skill) -> Diff:
+    """The skill's own file, and then each other file that differs or is only in the copy."""
     try:
-        ours, theirs = (as_text(disk.content(skill.file)).split("\n") for skill in (kept, copy))
+        lines, note = diff_texts(*(as_text(disk.content(skill.file)) for skill in (kept, copy)))
     except UnreadableError as error:
         return Diff((), str(error))
-    if max(len(ours), len(theirs)) > LINES_LIMIT:
-        return Diff((), f"Files of more than {LINES_LIMIT:,} lines are not compared line by line.")
-    lines = list(islice(difflib.unified_diff(ours, theirs, n=2, lineterm=""), 2, None))  # without the file names
-    shown = [line if len(line) <= _SHOWN_WIDTH else line[:_SHOWN_WIDTH] + "…" for line in lines[:_SHOWN_LINES]]
-    return Diff(shown, f"These are the first {len(shown):,} of {len(lines):,} lines." if lines[_SHOWN_LINES:] else "")
+    others, more, left_out = compare_folders(disk, kept, copy), list[str](), []
+    for name in (*others.changed, *others.extra):
+        folders = [os.path.dirname(skill.file) for skill in (kept, copy)]
+        texts = [_text(disk, folders[0], name) if name in others.changed else "", _text(disk, folders[1], name)]
+        if texts[0] is None or texts[1] is None or len(more) > _SHOWN_LINES:
+            left_out.append(name)
+        elif not _LICENCE.fullmatch(name) or name in others.changed:
+            more += [f"@@ {reveal(name)} @@", *diff_texts(texts[0], texts[1]).lines]
+    note += f" Not shown: {reveal(some(left_out))}." if left_out else ""
+    return Diff([*lines, *more], note.strip())
+
+
+def _text(disk: Disk, folder: str, name: str) -> str | None:
+    """None for what is no text or may hold secrets, as a link out of the folder can."""
+    path = os.path.join(folder, name)
+    try:
+        content = b"\0" if disk.is_link(path) or os.path.basename(name).startswith(".env") else disk.content(path)
+    except UnreadableError:
+        return None
+    return None if b"\0" in content or len(content) > SKILL_FILE_LIMIT else as_text(content)
+
+
+def diff_texts(old: str, new: str) -> Diff:
+    """Every line that differs, whole."""
+    ours, theirs = (text.split("\n") if text else [] for text in (old, new))
+    if min(len(ours), len(theirs)) <= LINES_LIMIT:
+        lines = list(islice(difflib.unified_diff(ours, theirs, n=_CONTEXT, lineterm=""), 2, None))  # past the names
+        note = ""
+    else:
+        gone, come = Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours)
+        lines = [*(f"-{line}" for line in gone.elements()), *(f"+{line}" for line in come.elements())]
+        note = f"In files of more than {LINES_LIMIT:,} lines, the order of the lines is not compared."
+    return Diff([reveal(line).replace("\r", "⟦U+000D⟧") for line in lines], note)
 
 
 def _other_files(disk: Disk, skill: Skill) -> dict[str, str]:

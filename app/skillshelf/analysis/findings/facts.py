@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.references import find_references
-from skillshelf.analysis.findings.specification import breaches, long_body, says_when
+from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
+from skillshelf.analysis.invisible import hidden_text, hidden_text_in
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader
@@ -24,6 +25,7 @@ class Facts(NamedTuple):
     fields: list[str]  # the keys that are set to something other than their default
     links: list[str]  # these two are as in `References`
     mentions: list[str]
+    may_run: bool  # false only where no agent needs to be asked which commands it runs
 
 
 def is_skill_file(path: str) -> bool:
@@ -40,11 +42,20 @@ def read_facts(content: bytes) -> Facts:
         faults[Fault.BYTE_ORDER_MARK] = "Its first three bytes are a byte-order mark."
     name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", TRIGGER_FIELD))
     at_risk = description if faults else ""
+    may_run = bool(faults) or _may_run(content, fields or {})
+    # YAML can spell the characters as escapes.
+    escaped = hidden_text(f"{name} {description} {when}").replace("Line 1", "The frontmatter")
+    if detail := hidden_text_in(content, is_text=True) or escaped:
+        faults[Fault.HIDDEN_TEXT] = detail
     if fields is not None:
         # A field that seems absent from invalid YAML may only be unreadable.
         unsure = (Fault.NO_NAME, Fault.NO_DESCRIPTION) if Fault.INVALID_YAML in faults else ()
         faults |= {fault: detail for fault, detail in breaches(name, description, fields) if fault not in unsure}
-    if description and not when and not says_when(description):
+        if detail := misspellings(fields):
+            faults[Fault.MISSPELLED_FIELD] = detail
+    if description and not when and (detail := vagueness(name, description, body)):
+        faults[Fault.VAGUE_DESCRIPTION] = detail
+    elif description and not when and not says_when(description):
         faults[Fault.NO_TRIGGER] = quoted(description)
     if detail := long_body(body):
         faults[Fault.LONG_BODY] = detail
@@ -58,7 +69,13 @@ def read_facts(content: bytes) -> Facts:
         fields=used[:_FIELDS_KEPT],
         links=references.links,
         mentions=references.mentions,
+        may_run=may_run,
     )
+
+
+def _may_run(content: bytes, fields: dict[str, Any]) -> bool:
+    has_substitution = b"!" in content and (b"!`" in content or b"```!" in content)
+    return has_substitution or "hooks" in fields or "<<" in fields or "(" in str(fields.get("allowed-tools"))
 
 
 def _text(value: Any) -> str:

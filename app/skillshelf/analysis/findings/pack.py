@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from skillshelf.analysis.attachments import attachments
 from skillshelf.analysis.findings.facts import is_skill_file
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
 from skillshelf.analysis.findings.skill import Examiner
+from skillshelf.analysis.folder import folder_of, reach_of
+from skillshelf.analysis.running import follow, labelled, plugin_runs, skill_runs
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE, skill_files
 from skillshelf.model.agent import Agent
@@ -18,9 +22,16 @@ from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.loadout import Workspace
+from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count
 
 _WINDOWS = (200_000, 1_000_000)
+
+
+class Run(NamedTuple):
+    path: str  # of the skill or the plugin
+    kind: str
+    what: str
 
 
 class PackCheck(NamedTuple):
@@ -29,6 +40,7 @@ class PackCheck(NamedTuple):
     report: Report
     catalogs: Sequence[tuple[Agent, Catalog]]
     notes: Sequence[str]
+    runs: Sequence[Run]
 
 
 def own_cost(catalog: Catalog) -> int:
@@ -36,32 +48,59 @@ def own_cost(catalog: Catalog) -> int:
     return sum(entry.full_cost for entry in catalog.own)
 
 
-def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choice, now: float) -> PackCheck:
+def open_pack(disk: Disk, path: str) -> tuple[str, list[str], dict[str, str]]:
+    """Its folder, every skill file in it, and by name the folders that an install takes."""
     pack = disk.resolve(os.path.dirname(path) if is_skill_file(path) and disk.kind(path) is not Kind.FOLDER else path)
     if disk.kind(pack) is not Kind.FOLDER:
         raise RefusalError(f"{path} is neither a folder nor a {SKILL_FILE}.")
     files = _skill_files(disk, pack)
-    skills = _installable(pack, files)
+    return pack, files, _installable(pack, files)
+
+
+def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choice, now: float) -> PackCheck:
+    pack, files, skills = open_pack(disk, path)
     parts = {id_: agent.checks for id_, agent in agents.items() if choice.agent in (None, id_)}
     installations = [part.install(disk, pack, skills, HOME) for part in parts.values()]
     home = SimulatedHome(disk, installations)
     inventory = Inventory(home, Workspace(HOME, PROJECT), {id_: agents[id_] for id_ in parts}, now)
-    findings = inventory_findings(inventory, [problem for done in installations for problem in done.problems])
+    examiner = Examiner(inventory)
+    findings = inventory_findings(inventory, examiner, [problem for done in installations for problem in done.problems])
     # The pack's author answers for every file in it, also those that an install leaves out.
     examined = {s.file for s in inventory.skills if s.enabled} | {f.skill.file for f in findings if f.skill}
     left_out = {real: file for file in files if (real := home.resolve(file)) not in examined}
-    examiner = Examiner(inventory)
     findings += [finding for file in left_out.values() for finding in examiner.file_findings(file)]
+    plugins = list(inventory.plugins.values())
+    # Likewise for its hooks and servers, though the chosen agent would take only its skills.
+    if not plugins and plugin_runs(inventory, whole := Plugin(next(iter(parts)), "", pack, True)).runs.commands:
+        plugins, findings = [whole], findings + examiner.plugin_findings(whole)
     if not findings and not files and not any(s.has_file and s.enabled for s in inventory.skills):
         raise RefusalError(f"There is no skill or command in {path}.")
     notes = [note for done in installations for note in done.notes]
     if left_out:
         notes.append(f"Checked, but not part of an install: {count(len(left_out), 'skill file')}.")
-    report = grouped(finding._replace(path=home.origin(finding.path)) for finding in findings)
+    report = grouped((f._replace(path=home.origin(f.path), pack=None) for f in findings), examiner.coverage)
     view = View(inventory, choice)
     catalogs = list(_catalogs(view))
     notes += dict.fromkeys(note for agent, _ in catalogs for note in inventory.loadout(agent.id).notes)
-    return PackCheck(pack, view, report, catalogs, notes)
+    return PackCheck(pack, view, report, catalogs, notes, list(dict.fromkeys(_runs(inventory, plugins))))
+
+
+def _runs(inventory: Inventory, plugins: Sequence[Plugin]) -> Iterator[Run]:
+    """What runs without asking comes first."""
+    disk, skills = inventory.disk, [skill for skill in inventory.skills if skill.has_file and skill.enabled]
+    for plugin in plugins:
+        _, folder, runs, calls = plugin_runs(inventory, plugin)
+        yield from (Run(folder, *pair) for pair in labelled(runs, calls))
+    found: list[Run] = []
+    for skill in skills:
+        folder = folder_of(disk, skill) or os.path.dirname(skill.file)
+        reach = reach_of(folder, HOME)
+        with suppress(UnreadableError):  # a finding says so
+            for _, runs in skill_runs(disk, skill.file):
+                found += (Run(skill.file, *pair) for pair in labelled(runs, follow(disk, runs, [folder], reach)))
+        if folder_of(disk, skill):
+            found += (Run(skill.file, "script", file.name) for file in attachments(disk, skill).files if file.is_script)
+    yield from sorted(found, key=lambda run: run.kind in ("script", "pre-approved tool"))
 
 
 def _skill_files(disk: Disk, pack: str) -> list[str]:

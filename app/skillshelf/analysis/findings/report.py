@@ -1,12 +1,16 @@
-"""All findings, grouped by cause, worst first."""
+"""All findings, grouped by cause and then by pack, worst first."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from skillshelf.analysis.findings.dangers import Coverage
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
+from skillshelf.analysis.packs import Pack
+from skillshelf.analysis.running import plugins_of
 from skillshelf.model.checks import Fault
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.loadout import Problem
@@ -16,10 +20,15 @@ _SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
 _FAULT_RANK = {fault: rank for rank, fault in enumerate(Fault)}
 
 
+class Fold(NamedTuple):
+    pack: Pack
+    findings: list[Finding]
+
+
 @dataclass(frozen=True)
 class FindingGroup:
     fault: Fault
-    findings: Sequence[Finding]  # the worst first, and the user's own skills before those of plugins
+    findings: Sequence[Finding]  # the worst first, and the user's own skills before those of packs
 
     @property
     def cause(self) -> FaultText:
@@ -30,6 +39,20 @@ class FindingGroup:
         return self.findings[0].severity
 
     @cached_property
+    def unfolded(self) -> Sequence[Finding]:
+        """What the user can act on: every error, and all about skills that no update will overwrite."""
+        return [finding for finding in self.findings if not _folds(finding)]
+
+    @cached_property
+    def folds(self) -> Sequence[Fold]:
+        """The rest, which is for each pack's author. The biggest first."""
+        by_pack: dict[str, Fold] = {}
+        for finding in filter(_folds, self.findings):
+            assert finding.pack
+            by_pack.setdefault(finding.pack.name, Fold(finding.pack, [])).findings.append(finding)
+        return sorted(by_pack.values(), key=lambda fold: (-len(fold.findings), fold.pack.name))
+
+    @cached_property
     def summary(self) -> str:
         return _summary(Counter(finding.severity for finding in self.findings))
 
@@ -37,6 +60,7 @@ class FindingGroup:
 @dataclass(frozen=True)
 class Report:
     groups: Sequence[FindingGroup]
+    coverage: Coverage = field(default_factory=Coverage)
 
     @cached_property
     def counts(self) -> Counter[Severity]:
@@ -49,32 +73,45 @@ class Report:
 
 def inventory_report(inventory: Inventory) -> Report:
     """For every agent present."""
-    return inventory.cached(Report, lambda: grouped(inventory_findings(inventory)))
+
+    def work() -> Report:
+        examiner = Examiner(inventory)
+        return grouped(inventory_findings(inventory, examiner), examiner.coverage)
+
+    return inventory.cached(Report, work)
 
 
 def skill_report(inventory: Inventory, skill: Skill) -> Report:
-    return grouped(Examiner(inventory).findings(skill))
+    """With the dangers of its plugin."""
+    examiner = Examiner(inventory)
+    plugins = [plugin for plugin in plugins_of(inventory, skill) if plugin.on]
+    findings = examiner.findings(skill) + [found for plugin in plugins for found in examiner.plugin_findings(plugin)]
+    return grouped(findings, examiner.coverage)
 
 
-def inventory_findings(inventory: Inventory, problems: Iterable[Problem] = ()) -> list[Finding]:
+def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Iterable[Problem] = ()) -> list[Finding]:
     ignored = [*problems, *(problem for agent in inventory.present for problem in inventory.loadout(agent.id).problems)]
     findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, *problem) for problem in dict.fromkeys(ignored)]
-    examiner = Examiner(inventory)
-    return findings + [finding for skill in inventory.skills for finding in examiner.findings(skill)]
+    findings += [finding for skill in inventory.skills for finding in examiner.findings(skill)]
+    return findings + [found for p in inventory.plugins.values() if p.on for found in examiner.plugin_findings(p)]
 
 
-def grouped(findings: Iterable[Finding]) -> Report:
-    by_fault: dict[Fault, list[Finding]] = defaultdict(list)
-    for finding in sorted(findings, key=_order):
-        by_fault[finding.fault].append(finding)
-    groups = (FindingGroup(fault, found) for fault, found in by_fault.items())
-    return Report(sorted(groups, key=lambda group: (_SEVERITY_RANK[group.severity], _FAULT_RANK[group.fault])))
+def grouped(findings: Iterable[Finding], coverage: Coverage) -> Report:
+    by_fault: dict[Fault, dict[tuple[str, str], Finding]] = defaultdict(dict)
+    for finding in sorted(findings, key=_order):  # one file can be in a skill, in one around that, and in their plugin
+        by_fault[finding.fault].setdefault((finding.path, finding.detail), finding)
+    groups = [FindingGroup(fault, list(found.values())) for fault, found in by_fault.items()]
+    groups.sort(key=lambda group: (_SEVERITY_RANK[group.severity], not group.unfolded, _FAULT_RANK[group.fault]))
+    return Report(groups, coverage)
+
+
+def _folds(finding: Finding) -> bool:
+    return finding.pack is not None and finding.severity is not Severity.ERROR
 
 
 def _order(finding: Finding) -> tuple[int, bool, int, str]:
-    placement = finding.skill and finding.skill.placements[0]
-    in_plugin, uses = (bool(placement.source.plugin), placement.uses) if placement else (False, 0)
-    return _SEVERITY_RANK[finding.severity], in_plugin, -uses, finding.path
+    uses = finding.skill.placements[0].uses if finding.skill else 0
+    return _SEVERITY_RANK[finding.severity], finding.pack is not None, -uses, finding.path
 
 
 def _summary(counts: Counter[Severity]) -> str:

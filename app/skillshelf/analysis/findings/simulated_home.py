@@ -14,21 +14,17 @@ HOME = join(_TOP, "user")
 PROJECT = join(HOME, "project")
 
 
-class SimulatedHome(Plannable):
-    def __init__(self, base: Disk, installations: Iterable[Installation]) -> None:
+class OverlaidDisk(Plannable):
+    """The real disk with more files and links, which hide whatever had their paths. Their parents are resolved."""
+
+    def __init__(self, base: Disk, files: Mapping[str, bytes], links: Mapping[str, str]) -> None:
         super().__init__()
-        self._base = base
-        # A repository of its own ends every agent's search upward.
-        self._files = {join(PROJECT, ".git"): b""}
-        self._links: dict[str, str] = {}
-        for installation in installations:
-            self._files |= {_in_home(path): content for path, content in installation.files.items()}
-            self._links |= {_in_home(path): target for path, target in installation.links.items()}
+        self._base, self._files, self._links = base, files, links
         self._folders: dict[str, dict[str, Kind]] = defaultdict(dict)
-        for path, kind in (dict.fromkeys(self._files, Kind.FILE) | dict.fromkeys(self._links, Kind.LINK)).items():
+        for path, kind in (dict.fromkeys(files, Kind.FILE) | dict.fromkeys(links, Kind.LINK)).items():
             for step in ancestors(path):
-                if is_within(step, _TOP):
-                    self._folders[os.path.dirname(step)][os.path.basename(step)] = kind if step == path else Kind.FOLDER
+                if name := os.path.basename(step):
+                    self._folders[os.path.dirname(step)][name] = kind if step == path else Kind.FOLDER
 
     def origin(self, path: str) -> str:
         """The path in the pack that a path in this home stands for."""
@@ -36,13 +32,16 @@ class SimulatedHome(Plannable):
         return self._links[link] + path[len(link) :] if link else path
 
     def own_kind(self, path: str) -> Kind:
-        if not is_within(path, _TOP):
-            return self._base.own_kind(path)
         folder, name = os.path.split(path)
-        return self._folders.get(folder, {}).get(name, Kind.MISSING)
+        if kind := self._folders.get(folder, {}).get(name):
+            return kind
+        return Kind.MISSING if is_within(path, _TOP) else self._base.own_kind(path)
 
     def own_children(self, path: str) -> Mapping[str, Kind]:
-        return self._folders[path] if is_within(path, _TOP) else self._base.own_children(path)
+        if path not in self._folders:
+            return self._base.own_children(path)
+        is_real = not is_within(path, _TOP) and self._base.own_kind(path) is Kind.FOLDER
+        return {**(self._base.own_children(path) if is_real else {}), **self._folders[path]}
 
     def own_target(self, path: str) -> str:
         return self._links.get(path) or self._base.own_target(path)
@@ -52,6 +51,16 @@ class SimulatedHome(Plannable):
 
     def own_reading(self, path: str, reader: Reader[T]) -> T:
         return reader.parse(self._files[path]) if path in self._files else self._base.own_reading(path, reader)
+
+
+class SimulatedHome(OverlaidDisk):
+    def __init__(self, base: Disk, installations: Iterable[Installation]) -> None:
+        # A repository of its own ends every agent's search upward.
+        files, links = {join(PROJECT, ".git"): b""}, dict[str, str]()
+        for installation in installations:
+            files |= {_in_home(path): content for path, content in installation.files.items()}
+            links |= {_in_home(path): target for path, target in installation.links.items()}
+        super().__init__(base, files, links)
 
 
 def _in_home(path: str) -> str:

@@ -4,23 +4,29 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.findings.dangers import Danger, Dangers
 from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
 from skillshelf.analysis.findings.load_failures import LoadFailures
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
+from skillshelf.analysis.packs import Pack, pack_of, pack_of_plugin
 from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
 from skillshelf.model.checks import MANUAL_FIELD, Fault
 from skillshelf.model.disk import Disk, Kind, ancestors, join
 from skillshelf.model.errors import TooLargeError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ENABLED, Placement, State
+from skillshelf.model.switches import Plugin
 
 _NOWHERE = (Kind.MISSING, Kind.LINK)
 _ACTIVE = ENABLED - {State.SHADOWED}
 # A command is not a skill of the specification, and is only ever run by its file's name.
-_OF_COMMANDS = (Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT)
+_OF_COMMANDS = (
+    Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT, Fault.HIDDEN_TEXT,
+    Fault.MISSPELLED_FIELD,
+)  # fmt: skip
 
 
 class Finding(NamedTuple):
@@ -30,6 +36,7 @@ class Finding(NamedTuple):
     detail: str
     effects: tuple[str, ...] = ()  # a sentence for each agent that suffers from it
     skill: Skill | None = None
+    pack: Pack | None = None
 
 
 class Examiner:
@@ -38,6 +45,19 @@ class Examiner:
         self._disk = inventory.disk
         self._checks = {agent.id: agent.checks for agent in inventory.present}
         self._failures = LoadFailures(inventory, self._checks)
+        self._dangers = Dangers(inventory)
+        self.coverage = self._dangers.coverage
+
+    def plugin_findings(self, plugin: Plugin) -> list[Finding]:
+        """For all of it but its skills."""
+        files = {self._disk.resolve(p.path) for p in self._own(plugin)}
+        examined = frozenset(os.path.dirname(file) if is_skill_file(file) else file for file in files)
+        pack = pack_of_plugin(self._inventory, plugin)
+        return [_danger(found, None, pack) for found in self._dangers.of_plugin(plugin, examined | files)]
+
+    def _own(self, plugin: Plugin) -> Iterator[Placement]:
+        placements = self._inventory.loadout(plugin.agent).placements
+        return (p for p in placements if p.source.plugin == plugin.name and p.path)
 
     def findings(self, skill: Skill) -> list[Finding]:
         """None for a skill that no agent is meant to load."""
@@ -59,6 +79,7 @@ class Examiner:
             facts = self._disk.own_reading(file, FACTS)
         except UnreadableError as error:
             fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
+            self.coverage.unread[file] = str(error)
             return [Finding(fault, Severity.ERROR, file, str(error), (), skill)]
         details = self._details(path, facts, active)
         effects: dict[Fault, list[str]] = {}
@@ -70,10 +91,12 @@ class Examiner:
             fault, effect = self._failure(placement, facts, details)
             details.setdefault(fault, "")
             effects.setdefault(fault, []).append(effect)
-        return [
-            Finding(fault, Severity.ERROR, file, detail, tuple(dict.fromkeys(effects[fault])), skill)
+        dangers = list(self._dangers.of_skill(path, facts, skill))
+        pack = pack_of(self._inventory, skill, "metadata" in facts.fields) if skill and (details or dangers) else None
+        return [_danger(found, skill, pack) for found in dangers] + [
+            Finding(fault, Severity.ERROR, file, detail, tuple(dict.fromkeys(effects[fault])), skill, pack)
             if fault in effects
-            else Finding(fault, FAULT_TEXTS[fault].severity, file, detail, (), skill)
+            else Finding(fault, FAULT_TEXTS[fault].severity, file, detail, (), skill, pack)
             for fault, detail in details.items()
         ]
 
@@ -98,6 +121,7 @@ class Examiner:
             details[Fault.NAME_DIFFERS] = mismatch
         if MANUAL_FIELD in facts.fields and all(p.state is State.MANUAL_ONLY for p in active):
             details.pop(Fault.NO_TRIGGER, None)
+            details.pop(Fault.VAGUE_DESCRIPTION, None)
         if unshared := " ".join(self._unshared(facts, active)):
             details[Fault.UNSHARED_FIELD] = unshared
         return self._disk.remembered(folder, _folder_faults, file_name) | details
@@ -128,6 +152,10 @@ class Examiner:
             if fault in details and any(phrase in placement.reason for phrase in phrases):
                 return fault, f"{title} rejects it."
         return Fault.REJECTED, f"{title} rejects it. {placement.reason}"
+
+
+def _danger(danger: Danger, skill: Skill | None, pack: Pack | None) -> Finding:
+    return Finding(danger.fault, Severity.ERROR, danger.path, danger.detail, (), skill, pack)
 
 
 def _folder_faults(disk: Disk, folder: str, file_name: str) -> dict[Fault, str]:

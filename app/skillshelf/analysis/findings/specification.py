@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from skillshelf.analysis.contents import estimated_tokens
@@ -25,6 +27,28 @@ _WHEN = re.compile(
 )
 # Letters of a language whose ways of saying "when" are not listed above.
 _OTHER_LANGUAGE = re.compile(r"[^\W\d_a-zа-яё\u4e00-\u9fff]")
+_FIELDS = (
+    "name", "description", "license", "compatibility", "metadata", "allowed-tools", "disallowed-tools", "argument-hint",
+    "arguments", "disable-model-invocation", "user-invocable", "when_to_use", "model", "effort", "context", "agent",
+    "hooks", "paths", "shell",
+)  # fmt: skip
+_BY_LETTERS = {re.sub("[-_]", "", field): field for field in _FIELDS}
+_NEAR = 0.85
+_WORD = re.compile(r"[^\W_]+")
+_TITLE = re.compile(r"\s*# (.{1,200})")
+_VAGUE_LIMIT = 100  # characters; a longer description says something
+_STEM = 5  # letters
+# Words that would fit any skill.
+_EMPTY_TEXT = (
+    "a an the this that it its is are be to for of with and or in on my your you our some any all many other various "
+    "general generic common misc miscellaneous different useful helpful handy good great simple basic powerful custom "
+    "new purpose skill skills tool tools helper helpers utility utilities assistant command help helps helping assist "
+    "assists do does doing handle handles provide provides use used using when whenever needed necessary appropriate "
+    "as need needs user thing things stuff task tasks work works everything anything something related todo tbd fixme "
+    "description goes here placeholder навык скилл для и с помогает помощник полезный разные разных разными задачи "
+    "задач задачами описание"
+)
+_EMPTY_WORDS = frozenset(_EMPTY_TEXT.split())
 
 
 def breaches(name: str, description: str, fields: Mapping[str, Any]) -> Iterator[tuple[Fault, str]]:
@@ -43,6 +67,35 @@ def breaches(name: str, description: str, fields: Mapping[str, Any]) -> Iterator
         yield Fault.COMPATIBILITY, "It is a list or a map."
     elif len(compatibility.strip()) > _COMPATIBILITY_LIMIT:
         yield Fault.COMPATIBILITY, f"It has {len(compatibility.strip()):,} characters."
+
+
+def misspellings(fields: Mapping[str, Any]) -> str:
+    meant = ((key, _meant(key)) for key in fields if key not in _FIELDS)
+    return " ".join(f"{quoted(key)} is not {quoted(field)}." for key, field in meant if field and field not in fields)
+
+
+@lru_cache(maxsize=1000)
+def _meant(key: str) -> str:
+    letters = re.sub("[-_ ]", "", key.lower())
+    if letters in ("agents", "models", "names", "contexts", "licenses", "path"):  # fields of an author's own
+        return ""
+    swapped = [known for known in _BY_LETTERS if sorted(known) == sorted(letters) and known[0] == letters[0]]
+    near = swapped or get_close_matches(letters[:100], _BY_LETTERS, 1, _NEAR)
+    return _BY_LETTERS[near[0]] if near else ""
+
+
+def vagueness(name: str, description: str, body: str) -> str:
+    """A sentence if the description adds nothing to the name and the title, else empty."""
+    if len(description) > _VAGUE_LIMIT:
+        return ""
+    words = set(_WORD.findall(description.lower())) - _EMPTY_WORDS
+    if not words:
+        return f"{quoted(description)} would fit any skill."
+    title = found[1] if (found := _TITLE.match(body)) else ""
+    known = {word[:_STEM].removesuffix("s") for word in _WORD.findall(f"{name} {title}".lower())}
+    # A script without spaces makes a whole sentence one word.
+    repeats = all(word[:_STEM].removesuffix("s") in known and (len(word) < 15 or word in title) for word in words)
+    return f"{quoted(description)} only repeats the name or the title." if repeats else ""
 
 
 def name_mismatch(name: str, folder: str) -> str:

@@ -9,7 +9,7 @@ _QUOTED = 100
 
 
 class Severity(StrEnum):
-    ERROR = "error"  # an agent rejects, misreads or ignores the file
+    ERROR = "error"  # an agent rejects, misreads or ignores the file, or it is a danger
     WARNING = "warning"  # it breaks the specification or a limit, or works only with a lenient agent
     HINT = "hint"  # authoring advice
 
@@ -28,6 +28,24 @@ def quoted(text: str) -> str:
 
 _ERROR, _WARNING, _HINT = Severity
 FAULT_TEXTS = {
+    Fault.RUNS_DOWNLOAD: FaultText(
+        _ERROR,
+        "A download is run without asking",
+        "Switch it off or leave it uninstalled, unless you trust whoever controls that address, now and later.",
+    ),
+    Fault.HIDDEN_TEXT: FaultText(
+        _ERROR,
+        "Text is hidden in invisible characters",
+        "The model reads it and you cannot see it. Switch the skill off, or delete the characters if it is yours.",
+    ),
+    Fault.MISSPELLED_FIELD: FaultText(
+        _WARNING, "A field looks misspelled", "Correct its name. Agents pass over a field that they do not know."
+    ),
+    Fault.VAGUE_DESCRIPTION: FaultText(
+        _HINT,
+        "The description is vague, or only repeats the title",
+        "Say what the skill does and which requests call for it, in the words that a user would type.",
+    ),
     Fault.IGNORED_FILE: FaultText(
         _ERROR, "A settings file or folder is ignored", "Correct what is named. Until then, nothing in it applies."
     ),

@@ -1,22 +1,18 @@
-from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.checking import Severity, inventory_report, skill_report
-from skillshelf.web.page import CurrentPage, Page, Section
+from skillshelf.web.page import Page, Section
 
-router = APIRouter()
 _PAGE_SIZE = 50
 _ON_THE_OVERVIEW = 3
 
 
-@router.get("/findings")
-def findings(page: CurrentPage) -> HTMLResponse:
-    report = inventory_report(page.view.inventory)
-    if "cause" in page.query:
-        group = next((group for group in report.groups if group.fault == page.query["cause"]), None)
-        listed = page.slice(group.findings if group else (), _PAGE_SIZE)
-        return page.render("findings/cause.html", group=group, listed=listed)
-    return page.render("findings/all.html", report=report)
+def cause_page(page: Page) -> HTMLResponse:
+    """Every finding of one cause, or of one cause in one pack."""
+    groups = inventory_report(page.view.inventory).groups
+    group, pack = next((group for group in groups if group.fault == page.query["cause"]), None), page.query.get("pack")
+    findings = [f for f in (group.findings if group else ()) if not pack or (f.pack and f.pack.id == pack)]
+    return page.render("findings/cause.html", group=group, listed=page.slice(findings, _PAGE_SIZE))
 
 
 def overview_section(page: Page) -> Section:

@@ -20,6 +20,7 @@ from skillshelf.actions.looking import (
     select_rows,
     why,
 )
+from skillshelf.actions.packs import pack_names
 from skillshelf.actions.session import View
 from skillshelf.actions.switching import keys_by_id, switch, switches_of
 from skillshelf.model.placement import State
@@ -34,9 +35,9 @@ _PAGE_SIZE = 50
 
 @router.get("/skills")
 def skills(
-    page: CurrentPage, q: str = "", show: str = "", source: str = "", sort: str = "", group: str = ""
+    page: CurrentPage, q: str = "", show: str = "", source: str = "", sort: str = "", group: str = "", pack: str = ""
 ) -> HTMLResponse:
-    query = Query(q, show, source, sort, bool(group))
+    query = Query(q, show, source, sort, bool(group), pack)
     rows = select_rows(page.view, query)
     labels = {name: option.label for name, option in FILTERS.items()}
     labels["no-use"] = sentence_case(no_use_seen(page.view.usage.since(page.view.agent.id)))
@@ -49,6 +50,7 @@ def skills(
         common_reasons=_common_reasons(page.view, shown.items),
         every_id=" ".join(row.skill.id for row in rows),
         sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
+        packs=pack_names(page.view.inventory),
         filters=labels.items(),
         no_use_seen=no_use_seen,
         sorts=[(name, option.label) for name, option in SORTS.items()],
