@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skillshelf.model.catalog import Catalog
-from skillshelf.model.checks import Checks, WhatItRuns
+from skillshelf.model.checks import Checks, PluginOrigin, WhatItRuns
 from skillshelf.model.disk import Disk
 from skillshelf.model.fit_model import FitModel
 from skillshelf.model.loadout import Loadout, Workspace
@@ -29,6 +29,8 @@ class Agent:
     logs: Logs | None = None
     learner: Learner | None = None
     what_it_runs: Callable[[Disk, str], WhatItRuns] | None = None  # from a skill's file; raises `UnreadableError`
+    plugin_runs: Callable[[Disk, Loadout, str, str], WhatItRuns] | None = None  # from a plugin's key and folder
+    plugin_origins: Callable[[Any], Mapping[str, PluginOrigin]] | None = None  # by key, given the loadout of `load`
     projects: Callable[[Disk, Workspace], Iterable[str]] | None = None  # its record of the folders it was started in
     # What the client would have written for the demo's conversations, oldest first, by path.
     sample_logs: Callable[[Workspace, Sequence[Conversation]], Mapping[str, str]] | None = None

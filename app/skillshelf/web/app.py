@@ -26,6 +26,7 @@ from skillshelf.web.pages import (
     overview,
     profiles,
     projects,
+    review,
     scanning,
     skills,
     usage,
@@ -40,16 +41,16 @@ class _Tab(NamedTuple):
     under: str = ""  # the path of the main page that it belongs to, if it is not one
 
 
-_PAGES = (overview, skills, findings, usage, catalog, projects, duplicates, fit, what_if, profiles, history, scanning)
+_PAGES = (overview, skills, review, usage, catalog, projects, duplicates, fit, what_if, profiles, history, scanning)
 _TABS = (
     _Tab("Overview", "/"),
     _Tab("Skills", "/skills"),
-    _Tab("Findings", "/findings", under="/skills"),
     _Tab("Usage", "/usage", under="/skills"),
     _Tab("Catalog", "/catalog"),
     _Tab("Try a request", "/try", under="/catalog"),
     _Tab("Projects", "/projects", under="/catalog"),
     _Tab("Duplicates", "/duplicates"),
+    _Tab("Review", "/review"),
     _Tab("Fit", "/fit"),
     _Tab("What-if", "/what-if", under="/fit"),
     _Tab("Profiles", "/profiles", under="/fit"),
@@ -62,7 +63,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("parts/came_back.html", history.came_back_notice),
         ("usage/reading.html", usage.reading_notice),
     ),
-    "overview-top": (("fit/lost.html", overview.lost_section),),
+    "overview-top": (("fit/lost.html", overview.lost_section), ("review/overview.html", review.overview_section)),
     "overview": (
         ("fit/next.html", overview.next_section),
         ("parts/why.html", overview.why_section),
@@ -74,6 +75,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("fit/of_skill.html", fit.pin_section),
         ("what_if/skill.html", what_if.what_if_section),
         ("findings/skill.html", findings.skill_section),
+        ("review/of_skill.html", review.skill_section),
         ("parts/skill_copies.html", duplicates.copies_section),
         ("usage/of_skill.html", usage.usage_section),
     ),

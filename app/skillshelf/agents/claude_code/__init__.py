@@ -6,8 +6,9 @@ from skillshelf.agents.claude_code.fitting import ClaudeFitModel
 from skillshelf.agents.claude_code.learning import ClaudeLearner
 from skillshelf.agents.claude_code.loadout import load
 from skillshelf.agents.claude_code.logs import Transcripts
+from skillshelf.agents.claude_code.origins import plugin_origins
 from skillshelf.agents.claude_code.places import AGENT_ID, config_folder
-from skillshelf.agents.claude_code.runs import what_it_runs
+from skillshelf.agents.claude_code.runs import plugin_runs, what_it_runs
 from skillshelf.agents.claude_code.sample_logs import made_up_logs
 from skillshelf.agents.claude_code.state_file import recorded_folders
 from skillshelf.agents.claude_code.switches import ClaudeSwitches
@@ -34,6 +35,8 @@ AGENT = Agent(
     logs=Transcripts(),
     learner=ClaudeLearner(),
     what_it_runs=what_it_runs,
+    plugin_runs=plugin_runs,
+    plugin_origins=plugin_origins,
     projects=recorded_folders,
     sample_logs=made_up_logs,
 )

@@ -109,4 +109,4 @@ class Cluster:
         return compare_folders(self.setting.disk, self.verdicts.spare.get(skill, self.keep), skill)
 
     def diff(self, skill: Skill) -> Diff:
-        return Diff(()) if self.is_identical(skill) else compare_texts(self.setting.disk, self.keep, skill)
+        return compare_texts(self.setting.disk, self.keep, skill)
