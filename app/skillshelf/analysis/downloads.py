@@ -194,7 +194,7 @@ class _ShellReader:
                 for command in (*literals, " ".join(literals)):
                     self.read(command, depth + 1)
         self._names.update(dict.fromkeys(f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text)))
-        paths = filter(re.compile(r"[\w./-]*[./][\w./-]+").fullmatch, map("".join, _LITERAL.findall(text)))
+        paths = filter(re.compile(r"[\w-]*[./][\w./-]+").fullmatch, map("".join, _LITERAL.findall(text)))
         self._names.update(dict.fromkeys(name for path in paths for name in (path, f"{path}.js")))
         if _FETCH_CALL.search(text):
             self._download = self._download or next(_evaluated(text), "")

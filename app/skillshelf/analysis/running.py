@@ -10,12 +10,14 @@ from skillshelf.agents import known_agents
 from skillshelf.analysis.attachments import is_script
 from skillshelf.analysis.downloads import Reading, read_program, read_shell
 from skillshelf.model.checks import WhatItRuns
-from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within
+from skillshelf.model.disk import Disk, Kind, Reader, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.switches import Plugin
 
 CALLS_LIMIT = 100  # scripts that are followed from one skill or plugin
+SCRIPT_BYTES = 300_000
+CALLS_BYTES = 1_000_000  # of all those scripts, as parsing is slow
 _PATH_PARTS = 12
 _NOT_SHELL = (
     ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go", ".applescript", ".swift", ".rs",
@@ -27,21 +29,23 @@ class _Head(NamedTuple):
     is_program: bool
     is_text: bool
     is_shell: bool
+    size: int
 
 
 def _decoded(content: bytes) -> str:
     return content.decode("utf-8-sig", "replace")
 
 
-_HEAD = Reader(
-    "script head",
-    _Head,
-    lambda content: _Head(content.startswith(b"#!"), b"\0" not in content[:200], not _OTHER_LANGUAGE.match(content)),
-    SKILL_FILE_LIMIT,
-)
+def _head(content: bytes) -> _Head:
+    return _Head(
+        content.startswith(b"#!"), b"\0" not in content[:200], not _OTHER_LANGUAGE.match(content), len(content)
+    )
+
+
+_HEAD = Reader("script head", _Head, _head)
 # A script's words can hold secrets.
-_SHELL = Reader("shell script", Reading, lambda content: read_shell(_decoded(content)), SKILL_FILE_LIMIT, private=True)
-_PROGRAM = Reader("program", Reading, lambda content: read_program(_decoded(content)), SKILL_FILE_LIMIT, private=True)
+_SHELL = Reader("shell script", Reading, lambda content: read_shell(_decoded(content)), SCRIPT_BYTES, private=True)
+_PROGRAM = Reader("program", Reading, lambda content: read_program(_decoded(content)), SCRIPT_BYTES, private=True)
 
 
 class Download(NamedTuple):
@@ -98,6 +102,7 @@ def plugin_runs(inventory: Inventory, plugin: Plugin) -> PluginRuns:
 def follow(disk: Disk, runs: WhatItRuns, bases: Sequence[str], reach: str) -> Calls:
     """Paths are tried against each of `bases`, and none is followed out of them or of `reach`."""
     scripts: list[str] = []
+    size = 0
     downloads, unread = [], [(path, why) for path, why in runs.unread]
     waiting = deque((starter, "", read_shell(command)) for starter, command in runs.commands)
     while waiting:
@@ -108,11 +113,13 @@ def follow(disk: Disk, runs: WhatItRuns, bases: Sequence[str], reach: str) -> Ca
             path = next(_files(disk, name, [os.path.dirname(script), *bases] if script else bases, reach), "")
             if not path or path in scripts:
                 continue
-            if len(scripts) == CALLS_LIMIT:
-                return Calls(scripts, downloads, [*unread, (path, f"Only {CALLS_LIMIT} scripts are followed.")])
+            if len(scripts) == CALLS_LIMIT or size > CALLS_BYTES:
+                unread.append((path, f"Only {CALLS_LIMIT} scripts are followed, of {CALLS_BYTES:,} bytes in all."))
+                continue
             try:
                 if called := _read_script(disk, path, name in reading.runs):
                     scripts.append(path)
+                    size += disk.own_reading(path, _HEAD).size
                     waiting.append((starter, path, called))
             except UnreadableError as error:
                 scripts.append(path)

@@ -95,7 +95,7 @@ def _lines(session: Call, item: News) -> Iterator[str]:
 
 def _date(due: Due) -> str:
     return (
-        f"{due.label}, {due.file} line {due.line}: {due.text} {due.note}".strip()
+        f"{due.label}, {due.file} line {due.line}: “{due.text}” {due.note}".strip()
         if due.text
         else f"{due.label}, set by you"
     )

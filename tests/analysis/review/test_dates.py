@@ -59,3 +59,7 @@ def test_an_ambiguous_date_says_so():
     assert found.day == "2026-03-04"
     assert "ambiguous: 4 Mar 2026 or 3 Apr 2026" in found.note
     assert find_deadlines("Re-check by 04/04/2026")[0].note == ""
+
+
+def test_a_line_of_nothing_but_cues_is_read_to_its_end():
+    assert days("re-check-" * 3000 + " Re-check by 2026-08-30") == ["2026-08-30"]

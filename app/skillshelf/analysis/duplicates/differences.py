@@ -117,7 +117,7 @@ def _text(disk: Disk, folder: str, name: str) -> str | None:
 def diff_texts(old: str, new: str) -> Diff:
     """Every line that differs, whole."""
     ours, theirs = (text.split("\n") if text else [] for text in (old, new))
-    if min(len(ours), len(theirs)) <= LINES_LIMIT:
+    if max(len(ours), len(theirs)) <= LINES_LIMIT or not ours or not theirs:
         lines = list(islice(difflib.unified_diff(ours, theirs, n=_CONTEXT, lineterm=""), 2, None))  # past the names
         note = ""
     else:

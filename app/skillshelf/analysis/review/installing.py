@@ -34,6 +34,8 @@ class Loss(NamedTuple):
     @property
     def sentence(self) -> str:
         where = f"At {self.window.label}, " if self.window.tokens else "In any window, "
+        if not self.described:
+            return f"{where}none of your skills has a description to lose."
         whose = f"{len(self.entries) or 'none'} of your {count(self.described, 'described skill')}"
         return f"{where}{whose} would lose all or part of their description{':' if self.entries else '.'}"
 
