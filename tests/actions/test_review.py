@@ -112,7 +112,7 @@ def test_a_passed_date_is_due_from_the_first_look_until_it_is_accepted(home):
     home.skill("meta", extra="metadata:\n  review-by: 2020-01-01\n")
     home.skill("fine", body="Last checked 2020-08-30. Re-check by 2090-01-01.")
     assert waiting(home) == [("meta", "due"), ("old", "due")]
-    assert "30 Aug 2020, SKILL.md line 4: Re-check by 2020-08-30." in home.run("review").stdout
+    assert "30 Aug 2020, SKILL.md line 4: “Re-check by 2020-08-30.”" in home.run("review").stdout
     home.run("review", "old", "--accept")
     home.skill("old", "Else", body="Re-check by 2020-08-30.")
     assert waiting(home, "old", "--accept") == [("old", "changed")]
