@@ -14,7 +14,7 @@ def test_compare_two_copies_and_keep_the_other_one(home, visit):
     page = visit("/duplicates")
     page.get_by_role("link", name="Keep this one…").click()
     expect(page.locator(".diff del")).to_have_text("-Use wide spaces.")
-    expect(page.locator(".diff ins")).to_have_text("+Use tabs, and nothing else.")
+    expect(page.locator(".diff ins")).to_have_text(["+Use tabs, and nothing else.", "+Mine"])
     expect(page.locator(".other-files")).to_contain_text("Only in this copy: notes.md")
     page.get_by_role("button", name="Keep this one").dblclick(delay=250)
     assert folders(home) == ["newer", "old"]
