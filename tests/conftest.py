@@ -8,11 +8,13 @@ from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
 
 from homes import PROJECT, Home
+from lacking import skip_on_demand
 from skillshelf.model.choices import Choice
 from skillshelf.web.app import create_app
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+skip_on_demand()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -25,7 +27,9 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(autouse=True)
 def _no_real_home(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+    # On Windows, platformdirs asks the system and not the environment, unless it is overridden.
+    windows = ("USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", *windows):
         monkeypatch.setenv(name, str(tmp_path / "unused-home"))
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "ANTHROPIC", "CODEX", "COPILOT", "OPENCODE", "GEMINI")):

@@ -12,12 +12,16 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from lacking import WINDOWS, need_name
 from skillshelf.actions.session import Shelf
 from skillshelf.cli import skillshelf
 from skillshelf.model.choices import Choice
 from skillshelf.model.loadout import Workspace
 
 PROJECT = "work/app"
+MANAGED = {"darwin": "Library/Application Support/ClaudeCode", "win32": "Program Files/ClaudeCode"}.get(
+    sys.platform, "etc/claude-code"
+)
 NO_BUILT_INS = {"disableBundledSkills": True, "skillOverrides": {"plugin-authoring": "off"}}
 # Root reads and writes everything, so a test of permissions gives those powers up.
 WITHOUT_ROOT_POWERS = (
@@ -46,19 +50,21 @@ class Home:
         {HOME} stands for this home, and "{DAYS_AGO:n}", with its quotes, for a time in epoch milliseconds.
         """
         for name, value in files.items():
-            path = self.path / name
+            need_name(path := self.path / name)
             path.parent.mkdir(parents=True, exist_ok=True)
             match value:
                 case bytes():
                     path.write_bytes(value)
+                case str() if path.suffix in (".json", ".jsonc", ".toml"):
+                    path.write_bytes(self._escaped(self.expand(value)).encode())
                 case str():
                     path.write_bytes(self.expand(value).encode())
                 case {"json": content}:
-                    path.write_bytes(self.expand(json.dumps(content, indent=2)).encode() + b"\n")
+                    path.write_bytes(self._escaped(self.expand(json.dumps(content, indent=2))).encode() + b"\n")
                 case {"base64": content}:
                     path.write_bytes(base64.b64decode(content))
                 case {"link": target}:
-                    path.symlink_to(self.expand(target))
+                    path.symlink_to(self.expand(target).replace("/", os.sep))
                 case _:
                     path.mkdir(exist_ok=True)
         return self
@@ -68,6 +74,11 @@ class Home:
             return str(int((time.time() - float(found[1]) * 86_400) * 1000))
 
         return re.sub(r'"\{DAYS_AGO:([\d.]+)\}"', moment, text.replace("{HOME}", str(self.path)))
+
+    def _escaped(self, text):
+        """Spells a quoted path in this home as an agent on Windows would: with backslashes, each one doubled."""
+        quoted = f'"{re.escape(str(self.path))}[^"]*"'
+        return re.sub(quoted, lambda found: re.sub(r"[/\\]", r"\\\\", found[0]), text) if WINDOWS else text
 
     def skill(self, name, description="Does a thing", extra="", root=".claude/skills", body="Steps.\n"):
         self.write({f"{root}/{name}/SKILL.md": skill_text(description, extra, body)})
@@ -166,7 +177,7 @@ class Home:
                 folders.remove(".local")
             for path in (Path(folder, name) for name in folders + files):
                 content = os.readlink(path) if path.is_symlink() else path.read_bytes() if path.is_file() else None
-                found[str(path.relative_to(self.path))] = (content, path.lstat().st_mode)
+                found[path.relative_to(self.path).as_posix()] = (content, path.lstat().st_mode)
         return found
 
     def close(self):

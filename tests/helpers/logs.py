@@ -28,7 +28,7 @@ def age(home):
     """Makes every file an hour old, so that a conversation logged now comes after them."""
     then = time.time() - 3600
     for path in (home.path, *home.path.rglob("*")):
-        os.utime(path, (then, then), follow_symlinks=False)
+        os.utime(path, (then, then), follow_symlinks=os.utime not in os.supports_follow_symlinks)
 
 
 def built_ins(**changes):

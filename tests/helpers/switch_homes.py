@@ -3,6 +3,7 @@
 import subprocess
 
 from homes import PROJECT
+from lacking import LACKING
 
 CODEX_PLUGIN = ".codex/plugins/cache/shop/tin/1.0.0"
 CODEX_CONFIG = '# mine\nmodel = "gpt-5.5"\n\n[plugins."tin@shop"]\n\n[mcp_servers.x]\ncommand = "true" # SECRET-TOKEN\n'
@@ -38,8 +39,6 @@ def every_kind(home, others=False):
         {
             ".claude/settings.json": CLAUDE_SETTINGS,
             ".claude/skills/folder/scripts/run.sh": "echo",
-            ".claude/skills/shared": {"link": "../../.agents/skills/shared"},
-            ".claude/skills/stored": {"link": "{HOME}/store/stored"},
             ".claude/commands/git/sync.md": "Syncs",
             ".codex/config.toml": CODEX_CONFIG,
             f"{CODEX_PLUGIN}/.codex-plugin/plugin.json": {"json": {"name": "tin"}},
@@ -48,11 +47,15 @@ def every_kind(home, others=False):
             f"{zinc}/agents/helper.md": "Helps",
         }
     )
+    if "symbolic links" not in LACKING:
+        home.write({".claude/skills/shared": {"link": "../../.agents/skills/shared"}})
+        home.write({".claude/skills/stored": {"link": "{HOME}/store/stored"}})
     if others:
         home.write({f"{folder}": {"dir": True} for folder in (".copilot", ".gemini", ".config/opencode")})
-    git(home, "init", "--quiet", "--template=")
-    git(home, "add", ".")
-    git(home, "commit", "--quiet", "--message", "Start")
+    if "git" not in LACKING:
+        git(home, "init", "--quiet", "--template=")
+        git(home, "add", ".")
+        git(home, "commit", "--quiet", "--message", "Start")
     named(home, "draft", f"{PROJECT}/.claude/skills")
     return home
 
