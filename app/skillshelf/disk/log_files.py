@@ -25,8 +25,8 @@ def find_logs(folders: Iterable[str], depth: int = _DEPTH) -> list[LogFile]:
             for entry in entries:
                 with contextlib.suppress(OSError):
                     if entry.name.endswith(".jsonl") and entry.is_file():
-                        status = entry.stat()
-                        found.append(LogFile(status.st_mtime, entry.path, entry.inode(), status.st_size))
+                        status = os.stat(entry.path)  # on Windows, the listing's size lags while the file is open
+                        found.append(LogFile(status.st_mtime, entry.path, status.st_ino, status.st_size))
                     elif depth and entry.is_dir():
                         found += find_logs([entry.path], depth - 1)
     return found

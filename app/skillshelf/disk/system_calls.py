@@ -10,7 +10,7 @@ from skillshelf.model.disk import Kind
 from skillshelf.model.errors import TooLargeError, UnreadableError
 
 # File times advance in ticks, so a second write within one tick can leave the stamp as it was.
-_TICK_NS = 12_000_000
+_TICK_NS = 20_000_000 if sys.platform == "win32" else 12_000_000
 _KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
 
 Listing = Mapping[str, Kind] | str  # a folder's entries, or why it cannot be listed
