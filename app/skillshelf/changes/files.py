@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from skillshelf.changes.rename import rename_without_replacing
+from skillshelf.disk.windows import patiently
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Patch
 
@@ -66,15 +67,19 @@ def replace(file: str, expected: bytes | None, content: bytes | None) -> bool:
     try:
         if content is not None:
             _write_draft(file, content)
-        if read(file) != expected:  # as late as can be: no lock of ours stops an agent
-            return False
-        if content is None:
-            os.unlink(file)
-        else:
-            (rename_without_replacing if expected is None else os.replace)(_draft(file), file)
-        return True
+        return patiently(lambda: _swap(file, expected, content))
     finally:
         discard_draft(file)
+
+
+def _swap(file: str, expected: bytes | None, content: bytes | None) -> bool:
+    if read(file) != expected:  # as late as can be, and again after a wait: no lock of ours stops an agent
+        return False
+    if content is None:
+        os.unlink(file)
+    else:
+        (rename_without_replacing if expected is None else os.replace)(_draft(file), file)
+    return True
 
 
 def _overwrite(file: str, expected: bytes, content: bytes) -> bool:

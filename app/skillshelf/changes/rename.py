@@ -5,6 +5,8 @@ import errno
 import os
 import sys
 
+from skillshelf.disk.windows import patiently
+
 _AT_FDCWD = -100
 _RENAME_NOREPLACE = 1  # Linux
 _RENAME_EXCL = 4  # macOS
@@ -13,7 +15,7 @@ _RENAME_EXCL = 4  # macOS
 def rename_without_replacing(source: str, destination: str) -> None:
     """Raises `OSError`, also across file systems: nothing is ever copied."""
     if sys.platform == "win32":
-        os.rename(source, destination)  # refuses to replace there
+        patiently(lambda: os.rename(source, destination))  # refuses to replace there
         return
     library = ctypes.CDLL(None, use_errno=True)
     old, new = os.fsencode(source), os.fsencode(destination)

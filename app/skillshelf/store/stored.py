@@ -13,6 +13,7 @@ import platformdirs
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict
 
+from skillshelf.disk.windows import patiently
 from skillshelf.model.errors import RefusalError
 
 
@@ -37,7 +38,7 @@ def write_private(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(descriptor)
-        os.replace(temporary, path)
+        patiently(lambda: os.replace(temporary, path))
     finally:
         Path(temporary).unlink(missing_ok=True)
 
