@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from skillshelf.disk.windows import absolute_path
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.switches import Mention
@@ -14,9 +15,9 @@ _SCRIPT_DEPTH = 2  # a hook's script can call another
 WORD = re.compile(r"""(?:\\ |[^\s"'`;|&<>()\[\]=,*@]){1,400}""")
 _QUOTED = re.compile(r""""([^"\n]{1,400})"|'([^'\n]{1,400})'""")
 _JOINED = re.compile(r"""["']\s{0,3}[,/]\s{0,3}["']""")  # as in join(root, "skills", "pdf")
-_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%)(?=/|$)")
+_HOME = re.compile(r"(?:~|\$\{?HOME\}?|%USERPROFILE%|\$env:USERPROFILE)(?=/|$)")
 _DEFAULTED = re.compile(r"\$\{(\w{1,80}):?[-=]((?:[^{}]|\{\w{1,80}\}){0,400})\}")  # ${NAME:-default}
-_LIST_MARK = re.compile(r"(?<=..):")  # as in PYTHONPATH or a volume, and not after a drive's letter
+_LIST_MARK = re.compile(r"(?<=..)(?<!\$env):")  # as in PYTHONPATH or a volume, and not after a drive's letter
 _VARIABLE = re.compile(r"[$%][^/]*")
 
 
@@ -61,7 +62,8 @@ class NamedPaths:
             meant = [self._home + word[home.end() :]]
         else:
             rest = _VARIABLE.sub("", word, count=1) if word.startswith(("$", "%")) else word
-            meant = [*([word] if os.path.isabs(word) else []), *(join(base, rest.lstrip("/")) for base in bases)]
+            whole = absolute_path(word, self._home)
+            meant = [*([whole] if whole else []), *(join(base, rest.lstrip("/")) for base in bases)]
         return [path for path in map(os.path.normpath, meant) if self._disk.kind(path) is not Kind.MISSING]
 
 

@@ -110,8 +110,8 @@ class Disk(ABC):
         folder, _, name = path.rpartition(os.sep)
         if os.altsep or folder not in self._resolved:  # the quick split is right only below a known folder
             folder, name = os.path.split(path)
-        if folder == path:
-            return path
+        if folder == path:  # a root, of which Windows has several spellings: C:/ and c:\ are C:\
+            return path[0].upper() + os.path.normpath(path)[1:] if os.altsep and path else path
         folder = self.resolve(folder, hops)
         if name in ("", os.curdir, os.pardir):
             return os.path.dirname(folder) if name == os.pardir else folder

@@ -25,8 +25,8 @@ class Workspace:
     ignores_case: bool = False  # whether the home's disk does, as is usual on macOS and Windows
 
     def shorten(self, path: str) -> str:
-        """A path as people write it."""
-        return "~" + path[len(self.home) :] if is_within(path, self.home) else path
+        """A path as people write it: after `~` with forward slashes on Windows too, as in the agents' docs."""
+        return "~" + path[len(self.home) :].replace(os.sep, "/") if is_within(path, self.home) else path
 
     def absolute(self, path: str, base: str | None = None) -> str:
         """The reverse: `~` is this home, and a relative path starts at `base`, or else at the project."""
