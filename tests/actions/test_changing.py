@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from lacking import need
 from logs import Transcript
 from skillshelf.actions import changing
 from skillshelf.analysis.lookup import resolve
@@ -51,6 +52,7 @@ def test_settings_that_are_being_written_are_waited_for(home, name):
 
 
 def test_settings_that_stay_half_written_are_left_alone(home, monkeypatch):
+    need("Linux")  # only it tells that a file is open for writing
     monkeypatch.setattr(files, "_PATIENCE_SECONDS", 0.1)
     home.skill("notes")
     with (home / ".claude/settings.json").open("w") as opened:
@@ -76,6 +78,7 @@ def test_a_hard_linked_settings_file_keeps_its_link(home):
 
 @pytest.mark.parametrize("route", ["/switch", "/pins", "/profiles"])
 def test_a_data_folder_that_was_deleted_comes_back_private(home, client, route):
+    need("POSIX permissions")
     home.skill("socks")
     skill, folder = resolve(home.view().inventory, "socks").id, home / ".local/share/skillshelf"
     client.get("/")

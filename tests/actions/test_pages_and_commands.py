@@ -79,9 +79,8 @@ def state(home):
     tree = {path: content for path, (content, _) in home.tree().items() if "/.git/" not in path}
     past, profiles = home.json("history"), home.json("profile", "list")
     changes = [{key: change[key] for key in change.keys() - {"time"}} for change in past["changes"]]
-    return json.dumps([tree, changes, past["came_back"], profiles], default=repr, sort_keys=True).replace(
-        str(home.path), "~"
-    )
+    text = json.dumps([tree, changes, past["came_back"], profiles], default=repr, sort_keys=True)
+    return text.replace(home.path.parent.name, "scratch")  # the one part in which the paths of two homes differ
 
 
 def sentences(result):

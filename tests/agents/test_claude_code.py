@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from homes import skill_text
+from homes import MANAGED, skill_text
 from skillshelf.agents.claude_code.fields import read_fields
 from skillshelf.agents.claude_code.fitting import fit, whole_entry, width
 from skillshelf.formats.collation import _unicode_key, collated
@@ -43,7 +43,7 @@ def test_the_built_ins_take_6448_columns(home):
 
 def test_managed_skills_come_first_and_added_ones_last(home):
     home.settings().skill("mine")
-    home.skill("ours", root="system/etc/claude-code/.claude/skills")
+    home.skill("ours", root=f"system/{MANAGED}/.claude/skills")
     home.skill("extra", root="extra/.claude/skills")
     view = home.shelf(system_root=str(home / "system"), added=(str(home / "extra"),)).view(Choice())
     assert [entry.placement.name for entry in view.catalog.sent] == ["ours", "mine", "extra"]

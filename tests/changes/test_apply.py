@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from lacking import WINDOWS, need
 from skillshelf.actions import serving as first_scan
 from skillshelf.web import listening
 
@@ -91,7 +92,8 @@ def running(home):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+        # A background job inherits it ignored.
+        preexec_fn=None if WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as server:
         try:
             yield server, next(line.strip() for line in server.stdout if line.startswith("http"))
@@ -107,6 +109,7 @@ def test_a_second_instance_points_to_the_first(home):
 
 
 def test_ctrl_c_stops_it_quietly(home):
+    need("POSIX signals")
     with running(home) as (server, _):
         server.send_signal(signal.SIGINT)
         assert (server.communicate(timeout=60), server.returncode) == (("Stopped.\n", ""), 0)

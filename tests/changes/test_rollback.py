@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import recover
@@ -51,6 +52,7 @@ for line in sys.stdin:
 
 @pytest.mark.parametrize("command", ["disable", "enable"])
 def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
+    need("fork")
     first = every_kind(home).tree()
     if command == "enable":
         home.run("disable", *BULK)

@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
+from lacking import need
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.lookup import resolve
@@ -148,8 +149,9 @@ def test_a_repository_around_the_temporary_folder_is_left_alone(home, monkeypatc
     assert home.tree() == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
+    need("POSIX signals")
     home.skill("mine")
     before, temporary = home.tree(), tmp_path / "temporary"
     temporary.mkdir()
@@ -165,7 +167,7 @@ def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
                 assert connection.getresponse().read().startswith(b"<svg")
             made = list(temporary.glob("*/demo/.claude"))
         finally:
-            process.send_signal(stop)
+            process.send_signal(getattr(signal, stop))
         errors = process.stderr.read()
     assert port != DEFAULT_PORT
     assert made

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from homes import PROJECT
+from homes import MANAGED, PROJECT
 from skillshelf.analysis.lookup import resolve
 from skillshelf.model.plan import Target
 from skillshelf.plans.switching.planner import plan_switches
@@ -125,7 +125,7 @@ def test_a_plugin_loaded_in_place_is_never_moved(home):
 
 
 def test_a_managed_skill_gets_the_agents_switch(home):
-    path = home.settings().skill("policy", root="system/etc/claude-code/.claude/skills")
+    path = home.settings().skill("policy", root=f"system/{MANAGED}/.claude/skills")
     inventory = home.shelf(system_root=str(home / "system")).view(home.view().choice).inventory
     plan = plan_switches(inventory, [SwitchRequest(inventory.by_file[str(path)], Target.OFF)])
     assert (plan.moves, [edit.keys for edit in plan.edits]) == ((), [("skillOverrides", "policy")])
