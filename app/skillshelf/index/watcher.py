@@ -6,6 +6,7 @@ Events are only hints. A timer runs the same function, for the changes that rais
 import contextlib
 import logging
 import os
+import queue
 import sys
 import threading
 import time
@@ -98,8 +99,8 @@ class Watcher(events.FileSystemEventHandler):
             with contextlib.suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(watch))
         for watch in sorted(wanted - self._watches.keys())[: _WATCH_LIMIT - len(self._watches)]:
-            # Past the system's limit on watches, the timer takes over.
-            with contextlib.suppress(OSError):
+            # Past the system's limit on watches, the timer takes over. On Windows, a folder just gone gives `Empty`.
+            with contextlib.suppress(OSError, queue.Empty):
                 self._watches[watch] = self._observer.schedule(
                     self, watch[0], recursive=watch[1], event_filter=_CHANGES
                 )
