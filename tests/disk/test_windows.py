@@ -12,6 +12,7 @@ from skillshelf.changes import files
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.disk.windows import absolute_path
 from skillshelf.store.stored import write_private
+from switch_homes import every_kind, listed
 
 
 @contextmanager
@@ -74,6 +75,17 @@ def test_what_is_written_while_we_wait_for_a_file_is_kept(tmp_path, monkeypatch)
 def test_a_word_in_a_script_leads_to_no_other_host(monkeypatch, word, meant):
     monkeypatch.setattr(sys, "platform", "win32")
     assert absolute_path(word, r"\\office\homes\me") == meant
+
+
+@pytest.mark.parametrize("way_back", ["undo", "enable"])
+def test_switching_off_and_back_restores_every_byte(home, way_back):
+    names = ["folder", "shared", "git:sync", "draft", "zinc:wash", "tin:cut", "loop", "café 靴下"]
+    every_kind(home, plain=True).skill("café 靴下")
+    tree, before = home.tree(), listed(home)
+    assert home.run("disable", *names).exit_code == 0
+    assert {name for _, name in before - listed(home)} == set(names)
+    assert home.run(way_back, *(names if way_back == "enable" else ())).exit_code == 0
+    assert home.tree() == tree
 
 
 def spellings(path):

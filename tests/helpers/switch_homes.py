@@ -3,7 +3,7 @@
 import subprocess
 
 from homes import PROJECT
-from lacking import LACKING
+from lacking import need
 
 CODEX_PLUGIN = ".codex/plugins/cache/shop/tin/1.0.0"
 CODEX_CONFIG = '# mine\nmodel = "gpt-5.5"\n\n[plugins."tin@shop"]\n\n[mcp_servers.x]\ncommand = "true" # SECRET-TOKEN\n'
@@ -21,8 +21,13 @@ def named(home, name, root):
     return home.skill(name, f"About {name}", extra=f"name: {name}\n", root=root)
 
 
-def every_kind(home, others=False):
-    """Claude Code and Codex are present; with `others`, so are Copilot CLI, Gemini CLI and OpenCode."""
+def every_kind(home, others=False, plain=False):
+    """Claude Code and Codex are present; with `others`, so are Copilot CLI, Gemini CLI and OpenCode.
+
+    A `plain` one has no links and no commit, so every system can make it.
+    """
+    if not plain:
+        need("symbolic links", "git")
     zinc = home.plugin("zinc", {"wash": "Washes", "dry": "Dries"})
     home.plugin("solo", {"only": "The only one"})
     for name, root in {
@@ -47,12 +52,12 @@ def every_kind(home, others=False):
             f"{zinc}/agents/helper.md": "Helps",
         }
     )
-    if "symbolic links" not in LACKING:
+    if not plain:
         home.write({".claude/skills/shared": {"link": "../../.agents/skills/shared"}})
         home.write({".claude/skills/stored": {"link": "{HOME}/store/stored"}})
     if others:
         home.write({f"{folder}": {"dir": True} for folder in (".copilot", ".gemini", ".config/opencode")})
-    if "git" not in LACKING:
+    if not plain:
         git(home, "init", "--quiet", "--template=")
         git(home, "add", ".")
         git(home, "commit", "--quiet", "--message", "Start")
