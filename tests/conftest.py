@@ -40,9 +40,11 @@ def _no_real_home(tmp_path, monkeypatch):
 def _scratch_home():
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder).resolve() / "home").write({f"{PROJECT}/.git/HEAD": "ref: refs/heads/main\n"})
+        start = os.getcwd()
         try:
             yield home
         finally:
+            os.chdir(start)  # Windows removes no working directory
             home.close()
 
 

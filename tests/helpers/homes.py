@@ -40,6 +40,7 @@ class Home:
         self.path = Path(path)
         self.project = self.path / PROJECT
         self.shelves = []
+        self._written = {}
 
     def __truediv__(self, name):
         return self.path / name
@@ -50,7 +51,7 @@ class Home:
         {HOME} stands for this home, and "{DAYS_AGO:n}", with its quotes, for a time in epoch milliseconds.
         """
         for name, value in files.items():
-            need_name(path := self.path / name)
+            need_name(path := self.path / name, self._written)
             path.parent.mkdir(parents=True, exist_ok=True)
             match value:
                 case bytes():

@@ -11,7 +11,15 @@ import pytest
 
 WINDOWS = sys.platform == "win32"
 _TESTS = str(Path(__file__).parent.parent) + os.sep
-_POSIX = ("POSIX permissions", "POSIX signals", "named pipes", "fork", "a name that Windows forbids")
+_POSIX = (
+    "POSIX permissions",
+    "POSIX signals",
+    "change times",
+    "named pipes",
+    "fork",
+    "a name that Windows forbids",
+    "to delete an open file",
+)
 _NO_WINDOWS_NAME = re.compile(r'[<>:"|?*\x00-\x1f\udc80-\udcff]|[^.][. ]$')
 
 
@@ -42,14 +50,13 @@ def need(*things):
         pytest.skip(f"Needs {' and '.join(missing)}")
 
 
-def need_name(path):
-    """Before a file is written: it must be possible here, and must not land on another spelling."""
+def need_name(path, written):
+    """Before a file is written: it must be possible here, and must not land on another spelling of one `written`."""
     if not LACKING:
         return
     if any(_NO_WINDOWS_NAME.search(part) for part in path.parts[1:]):
         need("a name that Windows forbids")
-    there = next(part for part in (path, *path.parents) if part.exists())
-    if there.name not in ("", os.pardir) and there.name not in os.listdir(there.parent):
+    if any(written.setdefault(name.lower(), name) != name for name in map(str, (path, *path.parents))):
         need("names that differ only in case")
 
 
@@ -66,12 +73,16 @@ def _audit(event, arguments):
         wanted = "symbolic links"
     elif event == "os.chmod" and (arguments[1] not in (0o444, 0o666) or os.path.isdir(arguments[0])):
         wanted = "POSIX permissions"  # all that Windows has is a file's read-only flag
+    elif event == "os.remove" and str(arguments[0]).endswith("index.sqlite3"):
+        wanted = "to delete an open file"
     elif event == "subprocess.Popen":
         wanted = str((arguments[1].split() if WINDOWS else arguments[1])[0])
     else:
         return
     caller = sys._getframe(1)
-    while caller.f_globals["__name__"].startswith(("pathlib", "subprocess")):
+    if event == "os.chmod" and caller.f_globals["__name__"] == "shutil":
+        return  # a copy carries over what there is
+    while caller.f_globals["__name__"].startswith(("pathlib", "shutil", "subprocess")):
         caller = caller.f_back
     if caller.f_code.co_filename.startswith(_TESTS):
         need(wanted)
