@@ -67,9 +67,9 @@ def attachments(disk: Disk, skill: Skill) -> Attachments:
     for number, (path, kind, note) in enumerate(_walk(disk, folder) if folder else ()):
         if number == ENTRY_LIMIT:
             return Attachments(sorted(files), cut_short=True)
-        name = os.path.relpath(path, folder)
+        name = os.path.relpath(path, folder).replace(os.sep, "/")  # as a skill's links spell it
         if note:
-            files.append(Attachment(name + os.sep * (kind is Kind.FOLDER), note=note))
+            files.append(Attachment(name + "/" * (kind is Kind.FOLDER), note=note))
         elif kind is not Kind.FOLDER and name.lower() != SKILL_FILE.lower():
             files.append(file := _attachment(disk, path, name, room))
             room -= file.measure.size if file.measure else 0

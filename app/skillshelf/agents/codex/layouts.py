@@ -68,10 +68,10 @@ class Listing:
             for placement, root, route, unknown_length in ordered
         ]
         lines += [Line(name, "" if names_only else text, path, kind) for name, text, kind, path in learned.account]
-        self._absolute = Layout(lines, "")
+        self._absolute = Layout([line._replace(path=_slashed(line.path)) for line in lines] if os.altsep else lines, "")
         self._aliased = Layout(
             [Line(name, text, _aliased(path, aliases), kind) for name, text, path, kind in lines],
-            "".join(f"- `{alias}` = `{root}`\n" for root, alias in aliases.items()),
+            "".join(f"- `{alias}` = `{_slashed(root)}`\n" for root, alias in aliases.items()),
         )
 
     def catalog(self, window: Window) -> Catalog:
@@ -116,7 +116,12 @@ def _aliases(skills: Sequence[Listed]) -> dict[str, str]:
 
 def _aliased(path: str, aliases: dict[str, str]) -> str:
     root = next((folder for folder in ancestors(path) if folder in aliases), None)
-    return aliases[root] + path[len(root) :].replace(os.sep, "/") if root else path
+    return _slashed(aliases[root] + path[len(root) :] if root else path)
+
+
+def _slashed(path: str) -> str:
+    """By its source, the client writes forward slashes on Windows too."""
+    return path.replace(os.sep, "/")
 
 
 def _loss(option: _Fitted, cost: Cost) -> tuple[int, int, int]:

@@ -83,5 +83,5 @@ def _entry(line: str, roots: dict[str, str]) -> SentEntry | None:
         return None
     name, text, kind, path = parts
     alias, _, route = path.partition("/")
-    path = os.path.normpath(join(roots[alias], route)) if alias in roots else path
-    return SentEntry(name, line, text, path if kind == "file" else "")
+    path = join(roots[alias], route) if alias in roots else path
+    return SentEntry(name, line, text, os.path.normpath(path) if kind == "file" else "")
