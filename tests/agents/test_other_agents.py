@@ -1,6 +1,7 @@
 """Copilot CLI, Gemini CLI, OpenCode and Cursor. Each recorded case holds the entries that the real client sent."""
 
 import json
+import os
 import re
 from contextlib import closing
 from pathlib import Path
@@ -82,7 +83,8 @@ def test_a_parked_skill_and_a_parked_link_to_it_are_off_and_one_file(home, agent
 def test_a_nested_skill_is_moved_by_its_path_below_the_root(home, agent):
     add(home, "on", folder="group/on")
     add(home, "off", ".agents/skills-disabled", folder="group/off")
-    assert {entry: p.parked for entry, p in own(home, agent).items()} == {"group/on": False, "group/off": True}
+    parked = {entry.replace(os.sep, "/"): p.parked for entry, p in own(home, agent).items()}
+    assert parked == {"group/on": False, "group/off": True}
 
 
 @every_agent

@@ -32,7 +32,7 @@ def test_the_catalog_is_the_one_the_client_sent(path):
         lines = [
             f"- {entry.placement.name}: <built-in>"
             if entry.built_in and entry.state is not State.NAME_ONLY
-            else entry.line.replace(str(home.path), "{HOME}")
+            else entry.line.replace(home.path.as_posix(), "{HOME}")
             for entry in view.catalog.sent
         ]
     assert lines == case["expected"]

@@ -1,6 +1,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -108,10 +109,10 @@ def test_a_folder_that_vanished_rolls_the_rest_back(home):
     plan, records = bulk_plan(home)
     shutil.rmtree(home / ".claude/commands")
     tree = home.tree()
-    with pytest.raises(RefusalError, match=r"sync\.md.*No such file.*Nothing was changed"):
+    with pytest.raises(RefusalError, match=r"sync\.md.*(No such file|cannot find|not found).*Nothing was changed"):
         apply_plan(plan, records)
     assert home.tree() == tree
-    assert "No such file" in home.run("history").stdout
+    assert re.search("No such file|cannot find|not found", home.run("history").stdout)
 
 
 def test_a_damaged_journal_is_named_and_left_alone(home):

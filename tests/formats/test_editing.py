@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes import files
 from skillshelf.changes.files import make_patch, patched
@@ -167,5 +168,6 @@ def test_the_history_is_private_and_holds_no_secret(home):
     for command in (["disable", "loop", "tin:cut", "solo:only"], ["enable", "team", "tin:cut", "loop"], ["undo"]):
         assert home.run(*command).exit_code == 0
     records = list((home / ".local/share/skillshelf/history").iterdir())
+    need("POSIX permissions")
     assert [path.stat().st_mode & 0o777 for path in records] == [0o600] * 3
     assert not any("SECRET" in path.read_text() for path in records)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sqlmodel import Session, SQLModel, select
 
 from homes import skill_text
+from lacking import need
 from skillshelf.analysis.findings.report import inventory_report
 from skillshelf.index.database import Reading
 from skillshelf.index.watcher import Watcher
@@ -32,6 +33,7 @@ def test_the_migrations_build_the_schema_that_the_tables_declare(home):
 
 
 def test_only_changed_files_are_read_again(home):
+    need("change times")
     home.settings()
     for name in "abc":
         home.skill(name, "Old")
@@ -71,7 +73,7 @@ def test_deleted_files_leave_the_index(home):
 
 def test_a_name_that_is_not_utf8_hides_nothing(home, client):
     home.skill("fine")
-    home.skill(os.fsdecode(b"caf\xe9"))
+    home.skill("caf\udce9")
     settle()
     assert len(home.json("list")["skills"]) == 2
     assert "fine" in client.get("/skills?show=all").text

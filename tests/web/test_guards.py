@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from lacking import need
 from skillshelf.actions.serving import load_token
 from skillshelf.analysis.lookup import resolve
 
@@ -30,6 +31,7 @@ def test_a_token_file_that_holds_anything_else_is_replaced(tmp_path, content):
 
 def test_the_token_is_private_and_survives_a_restart(tmp_path):
     assert load_token(tmp_path) == load_token(tmp_path)
+    need("POSIX permissions")
     assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
 
 

@@ -1,6 +1,7 @@
 """Codex's rules that a recorded catalog cannot show: states, reasons, windows and problems."""
 
 import os
+import posixpath
 
 import pytest
 
@@ -10,6 +11,7 @@ from skillshelf.model.placement import SourceKind, State
 
 SHARED = ".agents/skills"
 PARKED = ".agents/skills-disabled"
+ADMIN = "ProgramData/OpenAI/Codex" if os.name == "nt" else "etc/codex"
 NO_SYSTEM = "[skills.bundled]\nenabled = false\n"
 DESCRIBED = "[features]\nomit_skill_descriptions = false\n"
 TEXT = skill_text("Does a thing")
@@ -27,7 +29,7 @@ def placements(home):
     """By the path from the home to the skill's folder."""
     loadout = home.view("codex").loadout
     found = (*loadout.placements, *loadout.passed_over())
-    return {os.path.relpath(os.path.dirname(p.path), home.path): p for p in found if p.path}
+    return {os.path.relpath(os.path.dirname(p.path), home.path).replace(os.sep, "/"): p for p in found if p.path}
 
 
 def test_the_default_catalog_has_no_descriptions_and_names_the_setting(home):
@@ -154,9 +156,7 @@ def test_unpacked_system_skills_replace_the_bundled_table(home):
 
 
 def test_admin_skills_come_before_the_projects_and_the_users(home):
-    configure(home).write(
-        skills("a") | skills("b", root=f"work/app/{SHARED}") | skills("c", root="os/etc/codex/skills")
-    )
+    configure(home).write(skills("a") | skills("b", root=f"work/app/{SHARED}") | skills("c", root=f"os/{ADMIN}/skills"))
     loadout = home.shelf(system_root=str(home / "os")).view(Choice("codex")).loadout
     assert [p.source.kind for p in loadout.placements if p.path] == [
         SourceKind.MANAGED,
@@ -214,7 +214,7 @@ def test_the_entry_is_what_a_move_can_take(home):
     configure(home).write(skills("group/a", "outer", "outer/inner") | skills("one/x", "two/x", "two/y", root="else"))
     home.write({f"{SHARED}/{name}": {"link": f"../../else/{name}"} for name in ("one", "two")})
     home.write({f"{SHARED}/SKILL.md": TEXT})
-    assert {os.path.relpath(path, SHARED): p.entry for path, p in placements(home).items()} == {
+    assert {posixpath.relpath(path, SHARED): p.entry.replace(os.sep, "/") for path, p in placements(home).items()} == {
         ".": "SKILL.md",
         "group/a": "group/a",
         "outer": "outer",
@@ -230,7 +230,7 @@ def test_a_parked_skill_returns_with_what_it_was_parked_in(home):
     home.write({f"{PARKED}/pack": {"link": "../../else"}, f"{PARKED}/broken": {"link": "gone"}})
     found = placements(home)
     assert {(p.state, p.parked) for p in found.values()} == {(State.OFF, True)}
-    assert {os.path.relpath(path, PARKED): p.entry for path, p in found.items()} == {
+    assert {posixpath.relpath(path, PARKED): p.entry.replace(os.sep, "/") for path, p in found.items()} == {
         "group/a": "group/a",
         "outer": "outer",
         "outer/inner": "outer",

@@ -21,7 +21,10 @@ def check(home, files, *options):
 
 
 def codes(home, result):
-    return [(finding["code"], os.path.relpath(finding["path"], home / "pack")) for finding in result["findings"]]
+    return [
+        (finding["code"], os.path.relpath(finding["path"], home / "pack").replace(os.sep, "/"))
+        for finding in result["findings"]
+    ]
 
 
 def test_errors_fail_a_check_and_warnings_only_a_strict_one(home):
