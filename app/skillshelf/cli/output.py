@@ -1,7 +1,9 @@
 """Printing. Text from skills must not drive the terminal."""
 
+import errno
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 import click
@@ -14,7 +16,16 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    _print(printable(text))
+
+
+def _print(text: str) -> None:
+    try:
+        click.echo(text)
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a pipe that nobody reads
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from error
+        raise
 
 
 def warn(text: str) -> None:
@@ -22,7 +33,7 @@ def warn(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    click.echo(json.dumps(value))
+    _print(json.dumps(value))
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:

@@ -24,6 +24,7 @@ def skills_read(item: dict[str, Any]) -> Iterator[str]:
     output = text_of(item.get("aggregated_output"))
     if item.get("exit_code") != 0 and not _FRONTMATTER.search(output):
         return
+    slashed = output.replace(os.sep, "/")
     for part in item["parsed_cmd"]:
         match part:
             case {"type": "read", "path": str(path)}:
@@ -34,7 +35,7 @@ def skills_read(item: dict[str, Any]) -> Iterator[str]:
                 continue
         for path in paths:
             complaint = f"{os.path.basename(os.path.dirname(path))}/{SKILL_FILE}: "
-            failed = any(complaint + cause in output for cause in ("No such file", "Permission denied"))
+            failed = any(complaint + cause in slashed for cause in ("No such file", "Permission denied"))
             if os.path.basename(path) == SKILL_FILE and not failed:
                 yield path
 
