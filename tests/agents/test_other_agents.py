@@ -39,7 +39,9 @@ def as_recorded(entry, home):
         return {"name": entry.line}
     if entry.built_in:
         return {"name": entry.placement.name, "built_in": entry.cost - entry.bare_cost}
-    fields = ENTRY.search(entry.line.replace(str(home.path), "{HOME}")).groups()
+    line = entry.line.replace(str(home.path), "{HOME}")
+    line = re.sub(r"\{HOME\}[^<]*", lambda path: path[0].replace(os.sep, "/"), line)
+    fields = ENTRY.search(line).groups()
     return dict(zip(("name", "description", "location"), fields, strict=True))
 
 

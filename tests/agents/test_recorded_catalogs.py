@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from homes import Home
+from lacking import WINDOWS
 from skillshelf.model.choices import Choice
 from skillshelf.model.placement import State
 
@@ -21,6 +22,8 @@ HOME_LENGTH = 96  # Codex charges for paths, and this is the length they were re
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 def test_the_catalog_is_the_one_the_client_sent(path):
+    if WINDOWS and path.stem in ("local-settings-order", "settings-places"):
+        pytest.skip("Recorded on Linux; on Windows the client looks for local settings elsewhere")
     case = json.loads(path.read_bytes())
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -101,3 +101,8 @@ def test_a_skill_whose_script_a_hook_runs_stays_in_place_however_the_path_is_spe
     for path in (*spellings(script), r"$env:USERPROFILE\.claude\skills\pdf\run.sh"):
         home.settings(hooks={"Stop": [{"hooks": [{"type": "command", "command": f"sh {path}"}]}]})
         assert (home.run("disable", "pdf").exit_code, home.names(), script.exists()) == (0, [], True), path
+
+
+def test_an_export_has_the_same_line_ends_on_every_system(home):
+    home.settings().skill("café")
+    assert home.spawn("export", "--format", "csv").stdout == home.run("export", "--format", "csv").stdout != ""

@@ -53,7 +53,7 @@ def test_the_text_is_the_whole_block_with_a_placeholder_for_the_introduction(hom
         "## Skills",
         "[OpenAI's introduction, 261 characters]",
         "### Skill roots",
-        f"- `r0` = `{home / SHARED}`",
+        f"- `r0` = `{(home / SHARED).as_posix()}`",
         "### Available skills",
         "- a: Does a thing (file: r0/a/SKILL.md)",
         "- b: Does a thing (file: r0/b/SKILL.md)",
