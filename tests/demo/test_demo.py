@@ -109,6 +109,7 @@ def test_it_has_each_cause_that_an_agent_can_have(shelf):
 
 
 def test_it_has_every_kind_of_copy_and_finding_and_a_skill_to_review(shelf, demo):
+    need("symbolic links")  # one finding is a broken link
     clusters = demo.get("/duplicates").text
     assert all(name in clusters for name in ("commit-messages", "release-notes", "deploy"))
     findings = demo.get("/findings").text
@@ -130,7 +131,7 @@ def test_it_lists_no_folder_outside_its_home(shelf, demo):
     assert all(is_within(folder, home) for folder in shelf.snapshot.folders)
     # As the clients do, it asks whether a folder above is a repository or a plugin.
     above = {path for path in shelf.snapshot.single_paths if not is_within(path, home) and not is_within(home, path)}
-    assert all(re.search(r"/\.(git|\w+-plugin)\b", path) for path in above), above
+    assert all(re.search(r"[/\\]\.(git|\w+-plugin)\b", path) for path in above), above
 
 
 @pytest.mark.parametrize("kind", ["projects", "extra"])
