@@ -1,6 +1,7 @@
 """Copilot CLI, Gemini CLI, OpenCode and Cursor. Each recorded case holds the entries that the real client sent."""
 
 import json
+import os
 import re
 from contextlib import closing
 from pathlib import Path
@@ -38,7 +39,9 @@ def as_recorded(entry, home):
         return {"name": entry.line}
     if entry.built_in:
         return {"name": entry.placement.name, "built_in": entry.cost - entry.bare_cost}
-    fields = ENTRY.search(entry.line.replace(str(home.path), "{HOME}")).groups()
+    line = entry.line.replace(str(home.path), "{HOME}")
+    line = re.sub(r"\{HOME\}[^<]*", lambda path: path[0].replace(os.sep, "/"), line)
+    fields = ENTRY.search(line).groups()
     return dict(zip(("name", "description", "location"), fields, strict=True))
 
 
@@ -82,7 +85,8 @@ def test_a_parked_skill_and_a_parked_link_to_it_are_off_and_one_file(home, agent
 def test_a_nested_skill_is_moved_by_its_path_below_the_root(home, agent):
     add(home, "on", folder="group/on")
     add(home, "off", ".agents/skills-disabled", folder="group/off")
-    assert {entry: p.parked for entry, p in own(home, agent).items()} == {"group/on": False, "group/off": True}
+    parked = {entry.replace(os.sep, "/"): p.parked for entry, p in own(home, agent).items()}
+    assert parked == {"group/on": False, "group/off": True}
 
 
 @every_agent

@@ -1,6 +1,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import recover
@@ -51,6 +53,7 @@ for line in sys.stdin:
 
 @pytest.mark.parametrize("command", ["disable", "enable"])
 def test_a_kill_at_any_step_is_rolled_back_by_the_next_command(home, command):
+    need("fork")
     first = every_kind(home).tree()
     if command == "enable":
         home.run("disable", *BULK)
@@ -106,10 +109,10 @@ def test_a_folder_that_vanished_rolls_the_rest_back(home):
     plan, records = bulk_plan(home)
     shutil.rmtree(home / ".claude/commands")
     tree = home.tree()
-    with pytest.raises(RefusalError, match=r"sync\.md.*No such file.*Nothing was changed"):
+    with pytest.raises(RefusalError, match=r"sync\.md.*(No such file|cannot find|not found).*Nothing was changed"):
         apply_plan(plan, records)
     assert home.tree() == tree
-    assert "No such file" in home.run("history").stdout
+    assert re.search("No such file|cannot find|not found", home.run("history").stdout)
 
 
 def test_a_damaged_journal_is_named_and_left_alone(home):

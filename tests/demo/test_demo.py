@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
+from lacking import need
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.lookup import resolve
@@ -108,6 +109,7 @@ def test_it_has_each_cause_that_an_agent_can_have(shelf):
 
 
 def test_it_has_every_kind_of_copy_and_finding_and_a_skill_to_review(shelf, demo):
+    need("symbolic links")  # one finding is a broken link
     clusters = demo.get("/duplicates").text
     assert all(name in clusters for name in ("commit-messages", "release-notes", "deploy"))
     findings = demo.get("/findings").text
@@ -129,7 +131,7 @@ def test_it_lists_no_folder_outside_its_home(shelf, demo):
     assert all(is_within(folder, home) for folder in shelf.snapshot.folders)
     # As the clients do, it asks whether a folder above is a repository or a plugin.
     above = {path for path in shelf.snapshot.single_paths if not is_within(path, home) and not is_within(home, path)}
-    assert all(re.search(r"/\.(git|\w+-plugin)\b", path) for path in above), above
+    assert all(re.search(r"[/\\]\.(git|\w+-plugin)\b", path) for path in above), above
 
 
 @pytest.mark.parametrize("kind", ["projects", "extra"])
@@ -148,8 +150,9 @@ def test_a_repository_around_the_temporary_folder_is_left_alone(home, monkeypatc
     assert home.tree() == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
+    need("POSIX signals")
     home.skill("mine")
     before, temporary = home.tree(), tmp_path / "temporary"
     temporary.mkdir()
@@ -165,7 +168,7 @@ def test_it_takes_a_free_port_and_leaves_nothing_behind(home, tmp_path, stop):
                 assert connection.getresponse().read().startswith(b"<svg")
             made = list(temporary.glob("*/demo/.claude"))
         finally:
-            process.send_signal(stop)
+            process.send_signal(getattr(signal, stop))
         errors = process.stderr.read()
     assert port != DEFAULT_PORT
     assert made
