@@ -130,7 +130,7 @@ def test_a_damaged_staged_set_is_named_and_left_alone(home, client):
             "---\ndescription: >\n  Old\n\n  note: text\nname: a\n---\nBody",
             '---\ndescription: "New"\nname: a\n---\nBody',
         ),
-        ('---\r\nx: 1\r\n"description": Old\r\n---\r\nBody', '---\r\nx: 1\r\ndescription: "New"\r\n---\r\nBody'),
+        ('---\r\nx: 1\r\n"description": Old\r\n---\r\nBody', '---\r\nx: 1\r\n"description": "New"\r\n---\r\nBody'),
         ("\ufeff---\n  description: Old\n  x: 1\n---\n", '\ufeff---\n  description: "New"\n  x: 1\n---\n'),
         ("---\nm:\n  description: Inner\n---\n", '---\ndescription: "New"\nm:\n  description: Inner\n---\n'),
         ("Only a body", '---\ndescription: "New"\n---\nOnly a body'),
@@ -147,7 +147,7 @@ def test_any_tried_text_is_read_back_as_it_was_typed(home):
     @given(st.text(st.characters(categories=("L", "N", "P", "S", "Z"))))
     def check(text):
         block, _ = split_fences(redescribed(inventory.disk, resolve(inventory, "a"), text).decode())
-        assert strict_fields(block) == {"name": "a", "description": " ".join(text.split())}
+        assert strict_fields(block) == {"name": "a", "description": text.replace("\r\n", "\n").strip()}
 
     check()
 

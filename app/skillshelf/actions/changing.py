@@ -11,13 +11,14 @@ from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan
-from skillshelf.changes.rollback import move, recover, remove_empty
+from skillshelf.changes.rollback import is_there, move, recover, remove_empty
 from skillshelf.disk.git import Repositories
 from skillshelf.formats import editing
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.plan import Plan, Skipped, Target
+from skillshelf.model.plan import Plan, Skipped, Target, digest
+from skillshelf.plans.editing import file_after
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.switching.planner import AlreadySoError
 from skillshelf.plans.switching.requests import in_project, label, level_of
@@ -25,6 +26,7 @@ from skillshelf.store.records import Records
 from skillshelf.store.stored import locked
 
 _LOCK_SECONDS = 60
+_WRITTEN_OVER = "Another program has written over the change."
 
 
 class Consent(NamedTuple):
@@ -78,7 +80,7 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         before = session.view
         plan = _planned(before, make_plan)
         outcome = preview(before, plan)  # while the files are still in place
-        if plan.is_empty and not plan.intents and not plan.undoes:
+        if plan.is_empty and not plan.intents and not plan.undoes and not plan.forgets:
             return outcome
         if consent.shown not in (None, plan.fingerprint):
             raise RefusalError("The plan is no longer the one that was shown, so nothing was changed.")
@@ -137,7 +139,13 @@ def _missed(
             values = editing.parse(file, edits[0].syntax, content)
             if not any(editing.apply(values, edit) for edit in edits):
                 continue
-        yield Skipped(inventory.workspace.shorten(file), "Another program has written over the change.")
+        yield Skipped(inventory.workspace.shorten(file), _WRITTEN_OVER)
+    for splice in {splice.file: splice for splice in plan.splices}.values():
+        if digest(files.read(file_after(plan, splice.file))) != splice.after:
+            yield Skipped(splice.name, _WRITTEN_OVER)
+    yield from (Skipped(os.path.basename(x.path), _WRITTEN_OVER) for x in plan.links if is_there(x) == x.removed)
+    gone = (step.destination for step in plan.moves if not plan.intents and not os.path.lexists(step.destination))
+    yield from (Skipped(inventory.workspace.shorten(path), _WRITTEN_OVER) for path in gone)
 
 
 def recover_and_upgrade(session: Session) -> list[str]:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import takewhile
 
 from skillshelf.changes import files
-from skillshelf.changes.files import digest, make_patch
-from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back
+from skillshelf.changes.files import make_patch
+from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back, set_link
 from skillshelf.formats import editing
 from skillshelf.model import parking
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.plan import Change, Edit, Plan, Rewrite
+from skillshelf.model.plan import Change, Edit, Plan, Rewrite, Splice, digest
 from skillshelf.store.records import Records
 
 _ATTEMPTS = 5
@@ -49,10 +49,15 @@ class _Run:
         self.change = Change(
             records.next_number(), time.time(), plan.title, scope=plan.scope, project=project,
             partial=bool(plan.skipped), intents=plan.intents, notes=plan.cautions + plan.notes, undoes=plan.undoes,
+            forgets=plan.forgets,
         )  # fmt: skip
 
     def carry_out(self) -> None:
         plan = self._plan
+        if plan.splices:
+            self._announce(replace(self.change, splices=plan.splices))
+        for splice in plan.splices:
+            self._splice(splice)
         self._announce(replace(self.change, moves=plan.moves), (step.destination for step in plan.moves))
         for done, (source, destination) in enumerate(plan.moves):
             self.doing = f"move {source} to {destination}"
@@ -61,11 +66,27 @@ class _Run:
             except OSError:
                 self.change = replace(self.change, moves=plan.moves[:done])
                 raise
+        for link in plan.links:
+            earlier = self.change.links
+            self._announce(replace(self.change, links=(*earlier, link)), [link.path])
+            self.doing = f"{'remove' if link.removed else 'make'} the link {link.path}"
+            try:
+                set_link(link)
+            except OSError:
+                self.change = replace(self.change, links=earlier)  # what is there is not ours
+                raise
         for file, edits in editing.by_file(plan.edits).items():
             self._rewrite(file, edits)
         self._tidy()
         self.doing = f"record the change beside {self._records.journal}"
         self._records.close(self.change)
+
+    def _splice(self, splice: Splice) -> None:
+        self.doing = f"write {splice.file}"
+        files.wait_for_writer(splice.file)
+        old = files.read(splice.file)
+        if old is None or digest(old) != splice.before or not files.replace(splice.file, old, splice.applied(old)):
+            raise RefusalError(f"{splice.file} has changed since it was read.")
 
     def _announce(self, change: Change, new_paths: Iterable[str] = ()) -> None:
         self.doing = f"write {self._records.journal}"
@@ -78,6 +99,7 @@ class _Run:
     def _tidy(self) -> None:
         """A folder that we made for the sake of a path goes when that path does."""
         gone = [step.source for step in self._plan.moves] + self._deleted()
+        gone += [link.path for link in self._plan.links if link.removed]
         remove_empty(map(os.path.dirname, gone), self._our_folders())
 
     def _our_folders(self) -> set[str]:

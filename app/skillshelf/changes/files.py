@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import hashlib
 import os
 import re
 import signal
@@ -117,10 +116,6 @@ def _write_draft(file: str, content: bytes) -> None:
         if sys.platform != "win32" and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
             os.chown(_draft(file), old.st_uid, old.st_gid)
         os.chmod(_draft(file), stat.S_IMODE(old.st_mode))
-
-
-def digest(content: bytes | None) -> str:
-    return "" if content is None else hashlib.sha256(content).hexdigest()
 
 
 def make_patch(base: bytes, wanted: bytes) -> Patch:

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from skillshelf.changes import files
-from skillshelf.changes.files import digest, patched
+from skillshelf.changes.files import patched
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.formats import editing
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.plan import Change, Move, Rewrite
+from skillshelf.model.plan import Change, Link, Move, Rewrite, Splice, digest
 from skillshelf.store.records import Records
 
 
@@ -26,11 +26,15 @@ def recover(records: Records) -> str:
 def roll_back(records: Records, change: Change, cause: str) -> str:
     """Returns a sentence on how it went."""
     rewrites = tuple(rewrite for rewrite in reversed(change.rewrites) if not _restore(rewrite))
+    links = tuple(link for link in reversed(change.links) if not _link_back(link))
     moves = tuple(move for move in reversed(change.moves) if not _move_back(move))
+    splices = tuple(splice for splice in reversed(change.splices) if not _splice_back(splice))[::-1]
     remove_empty(change.folders, change.folders)
     left = [rewrite.file for rewrite in rewrites] + [move.destination for move in moves]
+    left += [link.path for link in links] + [splice.file for splice in splices]
     verdict = f"It was rolled back, except for {', '.join(left)}." if left else "Nothing was changed."
     failed = Change(change.number, change.time, change.title, moves, rewrites, failure=f"{cause} {verdict}")
+    failed = replace(failed, splices=splices, links=links)
     try:
         records.note(replace(failed, folders=change.folders if left else ()))
         records.close(failed)
@@ -51,6 +55,19 @@ def move(source: str, destination: str) -> None:
     rename_without_replacing(source, destination)
 
 
+def set_link(link: Link) -> None:
+    """Nothing but that very link is ever removed."""
+    if not link.removed:
+        os.makedirs(os.path.dirname(link.path), exist_ok=True)
+        os.symlink(link.target, link.path, target_is_directory=True)
+    elif is_there(link):
+        os.unlink(link.path)
+
+
+def is_there(link: Link) -> bool:
+    return os.path.islink(link.path) and os.readlink(link.path) == link.target
+
+
 def remove_empty(paths: Iterable[str], ours: Collection[str]) -> None:
     """At and above each path, the folders that we made and that are empty now."""
     for path in sorted(set(paths), key=len, reverse=True):
@@ -69,6 +86,31 @@ def _move_back(step: Move) -> bool:
         except OSError:
             return False
     return True
+
+
+def _link_back(link: Link) -> bool:
+    try:
+        if is_there(link) != link.removed:
+            set_link(link._replace(removed=not link.removed))
+    except OSError:
+        return False
+    return True
+
+
+def _splice_back(splice: Splice) -> bool:
+    """True also if our lines are not in the file, as when it was never written."""
+    files.discard_draft(splice.file)
+    try:
+        if (content := files.read(splice.file)) is None:
+            return True
+        # A file with hard links is written in place, and a kill can leave it padded to the longer of the two sizes.
+        unpadded = content.removesuffix(b"\n" * abs(len(splice.new) - len(splice.old)))
+        ours = unpadded if digest(unpadded) in (splice.before, splice.after) else content
+        back = None if digest(ours) == splice.before else splice.reversed().found_in(ours)
+        restored = back.applied(ours) if back else ours
+        return restored == content or files.replace(splice.file, content, restored)
+    except OSError:
+        return False
 
 
 def _restore(rewrite: Rewrite) -> bool:

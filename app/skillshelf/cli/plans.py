@@ -7,7 +7,7 @@ import click
 from skillshelf.actions.changing import Outcome
 from skillshelf.cli.options import Call
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.model.plan import Change, Plan
+from skillshelf.model.plan import Change, Plan, Splice
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
 
@@ -28,7 +28,10 @@ def say_outcome(session: Call, outcome: Outcome) -> None:
         say("\n".join([*plan.notes, "Nothing was changed."]))
     else:
         say(headline(outcome))
-        steps = [f"  {step.sentence(shorten)}" for step in plan.moves + plan.edits]
+        steps = []
+        for step in plan.operations:
+            steps.append(f"  {step.sentence(shorten)}")
+            steps += [f"    {line}" for line in step.diff()] if isinstance(step, Splice) else []
         effect = [] if plan.is_empty else [outcome.effect.sentence(done=bool(outcome.number))]
         say("\n".join([*plan.cautions, *steps, *plan.reach(shorten), *plan.notes, *effect]))
     warn_of_failures(outcome)
@@ -62,6 +65,8 @@ def steps_json(steps: Plan | Change) -> dict[str, Any]:
         "title": steps.title,
         "moves": [move._asdict() for move in steps.moves],
         "edits": [{"file": e.file, "keys": e.keys, "action": e.action, "value": e.value} for e in steps.edits],
+        "files": [{"file": s.file, "name": s.name, "diff": s.diff()} for s in steps.splices],
+        "links": [link._asdict() for link in steps.links],
         "scope": steps.scope and steps.scope._asdict(),
         "notes": steps.cautions + steps.notes if isinstance(steps, Plan) else steps.notes,
     }

@@ -1,4 +1,4 @@
-"""The disk as it would be after some moves and writes."""
+"""The disk as it would be after some moves, links and writes."""
 
 import os
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any
 from skillshelf.formats import editing
 from skillshelf.model.disk import UNKNOWN, Disk, Kind, Reader, T, ancestors, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.plan import Move, Plan
+from skillshelf.model.plan import Link, Move, Plan
 
 
 class Plannable(Disk):
@@ -20,13 +20,18 @@ class Plannable(Disk):
             for file, edits in editing.by_file(plan.edits).items()
             if (content := editing.edited(editing.content_of(self, file), edits)[0]) is not None
         }
-        return PlannedDisk(self, plan.moves, writes)
+        spliced: dict[str, bytes] = {}
+        for splice in plan.splices:
+            spliced[splice.file] = splice.applied(spliced.get(splice.file) or self.content(splice.file))
+        return PlannedDisk(PlannedDisk(self, (), spliced) if spliced else self, plan.moves, writes, plan.links)
 
 
 class PlannedDisk(Plannable):
     """The moves must be independent: none starts where another ends. Stack two of these for moves that are not."""
 
-    def __init__(self, base: Disk, moves: Iterable[Move], writes: Mapping[str, bytes] | None = None) -> None:
+    def __init__(
+        self, base: Disk, moves: Iterable[Move], writes: Mapping[str, bytes] | None = None, links: Iterable[Link] = ()
+    ) -> None:
         super().__init__()
         self._base = base
         self._writes = writes or {}
@@ -41,7 +46,15 @@ class PlannedDisk(Plannable):
             self._arrive(destination, base.own_kind(source))
         for path in self._writes:
             self._arrive(path, Kind.FILE)
-        self._touched = {folder for path in (*self._origins, *self._writes) for folder in ancestors(path)}
+        self._links: dict[str, str] = {}
+        for path, target, removed in links:
+            if removed:
+                self._origins[path] = None
+                self._departures[os.path.dirname(path)].add(os.path.basename(path))
+            else:
+                self._links[path] = target
+                self._arrive(path, Kind.LINK)
+        self._touched = {folder for path in (*self._origins, *self._writes, *self._links) for folder in ancestors(path)}
 
     def _arrive(self, path: str, kind: Kind) -> None:
         for step in ancestors(path):
@@ -65,6 +78,8 @@ class PlannedDisk(Plannable):
     def own_kind(self, path: str) -> Kind:
         if path in self._writes:
             return Kind.FILE
+        if path in self._links:
+            return Kind.LINK
         origin = self._origin(path)
         kind = Kind.MISSING if origin is None else self._base.own_kind(origin)
         return Kind.FOLDER if kind is Kind.MISSING and path in self._arrivals else kind
@@ -85,7 +100,7 @@ class PlannedDisk(Plannable):
         return self._base.modified(self._origin(file) or file)
 
     def own_target(self, path: str) -> str:
-        return self._base.own_target(self._existing_origin(path))
+        return self._links.get(path) or self._base.own_target(self._existing_origin(path))
 
     def own_content(self, path: str) -> bytes:
         return self._writes[path] if path in self._writes else self._base.own_content(self._existing_origin(path))

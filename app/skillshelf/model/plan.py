@@ -1,10 +1,13 @@
 """A change as data: the plan that can be shown, simulated and applied, and its record once it was."""
 
+import difflib
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, widest
@@ -60,6 +63,94 @@ class Edit(NamedTuple):
         return f"Remove {key} from {file}" if self.value is None else f"Set {key} to {value} in {file}"
 
 
+def digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()
+
+
+class Splice(NamedTuple):
+    """Some whole lines of a skill's file, replaced. `old` and `new` hold one character for each byte."""
+
+    key: SkillKey
+    name: str
+    file: str  # resolved, and as it is before the plan's moves
+    before: str  # these two are digests of the whole file
+    after: str
+    start: int
+    old: str
+    new: str
+    was: str = ""  # these two are descriptions, and empty for a repair
+    text: str = ""
+
+    def applied(self, content: bytes) -> bytes:
+        return content[: self.start] + self.new.encode("latin-1") + content[self.start + len(self.old) :]
+
+    def reversed(self) -> "Splice":
+        return self._replace(
+            before=self.after, after=self.before, old=self.new, new=self.old, was=self.text, text=self.was
+        )
+
+    def found_in(self, content: bytes) -> "Splice | None":
+        """The same for a file that may have changed elsewhere since. None unless its old lines are there once."""
+        if digest(content) == self.before:
+            return self
+        old = self.old.encode("latin-1")
+        # Lines in another encoding would spoil the rest.
+        if not old or not _is_utf8(self.old) or not _is_utf8(self.new):
+            return None
+        if not (content.count(b"\n" + old) == 1 if self.start else content.startswith(old)):
+            return None
+        moved = self._replace(start=self.start and content.index(b"\n" + old) + 1, before=digest(content))
+        return moved._replace(after=digest(moved.applied(content)))
+
+    def sentence(self, shorten: Callable[[str], str]) -> str:
+        return f"Edit {shorten(self.file)}"
+
+    def diff(self) -> list[str]:
+        """Lines that start with -, + or a space."""
+        old, new = (_shown(side).split("\n") for side in (self.old, self.new))
+        lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+        return [line for line in lines if not line.startswith("@@")] or [" The same text, saved in another form."]
+
+
+def splice_between(key: SkillKey, name: str, file: str, old: bytes, new: bytes) -> Splice:
+    """Neither side is empty, so that it can be found again."""
+    olds, news = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    head = max(0, min(_shared(olds, news), len(olds) - 1, len(news) - 1))
+    tail = _shared(olds[:head:-1], news[:head:-1])
+    was, now = (b"".join(lines[head : len(lines) - tail]).decode("latin-1") for lines in (olds, news))
+    return Splice(key, name, file, digest(old), digest(new), sum(map(len, olds[:head])), was, now)
+
+
+def _shared(first: list[bytes], second: list[bytes]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
+
+
+def _is_utf8(side: str) -> bool:
+    return "\0" not in side and side.encode("latin-1").decode(errors="ignore").encode() == side.encode("latin-1")
+
+
+def _shown(side: str) -> str:
+    content = side.encode("latin-1")
+    wide = "utf-16-be" if content.startswith((b"\xfe\xff", b"\0")) else "utf-16-le"
+    text = content.decode(wide if b"\0" in content[:4] else "utf-8", "backslashreplace")
+    return text.replace("\ufeff", "<byte-order mark>").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+
+
+class Link(NamedTuple):
+    """A symbolic link to a skill's folder. The parent of its path is resolved."""
+
+    path: str
+    target: str  # as it is written in the link
+    removed: bool = False
+
+    def sentence(self, shorten: Callable[[str], str]) -> str:
+        folder = shorten(os.path.normpath(os.path.join(os.path.dirname(self.path), self.target)))
+        return f"Remove the link {shorten(self.path)}" if self.removed else f"Link {shorten(self.path)} to {folder}"
+
+
+Operation = Splice | Move | Link | Edit
+
+
 class Intent(NamedTuple):
     """What the user chose for one way to a skill, or for a plugin. Undo and reapply go by this, as paths change."""
 
@@ -90,10 +181,18 @@ class Plan:
     scope: Scope | None = EVERYWHERE  # None where that is not known
     projects: tuple[str, ...] = ()  # those in which it was simulated, and in which its result is read back
     undoes: int | None = None  # the number of the change that it takes back
+    splices: tuple[Splice, ...] = ()  # those of one file build on each other
+    links: tuple[Link, ...] = ()
+    forgets: tuple[SkillKey, ...] = ()  # the skills whose overwritten edits are no longer offered again
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        """In the order in which they are carried out."""
+        return (*self.splices, *self.moves, *self.links, *self.edits)
 
     @property
     def is_empty(self) -> bool:
-        return not self.moves and not self.edits
+        return not self.operations
 
     def reach(self, shorten: Callable[[str], str]) -> list[str]:
         """A sentence on its scope, if there is one to give."""
@@ -104,6 +203,8 @@ class Plan:
         return replace(
             self,
             moves=self.moves + more.moves,
+            splices=self.splices + more.splices,
+            links=self.links + more.links,
             edits=tuple({edit.subject: edit for edit in self.edits + more.edits}.values()),
             skipped=tuple(dict.fromkeys(self.skipped + more.skipped)),
             notes=tuple(dict.fromkeys(self.notes + more.notes)),
@@ -116,9 +217,7 @@ class Plan:
     @property
     def fingerprint(self) -> str:
         """Tells whether a plan made afresh is still the one that was shown."""
-        return hashlib.blake2b(
-            ascii((self.moves, self.edits, self.notes, self.cautions)).encode(), digest_size=8
-        ).hexdigest()
+        return hashlib.blake2b(ascii((self.operations, self.notes, self.cautions)).encode(), digest_size=8).hexdigest()
 
 
 # Builds one version of a file from another: a pair is a range of the other's bytes, and text is taken as it is.
@@ -152,6 +251,13 @@ class Change:
     notes: tuple[str, ...] = ()
     undoes: int | None = None
     failure: str = ""  # why it was rolled back; the steps above are then those that could not be
+    splices: tuple[Splice, ...] = ()
+    links: tuple[Link, ...] = ()
+    forgets: tuple[SkillKey, ...] = ()
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return (*self.splices, *self.moves, *self.links, *self.edits)
 
     @property
     def edits(self) -> tuple[Edit, ...]:

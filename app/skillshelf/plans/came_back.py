@@ -10,19 +10,23 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE
 from skillshelf.model.plan import VISIBILITY, Intent, Plan, Target
 from skillshelf.plans.history import History
+from skillshelf.plans.overwritten import overwritten, plan_edits_again
 from skillshelf.plans.switching.planner import AlreadySoError, plan_switches
 from skillshelf.plans.switching.requests import SwitchRequest, home_scope, label, level_of
 
 
 def names_that_came_back(inventory: Inventory, history: History) -> Sequence[str]:
-    """Their names."""
-    return list(dict.fromkeys(label(there, i.agent, i.key) for there, i in _broken(inventory, history)))
+    """Those that are on again, and those that have lost an edit."""
+    switched = [label(there, i.agent, i.key) for there, i in _broken(inventory, history)]
+    return list(dict.fromkeys(switched + [skill.name for skill, _ in overwritten(inventory, history)]))
 
 
 def plan_reapply(inventory: Inventory, history: History) -> Plan:
-    if not (broken := _broken(inventory, history)):
+    broken, lost = _broken(inventory, history), overwritten(inventory, history)
+    if not broken and not lost:
         raise AlreadySoError("Nothing has come back.")
-    return with_intents(Plan(""), broken)
+    edits = replace(plan_edits_again(inventory, history), title="Reapply what was overwritten") if lost else Plan("")
+    return with_intents(edits, broken)
 
 
 def with_intents(plan: Plan, intents: Iterable[tuple[Inventory, Intent]]) -> Plan:
@@ -39,9 +43,11 @@ def with_intents(plan: Plan, intents: Iterable[tuple[Inventory, Intent]]) -> Pla
 
 def plan_acceptance(inventory: Inventory, history: History) -> Plan:
     """Changes no file. It records that what came back may stay."""
-    if not (broken := _broken(inventory, history)):
+    intents = tuple(intent._replace(target=Target.ON) for _, intent in _broken(inventory, history))
+    forgets = tuple(splice.key for _, splice in overwritten(inventory, history))
+    if not intents and not forgets:
         raise AlreadySoError("Nothing has come back.")
-    return Plan("Keep what came back", intents=tuple(intent._replace(target=Target.ON) for _, intent in broken))
+    return Plan("Keep what came back", intents=intents, forgets=forgets)
 
 
 def _request(inventory: Inventory, intent: Intent) -> SwitchRequest | None:

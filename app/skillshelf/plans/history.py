@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.keys import SkillKey
 from skillshelf.model.loadout import Problem
-from skillshelf.model.plan import Change, Edit, Intent, Target
+from skillshelf.model.plan import Change, Edit, Intent, Splice, Target
 from skillshelf.plans.switching.draft import Replaced
 
 
@@ -28,7 +29,7 @@ class History:
         """An undo that left something out can be tried again."""
         undone = self.undone_by.get(change.number)
         stands = not undone or any(other.number == undone and other.partial for other in self.changes)
-        return stands and bool(change.moves or change.edits)
+        return stands and bool(change.operations)
 
     def find(self, number: int | None) -> Change:
         """With no number, the latest that stands. So repeated undos walk back, and do not undo each other."""
@@ -47,6 +48,21 @@ class History:
         """The user's last word for each skill, agent and scope, the latest last."""
         latest = {(i.agent, i.key, i.scope): (n, i) for n, i in enumerate(i for c in self.changes for i in c.intents)}
         return [intent for _, intent in sorted(latest.values())]
+
+    @cached_property
+    def standing_edits(self) -> Sequence[Splice]:
+        """The user's last description and last repair of each skill."""
+        made: list[Splice] = []
+        latest: dict[tuple[SkillKey, bool], Splice] = {}
+        for change in (change for change in self.changes if not change.failure):
+            latest = {subject: splice for subject, splice in latest.items() if splice.key not in change.forgets}
+            for splice in change.splices:
+                latest.pop(subject := (splice.key, bool(splice.text or splice.was)), None)
+                made += [] if change.undoes else [splice]
+                # An undo may bring back what an earlier edit wrote.
+                if same := [edit for edit in made if (edit.key, edit.new) == (splice.key, splice.new)]:
+                    latest[subject] = same[-1]
+        return list(latest.values())
 
     @cached_property
     def replaced(self) -> Replaced:

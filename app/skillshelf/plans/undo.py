@@ -10,12 +10,14 @@ from skillshelf.analysis.projects import names_of
 from skillshelf.formats import editing
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model import parking
-from skillshelf.model.disk import Kind, is_within
-from skillshelf.model.errors import RefusalError
+from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import EVERYWHERE, Scope, key_of
-from skillshelf.model.plan import Change, Edit, Intent, Move, Plan, Rewrite, Skipped, Target
+from skillshelf.model.plan import Change, Edit, Intent, Link, Move, Plan, Rewrite, Skipped, Splice, Target
 from skillshelf.plans.came_back import judged_in, with_intents
+from skillshelf.plans.descriptions import undone_edit
+from skillshelf.plans.editing import file_after
 from skillshelf.plans.history import History
 from skillshelf.plans.switching.needs import Surroundings
 from skillshelf.plans.switching.requests import label, level_of, most_visible, own_level
@@ -60,7 +62,9 @@ class _Undo:
         plan = self._harmless(
             Plan(
                 title=f"Undo “{change.title}”" if not change.undoes else f"Undo change {change.number}",
+                splices=tuple(self._splices()),
                 moves=self._moves(),
+                links=tuple(self._links()),
                 edits=tuple(edit for rewrite in change.rewrites if rewrite.back for edit in self._edits(rewrite)),
                 scope=change.scope,
                 projects=(self._inventory.workspace.project,),
@@ -87,10 +91,42 @@ class _Undo:
         """By a later change that chose something else for it. One that only chose the same again is taken back too."""
         return self._later_keys[intent.agent, intent.key] > (intent[:4] in self._later_targets)
 
+    def _splices(self) -> Iterator[Splice]:
+        """In the copy that loads now, which an update or a switch may have put elsewhere."""
+        contents: dict[str, bytes] = {}
+        for splice in reversed(self._change.splices):
+            skill = self._inventory.by_key.get(splice.key)
+            file = skill.file if skill else self._followed(file_after(self._change, splice.file))
+            try:
+                content = contents.get(file) or self._disk.content(file)
+                if back := undone_edit(splice._replace(file=file), content):
+                    contents[file] = back.applied(content)
+                    yield back
+            except (RefusalError, UnreadableError) as refusal:
+                self._skipped.append(Skipped(splice.name, str(refusal)))
+
+    def _followed(self, path: str) -> str:
+        """Through the later changes that moved it."""
+        for later in self._history.since(self._change):
+            path = file_after(later, path)
+        return path
+
+    def _links(self) -> Iterator[Link]:
+        for link in reversed(self._change.links):
+            path = link.path if link.removed else self._followed(link.path)
+            kind = self._disk.own_kind(path := self._disk.locate(path))
+            ours = kind is Kind.LINK and self._disk.own_target(path) == link.target
+            if not ours and kind is not Kind.MISSING:
+                self._skipped.append(Skipped(os.path.basename(path), f"{self._shorten(path)} is something else now."))
+            elif ours != link.removed:
+                yield Link(path, link.target, not link.removed)
+
     def _moves(self) -> tuple[Move, ...]:
         disk, moves = self._disk, []
         again = {was: now for later in self._history.since(self._change) for was, now in later.moves}
         for was, now in reversed(self._change.moves):
+            if os.path.dirname(was) == os.path.dirname(now):  # a file's name was repaired, and its folder can move
+                was, now = (join(self._followed(os.path.dirname(path)), os.path.basename(path)) for path in (was, now))
             if was in again and disk.own_kind(disk.locate(again[was])) is not Kind.MISSING:
                 now = again[was]  # a newer copy was parked from the same place
             there, taken = (disk.own_kind(disk.locate(path)) is not Kind.MISSING for path in (now, was))
@@ -139,7 +175,7 @@ class _Undo:
         inventory, keys = self._inventory, {intent.key for intent in intents}
         if problem := next(Simulation(inventory, plan).new_problems(), None):
             self._skipped.append(Skipped(self._change.title, f"That would break {problem}"))
-            return replace(plan, moves=(), edits=())
+            return replace(plan, moves=(), edits=(), splices=(), links=())
         # A plugin that went off with its last skill may have gained others since, so that skill is planned afresh.
         going = {
             intent.key._replace(place="") for intent in intents if intent.before is Target.OFF is not intent.target

@@ -30,7 +30,7 @@ class ChangedLine(NamedTuple):
 
 
 def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
-    """It holds no description, as skills are never edited."""
+    """It holds no description: each is saved by itself, with its own diff."""
     known, budget = {switch: inventory.subject(switch.key) for switch in staged.switches}, None
     requests = [SwitchRequest(subject, s.target, s.agent or None, s.here) for s, subject in known.items() if subject]
     if not {item.agent for item in (*staged.switches, staged.budget) if item} <= {"", *inventory.agents}:
