@@ -70,5 +70,5 @@ def test_a_huge_description_does_not_make_a_huge_catalog_page(home, client):
 def test_a_skill_that_two_agents_refuse_counts_once():
     plan = Plan("Switch", skipped=(Skipped("pdf", "Not in one."), Skipped("pdf", "Not in two.")))
     html = environment().get_template("parts/plan.html").module.remarks(plan)
-    assert "1 skill cannot be switched" in html
+    assert "1 skill cannot be changed" in html
     assert "Not in one. Not in two." in html

@@ -11,7 +11,7 @@ from skillshelf.cli.options import CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.model.errors import RefusalError
 
-_CHANGING = ("disable", "enable", "fit", "profile", "history", "undo", "reapply")
+_CHANGING = ("disable", "enable", "describe", "repair", "link", "fit", "profile", "history", "undo", "reapply")
 _EPILOG = """\b
 Examples:
   skillshelf                 Open the dashboard
@@ -48,6 +48,9 @@ def _commands() -> Iterator[click.Command]:
     from skillshelf.cli.trials import trial_command
 
     yield trial_command
+    from skillshelf.cli.editing import describe_command, link_command, repair_command
+
+    yield from (describe_command, link_command, repair_command)
 
 
 class _Commands(CommandGroup):

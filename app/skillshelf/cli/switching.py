@@ -86,11 +86,11 @@ def undo_command(session: Call, number: int | None, dry_run: bool) -> None:
 
 
 @click.command("reapply")
-@click.option("--keep-on", "leave", is_flag=True, help="Leave them on, and say no more of it.")
+@click.option("--keep-on", "leave", is_flag=True, help="Leave them as they are, and say no more of it.")
 @dry_run_option
 @with_session
 def reapply_command(session: Call, leave: bool, dry_run: bool) -> None:
-    """Switch off again what an update or a reinstall brought back."""
+    """Repeat the switches and edits that an update undid."""
     conclude(session, (keep_on if leave else reapply)(session, Consent(dry_run)))
 
 

@@ -118,7 +118,7 @@ class Inventory:
         """The what-if: the same discovery, on the disk as the plan would leave it."""
         if plan.is_empty:
             return self
-        steps, latest = (plan.moves, plan.edits), self._latest_after
+        steps, latest = plan.operations, self._latest_after
         if latest and latest[0] == steps:  # a plan is simulated to check it, and then again to show it
             return latest[1]
         after = self.on(self.disk.after(plan))

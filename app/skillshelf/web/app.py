@@ -20,6 +20,7 @@ from skillshelf.web.page import Page, Section
 from skillshelf.web.pages import (
     catalog,
     duplicates,
+    editing,
     findings,
     fit,
     history,
@@ -56,6 +57,7 @@ _PAGES = (
     history,
     scanning,
     trials,
+    editing,
 )
 _TABS = (
     _Tab("Overview", "/"),
@@ -88,6 +90,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
     ),
     "skill": (
         ("parts/skill_switches.html", skills.switches_section),
+        ("editing/editor.html", editing.editor_section),
         ("fit/of_skill.html", fit.pin_section),
         ("trials/section.html", trials.trial_section),
         ("what_if/skill.html", what_if.what_if_section),

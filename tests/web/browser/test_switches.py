@@ -39,7 +39,7 @@ def test_a_whole_plugin_shows_its_plan_first_and_can_be_cancelled(home, visit):
 def test_what_came_back_is_switched_again_or_kept_in_one_click(home, visit):
     every_kind(home).run("disable", "folder")
     page = visit()
-    for button, stays in (("Switch again", False), ("Keep on", True)):
+    for button, stays in (("Reapply", False), ("Leave as is", True)):
         path = named(home, "folder", ".claude/skills")
         expect(page.locator("#came-back")).to_contain_text("folder")
         page.get_by_role("button", name=button).click()
