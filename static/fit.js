@@ -1,9 +1,10 @@
-// A plan can have thousands of steps, so the URL names only the unticked ones. Captured, to run before htmx sends.
+// There can be thousands of boxes, so the URL names only those that differ from the advice, which is mostly a tick.
+// Captured, to run before htmx sends.
 document.addEventListener("change", ({ target }) => {
   if (!target.dataset.step) return;
-  const field = document.getElementById("skip");
-  const unticked = new Set(field.value.split(" ").filter(Boolean));
-  if (target.checked) unticked.delete(target.dataset.step);
-  else unticked.add(target.dataset.step);
-  field.value = [...unticked].join(" ");
+  const field = document.getElementById(target.dataset.field ?? "skip");
+  const differing = new Set(field.value.split(" ").filter(Boolean));
+  const differs = target.checked === Object.hasOwn(target.dataset, "unticked");
+  for (const id of target.dataset.step.split(" ")) differs ? differing.add(id) : differing.delete(id);
+  field.value = [...differing].join(" ");
 }, true);

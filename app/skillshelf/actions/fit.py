@@ -15,13 +15,24 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.plans.fit.goal import Goal, goal_for, in_use, pin_of, pinned_skills, read_by_agent, states
+from skillshelf.plans.fit.packs import coverage
 from skillshelf.plans.fit.planner import Fit, both_ways, without
 from skillshelf.plans.fit.steps import Step, step_groups
 from skillshelf.plans.fit.suggestions import Suggestion, suggestions
-from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict
+from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict, headroom_sentence
 from skillshelf.store.choices import Pins
 
-__all__ = ["Fit", "Step", "budget_sentence", "consequences", "fit_verdict", "states", "step_groups"]
+__all__ = [
+    "Fit",
+    "Step",
+    "budget_sentence",
+    "consequences",
+    "coverage",
+    "fit_verdict",
+    "headroom_sentence",
+    "states",
+    "step_groups",
+]
 
 _NOTHING: frozenset[str] = frozenset()
 
@@ -96,12 +107,13 @@ def apply_fit(session: Session, request: FitRequest, consent: Consent = AT_ONCE)
     fit = replace(ways.chosen, states=states(session.view, ways.chosen.goal.skills)) if outcome.number else ways.chosen
     if outcome.number and ways.tried:
         set_pins(session, [ways.tried])
-    cut = [
-        Skipped(s.name, f"It is {state}, not described.")
-        for s, state in fit.states.items()
-        if state is not State.DESCRIBED
+    return outcome._replace(missed=(*outcome.missed, *not_described(fit.states))), fit
+
+
+def not_described(found: Mapping[Skill, State]) -> list[Skipped]:
+    return [
+        Skipped(s.name, f"It is {state}, not described.") for s, state in found.items() if state is not State.DESCRIBED
     ]
-    return outcome._replace(missed=(*outcome.missed, *cut)), fit
 
 
 def next_actions(session: Session, wait: bool) -> tuple[Sequence[Suggestion] | None, bool]:

@@ -11,12 +11,16 @@ from skillshelf.actions.fit import (
     apply_fit,
     budget_sentence,
     consequences,
+    coverage,
     fit_verdict,
+    headroom_sentence,
     plan_fit,
     step_groups,
 )
+from skillshelf.actions.fixing import smaller_steps
 from skillshelf.actions.looking import find_skill
 from skillshelf.actions.session import View
+from skillshelf.cli.fixes import fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import headline, outcome_json, warn_of_failures
@@ -24,13 +28,13 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED
 from skillshelf.model.wording import count
 
-_SHOWN = 8
+_FEW = 8  # steps; a longer plan is told by pack
 
 
 @click.command("fit")
 @click.option("--keep", multiple=True, metavar="SKILL", help="A skill that must be described. Repeat it for more.")
 @click.option("--raise-budget", is_flag=True, help="Raise the budget, and switch skills only if that is not enough.")
-@click.option("--all", "show_all", is_flag=True, help=f"Print every step, and not the first {_SHOWN} of each group.")
+@click.option("--all", "show_all", is_flag=True, help="Print every step, and not only what happens to each pack.")
 @click.option("--apply", is_flag=True, help="Apply the plan, as one change that `undo` takes back.")
 @with_session
 def fit_command(session: Call, keep: Sequence[str], raise_budget: bool, show_all: bool, apply: bool) -> None:
@@ -52,10 +56,16 @@ def fit_command(session: Call, keep: Sequence[str], raise_budget: bool, show_all
             raise RefusalError(ways.pins.problem)
         outcome, fit = Outcome(ways.chosen.plan, ways.chosen.effect), ways.chosen
     raised = None if outcome.number else ways.raised
+    smaller = [] if outcome.number else smaller_steps(session, fit)
     if session.as_json:
-        say_json(outcome_json(outcome) | _fit_json(fit, raised))
+        fixes = [{"name": skill.name} | fix_json(fix) for skill, fix in smaller]
+        say_json(outcome_json(outcome) | _fit_json(fit, raised) | {"fixes": fixes})
     else:
-        _say_fit(view, fit, outcome, None if show_all else _SHOWN)
+        for skill, fix in smaller:
+            say_fix(f"For {skill.name}: ", fix)
+        if smaller:
+            say("\nOr by a plan:" if fit.steps else "")
+        _say_fit(view, fit, outcome, show_all or len(fit.steps) <= _FEW)
         if raised:
             way = "A higher budget is no way out." if raised.obstacle else "Or with --raise-budget:"
             say(f"\n{way} {budget_sentence(view, raised)}")
@@ -63,7 +73,7 @@ def fit_command(session: Call, keep: Sequence[str], raise_budget: bool, show_all
         click.get_current_context().exit(1)
 
 
-def _say_fit(view: View, fit: Fit, outcome: Outcome, shown: int | None) -> None:
+def _say_fit(view: View, fit: Fit, outcome: Outcome, every_step: bool) -> None:
     say(headline(outcome) if outcome.number else fit_verdict(view, fit))
     warn_of_failures(outcome)
     if fit.obstacle:
@@ -71,15 +81,17 @@ def _say_fit(view: View, fit: Fit, outcome: Outcome, shown: int | None) -> None:
     for skill, reason in fit.blocked.items():
         say(f"  {skill.name}: {reason}")
     for group in step_groups(fit.steps):
-        frees = f", {group.frees:,} {view.window.unit}" if group.frees else ""
-        say(f"\n{group.tier.value} ({count(len(group.steps), 'step')}{frees}). {group.gives_up}".rstrip())
-        for step in group.steps[:shown]:
+        frees = f" It frees {group.frees:,} {view.window.unit}." if group.frees else ""
+        say(f"  {group.title}: {group.summary}.{frees}")
+        for step in group.steps if every_step else ():
             uses = f" ({count(step.uses, 'use')})" if step.uses else ""
-            say(f"  {step.frees or '':>6}  {step.name}{uses}{'' if group.gives_up else '. ' + step.gives_up}")
-        if shown and group.steps[shown:]:
-            say(f"{'':10}and {len(group.steps) - shown:,} more, which --all lists")
+            say(f"  {step.frees or '':>6}  {step.name}{uses}. {step.gives_up}")
     if fit.steps:
-        say(f"\n{consequences(view, fit.effect, done=bool(outcome.number))}")
+        if not every_step:
+            say(f"--all lists the {count(len(fit.steps), 'step')}, each with what is given up.")
+        say(f"\n{consequences(view, fit.effect, done=bool(outcome.number))} {headroom_sentence(fit)}".rstrip())
+        if any(step.pack for step in fit.steps):
+            say(coverage(view).sentence)
         say("\n".join([*fit.plan.reach(view.inventory.workspace.shorten), *fit.plan.cautions]))
         if fit.budget:
             say(budget_sentence(view, fit))
@@ -96,6 +108,7 @@ def _fit_json(fit: Fit, raised: Fit | None) -> dict[str, Any]:
         "reached": fit.reached,
         "obstacle": fit.obstacle or None,
         "short": fit.short,
+        "spare": fit.spare,
         "unit": fit.catalog.window.unit,
         "pins": pins,
         **_way_json(fit),
@@ -108,6 +121,7 @@ def _way_json(fit: Fit) -> dict[str, Any]:
     return {
         "budget": fit.catalog.window.budget,
         "estimated_tokens": fit.catalog.estimated_tokens,
+        "decisions": [{"packs": g.packs, "summary": g.summary, "frees": g.frees} for g in step_groups(fit.steps)],
         "steps": [_step_json(step) for step in fit.steps],
     }
 

@@ -4,6 +4,7 @@ import re
 import shutil
 
 from homes import PROJECT
+from logs import long_history
 from skillshelf.analysis.lookup import resolve
 from switch_homes import every_kind
 
@@ -178,6 +179,10 @@ def test_the_overview_warns_of_a_pin_that_is_not_described(home, client):
 def test_the_next_actions_give_their_simulated_effect(home, client):
     crowded(home)
     pin(client, home, "wanted")
+    assert "next-manual" not in client.get("/fit/next").text  # no log shows them to be unused
+    long_history(home)
+    while client.app.state.shelf.read_logs():
+        pass
     text = client.get("/fit/next").text
     assert re.findall(r'id="next-(plan|budget|manual)"', text) == ["plan", "budget", "manual"]
     assert text.count("Describes 1 of your 1 pinned skill, up from 0.") == 3

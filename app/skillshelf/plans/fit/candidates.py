@@ -1,6 +1,6 @@
 """Every switch that could make room, from the least disruptive to the most."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
@@ -10,9 +10,11 @@ from skillshelf.analysis.duplicates import Duplicates, Kinship, Redundant, find_
 from skillshelf.analysis.view import View
 from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import short_id
 from skillshelf.model.placement import ENABLED, WITH_TEXT, State
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
+from skillshelf.plans.fit.packs import pack_name
 from skillshelf.plans.switching.requests import supported_targets
 
 
@@ -68,6 +70,9 @@ class Candidates:
         """Shadowed namesakes, which would take its line if it went off alone."""
         return self._shadowed.get(self._entries[skill].placement.name, ())
 
+    def pack(self, subject: Skill | Plugin) -> str:
+        return pack_name(self.view, subject)
+
     def listed(self, plugin: Plugin) -> list[Skill]:
         return [skill for skill in dict.fromkeys(self.members[plugin]) if skill in self._entries]
 
@@ -84,17 +89,17 @@ class Candidates:
         return sum(self.model.frees(file, option.target) for file in option.files)
 
     def in_order(self, spared: Collection[str]) -> list[Candidate]:
-        """Within a tier the least used go first, and then those that free the most, which makes for few steps.
+        """Within a tier the least used go first, and then the pack that frees the most, which makes for few decisions.
 
-        `spared` holds ids of skills and plugins, and names of tiers, that must not be used.
+        `spared` holds ids of skills, plugins and packs, and names of tiers, that must not be used.
         """
         found: list[Candidate] = []
         open_skills = {s for s in self._entries if s not in self._pins and s.id not in spared}
+        open_skills = {s for s in open_skills if short_id(self.pack(s)) not in spared}
         last_ones: set[Skill] = set()
-        together: dict[Skill, tuple[float, str]] = {}
         for plugin, members in self.members.items():
             listed = self.listed(plugin)
-            if plugin.id in spared:
+            if plugin.id in spared or short_id(plugin.name) in spared:
                 open_skills.difference_update(listed)
             elif not listed or not open_skills.issuperset(listed):
                 continue
@@ -106,25 +111,20 @@ class Candidates:
             ):
                 # The plugin would go with its last skill, hooks and servers and all, so that one is held back.
                 last_ones.add(min(listed, key=lambda s: (-self.uses[s], self.model.frees(s.file, Target.OFF))))
-            elif not any(self.uses[skill] for skill in listed):
-                # One plugin gone is cleaner than several with holes in them.
-                mean = self.frees(self.whole_plugin(plugin)) / len(listed)
-                together |= dict.fromkeys(listed, (-mean, plugin.name))
         for skill in self._entries:
             if skill in last_ones:
                 found.append(self._candidate(Tier.USED_OFF if self.uses[skill] else Tier.PLUGIN, skill, Target.OFF))
             elif skill in open_skills:
                 found += [*self._as_copy(skill), *self.for_skill(skill)]
 
+        by_pack = Counter[tuple[Tier, str]]()
+        for option in found:
+            by_pack[option.tier, self.pack(option.subject)] += self.frees(option)
+
         def disruption(option: Candidate) -> tuple[object, ...]:
-            if isinstance(option.subject, Plugin):
-                return ORDER[option.tier], self.plugin_uses(option.subject), (0, ""), -self.frees(option)
-            return (
-                ORDER[option.tier],
-                self.uses[option.subject],
-                together.get(option.subject, (0, "")),
-                -self.frees(option),
-            )
+            subject, pack = option.subject, self.pack(option.subject)
+            uses = self.plugin_uses(subject) if isinstance(subject, Plugin) else self.uses[subject]
+            return ORDER[option.tier], uses, -by_pack[option.tier, pack], pack, -self.frees(option)
 
         return sorted((r for r in found if r.tier.name not in spared and self.frees(r) > 0), key=disruption)
 

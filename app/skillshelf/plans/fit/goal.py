@@ -39,7 +39,8 @@ def read_by_agent(view: View, skills: Iterable[Skill]) -> tuple[Skill, ...]:
 
 def in_use(view: View) -> list[Skill]:
     """The most used first. One that the user has already set to a softer state is meant to be there."""
-    files = (entry.placement.file for entry in view.catalog.entries if entry.placement.state is State.DESCRIBED)
+    every = bool(view.inventory.switches(view.agent.id).describing_edits())  # one setting has made them all name only
+    files = (e.placement.file for e in view.catalog.entries if every or e.placement.state is State.DESCRIBED)
     listed = map(view.inventory.by_file.get, files)
     uses = {skill: view.usage.of(skill).uses for skill in listed if skill}
     return sorted((skill for skill in uses if uses[skill]), key=lambda skill: -uses[skill])

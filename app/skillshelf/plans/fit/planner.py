@@ -4,16 +4,18 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from statistics import median
 
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import short_id
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect, effect
-from skillshelf.plans.fit.candidates import Candidates, Tier
+from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
 from skillshelf.plans.fit.goal import Goal, states
 from skillshelf.plans.fit.search import Search
 from skillshelf.plans.fit.steps import Step, steps_for
@@ -23,6 +25,7 @@ from skillshelf.plans.switching.requests import Budget, SwitchRequest, current_t
 DESCRIBE, RAISE = "describe", "raise"  # the ids of the steps that are settings
 _ATTEMPTS = 8
 _RESERVE = 16
+_HEADROOM = 0.05  # of the budget
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Fit:
     obstacle: str = ""
     short: int | None = None  # in the window's unit, where room is the obstacle
     blocked: Mapping[Skill, str] = field(default_factory=dict)  # pins that no room would help, each with the reason
+    spare: int = 0  # the room that new skills can take before a pin loses its description
 
     @property
     def described(self) -> int:
@@ -49,21 +53,34 @@ class Fit:
         return self.described == len(self.states) and not self.obstacle
 
     @property
+    def does_all_it_can(self) -> bool:
+        return all(state is State.DESCRIBED or skill in self.blocked for skill, state in self.states.items())
+
+    @property
     def lacks_room(self) -> bool:
         """Whether a higher budget is another way out."""
         return bool(self.short) or any(step.tier is not Tier.NEEDED for step in self.steps)
 
 
-def find_fit(view: View, goal: Goal, spared: Collection[str] = (), raise_budget: bool = False) -> Fit:
+def headroom(view: View) -> int:
+    """So that the next install does not undo a plan. None is kept where it would not hold a typical skill."""
+    room = int((view.window.budget or 0) * _HEADROOM)
+    return room if view.catalog.own and room >= median(entry.full_cost for entry in view.catalog.own) else 0
+
+
+def find_fit(
+    view: View, goal: Goal, spared: Collection[str] = (), raise_budget: bool = False, switching: bool = True
+) -> Fit:
     """`spared` holds what no step may touch, as in `Candidates.in_order`.
 
     With `raise_budget` the budget goes up first, and skills are switched only if the agent's highest is too low.
+    Without `switching` none is, and the goal may be missed.
     """
     if not view.catalog.known:
         raise RefusalError(f"What {view.agent.title} sends to its model is not known, so nothing can be planned.")
     unchanged = simulate(view, goal, [])
     try:
-        return unchanged if unchanged.reached else _planned(view, unchanged, spared, raise_budget)
+        return unchanged if unchanged.reached else _planned(view, unchanged, spared, raise_budget, switching)
     except RefusalError as refusal:
         return replace(unchanged, obstacle=str(refusal))
 
@@ -75,24 +92,38 @@ def both_ways(view: View, goal: Goal, spared: frozenset[str] = frozenset()) -> t
     return fit, view.cached((Fit, goal, spared, RAISE), raised) if fit.lacks_room else None
 
 
-def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: bool) -> Fit:
+def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: bool, switching: bool) -> Fit:
     goal = unchanged.goal
     start = simulate(view, goal, list(_needed_steps(view, goal)))
     if start.reached:
         return start
     base, build = view.after(start.plan) if start.steps else view, view.agent.fit_model
-    if (blocked := dict(_blocked(base, goal))) or build is None:
+    blocked = dict(_blocked(base, goal))
+    start = replace(start, blocked=blocked)
+    if (
+        blocked
+        and start.does_all_it_can
+        and start.steps
+        and not start.plan.is_empty
+        and len(blocked) < len(goal.skills)
+    ):
+        return start
+    if start.does_all_it_can or build is None:
         causes = "".join(f" {reason}" for _, reason in start.plan.skipped[:1])
         return replace(
             unchanged, obstacle=f"Room would not help {count(len(blocked), 'skill')}.{causes}", blocked=blocked
         )
-    pins = {base.inventory.by_id[skill.id] for skill in goal.skills}
+    pins = {base.inventory.by_id[skill.id] for skill in goal.skills if skill not in blocked}
     model = build(base.loadout, base.catalog, {pin.file for pin in pins}, view.inventory.now)
     if raise_budget:
-        amount, loss = _highest_budget(base, model.enough), "Room in every conversation, with other models too."
+        amount = _highest_budget(base, model.enough + headroom(base))
+        loss = "Room in every conversation, with other models too."
         step = Step(RAISE, Tier.NEEDED, "Raise the budget", Target.ON, amount - (base.window.budget or 0), loss)
         start = simulate(view, goal, [*start.steps, step], amount)
-    return start if start.reached else _made_room(view, unchanged, start, Candidates(base, model, pins), set(spared))
+        start = replace(start, blocked=blocked, spare=max(0, amount - model.enough))
+    if start.does_all_it_can or not switching:
+        return start
+    return _made_room(view, replace(unchanged, blocked=blocked), start, Candidates(base, model, pins), set(spared))
 
 
 def _made_room(view: View, unchanged: Fit, start: Fit, candidates: Candidates, spared: set[str]) -> Fit:
@@ -100,18 +131,20 @@ def _made_room(view: View, unchanged: Fit, start: Fit, candidates: Candidates, s
     room, reserve, cause = start.catalog.window.budget or 0, 0, ""
     for _ in range(_ATTEMPTS):
         search = Search(candidates.model, room - reserve)
-        if not search.take_until_fit(candidates.in_order(spared)):
+        if not search.take_until_fit(options := candidates.in_order(spared)):
             short = search.shortfall()
             gap = f"{short:,} {view.window.unit} short of the {room + short:,} that it takes"
             obstacle = f"With every switch that may be used, the budget is still {gap}.{cause}"
             return replace(unchanged, obstacle=obstacle, short=short)
+        search, spare = _with_headroom(candidates, search, options, room - reserve)
         search.prune([listed for plugin in candidates.members if len(listed := candidates.listed(plugin)) > 1])
         steps = [_on_view(view, step) for step in steps_for(candidates, search.chosen)]
         fit = simulate(view, start.goal, [*start.steps, *steps], start.budget)
+        fit = replace(fit, blocked=start.blocked, spare=spare)
         if refused := dict(fit.plan.skipped):
             spared.update(step.id for step in steps if any(request.name in refused for request in step.requests))
             cause = f" Some switches are refused: {fit.plan.skipped[0].reason}"
-        elif fit.reached:
+        elif fit.does_all_it_can:
             return fit
         else:  # a switch had a side effect on some line, such as an alias that became free
             reserve = max(2 * reserve, _RESERVE)
@@ -119,10 +152,36 @@ def _made_room(view: View, unchanged: Fit, start: Fit, candidates: Candidates, s
     raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
 
 
+def _with_headroom(
+    candidates: Candidates, tight: Search, options: Sequence[Candidate], room: int
+) -> tuple[Search, int]:
+    """Headroom is never worth a kind of step that the pins themselves do not need, unless it is a mild one."""
+    if not (wanted := headroom(candidates.view)):
+        return tight, 0
+    harshest = max((ORDER[option.tier] for option in tight.chosen), default=0)
+    allowed = [option for option in options if ORDER[option.tier] <= max(harshest, ORDER[Tier.UNUSED_OFF])]
+    tight.reset()
+    for spare in (wanted, wanted // 2):
+        search = Search(candidates.model, room - spare, surely=True)
+        if search.take_until_fit(allowed):
+            return search, spare
+        search.reset()
+    search = Search(candidates.model, room)
+    search.take_until_fit(options)
+    return search, 0
+
+
 def without(view: View, fit: Fit, unticked: Collection[str]) -> Fit:
-    """The same plan less some steps, given by id or by the name of their tier. It may miss the goal."""
-    steps = [step for step in fit.steps if step.id not in unticked and step.tier.name not in unticked]
-    return fit if len(steps) == len(fit.steps) else simulate(view, fit.goal, steps, fit.budget)
+    """The same plan less some steps, given by id, by the id of their pack or the name of their tier."""
+    steps = [s for s in fit.steps if not any(word in unticked for word in (s.id, short_id(s.pack), s.tier.name))]
+    if len(steps) == len(fit.steps):
+        return fit
+    return replace(simulate(view, fit.goal, steps, fit.budget), blocked=fit.blocked)
+
+
+def settings_of(view: View, steps: Sequence[Step], amount: int | None) -> Budget | None:
+    describe = any(step.id == DESCRIBE for step in steps)
+    return Budget(view.agent.id, view.window, amount, describe) if amount or describe else None
 
 
 def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None = None) -> Fit:
@@ -130,7 +189,7 @@ def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None =
     plan, after, ids = Plan(title), view, {step.id for step in steps}
     amount = amount if RAISE in ids else None
     if steps:
-        budget = Budget(view.agent.id, view.window, amount, DESCRIBE in ids) if amount or DESCRIBE in ids else None
+        budget = settings_of(view, steps, amount)
         plan = plan_switches(view.inventory, [request for step in steps for request in step.requests], budget, title)
         after = view.after(plan)
         # A switch by name can leave a shadowed namesake as it is, which is no loss once the name is gone.

@@ -14,8 +14,10 @@ _ROUNDING = 2  # by how much two claims can differ and still be the same to the 
 
 
 class Search:
-    def __init__(self, model: FitModel, budget: int) -> None:
+    def __init__(self, model: FitModel, budget: int, surely: bool = False) -> None:
+        """With `surely` the pins must also fit any larger budget, so that what is held back is room to spare."""
         self._model, self._budget = model, budget
+        self._surely = surely and not model.steady
         self._tried: list[Candidate] = []
         self._taken: dict[Skill | Plugin, list[Candidate]] = defaultdict(
             list
@@ -32,12 +34,12 @@ class Search:
             taken = self._taken[option.subject]
             if taken and taken[-1].target is not Target.NAME_ONLY:
                 continue
-            if self._model.fits(self._budget):
+            if self._fits():
                 return True
             taken.append(option)
             self._tried.append(option)
             self._put(option, option.target)
-        return self._model.fits(self._budget)
+        return self._fits()
 
     def shortfall(self) -> int:
         """With all candidates taken: by how much the budget is too small."""
@@ -59,6 +61,9 @@ class Search:
     def reset(self) -> None:
         for option in self._tried:
             self._put(option, Target.ON)
+
+    def _fits(self) -> bool:
+        return self._model.enough <= self._budget if self._surely else self._model.fits(self._budget)
 
     def _in_force(self, option: Candidate) -> bool:
         taken = self._taken[option.subject]
@@ -86,7 +91,7 @@ class Search:
             return False
         for option in options:
             self._put(option, target)
-        if self._model.fits(self._budget):
+        if self._fits():
             return True
         for option in options:
             self._put(option, option.target)

@@ -1,16 +1,18 @@
 """The chosen switches as the user reads them: what each frees, and what is given up."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import short_id
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
-from skillshelf.model.wording import count
+from skillshelf.model.wording import count, some
 from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
 from skillshelf.plans.switching.requests import SwitchRequest
 
+_DECISIONS = 5
 _LOSSES = {
     Target.NAME_ONLY: "The model sees its name and no description, in every window.",
     Target.MANUAL_ONLY: "The model no longer sees it. You can still type its name.",
@@ -28,11 +30,29 @@ class Step(NamedTuple):
     requests: tuple[SwitchRequest, ...] = ()
     skill: Skill | None = None
     uses: int = 0
+    pack: str = ""
 
 
 class StepGroup(NamedTuple):
-    tier: Tier
+    """One decision: all that the plan does to one pack, or to the small ones together."""
+
+    packs: Sequence[str]  # none for what the pins need first
     steps: Sequence[Step]
+
+    @property
+    def ids(self) -> list[str]:
+        return [short_id(pack) for pack in self.packs or [""]]
+
+    @property
+    def title(self) -> str:
+        return count(len(self.packs), "smaller pack") if self.packs[1:] else "".join(self.packs) or Tier.NEEDED.value
+
+    @property
+    def summary(self) -> str:
+        if not self.packs:
+            return some((step.name for step in self.steps), 3)
+        tiers = Counter(step.tier for step in self.steps)
+        return "; ".join(f"{tier.value[0].lower()}{tier.value[1:]} ({number:,})" for tier, number in tiers.items())
 
     @property
     def frees(self) -> int:
@@ -46,10 +66,15 @@ class StepGroup(NamedTuple):
 
 
 def step_groups(steps: Iterable[Step]) -> list[StepGroup]:
-    by_tier = defaultdict(list)
+    by_pack = defaultdict(list)
     for step in steps:
-        by_tier[step.tier].append(step)
-    return [StepGroup(tier, by_tier[tier]) for tier in Tier if tier in by_tier]
+        by_pack[step.pack].append(step)
+    groups = [StepGroup([pack] if pack else [], steps) for pack, steps in by_pack.items()]
+    groups.sort(key=lambda group: (bool(group.packs), -group.frees, group.packs))
+    if len(groups) > _DECISIONS:
+        small = groups[_DECISIONS - 1 :]
+        groups[_DECISIONS - 1 :] = [StepGroup([g.title for g in small], [step for g in small for step in g.steps])]
+    return groups
 
 
 def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Step]:
@@ -65,7 +90,9 @@ def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Step]
     options = [option for option in options if option.subject not in merged] + [
         candidates.whole_plugin(p) for p in emptied
     ]
-    steps = (_step(candidates, option) for option in options if option.files)
+    steps = (
+        _step(candidates, option)._replace(pack=candidates.pack(option.subject)) for option in options if option.files
+    )
     return sorted(steps, key=lambda step: (ORDER[step.tier], -step.uses, -step.frees, step.name))
 
 

@@ -13,12 +13,15 @@ from skillshelf.model.plan import Target
 from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.fit.goal import states
+from skillshelf.plans.fit.packs import coverage
 from skillshelf.plans.fit.planner import Fit
+from skillshelf.plans.fit.steps import step_groups
 from skillshelf.plans.fit.wording import consequences
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import SwitchRequest, supported_targets
 
 _SHOWN = 3
+_WORTHWHILE = 0.05  # of the descriptions that are cut; to bring back fewer is not worth a suggestion
 
 
 class Suggestion(NamedTuple):
@@ -33,6 +36,7 @@ def suggestions(view: View, fit: Fit, raised: Fit | None) -> list[Suggestion]:
     """The planner's ways first; then what describes most of the goal, then most skills, then saves most."""
     before, goal = view.catalog, fit.goal
     had = sum(state is State.DESCRIBED for state in states(view, goal.skills).values())
+    worthwhile = max(1, (len(before.own) - before.whole) * _WORTHWHILE)
     scored: list[tuple[tuple[int, int, int], Suggestion]] = []
 
     def offer(action: Suggestion, after: Catalog, described: int, change: Effect) -> None:
@@ -42,13 +46,13 @@ def suggestions(view: View, fit: Fit, raised: Fit | None) -> list[Suggestion]:
             if (earlier := before.by_file.get(entry.placement.file))
         )
         saved = before.needed - after.needed
-        if (described - had, gained, saved) > (0, 0, 0):
+        if described > had or (described == had and (gained >= worthwhile or 0 < before.shortfall <= saved)):
             gain = f"Describes {described:,} of your {goal.label}, up from {had:,}." if described > had else ""
             score = (-described, -gained, -saved) if action.requests else (-described - 1, 0, 0)
             scored.append((score, action._replace(gain=gain, consequences=consequences(view, change))))
 
-    if fit.steps:
-        title = f"Make room for your {goal.label}, in {count(len(fit.steps), 'step')}"
+    if fit.steps and (goal.pinned or coverage(view).enough):  # else the clean-up asks what matters
+        title = f"Make room for your {goal.label}, in {count(len(step_groups(fit.steps)), 'decision')}"
         offer(Suggestion("plan", title), fit.catalog, fit.described, fit.effect)
     if raised and raised.reached:
         title = f"Raise the budget to {raised.catalog.window.budget:,} {view.window.unit}"
@@ -75,8 +79,8 @@ def _tidying(view: View, fit: Fit) -> Iterator[Suggestion]:
         yield Suggestion("copies", f"Switch off {count(len(copies), 'spare copy', 'spare copies')}", copies)
     listed = [inventory.by_file[file] for file, entry in entries.items() if not entry.built_in]
     quiet = [skill for skill in listed if skill not in wanted and not view.usage.of(skill).uses]
-    if len(quiet) == len(listed) or not view.usage.history.complete or view.catalog.whole == len(view.catalog.own):
-        return  # without the record of uses nothing marks a skill as spare, and with nothing cut there is no need
+    if len(quiet) == len(listed) or not coverage(view).enough or view.catalog.whole == len(view.catalog.own):
+        return  # without a long record of uses nothing marks a skill as spare, and with nothing cut there is no need
     manual = [s for s in quiet if Target.MANUAL_ONLY in supported_targets(inventory, s, agent)]
     if manual:
         title = f"Make {count(len(manual), 'skill')} with no use seen manual only"

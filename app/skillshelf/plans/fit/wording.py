@@ -5,18 +5,29 @@ from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect
 from skillshelf.plans.fit.candidates import Tier
 from skillshelf.plans.fit.planner import Fit
+from skillshelf.plans.fit.steps import step_groups
 
 
 def fit_verdict(view: View, fit: Fit) -> str:
     goal, where = fit.goal, f" at {view.window.label}" if view.window.tokens else ""
     if not goal.skills:
-        return "No skill is pinned, and none shows any use yet."
+        if any(view.usage.of(skill).uses for skill in view.inventory.skills if skill.placement(view.agent.id)):
+            return f"No skill is pinned, and those in use are off, hidden or name only in {view.agent.title}."
+        return f"No skill is pinned, and none in {view.agent.title} shows any use yet."
+    if fit.obstacle and fit.described and fit.does_all_it_can:
+        return f"{fit.described:,} of your {goal.label} {'is' if fit.described == 1 else 'are'} described{where}."
     if fit.obstacle:
         return f"No plan can describe your {goal.label}{where}."
     if not fit.steps and fit.reached:
         return f"Your {goal.label} {'is' if len(goal.skills) == 1 else 'are'} described{where}."
     share = "" if fit.reached else f"{fit.described:,} of "
-    return f"{count(len(fit.steps), 'step')} would describe {share}your {goal.label}{where}."
+    return f"{count(len(step_groups(fit.steps)), 'decision')} would describe {share}your {goal.label}{where}."
+
+
+def headroom_sentence(fit: Fit) -> str:
+    if not fit.spare:
+        return "It leaves little room to spare, so a new skill can undo it." if fit.lacks_room else ""
+    return f"It leaves {fit.spare:,} {fit.catalog.window.unit} to spare for the skills that you install next."
 
 
 def consequences(view: View, effect: Effect, done: bool = False) -> str:
@@ -24,7 +35,7 @@ def consequences(view: View, effect: Effect, done: bool = False) -> str:
     before, after = next((w.before, w.after) for w in effect.windows if w.before.window == view.window)
     gone = len(before.entries) - len(after.entries)
     left = f" {count(gone, 'skill')} {'left' if done else 'would leave'} the catalog." if gone > 0 else ""
-    tokens = f"an estimated {after.estimated_tokens:,} tokens in every conversation"
+    tokens = f"an estimated {after.estimated_tokens:,} tokens in every request"
     return f"{effect.sentence(done)}{left} The catalog {'takes' if done else 'would take'} {tokens}."
 
 
@@ -36,6 +47,6 @@ def budget_sentence(view: View, raised: Fit) -> str:
     besides = f", which is the most it takes, and {count(switched, 'step')} besides" if switched else ""
     return (
         f"A budget of {window.budget:,} {window.unit} in place of {view.window.budget:,}{besides}. "
-        f"The catalog would take an estimated {raised.catalog.estimated_tokens:,} tokens in every conversation, "
+        f"The catalog would take an estimated {raised.catalog.estimated_tokens:,} tokens in every request, "
         f"against {view.catalog.estimated_tokens:,} now."
     )

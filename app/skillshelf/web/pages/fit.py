@@ -11,7 +11,9 @@ from skillshelf.actions.fit import (
     apply_fit,
     budget_sentence,
     consequences,
+    coverage,
     fit_verdict,
+    headroom_sentence,
     pinnable,
     pinned,
     plan_fit,
@@ -19,6 +21,7 @@ from skillshelf.actions.fit import (
     states,
     step_groups,
 )
+from skillshelf.actions.fixing import smaller_steps
 from skillshelf.model.placement import is_switchable
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
@@ -52,6 +55,9 @@ def show(page: CurrentPage, q: str = "") -> HTMLResponse:
         verdict=fit_verdict(view, ways.chosen),
         budget_sentence=budget_sentence(view, ways.raised) if ways.raised else "",
         consequences=consequences(view, ways.chosen.effect),
+        headroom=headroom_sentence(ways.chosen),
+        coverage=coverage(view),
+        smaller=smaller_steps(page, ways.whole),
         groups=step_groups(ways.whole.steps),
         now=states(view, [*ways.pins.skills, *ways.whole.goal.skills]),
         skip=_ids(page, "skip"),

@@ -1,0 +1,54 @@
+"""The fixes for one skill, and the clean-up. Its URL holds the step, and the answers that depart from the advice."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form
+from fastapi.responses import HTMLResponse
+
+from skillshelf.actions.fit import budget_sentence, pinnable, step_groups
+from skillshelf.actions.fixing import Answers, Remedy, apply_clean_up, apply_fix, clean_up, fixes
+from skillshelf.web.page import CurrentPage, Page, Text, confirmed
+
+router = APIRouter()
+_STEPS = ("Packs", "Spare copies", "Skills to keep described", "Apply")
+_FOUND = 6
+
+
+@router.get("/skills/{skill_id}/fixes")
+def load_fixes(page: CurrentPage, skill_id: str) -> HTMLResponse:
+    skill = page.skill(skill_id)
+    return page.render("fit/fixes.html", skill=skill, fixes=fixes(page, skill))
+
+
+@router.post("/skills/{skill_id}/fix")
+def post_fix(page: CurrentPage, skill_id: str, kind: Annotated[Remedy, Form()], shown: Text = "") -> HTMLResponse:
+    return page.answer(apply_fix(page, page.skill(skill_id).key, kind, confirmed(shown)), kind=kind)
+
+
+def _answers(page: Page) -> Answers:
+    packs, copies, skills = (frozenset(page.query.get(name, "").split()) for name in ("packs", "copies", "skills"))
+    return Answers(packs, copies, skills, page.query.get("way") == "budget")
+
+
+@router.get("/fit/clean-up")
+def show(page: CurrentPage, step: int = 1, q: str = "") -> HTMLResponse:
+    if not page.view.catalog.known:
+        return page.render("fit/unknown.html")
+    work, step = clean_up(page, _answers(page)), min(max(step, 1), len(_STEPS))
+    found = [s for s in pinnable(page, q) if s not in work.offered and work.stays(s)] if step == 3 and q.strip() else []
+    return page.render(
+        "fit/clean_up.html",
+        work=work,
+        step=step,
+        steps=_STEPS,
+        search=q,
+        found=found[:_FOUND],
+        effect=work.effect(min(step, 3)),
+        step_groups=step_groups,
+        budget_sentence=budget_sentence,
+    )
+
+
+@router.post("/fit/clean-up")
+def apply(page: CurrentPage, shown: Annotated[str, Form()]) -> HTMLResponse:
+    return page.answer(apply_clean_up(page, _answers(page), confirmed(shown)))

@@ -1,0 +1,143 @@
+"""Each fix that is offered is then made, and the disk is the judge."""
+
+import re
+
+import pytest
+
+from homes import PROJECT
+from logs import Rollout, Transcript, long_history
+from skillshelf.actions.fixing import Answers, apply_clean_up, apply_fix, clean_up, fixes
+from skillshelf.actions.session import Session
+from skillshelf.analysis.lookup import resolve
+from skillshelf.model.choices import Choice
+from skillshelf.model.placement import State
+
+
+def budget(home, columns, **more):
+    return home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(columns)}, **more)
+
+
+def uses(home, **counts):
+    usage = {name: {"usageCount": number, "lastUsedAt": "{DAYS_AGO:0}"} for name, number in counts.items()}
+    home.write({".claude.json": {"json": {"skillUsage": usage}}})
+
+
+def session_of(home):
+    session = Session(shelf := home.shelf(), shelf.view(Choice()))
+    session.read_logs()
+    return session
+
+
+def offered(home, name="wanted"):
+    session = session_of(home)
+    return {fix.kind: fix for fix in fixes(session, resolve(session.view.inventory, name))}
+
+
+def described(home):
+    return [line[2:].partition(": ")[0] for line in home.lines() if ": " in line]
+
+
+def crowded(home, extra=""):
+    """`wanted` lacks about half of its room. `kit` holds a spare copy, and `idle` only takes room."""
+    home.skill("first", "f" * 200, body="Twin")
+    home.skill("wanted", "w" * 200, extra)
+    home.plugin("kit", {"tiny": "T"})
+    home.skill("first", "f" * 200, root=".claude/plugins/cache/shop/kit/1.0.0/skills", body="Twin")
+    home.plugin("idle", {f"a-long-name-of-skill-{n}": f"Idle {n}" for n in range(5)})
+    uses(home, **{"kit:first": 1})
+    return budget(home, 700, enabledPlugins={"kit@shop": True, "idle@shop": True})
+
+
+def test_the_fixes_come_least_disruptive_first_and_each_works(home):
+    long_history(crowded(home))
+    found, tree = offered(home), home.tree()
+    assert "wanted" not in described(home)
+    assert list(found) == ["use", "shorten", "copy", "pack", "budget"]
+    assert re.search(r"more tokens: an estimated \d+ at 200k and \d+ at 1M", found["budget"].price)
+    for kind in ("copy", "pack", "budget"):
+        session = session_of(home)
+        assert apply_fix(session, resolve(session.view.inventory, "wanted").key, kind).succeeded
+        assert "wanted" in described(home)
+        home.run("undo")
+    assert home.tree() == tree
+    home.run("describe", "wanted", "s" * found["shorten"].limit)
+    assert "wanted" in described(home)
+    home.run("undo")
+    assert "first would lose its description" in found["use"].price
+    uses(home, wanted=1, **{"kit:first": 1})
+    assert ("wanted" in described(home), "first" in described(home)) == (True, False)
+
+
+def test_what_would_not_work_is_not_offered(home):
+    assert "use" not in offered(crowded(home, "user-invocable: false\n"))
+    uses(home, first=9, **{"kit:first": 9})
+    home.skill("wanted", "w" * 200)
+    assert "use" not in offered(home)
+    assert offered(home, "first") == {}
+
+
+@pytest.mark.parametrize(("days", "advised"), [(0, []), (6, []), (30, ["idle@shop"])])
+def test_no_use_is_a_reason_only_when_the_logs_cover_enough(home, days, advised):
+    long_history(crowded(home), days=days)
+    work = clean_up(session_of(home), Answers())
+    assert [pack.name for pack in work.packs_off] == advised
+    assert ("pack" in offered(home)) == bool(advised)
+    assert ("28 days and at least 15 conversations" in work.coverage.sentence) == bool(advised)
+
+
+def test_a_long_time_with_few_conversations_is_not_enough(home):
+    for days_ago in (1, 90):
+        Transcript(home).typed("first", days_ago)
+    assert not clean_up(session_of(home), Answers()).coverage.enough
+
+
+def test_a_clean_up_is_one_change_that_never_takes_both_copies(home):
+    tree, session = crowded(home).tree(), session_of(home)
+    work = clean_up(session, Answers())
+    assert len(work.copies) == 1
+    wanted = resolve(session.view.inventory, "wanted")
+    answers = Answers(packs=frozenset(pack.id for pack in work.packs), skills=frozenset([wanted.id]))
+    outcome = apply_clean_up(session, answers)
+    assert (outcome.number, outcome.succeeded, described(home)) == (1, True, ["first", "wanted"])
+    assert [pin["name"] for pin in home.json("fit")["pins"]] == ["wanted"]
+    home.run("undo")
+    assert home.tree() == tree
+
+
+def test_a_plan_outlasts_the_next_install_and_is_told_by_pack(home):
+    for number in range(40):
+        home.skill(f"skill-{number:02}", f"{number} " + "x" * (60 + number), body=str(number))
+    home.skill("wanted", "w" * 100)
+    result = budget(home, 3000).json("fit", "--keep", "wanted", "--apply")
+    assert (result["spare"], [decision["packs"] for decision in result["decisions"]]) == (150, [["Personal"]])
+    for length in (10, 70, 130):
+        home.skill("a-new-one", "n" * length)
+        assert "wanted" in described(home)
+
+
+def test_a_shadowed_pin_blocks_no_other_and_gets_an_offer(home):
+    crowded(home).skill("same", "Mine")
+    shadowed = home.skill("same", "The project's", root=f"{PROJECT}/.claude/skills")
+    keep = ("fit", "--keep", "wanted", "--keep", shadowed)
+    assert home.json(*keep)["fixes"][0]["kind"] == "rival"
+    assert (home.run(*keep, "--apply").exit_code, "wanted" in described(home)) == (1, True)
+    session = session_of(home)
+    apply_fix(session, (skill := resolve(session.view.inventory, str(shadowed))).key, "rival")
+    assert session.view.state(skill) is not State.SHADOWED
+
+
+def test_codex_counts_uses_while_it_sends_only_names(home):
+    file = home.skill("wanted", extra="name: wanted\n", root=".codex/skills")
+    home.write({".codex/config.toml": "[features]\nomit_skill_descriptions = true\n"})
+    Rollout(home).typed("wanted", file)
+    assert "would describe your 1 skill in use" in home.run("fit", "--agent", "codex").stdout
+
+
+def test_no_page_says_that_there_is_nothing_to_do_while_most_is_cut(home, client):
+    for number in range(9):
+        home.skill(f"skill-{number}", "x" * 100, body=str(number))
+    uses(budget(home, 250), **{"skill-0": 3})
+    client.app.state.shelf.reconcile()
+    for path in ("/fit", "/fit/next"):
+        text = client.get(path).text
+        assert ("Nothing to" in text, "/fit/clean-up" in text) == (False, True)

@@ -1,0 +1,69 @@
+from playwright.sync_api import expect
+
+from skillshelf.analysis.lookup import resolve
+
+
+def page_of(home, visit, name, query=""):
+    return visit(f"/skills/{resolve(home.view().inventory, name).id}{query}")
+
+
+def test_an_edit_is_previewed_as_it_is_typed_then_saved_and_undone(home, visit):
+    home.skill("first", "Short")
+    home.skill("second", "s" * 40)
+    tree = home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "90"}).tree()
+    page, text = page_of(home, visit, "first"), 'Use when: "носки" #1 --- or any other pair of socks'
+    page.get_by_role("textbox", name="Edit its description").fill(text)
+    expect(page.locator(".editor-preview pre")).to_have_text(f"- first: {text}")
+    expect(page.locator(".editor-preview")).to_contain_text("Would lose their description: second")
+    page.get_by_role("button", name="Pin it").click()  # the page refreshes around what is typed
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    page.get_by_role("button", name="Review the edit").click()
+    expect(page.locator("#toast del")).to_contain_text("Short")
+    assert home.tree() == tree
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#editor-1 textarea")).to_have_value(text)
+    assert home.lines()[0] == f"- first: {text}"
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#editor-2 textarea")).to_have_value("Short")
+    assert home.tree() == tree
+
+
+def test_a_repair_and_a_link_are_made_from_the_skills_page(home, visit):
+    home.settings().write({".claude/skills/socks/SKILL.md": "---\nname: socks\ndescription: Sorts #1 socks\n---\n"})
+    home.write({".codex": {"dir": True}})
+    for agent, button in (("claude-code", "Repair…"), ("codex", "Link…")):
+        page = page_of(home, visit, "socks", f"?agent={agent}")
+        page.locator("#diagnosis").get_by_role("button", name=button).click()
+        page.get_by_role("button", name="Apply").click()
+        expect(page.locator("#toast")).to_contain_text("done")
+        expect(page.locator("#diagnosis").get_by_role("button", name=button)).to_have_count(0)
+        assert "socks" in home.names(agent=agent)
+    assert home.lines() == ["- socks: Sorts #1 socks"]
+
+
+def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
+    home.plugin("idle", {"one": "1" * 90, "two": "2" * 90})
+    home.plugin("kit", {"twin": "t" * 90, "wanted": "w" * 90})
+    for name, text in (("twin", "t"), ("mine", "m"), ("other", "o")):
+        home.skill(name, text * 90)
+    plugins = {"idle@shop": True, "kit@shop": True}
+    tree = home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "250"}, enabledPlugins=plugins).tree()
+    page = visit("/")
+    page.get_by_role("link", name="Clean up", exact=True).click()
+    expect(page.locator("#coverage")).to_contain_text("There is no log")
+    page.get_by_role("checkbox", name="idle@shop").uncheck()
+    expect(page.locator("#effect td b", has_text="of 5")).to_have_count(2)
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#decision h2")).to_have_text("Switch off 1 spare copy?")
+    page.get_by_role("link", name="Next").click()
+    page.get_by_role("searchbox", name="Find another skill").fill("wanted")
+    page.get_by_role("checkbox", name="kit:wanted").check()
+    expect(page.locator("#effect")).to_contain_text("1 of the 1 skill to keep")
+    page.get_by_role("link", name="Next").click()
+    assert home.tree() == tree
+    page.get_by_role("button", name="Apply the clean-up").click()
+    expect(page.locator("#toast")).to_contain_text("Clean up Claude Code: done")
+    assert ("- kit:wanted: " + "w" * 90 in home.lines(), len(home.names())) == (True, 4)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Redo")).to_be_visible()
+    assert home.tree() == tree
