@@ -104,3 +104,9 @@ class Rollout:
         body = head + "".join(f"{line}\n" for line in lines) + tail
         named = model if model == "gpt-5.5" else {"model": model}
         return self.line("world_state", state={"host_skills": {"body": body}, "model": named})
+
+
+def long_history(home, used="elsewhere", days=30):
+    """A conversation every other day."""
+    for days_ago in range(1, days + 1, 2):
+        Transcript(home).typed(used, days_ago)

@@ -124,6 +124,10 @@ class UsageStore:
             described={Subject(fact.agent, fact.name, fact.file) for fact in others if fact.kind == Seen.DESCRIBED},
             starts={fact.agent: fact.moment for fact in conversations},
             projects={fact.project for fact in conversations},
+            conversations={
+                by: [fact.moment for fact in conversations if fact.agent == by]
+                for by in {fact.agent for fact in conversations}
+            },
         )
 
 

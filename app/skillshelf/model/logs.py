@@ -165,6 +165,7 @@ class UsageHistory:
     starts: Mapping[str, float] = field(default_factory=dict)  # each agent's earliest logged conversation
     projects: Collection[str] = ()
     complete: bool = True  # no log is waiting to be read
+    conversations: Mapping[str, Sequence[float]] = field(default_factory=dict)  # by agent; one a day in each project
 
 
 class Conversation(NamedTuple):

@@ -23,6 +23,7 @@ from skillshelf.web.pages import (
     editing,
     findings,
     fit,
+    fixing,
     history,
     overview,
     profiles,
@@ -58,6 +59,7 @@ _PAGES = (
     scanning,
     trials,
     editing,
+    fixing,
 )
 _TABS = (
     _Tab("Overview", "/"),
