@@ -104,6 +104,16 @@ def test_a_clean_up_is_one_change_that_never_takes_both_copies(home):
     assert home.tree() == tree
 
 
+@pytest.mark.parametrize("raise_budget", [None, False])
+def test_a_pack_that_the_user_keeps_is_left_whole(home, raise_budget):
+    home.plugin("kit", {f"skill-{n}": str(n) * 90 for n in range(5)})
+    home.plugin("last", {"wanted": "w" * 90})
+    session = session_of(budget(home, 300, enabledPlugins={"kit@shop": True, "last@shop": True}))
+    answers = Answers(skills=frozenset([resolve(session.view.inventory, "wanted").id]), raise_budget=raise_budget)
+    apply_clean_up(session, answers)
+    assert (len(home.names()), "last:wanted" in described(home)) == (6, raise_budget is None)
+
+
 def test_a_plan_outlasts_the_next_install_and_is_told_by_pack(home):
     for number in range(40):
         home.skill(f"skill-{number:02}", f"{number} " + "x" * (60 + number), body=str(number))

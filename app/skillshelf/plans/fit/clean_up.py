@@ -23,7 +23,7 @@ class Answers(NamedTuple):
     packs: frozenset[str] = frozenset()
     copies: frozenset[str] = frozenset()
     skills: frozenset[str] = frozenset()
-    raise_budget: bool = False
+    raise_budget: bool | None = None
 
 
 class CleanUp:
@@ -73,15 +73,20 @@ class CleanUp:
 
     @cached_property
     def ways(self) -> tuple[Fit, Fit | None]:
-        """To get the kept skills described: within the budget, and by raising it."""
+        """To get the kept skills described: within the budget, and by raising it. A pack that stays is left whole."""
         tidied = self._after(self._tidying)
         skills = filter(None, (tidied.inventory.by_id.get(skill.id) for skill in self.kept))
-        return both_ways(tidied, Goal(tuple(skills), pinned=True))
+        spared = frozenset(pack.id for pack in self.packs if pack not in self.packs_off)
+        return both_ways(tidied, Goal(tuple(skills), pinned=True), spared)
 
     @property
     def fit(self) -> Fit:
+        """Unless the user has chosen, the budget rises where the other way fails, or rests on too few logs."""
         within, raised = self.ways
-        return raised if raised and raised.reached and self.answers.raise_budget else within
+        wanted = self.answers.raise_budget
+        if wanted is None:
+            wanted = bool(within.obstacle) or not self.coverage.enough
+        return raised if raised and not raised.obstacle and wanted else within
 
     def plan(self, decisions: int = 3) -> Plan:
         if decisions < 3:

@@ -51,8 +51,10 @@ class StepGroup(NamedTuple):
     def summary(self) -> str:
         if not self.packs:
             return some((step.name for step in self.steps), 3)
-        tiers = Counter(step.tier for step in self.steps)
-        return "; ".join(f"{tier.value[0].lower()}{tier.value[1:]} ({number:,})" for tier, number in tiers.items())
+        kinds = Counter((*_kind(step), step.target) for step in self.steps)
+        return ", ".join(
+            f"{count(number, one, many)} set to {target}" for (one, many, target), number in kinds.most_common()
+        )
 
     @property
     def frees(self) -> int:
@@ -63,6 +65,16 @@ class StepGroup(NamedTuple):
         """Empty unless it is the same for every step."""
         losses = {step.gives_up for step in self.steps}
         return losses.pop() if len(losses) == 1 else ""
+
+
+def _kind(step: Step) -> tuple[str, str]:
+    """What the step is about, for one and for several."""
+    if step.tier in (Tier.COPY, Tier.NEAR_COPY):
+        word = "spare" if step.tier is Tier.COPY else "near"
+        return f"{word} copy", f"{word} copies"
+    noun = "whole plugin" if step.skill is None else "built-in" if step.skill.built_in else "skill"
+    use = "in use" if step.uses else "with no use seen"
+    return f"{noun} {use}", f"{noun}s {use}"
 
 
 def step_groups(steps: Iterable[Step]) -> list[StepGroup]:

@@ -27,7 +27,7 @@ def post_fix(page: CurrentPage, skill_id: str, kind: Annotated[Remedy, Form()], 
 
 def _answers(page: Page) -> Answers:
     packs, copies, skills = (frozenset(page.query.get(name, "").split()) for name in ("packs", "copies", "skills"))
-    return Answers(packs, copies, skills, page.query.get("way") == "budget")
+    return Answers(packs, copies, skills, page.query["way"] == "budget" if "way" in page.query else None)
 
 
 @router.get("/fit/clean-up")
