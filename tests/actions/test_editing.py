@@ -8,13 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillshelf.analysis.lookup import resolve
-from skillshelf.changes import rollback
-from skillshelf.changes.apply import apply_plan
 from skillshelf.model.errors import RefusalError
 from skillshelf.plans.descriptions import plan_description
-from skillshelf.plans.linking import plan_links
 from skillshelf.plans.repairs import plan_repair
-from skillshelf.store.records import Records
 
 FILE = ".claude/skills/socks/SKILL.md"
 SOUND = "---\nname: socks\ndescription: Sorts socks\n---\nBody\n"
@@ -231,18 +227,4 @@ def test_a_link_that_would_not_work_or_not_last_is_refused(home):
     tree, result = home.tree(), home.json("link", "socks", "hats", "ties", "--agent", "codex")
     reasons = [skipped["reason"] for skipped in result["skipped"]]
     assert [word in reason for word, reason in zip(("rejected", "taken", "update"), reasons, strict=True)] == [True] * 3
-    assert home.tree() == tree
-
-
-def test_a_change_that_died_before_it_was_final_is_rolled_back(home, monkeypatch):
-    home.write({REPAIRS["all"][0]: REPAIRS["all"][1], ".codex": {"dir": True}}).skill("hats")
-    tree, inventory, records = home.tree(), home.view().inventory, Records(home / ".local/share/skillshelf")
-    plan = plan_repair(inventory, [resolve(inventory, "socks")])
-    plan = plan.then(plan_links(inventory, [resolve(inventory, "hats")], "codex"))
-    assert [len(steps) for steps in (plan.splices, plan.moves, plan.links)] == [1, 1, 1]
-    with monkeypatch.context() as patch:
-        patch.setattr(Records, "close", lambda *_: None)
-        apply_plan(plan, records)
-    assert home.tree() != tree
-    assert "Nothing was changed" in rollback.recover(records)
     assert home.tree() == tree

@@ -34,7 +34,7 @@ def arm(step):
             if next(calls) == step:
                 os._exit(9)
         return call
-    for name in ("mkdir", "rmdir", "replace", "rename", "unlink", "fsync"):
+    for name in ("mkdir", "rmdir", "replace", "rename", "unlink", "fsync", "symlink"):
         setattr(os, name, dying(getattr(os, name)))
     for module in (files, rollback):
         module.rename_without_replacing = dying(module.rename_without_replacing)
@@ -129,3 +129,25 @@ def test_two_processes_switching_at_once_stay_consistent(home):
     while home.run("undo").exit_code == 0:
         pass
     assert home.tree() == tree
+
+
+@pytest.mark.parametrize("command", [("repair", "socks", "hats"), ("link", "ties", "--agent", "codex")])
+def test_a_kill_at_any_step_of_an_edit_is_rolled_back(home, command):
+    broken = "\n---\ndescription: Sorts #1\n---\n"
+    home.write({".claude/skills/socks/skill.md": broken, ".claude/skills/hats/SKILL.md": broken}).skill("ties")
+    os.link(home / ".claude/skills/hats/SKILL.md", home / "hard-link")
+    tree, caught_half_way = home.write({".codex": {"dir": True}}).tree(), 0
+    arguments = [sys.executable, "-c", KILLER, *home.arguments(*command)]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
+        for step in itertools.count():
+            print(step, file=killer.stdin, flush=True)
+            if (status := killer.stdout.readline()) != "9\n":
+                break
+            half_way = home.tree() != tree
+            home.run("history")
+            if home.tree() != tree:  # killed after the change became final
+                home.run("undo")
+            else:
+                caught_half_way += half_way
+            assert home.tree() == tree, step
+    assert (status, caught_half_way > 1) == ("0\n", True)

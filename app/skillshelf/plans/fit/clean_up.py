@@ -54,7 +54,11 @@ class CleanUp:
     @cached_property
     def copies_off(self) -> Sequence[Redundant]:
         """One in use stays unless the user says otherwise, as its name is a habit."""
-        return [c for c in self.copies if bool(self.view.usage.of(c.skill).uses) == (c.skill.id in self.answers.copies)]
+        return [
+            c
+            for c in self.copies
+            if bool(self.view.usage.of(c.skill).least_uses) == (c.skill.id in self.answers.copies)
+        ]
 
     @cached_property
     def offered(self) -> Sequence[Skill]:

@@ -81,6 +81,6 @@ def _listed_packs(view: View) -> list[ListedPack]:
     for name, skills in members.items():
         if listed := [skill for skill in skills if skill.file in entries]:
             plugin, cost = switches.plugins.get(name), sum(entries[skill.file].full_cost for skill in listed)
-            uses = sum(view.usage.of(skill).uses for skill in skills)  # a skill that is only ever typed counts too
+            uses = sum(view.usage.of(skill).least_uses for skill in skills)  # of those that are not listed too
             packs.append(ListedPack(name, listed, cost, uses, plugin, switches.plugin_extras(plugin) if plugin else ()))
     return sorted(packs, key=lambda pack: (-pack.cost, pack.name))
