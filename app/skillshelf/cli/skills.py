@@ -1,14 +1,12 @@
 """The commands that list skills, or ask about one."""
 
-import shlex
-import subprocess
-import sys
 from collections.abc import Sequence
 from typing import get_args
 
 import click
 
 from skillshelf.actions.asking import resolve_anywhere
+from skillshelf.actions.fixing import fixes
 from skillshelf.actions.looking import (
     CAVEAT,
     FILTERS,
@@ -22,17 +20,10 @@ from skillshelf.actions.looking import (
     why,
 )
 from skillshelf.actions.packs import Pack, pack_name, pack_totals
+from skillshelf.cli.fixes import command_line, fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import no_use_seen
-
-_PLACE_OPTIONS = {
-    "home": "--home",
-    "project": "--project",
-    "agent": "--agent",
-    "model": "--model",
-    "window": "--window",
-}
 
 
 @click.command("list")
@@ -136,11 +127,12 @@ def export_command(session: Call, form: Format) -> None:
 @click.argument("skill")
 @with_session
 def why_command(session: Call, skill: str) -> None:
-    """Say why a skill does not fire: one cause and one fix."""
+    """Say why a skill does not fire: its cause, and the cheapest fixes."""
     view = session.view
     session.warn_of_problems()
     _, row, _, diagnosis = why(view, resolve_anywhere(view, skill))
     short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name, diagnosis.command)
+    offers = fixes(session, row.skill)
     if session.as_json:
         behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
         say_json(
@@ -152,7 +144,9 @@ def why_command(session: Call, skill: str) -> None:
                 "state": row.state,
                 **diagnosis._asdict(),
                 "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.unit},
-                "command": next_command,
+                "fix": f"{offers[0].action} {offers[0].price}" if offers else diagnosis.fix,
+                "fixes": list(map(fix_json, offers)),
+                "command": next_command or (command_line(offers[0].command) if offers else None),
             }
         )
         return
@@ -161,26 +155,23 @@ def why_command(session: Call, skill: str) -> None:
     say(f"Cause: {diagnosis.headline} {diagnosis.explanation}")
     if diagnosis.lost_text:
         say(f"Lost:  {diagnosis.lost_text}")
-    say(f"Fix:   {diagnosis.fix}")
+    for fix in offers:
+        say_fix("Fix:   " if fix is offers[0] else "Or:    ", fix)
+    if offers and not short:
+        return
+    say(f"{'Or:    ' if offers else 'Fix:   '}{diagnosis.fix}")
     if next_command:
         say(f"       {next_command}")
 
 
 def _next_command(cause: Cause, name: str, own: Sequence[str] = ()) -> str | None:
-    """With the options that were given, so that it acts on the catalog that was diagnosed."""
     words = own or {
         Cause.OFF: ["enable", name],
         Cause.BUDGET: ["fit", "--keep", name],
         Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],
         Cause.IN_USE: ["try", "YOUR REQUEST"],
     }.get(cause)
-    if not words:
-        return None
-    given = click.get_current_context().params
-    options = [word for key, option in _PLACE_OPTIONS.items() if given[key] for word in (option, str(given[key]))]
-    added = [word for folder in given["added"] for word in ("--add-dir", folder)]
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join  # cmd.exe has no single quotes
-    return quote(["skillshelf", *words, *options, *added])
+    return command_line(words or ())
 
 
 @click.command("try")

@@ -53,6 +53,7 @@ def test_the_fixes_come_least_disruptive_first_and_each_works(home):
     found, tree = offered(home), home.tree()
     assert "wanted" not in described(home)
     assert list(found) == ["use", "shorten", "copy", "pack", "budget"]
+    assert home.json("why", "wanted")["fix"].startswith("Use it once: type /wanted")
     assert re.search(r"more tokens: an estimated \d+ at 200k and \d+ at 1M", found["budget"].price)
     for kind in ("copy", "pack", "budget"):
         session = session_of(home)
