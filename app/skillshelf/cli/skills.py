@@ -133,6 +133,7 @@ def why_command(session: Call, skill: str) -> None:
     _, row, _, diagnosis = why(view, resolve_anywhere(view, skill))
     short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name, diagnosis.command)
     offers = fixes(session, row.skill)
+    otherwise = f"{'Or by a plan' if short else 'Or by hand'}: {diagnosis.fix}"
     if session.as_json:
         behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
         say_json(
@@ -144,7 +145,7 @@ def why_command(session: Call, skill: str) -> None:
                 "state": row.state,
                 **diagnosis._asdict(),
                 "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.unit},
-                "fix": f"{offers[0].action} {offers[0].price}" if offers else diagnosis.fix,
+                "fix": f"{offers[0].action} {offers[0].price} {otherwise}" if offers else diagnosis.fix,
                 "fixes": list(map(fix_json, offers)),
                 "command": next_command or (command_line(offers[0].command) if offers else None),
             }
@@ -157,9 +158,7 @@ def why_command(session: Call, skill: str) -> None:
         say(f"Lost:  {diagnosis.lost_text}")
     for fix in offers:
         say_fix("Fix:   " if fix is offers[0] else "Or:    ", fix)
-    if offers and not short:
-        return
-    say(f"{'Or:    ' if offers else 'Fix:   '}{diagnosis.fix}")
+    say(otherwise if offers else f"Fix:   {diagnosis.fix}")
     if next_command:
         say(f"       {next_command}")
 
