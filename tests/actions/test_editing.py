@@ -228,3 +228,24 @@ def test_a_link_that_would_not_work_or_not_last_is_refused(home):
     reasons = [skipped["reason"] for skipped in result["skipped"]]
     assert [word in reason for word, reason in zip(("rejected", "taken", "update"), reasons, strict=True)] == [True] * 3
     assert home.tree() == tree
+
+
+@pytest.mark.parametrize("kind", ["comment", "utf-16", "name", "all"])
+def test_our_own_edit_is_no_news_but_anothers_is(home, kind):
+    home.write({REPAIRS[kind][0]: REPAIRS[kind][1], ".codex": {"dir": True}}).run("review")
+    for command in (["repair", "socks"], ["describe", "socks", "New"], ["link", "socks", "--agent", "codex"]):
+        assert home.run(*command).exit_code == 0
+        assert home.json("review")["skills"] == [], command
+    for _ in range(2):
+        home.run("undo")
+        assert home.json("review")["skills"] == []
+    home.write({FILE: SOUND + "More\n"}).run("describe", "socks", "Newer")
+    assert [skill["change"] for skill in home.json("review")["skills"]] == ["changed"]
+
+
+@pytest.mark.parametrize("kind", REPAIRS)
+def test_a_finding_has_a_button_only_if_it_has_a_safe_repair(home, client, kind):
+    home.write({REPAIRS[kind][0]: REPAIRS[kind][1], ".codex/skills/socks": {"link": "{HOME}/.claude/skills/socks"}})
+    home.write({FILE.replace("socks", "open"): broken('"Open'), FILE.replace("socks", "bare"): "No frontmatter"})
+    client.app.state.shelf.reconcile()
+    assert set(re.findall(r'Repair<span class="unseen"> (\w+)', client.get("/review").text)) == {"socks"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from filelock import Timeout
 
+from skillshelf.actions.review import note_own_edit
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
@@ -87,12 +88,15 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         if consent.cautious and plan.cautions and not consent.shown:
             return outcome
         expected = _levels(lambda project: before.inventory.at(project).after(plan), plan)
+        edited = {s.key: before.inventory.disk.content(s.file) for s in plan.splices}
         try:
             number = apply_plan(plan, records, next(iter(plan.projects), "")).number
         finally:
             session.renew()
             shelf.show_anew()  # the history has changed, even if no skill has
         _tidy_exclude_files(session)
+        if edited or any(source.lower() == destination.lower() for source, destination in plan.moves):
+            note_own_edit(session, edited, edited)
         missed = tuple(dict.fromkeys(_missed(session.view.inventory, plan, expected)))
         return Outcome(plan, effect(before, session.view), number, missed)
 

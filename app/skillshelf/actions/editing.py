@@ -1,10 +1,11 @@
 """Editing a skill: its description, a repair of its file, and a link to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
+from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Entry, Window
 from skillshelf.model.errors import RefusalError
@@ -16,7 +17,7 @@ from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, plan_description, w
 from skillshelf.plans.editing import content_of, ownership_cautions, why_not_editable
 from skillshelf.plans.effect import effect
 from skillshelf.plans.linking import plan_links
-from skillshelf.plans.repairs import plan_repair
+from skillshelf.plans.repairs import REPAIRABLE, plan_repair, repairable
 from skillshelf.plans.switching.planner import AlreadySoError
 
 __all__ = ["DESCRIPTION_LIMIT"]
@@ -100,6 +101,13 @@ def describe(session: Session, key: SkillKey, text: str, seen: str = "", consent
 
 def repair(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE) -> Outcome:
     return _edit(session, keys, plan_repair, consent)
+
+
+def with_safe_repair(view: View, findings: Iterable[Finding]) -> list[Skill]:
+    """The skills of those findings that a repair clears."""
+    inventory = view.inventory
+    skills = tuple(dict.fromkeys(found.skill for found in findings if found.skill and found.fault in REPAIRABLE))
+    return inventory.cached((plan_repair, skills), lambda: repairable(inventory, skills)) if skills else []
 
 
 def link(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE) -> Outcome:

@@ -3,6 +3,7 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from skillshelf.actions.editing import with_safe_repair
 from skillshelf.actions.looking import fullness, reveal, split
 from skillshelf.model import wording
 from skillshelf.model.placement import State
@@ -21,6 +22,7 @@ def environment() -> Environment:
     )
     templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
     templates.globals |= {"State": State, "fullness": fullness, "split": split, "static": _static}
+    templates.globals["with_safe_repair"] = with_safe_repair
     return templates
 
 

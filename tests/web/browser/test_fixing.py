@@ -41,6 +41,19 @@ def test_a_repair_and_a_link_are_made_from_the_skills_page(home, visit):
     assert home.lines() == ["- socks: Sorts #1 socks"]
 
 
+def test_a_group_of_findings_is_repaired_as_one_change(home, visit):
+    for name in ("hats", "socks"):
+        home.write({f".claude/skills/{name}/SKILL.md": f"\n---\ndescription: Sorts {name}\n---\n"})
+    tree, page = home.settings().tree(), visit("/review")
+    page.get_by_role("button", name="Repair all 2").click()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("button", name="Repair")).to_have_count(0)
+    assert home.lines() == ["- hats: Sorts hats", "- socks: Sorts socks"]
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Repair all 2")).to_be_visible()
+    assert home.tree() == tree
+
+
 def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
     home.plugin("idle", {"one": "1" * 90, "two": "2" * 90})
     home.plugin("kit", {"twin": "t" * 90, "wanted": "w" * 90})
