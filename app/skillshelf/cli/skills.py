@@ -127,7 +127,7 @@ def export_command(session: Call, form: Format) -> None:
 @click.argument("skill")
 @with_session
 def why_command(session: Call, skill: str) -> None:
-    """Say why a skill does not fire: its cause, and the cheapest fixes."""
+    """Say why a skill does not fire, and the cheapest fix."""
     view = session.view
     session.warn_of_problems()
     _, row, _, diagnosis = why(view, resolve_anywhere(view, skill))

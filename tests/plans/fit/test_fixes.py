@@ -69,6 +69,17 @@ def test_the_fixes_come_least_disruptive_first_and_each_works(home):
     assert ("wanted" in described(home), "first" in described(home)) == (True, False)
 
 
+def test_where_names_alone_overflow_a_use_makes_the_raise_small(home):
+    for number in range(20):
+        home.skill(f"skill-{number}", "x" * 100, body=str(number))
+    budget(home, 150).skill("wanted", "w" * 100)
+    found = offered(home)
+    assert list(found) == ["use-and-budget", "budget"]
+    uses(home, wanted=1)
+    raised = home.json(*found["use-and-budget"].command)["budget"]
+    assert (described(home), f"to {raised} columns" in found["use-and-budget"].action) == (["wanted"], True)
+
+
 def test_what_would_not_work_is_not_offered(home):
     assert "use" not in offered(crowded(home, "user-invocable: false\n"))
     uses(home, first=9, **{"kit:first": 9})

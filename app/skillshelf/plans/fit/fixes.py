@@ -255,8 +255,8 @@ class _Room(_Fixer):
         plan = replace(plan, title=self._raising(after))
         if not self._losers(self._after_use(after)):
             return None
-        action = f"{plan.title}, and then type /{self.name} once in {view.agent.title}."
-        return Fix(Remedy.USE_AND_BUDGET, action, _token_price(view, after), plan)
+        action = f"Type /{self.name} once in {view.agent.title}, and then {plan.title.lower()}."
+        return Fix(Remedy.USE_AND_BUDGET, action, _token_price(view, after), plan, self._raising_command)
 
     def budget(self) -> Fix | None:
         inventory = self.view.inventory
@@ -265,9 +265,18 @@ class _Room(_Fixer):
         if not fit.reached or not fit.budget:
             return None
         after = self.view.after(fit.plan)
-        kept = (word for skill in goal.skills for word in ("--keep", self.typed(skill)))
-        plan, command = replace(fit.plan, title=self._raising(after)), ("fit", *kept, "--raise-budget", "--apply")
-        return Fix(Remedy.BUDGET, f"{plan.title}.", _token_price(self.view, after), plan, command)
+        plan = replace(fit.plan, title=self._raising(after))
+        return Fix(Remedy.BUDGET, f"{plan.title}.", _token_price(self.view, after), plan, self._raising_command)
+
+    @property
+    def _raising_command(self) -> Sequence[str]:
+        skills = (self.view.inventory.by_file[file] for file in sorted(self._wanted))
+        return (
+            "fit",
+            *(word for skill in skills for word in ("--keep", self.typed(skill))),
+            "--raise-budget",
+            "--apply",
+        )
 
     def _raising(self, after: View) -> str:
         return f"Raise the budget from {self.view.window.budget:,} to {after.window.budget:,} {after.window.unit}"
