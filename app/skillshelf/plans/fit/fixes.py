@@ -10,6 +10,7 @@ from typing import NamedTuple
 from skillshelf.analysis.duplicates import find_duplicates
 from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -83,9 +84,11 @@ class _Fixer:
         self.pins = {pin.file for pin in pins if view.state(pin) is State.DESCRIBED}
 
     def typed(self, skill: Skill) -> str:
-        """What a command takes for it. Only a path is sure to mean one skill."""
-        namesakes = sum(any(p.name == skill.name for p in other.placements) for other in self.view.inventory.skills)
-        return skill.file if namesakes > 1 and skill.has_file else skill.name
+        """What a command takes for it: its name, unless that would mean another skill."""
+        with suppress(RefusalError):
+            if resolve(self.view.inventory, skill.name, self.agent) is skill:
+                return skill.name
+        return skill.file if skill.has_file else skill.name
 
     def repair(self) -> Fix | None:
         placement = self.placement
