@@ -43,7 +43,7 @@ def write_home(home: Path) -> str:
     for name, target in data["links"].items():
         _link_or_copy(home / name, home / target)
     projects = [home / name for name in data["projects"]]
-    # A repository around the temporary folder is the user's, and a switch would add to its list of ignored files.
+    # A repository around the temporary folder is the user's, and the demo must not take it for its project.
     fence = [home.parent] if any((folder / ".git").exists() for folder in home.parents) else []
     for root in (*projects, *fence):
         _start_repository(root / ".git")
