@@ -5,6 +5,7 @@ scalar its own meaning.
 """
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -12,6 +13,7 @@ import yaml
 SIZE_LIMIT = 100_000  # characters
 DEPTH_LIMIT = 64
 EXPANSION_LIMIT = 1_000_000  # characters and nodes, with each alias counted as what it stands for
+_SHARED_SIZE = 2_000  # characters; bounds the memory of shared trees
 _TOO_DEEP = f"it nests deeper than {DEPTH_LIMIT} levels"
 
 # libyaml refuses these or takes them for line ends, where YAML 1.2 parsers take them for text.
@@ -43,6 +45,11 @@ class Tree(NamedTuple):
 
 
 def parse_yaml(text: str) -> Tree:
+    """The tree may be shared with other callers, so none may change it."""
+    return _parse_once(text) if len(text) <= _SHARED_SIZE else _parse(text)
+
+
+def _parse(text: str) -> Tree:
     if len(text) > SIZE_LIMIT:
         raise YamlLimitError(f"it is longer than {SIZE_LIMIT:,} characters")
     masked, masks = _MISREAD.subn(lambda found: chr(_STAND_IN + ord(found[0])), text)
@@ -56,6 +63,9 @@ def parse_yaml(text: str) -> Tree:
         raise InvalidYamlError(f"{error.problem}{line}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise InvalidYamlError(str(error).partition("\n")[0]) from error
+
+
+_parse_once = lru_cache(maxsize=5_000)(_parse)  # each agent, and the findings, parse the same frontmatter
 
 
 class _Builder:

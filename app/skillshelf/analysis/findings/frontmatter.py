@@ -45,7 +45,10 @@ def read_frontmatter(text: str) -> Frontmatter:
 
 def _fields(block: str, faults: dict[Fault, str]) -> dict[str, Any]:
     try:
-        fields = _strictly(block)
+        try:
+            fields = _strictly(block.lstrip("\n"))  # the text that an agent has parsed already
+        except InvalidYamlError:
+            fields = _strictly(block)  # for the file's line numbers
     except YamlLimitError:
         raise
     except InvalidYamlError as error:
