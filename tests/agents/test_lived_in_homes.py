@@ -1,6 +1,7 @@
 """What a recorded catalog cannot show: reasons, switches, accounts and other systems."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -227,3 +228,9 @@ def test_the_places_that_differ_on_windows(home, monkeypatch, system):
     assert (claude.placements[0].state is State.DESCRIBED) == on_windows
     assert ("managed" in {placement.name for placement in codex.placements}) == on_windows
     assert codex.config.names_only != on_windows
+
+
+def test_a_cached_copy_that_the_client_gave_up_does_not_load(home):
+    case = json.loads((Path(__file__).parent / "cases/claude-code/installed-no-record.json").read_bytes())
+    home.write(case["files"] | {".claude/plugins/cache/shop/entry/1/.orphaned_at": "1"})
+    assert home.names() == ["manifest:cached"]

@@ -113,7 +113,8 @@ class Plugins:
         """With no record, the client still finds a cached copy of the version that the marketplace has."""
         version = self._read(manifest_path(original)).get("version") or listing.get("version")
         folder = self._records.cached(key, version)
-        return [{"installPath": folder}] if version and self._disk.kind(folder) is Kind.FOLDER else []
+        given_up = self._disk.kind(os.path.join(folder, ".orphaned_at")) is not Kind.MISSING
+        return [{"installPath": folder}] if version and self._disk.kind(folder) is Kind.FOLDER and not given_up else []
 
     def _applies_here(self, record: dict[str, Any]) -> bool:
         """A project's record holds for its whole repository, worktrees included."""
