@@ -241,7 +241,8 @@ def test_a_use_since_is_named_when_it_changes_the_ranking(home):
 
 
 @pytest.mark.parametrize(
-    ("budget", "sent", "observed"), [("30", OWN, "at least 43 columns"), ("900", [OWN[0], "- bravo"], "at most 42 col")]
+    ("budget", "sent", "observed"),
+    [("30", OWN, "at least 43 characters"), ("900", [OWN[0], "- bravo"], "at most 42 char")],
 )
 def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, observed):
     home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": budget})

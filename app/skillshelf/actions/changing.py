@@ -19,10 +19,12 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Plan, Skipped, Target, digest
+from skillshelf.model.wording import some
 from skillshelf.plans.editing import file_after
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.switching.planner import AlreadySoError
-from skillshelf.plans.switching.requests import in_project, label, level_of
+from skillshelf.plans.switching.requests import TURNS_ON, in_project, label, level_of
+from skillshelf.store.choices import Pins
 from skillshelf.store.records import Records
 from skillshelf.store.stored import locked
 
@@ -46,6 +48,11 @@ class Outcome(NamedTuple):
     effect: Effect
     number: int | None = None  # in the history; None unless the plan was applied
     missed: Sequence[Skipped] = ()  # what the disk did not show afterwards
+    pinned: Sequence[str] = ()  # the pinned skills among those that it switches off or down
+
+    @property
+    def pin_warning(self) -> list[str]:
+        return [f"This takes the description of what you pinned: {some(self.pinned)}."] if self.pinned else []
 
     @property
     def succeeded(self) -> bool:
@@ -60,27 +67,37 @@ class Outcome(NamedTuple):
         return "done" if self.succeeded else "not possible" if self.plan.is_empty else "only in part"
 
 
-def preview(view: View, plan: Plan) -> Outcome:
-    return Outcome(plan, effect(view, view.after(plan)))
+def preview(session: Session, plan: Plan) -> Outcome:
+    view = session.view
+    return Outcome(plan, effect(view, view.after(plan)), pinned=_pins_in(session, plan))
+
+
+def _pins_in(session: Session, plan: Plan) -> list[str]:
+    lowered = {intent.key for intent in plan.intents if intent.target not in TURNS_ON}
+    plugins = {key.plugin for key in lowered if not key.place}
+    with suppress(RefusalError):  # the Overview says that the pins are unreadable
+        pins = Pins(session.shelf.folder).all() if lowered else ()
+        return [pin.name for pin in pins if any(key in lowered or key.plugin in plugins for key in pin.keys)]
+    return []
 
 
 def other_effects(view: View, plan: Plan) -> list[Effect]:
     """In the other agents whose catalogs would change."""
-    effects = (preview(other, plan).effect for other in view.other_agents)
+    effects = (effect(other, other.after(plan)) for other in view.other_agents)
     return [found for found in effects if any(window.before.text != window.after.text for window in found.windows)]
 
 
 def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent = AT_ONCE) -> Outcome:
     """Plans afresh under the lock, so the plan fits the disk that it is applied to."""
     if consent.dry_run:
-        return preview(session.view, _planned(session.view, make_plan))
+        return preview(session, _planned(session.view, make_plan))
     shelf = session.shelf
     with _exclusively(shelf) as records:
         recover(records)
         _wait_for_settings(session)
         before = session.view
         plan = _planned(before, make_plan)
-        outcome = preview(before, plan)  # while the files are still in place
+        outcome = preview(session, plan)  # while the files are still in place
         if plan.is_empty and not plan.intents and not plan.undoes and not plan.forgets:
             return outcome
         if consent.shown not in (None, plan.fingerprint):
@@ -98,7 +115,7 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         if edited or any(source.lower() == destination.lower() for source, destination in plan.moves):
             note_own_edit(session, edited, edited)
         missed = tuple(dict.fromkeys(_missed(session.view.inventory, plan, expected)))
-        return Outcome(plan, effect(before, session.view), number, missed)
+        return Outcome(plan, effect(before, session.view), number, missed, outcome.pinned)
 
 
 def _planned(view: View, make_plan: Callable[[View], Plan]) -> Plan:

@@ -61,7 +61,7 @@ def catalog_command(session: Call) -> None:
             "model": window.model or None,
             "window": window.tokens,
             "budget": window.budget,
-            "unit": window.unit,
+            "unit": window.exact_unit,
             "used": catalog.used,
             "needed": catalog.needed,
             "entries": entries,
@@ -79,7 +79,7 @@ def budget_command(session: Call) -> None:
     session.warn_of_problems()
     windows = [_figures(catalog) for catalog in view.catalogs if catalog.known]
     if session.as_json:
-        about = {"agent": view.agent.id, "model": view.window.model or None, "unit": view.window.unit}
+        about = {"agent": view.agent.id, "model": view.window.model or None, "unit": view.window.exact_unit}
         say_json(about | {"verdict": budget_verdict(view), "notes": view.loadout.notes, "windows": windows})
         return
     say(budget_verdict(view) + (f" ({view.window.model}, {view.window.label})" if view.window.model else ""))

@@ -85,7 +85,7 @@ def _conclude(
             "ok": not failed,
             "agent": view.agent.id,
             "cost": cost,
-            "unit": view.window.unit,
+            "unit": view.window.exact_unit,
             "over_budget": over,
         }
         counts = {f"{severity}s": report.counts[severity] for severity in Severity}
@@ -190,7 +190,7 @@ def _costs(pack: PackCheck) -> list[dict[str, Any]]:
             "agent": agent.id,
             "model": catalog.window.model,
             "window": catalog.window.tokens,
-            "unit": catalog.window.unit,
+            "unit": catalog.window.exact_unit,
             "budget": catalog.window.budget,
             "built_ins": catalog.needed - own_cost(catalog),
             "cost": own_cost(catalog),

@@ -34,7 +34,7 @@ _FEW = 8  # steps; a longer plan is told by pack
 @click.command("fit")
 @click.option("--keep", multiple=True, metavar="SKILL", help="A skill that must be described. Repeat it for more.")
 @click.option("--raise-budget", is_flag=True, help="Raise the budget, and switch skills only if that is not enough.")
-@click.option("--all", "show_all", is_flag=True, help="Print every step, and not only what happens to each pack.")
+@click.option("--all", "show_all", is_flag=True, help="Print every change, and not only what happens to each pack.")
 @click.option("--apply", is_flag=True, help="Apply the plan, as one change that `undo` takes back.")
 @with_session
 def fit_command(session: Call, keep: Sequence[str], raise_budget: bool, show_all: bool, apply: bool) -> None:
@@ -88,7 +88,7 @@ def _say_fit(view: View, fit: Fit, outcome: Outcome, every_step: bool) -> None:
             say(f"  {step.frees or '':>6}  {step.name}{uses}. {step.gives_up}")
     if fit.steps:
         if not every_step:
-            say(f"--all lists the {count(len(fit.steps), 'step')}, each with what is given up.")
+            say(f"--all lists the {count(len(fit.steps), 'change')}, each with what is given up.")
         say(f"\n{consequences(view, fit.effect, done=bool(outcome.number))} {headroom_sentence(fit)}".rstrip())
         if any(step.pack for step in fit.steps):
             say(coverage(view).sentence)
@@ -109,7 +109,7 @@ def _fit_json(fit: Fit, raised: Fit | None) -> dict[str, Any]:
         "obstacle": fit.obstacle or None,
         "short": fit.short,
         "spare": fit.spare,
-        "unit": fit.catalog.window.unit,
+        "unit": fit.catalog.window.exact_unit,
         "pins": pins,
         **_way_json(fit),
         "lines": [entry.line for entry in fit.catalog.sent],

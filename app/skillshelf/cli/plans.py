@@ -33,7 +33,7 @@ def say_outcome(session: Call, outcome: Outcome) -> None:
             steps.append(f"  {step.sentence(shorten)}")
             steps += [f"    {line}" for line in step.diff()] if isinstance(step, Splice) else []
         effect = [] if plan.is_empty else [outcome.effect.sentence(done=bool(outcome.number))]
-        say("\n".join([*plan.cautions, *steps, *plan.reach(shorten), *plan.notes, *effect]))
+        say("\n".join([*outcome.pin_warning, *plan.cautions, *steps, *plan.reach(shorten), *plan.notes, *effect]))
     warn_of_failures(outcome)
 
 
@@ -49,13 +49,14 @@ def warn_of_failures(outcome: Outcome) -> None:
 
 
 def outcome_json(outcome: Outcome) -> dict[str, Any]:
-    plan, effect, number, missed = outcome
+    plan, effect, number, missed, pinned = outcome
     return {
         "applied": bool(number),
         "change": number,
         **steps_json(plan),
         "skipped": [skill._asdict() for skill in plan.skipped],
         "missed": [skill._asdict() for skill in missed],
+        "pinned": pinned,
         "effect": effect.sentence(done=bool(number)),
     }
 

@@ -144,7 +144,7 @@ def why_command(session: Call, skill: str) -> None:
                 "model": view.window.model,
                 "state": row.state,
                 **diagnosis._asdict(),
-                "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.unit},
+                "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.exact_unit},
                 "fix": f"{offers[0].action} {offers[0].price} {otherwise}" if offers else diagnosis.fix,
                 "fixes": list(map(fix_json, offers)),
                 "command": next_command or (command_line(offers[0].command) if offers else None),

@@ -14,9 +14,15 @@ class Window(NamedTuple):
     tokens: int | None  # None where the window plays no part
     label: str  # "200k"
     budget: int | None  # None where the agent sends everything
-    unit: str  # of the budget and of every cost: "columns"
+    unit: str  # of the budget and of every cost, in the user's word: "characters"
     units_per_token: float  # for estimates
     basis: str  # a sentence on how the budget comes about
+    by_width: bool = False  # a wide character, such as a Chinese one or an emoji, counts twice
+
+    @property
+    def exact_unit(self) -> str:
+        """For scripts."""
+        return "columns" if self.by_width else self.unit
 
     def estimated_tokens(self, cost: int) -> int:
         return round(cost / self.units_per_token)

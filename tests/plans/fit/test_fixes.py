@@ -77,7 +77,7 @@ def test_where_names_alone_overflow_a_use_makes_the_raise_small(home):
     assert list(found) == ["use-and-budget", "budget"]
     uses(home, wanted=1)
     raised = home.json(*found["use-and-budget"].command)["budget"]
-    assert (described(home), f"to {raised} columns" in found["use-and-budget"].action) == (["wanted"], True)
+    assert (described(home), f"to {raised} characters" in found["use-and-budget"].action) == (["wanted"], True)
 
 
 def test_what_would_not_work_is_not_offered(home):

@@ -95,7 +95,7 @@ def test_when_no_plan_can_do_it_says_how_far_short_and_changes_nothing(home):
     tree = crowded(home, 50).tree()
     result = home.run("fit", "--keep", "wanted", "--apply")
     assert (result.exit_code, home.tree()) == (1, tree)
-    assert "22 columns short of the 72" in result.stdout
+    assert "22 characters short of the 72" in result.stdout
 
 
 def test_the_budget_rises_only_when_asked(home):

@@ -37,7 +37,7 @@ def whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int
     built_in = built_ins[placement.name] if placement.source.kind is SourceKind.BUILT_IN else None
     if built_in and not built_in.text:
         columns = min(built_in.width - len(f"{bare}: "), cap)
-        line = f"{bare}: [built-in text, {columns:,} columns]"
+        line = f"{bare}: [built-in text, {columns:,} characters]"
     else:
         columns, line = width(placement.text), f"{bare}: {placement.text}"
     cost = bare_cost + len(": ") + columns

@@ -141,7 +141,7 @@ class ClaudeSwitches(Switches[ClaudeLoadout]):
             return _set(self.loadout, ("env", FIXED_BUDGET), str(budget), here=False)
         whole = (window.tokens or 0) * window.units_per_token
         if not 0 < budget <= whole:
-            raise RefusalError(f"The budget must be between 1 and {whole:,.0f} columns, which is the whole window.")
+            raise RefusalError(f"The budget must be between 1 and {whole:,.0f} characters, which is the whole window.")
         steps = math.ceil(budget / whole * 10_000)
         steps += math.floor(whole * (steps / 10_000)) < budget  # the client rounds down
         return _set(self.loadout, ("skillListingBudgetFraction",), steps / 10_000, here=False)

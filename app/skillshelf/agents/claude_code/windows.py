@@ -29,7 +29,7 @@ def window_for(settings: Settings, model: str, tokens: int | None) -> Window:
     else:
         budget = max(1, math.floor(tokens * ratio * settings.fraction))
         basis = f"{tokens:,} tokens × {ratio} characters a token × {settings.fraction * 100:g}%."
-    return Window(model, tokens, window_label(tokens), budget, "columns", ratio, basis)
+    return Window(model, tokens, window_label(tokens), budget, "characters", ratio, basis, by_width=True)
 
 
 def _real_name(settings: Settings, model: str) -> str:

@@ -44,7 +44,7 @@ def budget_sentence(view: View, raised: Fit) -> str:
     if raised.obstacle:
         return raised.obstacle
     window, switched = raised.catalog.window, sum(step.tier is not Tier.NEEDED for step in raised.steps)
-    besides = f", which is the most it takes, and {count(switched, 'step')} besides" if switched else ""
+    besides = f", which is the most it takes, and {count(switched, 'switch', 'switches')} besides" if switched else ""
     return (
         f"A budget of {window.budget:,} {window.unit} in place of {view.window.budget:,}{besides}. "
         f"The catalog would take an estimated {raised.catalog.estimated_tokens:,} tokens in every request, "

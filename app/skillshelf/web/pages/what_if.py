@@ -49,7 +49,7 @@ def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
         "what_if/page.html",
         staged=staged,
         result=result,
-        outcome=preview(view, result.plan) if not result.plan.is_empty else None,
+        outcome=preview(page, result.plan) if not result.plan.is_empty else None,
         effect=effect,
         lines=page.slice(lines, _PAGE_SIZE),
         scale=max(max(c.needed, c.window.budget or 1) for c in (*view.catalogs, *after.catalogs)),
