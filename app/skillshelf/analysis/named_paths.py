@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from skillshelf.disk.letter_case import as_stored
 from skillshelf.disk.windows import absolute_path
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
+from skillshelf.model.loadout import Workspace
 from skillshelf.model.switches import Mention
 
 _SCRIPT_LIMIT = 300_000  # bytes
@@ -22,9 +24,10 @@ _VARIABLE = re.compile(r"[$%][^/]*")
 
 
 class NamedPaths:
-    def __init__(self, disk: Disk, home: str) -> None:
+    def __init__(self, disk: Disk, workspace: Workspace) -> None:
         self._disk = disk
-        self._home = home
+        self._home = workspace.home
+        self._ignores_case = workspace.ignores_case
 
     def reached(self, mentions: Iterable[tuple[Mention, tuple[str, ...]]]) -> Iterator[tuple[str, str]]:
         """What names each path, and the path. A mention comes with the folders from which its paths may start."""
@@ -64,7 +67,8 @@ class NamedPaths:
             rest = _VARIABLE.sub("", word, count=1) if word.startswith(("$", "%")) else word
             whole = absolute_path(word, self._home)
             meant = [*([whole] if whole else []), *(join(base, rest.lstrip("/")) for base in bases)]
-        return [path for path in map(os.path.normpath, meant) if self._disk.kind(path) is not Kind.MISSING]
+        paths = (as_stored(self._disk, path) if self._ignores_case else path for path in map(os.path.normpath, meant))
+        return [path for path in paths if self._disk.kind(path) is not Kind.MISSING]
 
 
 class _Script(NamedTuple):

@@ -185,5 +185,5 @@ class Usage:
         """By real path, the files that a start hook names."""
         inventory = self._inventory
         hooks = [hook for agent in inventory.present for hook in agent.checks.start_hooks(inventory.loadout(agent.id))]
-        reached = NamedPaths(self._disk, inventory.workspace.home).reached(hooks) if hooks else ()
+        reached = NamedPaths(self._disk, inventory.workspace).reached(hooks) if hooks else ()
         return {self._disk.resolve(path): what for what, path in reached}

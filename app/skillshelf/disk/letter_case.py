@@ -1,6 +1,10 @@
-"""Whether a disk tells capitals from small letters."""
+"""Disks that do not tell capitals from small letters."""
 
 import os
+import unicodedata
+
+from skillshelf.model.disk import Disk, ancestors, join
+from skillshelf.model.loadout import children_or_problem
 
 
 def ignores_case(folder: str) -> bool:
@@ -9,3 +13,17 @@ def ignores_case(folder: str) -> bool:
         return folder.swapcase() != folder and os.path.samefile(folder, folder.swapcase())
     except OSError:
         return False
+
+
+def folded(name: str) -> str:
+    """The same for every spelling that such a disk may accept. On macOS that includes the form of accents."""
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def as_stored(disk: Disk, path: str) -> str:
+    """With each name that exists spelled as its folder lists it, so that paths can be compared as text."""
+    found, *steps = reversed(list(ancestors(path)))
+    for name in map(os.path.basename, steps):
+        names, wanted = children_or_problem(disk, found, []), folded(name)
+        found = join(found, name if name in names else next((n for n in names if folded(n) == wanted), name))
+    return found

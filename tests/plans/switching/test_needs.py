@@ -3,6 +3,7 @@ import os
 import pytest
 
 from homes import PROJECT
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 from switch_homes import git, hook, named, repository
 
@@ -54,6 +55,33 @@ def test_a_folder_that_is_needed_stays_and_the_skill_goes_off(home, case):
     result = home.run("disable", home / ".claude/skills/notes")
     assert (result.exit_code, "notes" in home.names()) == (0, False), result.output
     assert (home / SCRIPT).exists() == ("stays in place" in result.stdout) == (case in NEEDS)
+
+
+MISSPELLED = {
+    "hook": {SETTINGS: {"json": hook("python3 ~/.Claude/SKILLS/Notes/Hook.py")}},
+    "cd": {SETTINGS: {"json": hook("cd ~/.claude/Skills && python3 NOTES/hook.py")}},
+    "through a script": {
+        SETTINGS: {"json": hook("sh ~/Bin/go.sh")},
+        "bin/go.sh": "exec ~/.claude/skills/Notes/hook.py",
+    },
+    "link in a skill": {".claude/skills/other/bin/run": {"link": "../../Notes/hook.py"}},
+    "another project's link": {"work/other/.claude/skills/mine": {"link": "{HOME}/.claude/skills/Notes"}},
+    "text of a skill": {".claude/skills/other/SKILL.md": "Run `~/.claude/Skills/Notes/hook.py` first."},
+}
+
+
+@pytest.mark.parametrize("any_case", [True, False])
+@pytest.mark.parametrize("case", MISSPELLED)
+def test_a_path_in_other_letters_needs_the_folder_where_the_disk_ignores_case(home, monkeypatch, case, any_case):
+    if not any_case:
+        need("names that differ only in case")
+    monkeypatch.setattr("skillshelf.actions.session.ignores_case", lambda _: any_case)
+    home.skill("notes")
+    home.skill("other")
+    home.write({SCRIPT: "pass"} | MISSPELLED[case]).know("work/other")
+    result = home.run("disable", home / ".claude/skills/notes")
+    assert (result.exit_code, "notes" in home.names()) == (0, False), result.output
+    assert (home / SCRIPT).exists() == any_case
 
 
 def test_a_servers_arguments_are_not_stored(home):

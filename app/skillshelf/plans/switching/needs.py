@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from skillshelf.analysis.named_paths import WORD, NamedPaths, script_text
 from skillshelf.analysis.projects import Survey, is_settings, present_in
 from skillshelf.disk.git import Repositories, repository_folders
+from skillshelf.disk.letter_case import as_stored, folded
 from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
 from skillshelf.formats import editing
 from skillshelf.formats.jsonc import texts_in
@@ -31,8 +32,12 @@ class _Paths(NamedTuple):
 
 def _paths_to_skills(content: bytes) -> _Paths:
     text = content.decode(errors="replace").replace('"/', "/")  # as after "$HOME"
-    lines = (line for line in text.split("\n") if "skills/" in line or "../" in line)
-    return _Paths(sorted({word for line in lines for word in WORD.findall(line) if "skills/" in word or "../" in word}))
+    lines = (line for line in text.split("\n") if _may_reach_skills(line))
+    return _Paths(sorted({word for line in lines for word in WORD.findall(line) if _may_reach_skills(word)}))
+
+
+def _may_reach_skills(text: str) -> bool:
+    return "/" in text and ("../" in text or "skills/" in text.lower())
 
 
 _PATHS = Reader("paths to skills", _Paths, _paths_to_skills, SKILL_FILE_LIMIT)
@@ -60,26 +65,34 @@ class Needs:
         disk, project = self._survey.projects.disk, self._inventory.workspace.project
         return [
             skill
-            for skill, folder, word in self._by_name.get(os.path.basename(place), ())
+            for skill, folder, word in self._by_name.get(folded(os.path.basename(place)), ())
             if not is_within(skill.file, place)
             and any(
-                place in waypoints(disk, path)
+                place in self._waypoints(disk, path)
                 for path in self._named.meant(word, [folder, project, *self._tops(skill)])
             )
         ]
+
+    def _waypoints(self, disk: Disk, path: str) -> set[str]:
+        """A link's target may be spelled in other letters too."""
+        places = waypoints(disk, path)
+        if not self._inventory.workspace.ignores_case:
+            return places
+        unwatched = self._survey.projects.disk  # as this lists every folder above the path
+        return places | {as_stored(unwatched, place) for place in places}
 
     def _tops(self, skill: Skill) -> list[str]:
         return [os.path.dirname(p.source.root) for p in skill.placements if p.source.plugin and p.source.root]
 
     @cached_property
     def _named(self) -> NamedPaths:
-        return NamedPaths(self._survey.projects.disk, self._inventory.workspace.home)
+        return NamedPaths(self._survey.projects.disk, self._inventory.workspace)
 
     @cached_property
     def _in_place(self) -> Mapping[str, Sequence[Plugin]]:
         found = defaultdict(list)
         for plugin in self._inventory.plugins.values():
-            for place in waypoints(self._inventory.disk, plugin.folder):
+            for place in self._waypoints(self._inventory.disk, plugin.folder):
                 found[place].append(plugin)
         return found
 
@@ -102,7 +115,7 @@ class Needs:
             except UnreadableError:
                 continue
             for word in words:
-                for name in set(word.rstrip(".:").split("/")):
+                for name in set(folded(word).rstrip(".:").split("/")):
                     found[name].append((skill, self._live_folder(skill), word))
         return found
 
@@ -112,7 +125,7 @@ class Needs:
         for skill in self._skills:
             folder, _, name = skill.file.rpartition(os.sep)
             for inner, target in disk.remembered(folder, _links_in) if name == SKILL_FILE else ():
-                for place in waypoints(disk, os.path.join(self._live_folder(skill), inner, target)):
+                for place in self._waypoints(disk, os.path.join(self._live_folder(skill), inner, target)):
                     found[place].append(skill)
         return found
 
@@ -121,7 +134,7 @@ class Needs:
         """By place, the first thing that the agents run or read through it."""
         disk, found = self._survey.projects.disk, dict[str, str]()
         for what, path in self._named.reached(self._mentions()):
-            found = dict.fromkeys(waypoints(disk, path), what) | found
+            found = dict.fromkeys(self._waypoints(disk, path), what) | found
         return dict(self._project_links()) | found
 
     def _mentions(self) -> Iterator[tuple[Mention, tuple[str, ...]]]:
@@ -172,7 +185,7 @@ class Needs:
         own = {root for *_, roots in self._survey.own(disk, projects[0]) for root in roots}
         for root in sorted({r for p in projects[1:] for *_, roots in self._survey.own(disk, p) for r in roots} - own):
             for name, kind in children_or_problem(disk, root, []).items():
-                for place in waypoints(disk, link := join(root, name)) if kind is Kind.LINK else ():
+                for place in self._waypoints(disk, link := join(root, name)) if kind is Kind.LINK else ():
                     yield place, f"the link {self._shorten(link)}"
 
 
