@@ -31,7 +31,7 @@ def used(home, **counts):
         ({SKILL: skill_text("D", "paths: src/*.rs\n")}, "waiting for a path", "src/*.rs", "remove paths"),
         ({SKILL: "---\ndescription: Fixes bug #12 fast\n---\n"}, "description misread", "“Fixes bug”", "quotes"),
         ({SKILL: "---\ndescription: One --- two\n---\n"}, "description misread", "“One”", "single dash"),
-        ({SKILL: skill_text("D")}, "visible and never chosen", "whole description", "Try a request"),
+        ({SKILL: skill_text("D")}, "visible", "whole description", "Try a request"),
     ],
 )
 def test_a_file_gets_its_one_cause_and_its_fix(home, files, cause, explained, fix):
@@ -62,12 +62,9 @@ def test_a_plugin_skill_that_is_unlisted_for_its_yaml_is_misread_and_not_manual(
     assert why(home, "kit:mine")["cause"] == "description misread"
 
 
-def test_a_shared_name_lists_the_candidates_and_the_loser_names_the_winner(home):
+def test_the_loser_of_a_name_names_the_winner(home):
     home.settings().skill("mine")
     loser = home.skill("mine", root="work/app/.claude/skills")
-    refused = home.run("why", "mine")
-    assert refused.exit_code == 1
-    assert "~/work/app/.claude/skills/mine/SKILL.md  (mine, shadowed)" in refused.stderr
     found = why(home, loser.parent)
     assert found["cause"] == "shadowed"
     assert "~/.claude/skills/mine/SKILL.md has its name" in found["explanation"]
@@ -102,7 +99,7 @@ def test_dropped_for_budget_says_by_how_much_and_behind_whom(home):
     behind = [{"name": "zzzz", "cost": 129}, {"name": "aaaa", "cost": 109}]
     assert found["shortfall"] == {"needs": 152, "left": 37, "over": 115, "behind": behind, "unit": "columns"}
     assert shlex.split(found["command"])[:6] == ["skillshelf", "fit", "--keep", "mine", "--home", str(home.path)]
-    for budget, cause in ((300 + 114, "dropped for budget"), (300 + 115, "visible and never chosen")):
+    for budget, cause in ((300 + 114, "dropped for budget"), (300 + 115, "visible")):
         crowd(home, budget)
         assert {why(home, name)["cause"] for name in ("mine", "yyyy")} >= {cause}
 
@@ -111,7 +108,7 @@ def test_the_cause_follows_the_model_and_the_project(home):
     home.skill("mine")
     assert why(home, "mine", "--window", "200k")["cause"] == "dropped for budget"
     assert why(home, "mine", "--window", "200k")["shortfall"]["left"] < 0
-    assert why(home, "mine", "--window", "1M")["cause"] == "visible and never chosen"
+    assert why(home, "mine", "--window", "1M")["cause"] == "visible"
     home.write({"work/app/.claude/settings.json": {"json": {"skillOverrides": {"mine": "off"}}}})
     assert why(home)["cause"] == "off"
 
@@ -131,7 +128,7 @@ def test_a_skill_in_use_is_said_to_work(home):
 def test_the_command_given_for_a_parked_skill_removes_the_cause(home):
     home.settings().skill("mine", root=".claude/skills-disabled")
     assert home.run(*shlex.split(why(home)["command"])[1:]).exit_code == 0
-    assert why(home)["cause"] == "visible and never chosen"
+    assert why(home)["cause"] == "visible"
 
 
 def test_a_pipe_is_diagnosed_without_being_opened(home):

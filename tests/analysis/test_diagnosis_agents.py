@@ -40,7 +40,7 @@ NO_CATALOG = {SKILL: text(), ".codex/config.toml": "[skills]\ninclude_instructio
         ("claude-code", {SKILL: text()}, "not loaded", "does not look", "Link its folder into ~/.claude/skills"),
         ("copilot", {SKILL: text(description="Use when: x")}, "rejected", "not valid YAML", "quotes"),
         ("gemini", {SKILL: "---\ndescription: D\n---\n"}, "rejected", "no name", "Add a name"),
-        ("gemini", {SKILL: text()}, "visible and never chosen", "Gemini CLI, OpenCode cannot be seen", "Try"),
+        ("gemini", {SKILL: text()}, "visible", "Gemini CLI, OpenCode cannot be seen", "Try"),
         ("opencode", {SKILL: "---\nname: mine\n---\n"}, "manual only", "no description", "Add a description"),
         ("cursor", {SKILL: text()}, "unknown", "not known", "ask Cursor"),
     ],
@@ -92,7 +92,7 @@ def test_another_agents_built_in_is_no_rival_for_a_name(home):
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        ({"role": "user", "content": "<command-name>/mine</command-name>"}, "visible and never chosen"),
+        ({"role": "user", "content": "<command-name>/mine</command-name>"}, "visible"),
         (
             {
                 "role": "assistant",
@@ -109,7 +109,7 @@ def test_only_the_models_own_choice_in_this_agent_counts_as_chosen(home, message
     found = why(home, "claude-code")
     assert found["cause"] == cause
     assert "Used 1 time" in found["explanation"]
-    assert why(home, "codex")["cause"] == "visible and never chosen"
+    assert why(home, "codex")["cause"] == "visible"
 
 
 def test_a_request_is_not_tried_on_a_catalog_that_is_not_known(home):

@@ -10,7 +10,7 @@ from logs import Transcript
 from skillshelf.analysis.diagnosis import diagnose
 from switch_homes import repository
 
-VISIBLE = "visible and never chosen"
+VISIBLE = "visible"
 
 
 def why(home, name="mine", *options):
@@ -67,6 +67,26 @@ def test_the_search_diagnoses_both_namesakes(home, client):
     home.skill("mine", root="work/app/.claude/skills")
     text = search(client, "mine")
     assert text.index("It is visible") < text.index("Another skill shadows it") < text.index("Rename its folder")
+
+
+def test_the_command_diagnoses_both_namesakes_the_listed_one_first(home):
+    winner, loser = home.settings().skill("mine"), home.skill("mine", root="work/app/.claude/skills")
+    result = home.run("why", "mine")
+    marks = ("names 2 skills", "File:  ~/.claude/", "It is visible", "File:  ~/work/app/", "shadows it")
+    assert result.exit_code == 0
+    assert sorted(marks, key=result.stdout.index) == list(marks)
+    found = why(home)
+    causes = [(each["path"], each["cause"]) for each in (found, *found["namesakes"])]
+    assert causes == [(str(winner), VISIBLE), (str(loser), "shadowed")]
+    assert why(home, loser)["namesakes"] == []
+
+
+def test_the_command_given_for_a_namesake_reaches_that_one(home):
+    parked = home.settings().skill("mine", root=".claude/skills-disabled")
+    other = home.skill("mine", root="work/app/.claude/skills-disabled")
+    found = why(home)
+    follow(home, next(each for each in (found, *found["namesakes"]) if each["path"] == str(parked)))
+    assert (parked.exists(), other.exists()) == (False, True)
 
 
 def test_one_namesake_is_not_switched_off_with_the_other_unasked(home):
@@ -157,11 +177,29 @@ def test_the_command_given_for_a_plugin_that_is_off_turns_it_on(home, switches):
         ("!`tool`", "", {"permissions": {"allow": ["Bash(tool:*)"]}}, False),
         ("!`tool`", "", {"disableSkillShellExecution": True}, False),
         ("! `tool`", "", {}, False),
+        ("!`jq . file`, !`git describe`", "", {}, False),
+        ("!`echo a > file`", "", {}, True),
+        ("!`cat file 2>/dev/null`", "", {}, False),
+        ("!`ls ~/notes`", "", {}, True),
+        ("!`tool`", "", {"permissions": {"defaultMode": "auto"}}, False),
+        ("!`touch file`", "", {"permissions": {"defaultMode": "acceptEdits"}}, False),
+        ("!`git log -1`", "", {"permissions": {"ask": ["Bash(git log:*)"]}}, True),
+        ("!`tool`", "", {"permissions": {"ask": ["Bash(tool)"], "allow": ["Bash(tool)"]}}, True),
+        ("!`tool`", "", {"permissions": {"ask": ["Bash(tool)"], "defaultMode": "auto"}}, False),
+        ("!`ls`", "", {"permissions": {"deny": ["Bash"], "defaultMode": "auto"}}, True),
     ],
 )
 def test_a_substitution_that_needs_approval_is_named(home, body, extra, settings, stops):
     home.settings(**settings).skill("mine", extra=extra, body=body)
     assert why(home)["cause"] == ("fails to start" if stops else VISIBLE)
+
+
+def test_a_substitution_is_said_to_stop_the_skill_only_in_the_modes_where_it_does(home):
+    home.settings().skill("mine", body="!`tool`")
+    assert "In auto mode, the default of an interactive conversation, it starts" in why(home)["explanation"]
+    home.settings(permissions={"defaultMode": "default"})
+    home.write({"work/app/.claude/settings.json": {"json": {"permissions": {"defaultMode": "auto"}}}})
+    assert "does not start, as permissions.defaultMode is default" in why(home)["explanation"]
 
 
 def test_the_last_logged_call_decides_whether_a_substitution_is_blamed(home):
@@ -194,5 +232,9 @@ def test_not_chosen_is_said_only_of_conversations_that_described_it(home):
     home.settings().write({"work/other/.git/HEAD": "", "work/app/.claude/skills/mine/SKILL.md": skill_text("D")})
     Transcript(home, project="work/other").lists(["- mine: A namesake"])
     assert "not cho" not in home.run("why", "mine").stdout
+    assert why(home)["cause"] == VISIBLE
+    Transcript(home).lists(["- mine"])
+    assert why(home)["cause"] == VISIBLE
     Transcript(home).lists(["- mine: D"])
     assert "was not chosen" in why(home)["headline"]
+    assert why(home)["cause"] == "visible and never chosen"

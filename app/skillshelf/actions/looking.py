@@ -25,8 +25,8 @@ from skillshelf.model.placement import ENABLED, State
 
 # With the analyses that are an action as they stand, and the types and words of the results.
 __all__ = [
-    "CAVEAT", "ENTRY_LIMIT", "FILTERS", "SORTS", "Cause", "Format", "Match", "Query", "Row", "budget_verdict", "export",
-    "fullness", "reveal", "row_for", "select_rows", "split", "try_request",
+    "CAVEAT", "ENTRY_LIMIT", "FILTERS", "SORTS", "Cause", "Diagnosis", "Format", "Match", "Query", "Row",
+    "budget_verdict", "export", "fullness", "reveal", "row_for", "select_rows", "split", "try_request",
 ]  # fmt: skip
 
 _BIGGEST = 8

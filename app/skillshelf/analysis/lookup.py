@@ -63,9 +63,11 @@ def look_up(view: View, typed: str) -> Lookup:
     return Lookup(meant, [row for row in rows if all(row.skill is not other.skill for other in meant)])
 
 
-def resolve_anywhere(view: View, typed: str) -> Skill:
-    """As `resolve`, but also a skill where no agent looks."""
-    return _only(view.inventory, typed, _anywhere(view, typed))
+def resolve_anywhere(view: View, typed: str) -> list[Skill]:
+    """Every skill with that very name or path, also where no agent looks. The one that the agent would run is first."""
+    if not (found := _anywhere(view, typed)):
+        raise _unknown(view.inventory, typed)
+    return sorted(found, key=lambda skill: RANK[row_for(view, skill).state])
 
 
 def _anywhere(view: View, typed: str) -> list[Skill]:
@@ -101,9 +103,13 @@ def _candidates(inventory: Inventory, typed: str, agent: str | None, prefer: Col
     return found
 
 
+def _unknown(inventory: Inventory, typed: str) -> RefusalError:
+    return RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, _bare(typed))}")
+
+
 def _only(inventory: Inventory, typed: str, found: Sequence[Skill]) -> Skill:
     if not found:
-        raise RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, _bare(typed))}")
+        raise _unknown(inventory, typed)
     if len(found) == 1:
         return found[0]
     shorten = inventory.workspace.shorten

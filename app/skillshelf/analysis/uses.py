@@ -178,7 +178,7 @@ class Usage:
 
     @cached_property
     def _described(self) -> set[tuple[str, SkillKey | None]]:
-        return {(subject.agent, self.owner(subject)) for subject in self.history.described}
+        return {(subject.agent, self.owner(subject, project)) for subject, project in self.history.described}
 
     @cached_property
     def _hooks(self) -> Mapping[str, str]:

@@ -39,8 +39,9 @@ def _commands() -> Iterator[click.Command]:
     from skillshelf.cli.fit import fit_command
     from skillshelf.cli.profile import profile_command
     from skillshelf.cli.review import review_command
-    from skillshelf.cli.skills import export_command, list_command, try_command, why_command
+    from skillshelf.cli.skills import export_command, list_command, try_command
     from skillshelf.cli.usage import selfcheck_command, usage_command
+    from skillshelf.cli.why import why_command
 
     yield from (duplicates_command, fit_command, profile_command, selfcheck_command, usage_command)
     yield review_command

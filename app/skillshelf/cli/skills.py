@@ -1,26 +1,21 @@
-"""The commands that list skills, or ask about one."""
+"""The commands that list skills, or rank them for a request."""
 
 from collections.abc import Sequence
 from typing import get_args
 
 import click
 
-from skillshelf.actions.asking import resolve_anywhere
-from skillshelf.actions.fixing import fixes
 from skillshelf.actions.looking import (
     CAVEAT,
     FILTERS,
-    Cause,
     Format,
     Match,
     Query,
     export,
     select_rows,
     try_request,
-    why,
 )
 from skillshelf.actions.packs import Pack, pack_name, pack_totals
-from skillshelf.cli.fixes import command_line, fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import no_use_seen
@@ -121,56 +116,6 @@ def export_command(session: Call, form: Format) -> None:
     session.warn_of_problems()
     session.read_logs()  # a file outlives a warning that its counts are incomplete
     click.echo(export(session.view, form), nl=False)
-
-
-@click.command("why")
-@click.argument("skill")
-@with_session
-def why_command(session: Call, skill: str) -> None:
-    """Say why a skill does not fire, and the cheapest fix."""
-    view = session.view
-    session.warn_of_problems()
-    _, row, _, diagnosis = why(view, resolve_anywhere(view, skill))
-    short, next_command = diagnosis.shortfall, _next_command(diagnosis.cause, row.placement.name, diagnosis.command)
-    offers = fixes(session, row.skill)
-    otherwise = f"{'Or by a plan' if short else 'Or by hand'}: {diagnosis.fix}"
-    if session.as_json:
-        behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
-        say_json(
-            {
-                "name": row.placement.name,
-                "path": row.skill.file if row.skill.has_file else None,
-                "agent": view.agent.id,
-                "model": view.window.model,
-                "state": row.state,
-                **diagnosis._asdict(),
-                "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.exact_unit},
-                "fix": f"{offers[0].action} {offers[0].price} {otherwise}" if offers else diagnosis.fix,
-                "fixes": list(map(fix_json, offers)),
-                "command": next_command or (command_line(offers[0].command) if offers else None),
-            }
-        )
-        return
-    window = f", {view.window.model}, {view.window.label}" if view.window.tokens else ""
-    say(f"{row.placement.name} ({view.agent.title}{window})\n")
-    say(f"Cause: {diagnosis.headline} {diagnosis.explanation}")
-    if diagnosis.lost_text:
-        say(f"Lost:  {diagnosis.lost_text}")
-    for fix in offers:
-        say_fix("Fix:   " if fix is offers[0] else "Or:    ", fix)
-    say(otherwise if offers else f"Fix:   {diagnosis.fix}")
-    if next_command:
-        say(f"       {next_command}")
-
-
-def _next_command(cause: Cause, name: str, own: Sequence[str] = ()) -> str | None:
-    words = own or {
-        Cause.OFF: ["enable", name],
-        Cause.BUDGET: ["fit", "--keep", name],
-        Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],
-        Cause.IN_USE: ["try", "YOUR REQUEST"],
-    }.get(cause)
-    return command_line(words or ())
 
 
 @click.command("try")

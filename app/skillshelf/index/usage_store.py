@@ -121,7 +121,7 @@ class UsageStore:
             refused=[
                 RefusedCall(Subject(f.agent, f.name, f.file), f.project, f.moment, f.key in failed) for f in refused
             ],
-            described={Subject(fact.agent, fact.name, fact.file) for fact in others if fact.kind == Seen.DESCRIBED},
+            described={(Subject(f.agent, f.name, f.file), f.project) for f in others if f.kind == Seen.DESCRIBED},
             starts={fact.agent: fact.moment for fact in conversations},
             projects={fact.project for fact in conversations},
             conversations={

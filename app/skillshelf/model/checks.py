@@ -117,7 +117,7 @@ class Checks:
         return None
 
     def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
-        """A command in the skill that can stop it from starting. `has_failed` if a log shows that one did."""
+        """A command in the skill that keeps it from starting. `has_failed` if a log shows that one did."""
         return None
 
     def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:

@@ -60,6 +60,7 @@ class Described(NamedTuple):
     """Entries that reached a model apart from the first catalog: later on, or in a subagent."""
 
     moment: float
+    project: str
     entries: Sequence[SentEntry]
 
 
@@ -161,7 +162,7 @@ class RefusedCall(NamedTuple):
 class UsageHistory:
     tallies: Sequence[Tally] = ()
     refused: Sequence[RefusedCall] = ()
-    described: Collection[Subject] = ()  # those whose description reached a model
+    described: Collection[tuple[Subject, str]] = ()  # each whose description reached a model; the project, if known
     starts: Mapping[str, float] = field(default_factory=dict)  # each agent's earliest logged conversation
     projects: Collection[str] = ()
     complete: bool = True  # no log is waiting to be read

@@ -19,7 +19,7 @@ class Seen(StrEnum):
     CHOSEN = "chosen"
     REFUSED = "refused"  # takes back a use; see `REFUSAL_OF`
     FAILED = "failed"  # likewise
-    DESCRIBED = "described"  # once for each skill
+    DESCRIBED = "described"  # once for each file, or for each name in each project
     LISTED = "listed"  # once for each skill listed with a path and no description
     CONVERSATION = "conversation"  # once for each day and project
 

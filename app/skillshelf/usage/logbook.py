@@ -226,7 +226,9 @@ def _facts(agent: str, event: Event) -> Iterator[Fact]:
         for entry in event.entries:
             if entry.text or entry.file:
                 kind = Seen.DESCRIBED if entry.text else Seen.LISTED
-                yield Fact(agent, f"{kind} {entry.name} {entry.file}", kind, event.moment, entry.name, entry.file)
+                project = "" if entry.file else event.project  # a name alone can mean another skill in each
+                key = f"{kind} {entry.name} {entry.file or project}"
+                yield Fact(agent, key, kind, event.moment, entry.name, entry.file, project)
     if not isinstance(event, Described):
         key = f"{Seen.CONVERSATION} {int(event.moment // DAY)} {event.project}"
         yield Fact(agent, key, Seen.CONVERSATION, event.moment, project=event.project)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from skillshelf.agents.claude_code import obstacles
+from skillshelf.agents.claude_code import obstacles, substitutions
 from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
@@ -87,7 +87,7 @@ class ClaudeChecks(Checks):
 
     def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
         assert isinstance(loadout, ClaudeLoadout)
-        return obstacles.failing_start(loadout, placement, has_failed)
+        return substitutions.failing_start(loadout, placement, has_failed)
 
     def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:
         assert isinstance(loadout, ClaudeLoadout)

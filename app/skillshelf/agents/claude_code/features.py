@@ -34,7 +34,7 @@ class Features:
     def no_catalog(self) -> str:
         denials = (
             f"The deny rule “{rule}” in {self._shorten(file)} takes the Skill tool away"
-            for rule, file in self._settings.deny_rules
+            for rule, file in self._settings.rules("deny")
             if fnmatchcase("Skill", rule.removesuffix("(*)").replace("[", "[[]").replace("?", "[?]"))
         )
         cause = next(denials, "") or self._variable("CLAUDE_CODE_SIMPLE")

@@ -76,7 +76,7 @@ class Transcripts(Logs):
                     version, model = text_of(line.get("version")), context.get("model", "")
                     yield SentCatalog(moment, project, version, model, entries, added=context.get("added", ()))
                 else:
-                    yield Described(moment, entries)
+                    yield Described(moment, project, entries)
 
 
 def _from_user(line: dict[str, Any], content: Any, moment: float, context: Context) -> Iterator[Event]:

@@ -1,5 +1,6 @@
 """The settings that bear on the catalog, merged as the client merges them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,15 +15,21 @@ from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.loadout import Problem
 
 NO_BUNDLED_SKILLS = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
+_RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)
 _MERGED = frozenset(
     {"skillOverrides", "enabledPlugins", "skillListingBudgetFraction", "skillListingMaxDescChars", "model", "env",
      "cleanupPeriodDays", "disableBundledSkills", "disableWorkflows", "enableWorkflows"}
 )  # fmt: skip
 
 
-class DenyRule(NamedTuple):
+class PermissionRule(NamedTuple):
     rule: str
     file: str
+
+    def pattern(self, tool: str) -> str | None:
+        """None for a rule about another tool."""
+        found = _RULE.fullmatch(self.rule)
+        return None if not found or found[1] != tool else "*" if found[2] is None else found[2]
 
 
 @dataclass(frozen=True)
@@ -52,11 +59,10 @@ class Settings:
     def bundled_skills(self) -> bool:
         return not (self.values.get("disableBundledSkills") or is_true(self.environment.get(NO_BUNDLED_SKILLS)))
 
-    @property
-    def deny_rules(self) -> list[DenyRule]:
-        """The files' lists add up, and no allow rule outvotes one."""
+    def rules(self, kind: str) -> list[PermissionRule]:
+        """Those that allow, ask or deny. The files' lists add up."""
         layers = self.layers.items()
-        return [DenyRule(rule, file) for file, values in layers for rule in strings_at(values, "permissions", "deny")]
+        return [PermissionRule(r, file) for file, values in layers for r in strings_at(values, "permissions", kind)]
 
 
 def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], problems: list[Problem]) -> Settings:

@@ -61,7 +61,7 @@ def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) 
     roots = dict(_ALIAS.findall(head))
     entries = [entry for line in listed.split("\n") if (entry := _entry(line, roots))]
     if context.get("subagent"):
-        yield Described(moment, entries)
+        yield Described(moment, context.get("project", ""), entries)
         return
     named = state.get("model")  # a map for the newer models
     model = text_of(named.get("model") if isinstance(named, dict) else named)

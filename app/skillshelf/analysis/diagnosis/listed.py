@@ -28,7 +28,7 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry) -> Diagnosis:
         )
     if ignored := view.agent.checks.ignored_switch(view.loadout, placement):
         headline = f"{view.agent.title} ignores its switch, and still lists it."
-        return Diagnosis(Cause.IGNORED_SWITCH, headline, *ignored, command=("disable", placement.name))
+        return Diagnosis(Cause.IGNORED_SWITCH, headline, *ignored)
     misread = misreading(view.inventory, placement)
     # While none of a description is sent, a few lost words matter less than that. A wrong text is not worth room.
     if misread and (entry.state in WITH_TEXT or misread.fault in _WHOLLY_LOST):
@@ -102,7 +102,7 @@ def _failing_start(view: View, skill: Skill, placement: Placement) -> Diagnosis 
         found := view.agent.checks.failing_start(view.loadout, placement, has_failed)
     ):
         return None
-    headline = "A command in it stopped its last call." if has_failed else "A command in it can stop it from starting."
+    headline = "A command in it stopped its last call." if has_failed else "A command in it is not permitted."
     return Diagnosis(Cause.FAILING, headline, *found)
 
 
@@ -124,6 +124,6 @@ def _visible(view: View, skill: Skill, placement: Placement) -> Diagnosis:
         fix = "Try a request that should trigger it, and put that request's words in its description."
     if view.usage.history.complete and view.usage.was_described(skill, view.agent.id):
         headline = f"It is visible, but was not chosen in the logged conversations of {view.agent.title}."
-    else:
-        headline = f"It is visible. No log shows yet whether the model chooses it in {view.agent.title}."
-    return Diagnosis(Cause.NEVER_CHOSEN, headline, explanation, fix)
+        return Diagnosis(Cause.NEVER_CHOSEN, headline, explanation, fix)
+    headline = f"It is visible. No log shows yet whether the model chooses it in {view.agent.title}."
+    return Diagnosis(Cause.VISIBLE, headline, explanation, fix)

@@ -21,6 +21,7 @@ class Cause(StrEnum):
     BUDGET = "dropped for budget"
     MISREAD = "description misread"
     CAPPED = "cut at the cap"
+    VISIBLE = "visible"  # and no log tells whether the model chooses it
     NEVER_CHOSEN = "visible and never chosen"
     IN_USE = "in use"
     UNKNOWN = "unknown"
