@@ -95,7 +95,7 @@ def test_a_deny_rule_is_the_reason_and_every_rule_keeps_its_file(home):
     assert placed(home, "a").state is State.DESCRIBED
     home.write({f"{PROJECT}/.claude/settings.json": {"json": {"permissions": {"deny": ["Skill"]}}}})
     assert "“Skill” in ~/work/app/.claude/settings.json" in placed(home, "a").reason
-    assert loadout(home).settings.deny_rules[0] == ("Skill(a)", str(home / ".claude/settings.json"))
+    assert loadout(home).settings.rules("deny")[0] == ("Skill(a)", str(home / ".claude/settings.json"))
 
 
 @pytest.mark.parametrize(
@@ -130,6 +130,44 @@ def test_an_added_folder_gives_commands_and_plugins_but_no_workflows(home):
     home.write({"x/.claude/settings.json": {"json": {"enabledPlugins": {"kit@shop": True}}}})
     sent = home.shelf(added=(str(home / "x"),)).view(Choice("claude-code")).catalog.sent
     assert [entry.placement.name for entry in sent] == ["tidy", "kit:saw"]
+
+
+@pytest.mark.parametrize(
+    ("foreign", "counts"), [("", False), (".git", False), (".claude", False), (".claude/settings.local.json", True)]
+)
+def test_the_local_settings_of_another_users_repository_stay_out_of_its_packages(home, monkeypatch, foreign, counts):
+    pretend(monkeypatch, "linux")
+    monkeypatch.setattr("skillshelf.disk.snapshot.is_foreign", lambda path: Path(path) == home.project / foreign)
+    home.settings().skill("mine")
+    home.write({f"{PROJECT}/.claude/settings.local.json": {"json": {"skillOverrides": {"mine": "off"}}}})
+    home.write({f"{PROJECT}/web": {"dir": True}})
+    assert (home.names(), home.names(f"{PROJECT}/web")) == ([], [] if counts else ["mine"])
+
+
+@pytest.mark.parametrize(
+    ("known_as", "calls_itself", "repository", "loads"),
+    [
+        ("shop", "claude-plugins", "anthropics/x", False),
+        ("shop", "my-official-anthropic-tools", "example/x", False),
+        ("shop", "my-claude-plugins", "example/x", True),
+        ("shop", "claude-plugins-official", "example/x", True),
+        ("agent-skills", "shop", "example/x", False),
+        ("claude-plugins-official", "claude-plugins-official", "Anthropics/x", True),
+    ],
+)
+def test_a_marketplace_may_not_pass_for_anthropics(home, known_as, calls_itself, repository, loads):
+    home.settings().plugin("kit", {"saw": "D"})
+    for name, old, new in (
+        ("settings.json", "@shop", f"@{known_as}"),
+        ("plugins/installed_plugins.json", "@shop", f"@{known_as}"),
+        ("plugins/known_marketplaces.json", '"shop"', f'"{known_as}"'),
+        ("plugins/known_marketplaces.json", "example/shop", repository),
+        ("plugins/marketplaces/shop/.claude-plugin/marketplace.json", '"shop"', f'"{calls_itself}"'),
+    ):
+        file = home / ".claude" / name
+        file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
+    assert home.names() == ["kit:saw"] * loads
+    assert any("Anthropic's" in problem.cause for problem in loadout(home).problems) != loads
 
 
 def test_managed_drop_ins_count_in_order_and_survive_a_wrong_value(home, monkeypatch):

@@ -99,6 +99,9 @@ class PlannedDisk(Plannable):
     def modified(self, file: str) -> float:
         return self._base.modified(self._origin(file) or file)
 
+    def is_foreign(self, path: str) -> bool:
+        return self._base.is_foreign(path)
+
     def own_target(self, path: str) -> str:
         return self._links.get(path) or self._base.own_target(self._existing_origin(path))
 

@@ -6,7 +6,16 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
 
 from skillshelf.disk.planned import Plannable
-from skillshelf.disk.system_calls import Listing, content_of, kind_of, listing_of, modified_of, stamp_of, target_of
+from skillshelf.disk.system_calls import (
+    Listing,
+    content_of,
+    is_foreign,
+    kind_of,
+    listing_of,
+    modified_of,
+    stamp_of,
+    target_of,
+)
 from skillshelf.model.disk import FILE_LIMIT, UNKNOWN, Disk, Kind, Reader, T, ancestors, join
 from skillshelf.model.errors import UnreadableError
 
@@ -130,6 +139,9 @@ class Snapshot(Plannable):
 
     def modified(self, file: str) -> float:
         return modified_of(file)
+
+    def is_foreign(self, path: str) -> bool:
+        return is_foreign(path)
 
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
         try:

@@ -37,6 +37,14 @@ def stamp_of(path: str) -> str | None:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def is_foreign(path: str) -> bool:
+    """Never on Windows, where a file's status names no owner."""
+    try:
+        return sys.platform != "win32" and os.lstat(path).st_uid != os.geteuid()
+    except OSError:
+        return False
+
+
 def modified_of(path: str) -> float:
     try:
         return os.lstat(path).st_mtime

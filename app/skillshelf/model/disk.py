@@ -90,6 +90,10 @@ class Disk(ABC):
         """When a real file was last written; 0 if that is not known."""
         return 0
 
+    def is_foreign(self, path: str) -> bool:
+        """Whether it exists and another user owns it."""
+        return False
+
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
         """See `remembered`. `UNKNOWN` if this disk cannot answer from memory."""
         return UNKNOWN

@@ -15,6 +15,7 @@ from skillshelf.agents.claude_code.passed_over import is_misplaced
 from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER
 from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
+from skillshelf.agents.claude_code.policy import BY_POLICY
 from skillshelf.agents.claude_code.settings import read_settings
 from skillshelf.agents.claude_code.start_hooks import start_hooks
 from skillshelf.disk.walk import SKILL_FILE
@@ -42,6 +43,8 @@ class ClaudeChecks(Checks):
 
     def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
         assert isinstance(loadout, ClaudeLoadout)
+        if placement.reason.startswith(BY_POLICY):
+            return False
         plugin = next((plugin for plugin in loadout.plugins if is_within(placement.path, plugin.folder)), None)
         if not placement.entry:
             return not plugin and is_misplaced(loadout.disk, placement)
@@ -73,6 +76,8 @@ class ClaudeChecks(Checks):
 
     def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
         assert isinstance(loadout, ClaudeLoadout)
+        if any(known.key == plugin and known.inactive.startswith(BY_POLICY) for known in loadout.plugins):
+            return False  # its switch would change nothing
         # One among the skills is on unless it is switched off, and one from the account has no switch here.
         by_default = plugin.endswith(("@skills-dir", "@synced"))
         return loadout.settings.plugins.get(plugin, by_default) is not True
@@ -96,6 +101,8 @@ class ClaudeChecks(Checks):
     def fix(self, loadout: Loadout, placement: Placement) -> str:
         assert isinstance(loadout, ClaudeLoadout)
         settings, plugin = loadout.settings, placement.source.plugin
+        if placement.reason.startswith(BY_POLICY):
+            return "Ask your administrator to allow it."
         if placement.state is State.WAITING:
             return "Work on a file that matches, or remove paths from its frontmatter to have it listed always."
         if placement.state is State.SHADOWED and placement.path and not plugin and "has its name" in placement.reason:

@@ -77,7 +77,7 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     return ClaudeLoadout(
         placements=tuple(_with_usage(placement, state) for placement in placements),
         problems=tuple(dict.fromkeys(problems)),
-        notes=tuple(_notes(Features(settings, workspace), plugins)),
+        notes=tuple(_notes(settings, workspace, plugins)),
         disk=disk,
         workspace=workspace,
         places=places,
@@ -88,8 +88,9 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     )
 
 
-def _notes(features: Features, plugins: Sequence[Plugin]) -> Iterator[str]:
-    yield from filter(None, (features.no_catalog, features.only_built_ins))
+def _notes(settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) -> Iterator[str]:
+    features = Features(settings, workspace)
+    yield from filter(None, (features.no_catalog, features.only_built_ins, settings.policy.plugins_only))
     if names := [plugin.name for plugin in plugins if plugin.kind is SourceKind.SYNCED and not plugin.inactive]:
         yield f"Plugins from your account are counted as Anthropic documents them, which is unverified: {some(names)}."
 

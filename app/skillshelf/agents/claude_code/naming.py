@@ -28,6 +28,7 @@ class Naming:
     def __init__(self, settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) -> None:
         self._settings = settings
         self._features = Features(settings, workspace)
+        self._plugins_only = settings.policy.plugins_only
         self._overrides = settings.overrides
         self._cap = settings.description_cap
         self._workspace = workspace
@@ -71,6 +72,8 @@ class Naming:
             return State.OFF, "It is in the disabled folder."
         if item.fields is None:
             return State.NOT_LOADED, item.cause
+        if self._plugins_only and not (plugin or item.is_workflow or item.source.kind is SourceKind.MANAGED):
+            return State.NOT_LOADED, self._plugins_only
         if item.is_workflow and item.distrust:
             return State.NOT_LOADED, item.distrust
         if off := self._features.only_built_ins or (self._features.no_workflows if item.is_workflow else ""):

@@ -25,6 +25,7 @@ class Places(NamedTuple):
     project_folders: list[str]  # from the working directory upward
     managed_settings: tuple[str, ...] = ()  # later wins
     added: tuple[str, ...] = ()
+    shares_local_settings: bool = True  # whether those of the main checkout count in its packages and worktrees
 
     @property
     def user_settings(self) -> str:
@@ -36,8 +37,8 @@ class Places(NamedTuple):
 
     @property
     def repository_settings(self) -> str:
-        """In the main checkout it holds for every package and worktree, and beats their own. Not so on Windows."""
-        if sys.platform == "win32":
+        """In the main checkout it holds for every package and worktree, and beats their own."""
+        if not self.shares_local_settings:
             return self.local_settings
         return os.path.join(self.repository or self.project, ".claude", "settings.local.json")
 
@@ -84,16 +85,19 @@ def find_places(disk: Disk, workspace: Workspace) -> Places:
         if disk.kind(join(folder, ".git")) is not Kind.MISSING:
             git_root = folder
             break
+    repository = git_root and main_checkout(disk, git_root)
+    must_be_own = [repository, join(repository, ".git"), join(repository, ".claude")] if repository else []
     return Places(
         config=config,
         state_file=join(state_folder, ".claude.json"),
         managed=managed,
         project=workspace.project,
         git_root=git_root,
-        repository=git_root and main_checkout(disk, git_root),
+        repository=repository,
         project_folders=folders,
         managed_settings=_managed_settings(disk, managed) if managed else (),
         added=workspace.added,
+        shares_local_settings=sys.platform != "win32" and not any(map(disk.is_foreign, must_be_own)),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code import plugin_validity as validity
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
+from skillshelf.agents.claude_code.marketplace_sources import Origin, github_repository
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.loadout import Problem
 
@@ -15,10 +16,11 @@ class Marketplace(NamedTuple):
     folder: str
     in_place: bool
     listings: dict[str, dict[str, Any]]
+    origin: Origin
     fault: str = ""  # why none of its plugins loads
 
 
-NO_MARKETPLACE = Marketplace("", False, {})
+NO_MARKETPLACE = Marketplace("", False, {}, {})
 
 
 class PluginRecords:
@@ -66,11 +68,12 @@ class PluginRecords:
         if content is None:
             return NO_MARKETPLACE
         listings = {str(mapping(entry).get("name")): mapping(entry) for entry in sequence(content.get("plugins"))}
-        in_place = not is_file and mapping(record.get("source")).get("source") in ("directory", "file")
-        if fault := validity.origin_fault(record):
+        origin = mapping(record.get("source"))
+        in_place = not is_file and origin.get("source") in ("directory", "file")
+        if fault := validity.origin_fault(record) or validity.borrowed_name_fault(name, github_repository(origin)):
             path, fault = record_path, f"the source of the marketplace “{name}” {fault}"
         elif fault := validity.marketplace_fault(content):
             fault = f"its marketplace.json {fault}"
         if fault:
             self._problems.append(Problem(path, f"Claude Code loads no plugin of this marketplace, because {fault}."))
-        return Marketplace(folder, in_place, listings, fault and f"Claude Code ignores it, because {fault}.")
+        return Marketplace(folder, in_place, listings, origin, fault and f"Claude Code ignores it, because {fault}.")

@@ -8,9 +8,18 @@ from skillshelf.agents.claude_code.json_files import mapping, sequence
 
 _RESERVED_NAMES = (".", "inline", "builtin", "skills-dir", "synced")
 _MARKETPLACE_NAME = re.compile(r"(?!.*(?:[/\\]|\.\.))[!-~]+")
+# These work only for a marketplace in Anthropic's own GitHub account. The client may know more.
+_ANTHROPICS_NAMES = frozenset(
+    {"agent-skills", "anthropic-agent-skills", "anthropic-marketplace", "anthropic-plugins", "claude-code-marketplace",
+     "claude-code-plugins", "claude-community", "claude-for-financial-services", "claude-for-legal",
+     "claude-plugin-directory", "claude-plugins-community", "claude-plugins-official", "claude-tag-plugins",
+     "financial-services-plugins", "first-party-plugins", "healthcare", "knowledge-work-plugins", "life-sciences"}
+)  # fmt: skip
+_MAKER = "(?:anthropic|claude)"
+_IMITATION = re.compile(rf"official[\W_]*{_MAKER}|{_MAKER}[\W_]*official|^{_MAKER}[\W_]*(?:marketplace|plugins)")
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|[^@/\s]+@[^:/\s]+:")
 # The key that says where each kind of marketplace comes from.
-_ORIGINS = {"github": "repo", "git": "url", "url": "url", "npm": "package", "file": "path", "directory": "path"}
+ADDRESS_KEYS = {"github": "repo", "git": "url", "url": "url", "npm": "package", "file": "path", "directory": "path"}
 
 
 class _Rule(NamedTuple):
@@ -46,7 +55,7 @@ def _is_marketplace_name(value: Any) -> bool:
 
 
 def _is_origin(value: Any) -> bool:
-    return isinstance(mapping(value).get(_ORIGINS.get(str(mapping(value).get("source")), "")), str)
+    return isinstance(mapping(value).get(ADDRESS_KEYS.get(str(mapping(value).get("source")), "")), str)
 
 
 _TEXT = _Rule(lambda value: isinstance(value, str), "text")
@@ -128,13 +137,22 @@ def listing_fault(listing: dict[str, Any]) -> str:
 
 def marketplace_fault(marketplace: dict[str, Any]) -> str:
     """With a fault in a marketplace.json, none of its plugins loads."""
+    name = str(marketplace.get("name")).lower()
+    if _IMITATION.search(name) and name not in _ANTHROPICS_NAMES:
+        return "has a “name” that could pass for one of Anthropic's"
     return _fault(marketplace, _MARKETPLACE)
+
+
+def borrowed_name_fault(name: str, repository: str) -> str:
+    """Of the name under which a marketplace is known. The repository is its source on GitHub, if it has one."""
+    is_borrowed = name.lower() in _ANTHROPICS_NAMES and not repository.startswith("anthropics/")
+    return "is not Anthropic's, for which that name is reserved" if is_borrowed else ""
 
 
 def origin_fault(record: dict[str, Any]) -> str:
     """With this fault in its record in known_marketplaces.json, none of a marketplace's plugins loads."""
     source = mapping(record.get("source"))
-    key = _ORIGINS.get(str(source.get("source")))
+    key = ADDRESS_KEYS.get(str(source.get("source")))
     if key == "url":
         return _fault(source, {key: _required(_Rule(lambda v: isinstance(v, str) and _ADDRESS.match(v), "an address"))})
     return _fault(source, {key: _required(_TEXT)}) if key == "path" else ""

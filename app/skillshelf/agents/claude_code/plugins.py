@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code.folders import Folders
 from skillshelf.agents.claude_code.json_files import read_object, sequence
+from skillshelf.agents.claude_code.marketplace_sources import SKILLS_FOLDER_ORIGIN
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_dependencies import ACCOUNT, SKILLS_FOLDER, Dependency, declared, unmet
 from skillshelf.agents.claude_code.plugin_records import META_FOLDER, NO_MARKETPLACE, PluginRecords
@@ -80,7 +81,9 @@ class Plugins:
         else:
             return None
         inactive = ""
-        if self._switches.get(key) is not True:
+        if forbidden := self._settings.policy.against(market_name, market.origin):
+            inactive = forbidden
+        elif self._switches.get(key) is not True:
             inactive = f"The plugin {key} is switched off."
         elif not listing:
             inactive = f"The marketplace {market_name} does not list the plugin {name}."
@@ -128,11 +131,13 @@ class Plugins:
         """A skill folder with a manifest is a plugin too. Of a project, only the working directory's count."""
         places = self._places
         personal, local = join(places.config, "skills"), os.path.join(places.project, ".claude", "skills")
-        yield from self._in_folder(personal, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, "")
+        policy = self._settings.policy
+        forbidden = policy.plugins_only or policy.against(SKILLS_FOLDER, SKILLS_FOLDER_ORIGIN)
+        yield from self._in_folder(personal, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, forbidden)
         if self._disk.resolve(local) != self._disk.resolve(personal):
             trusted = self._state.trusts(places.repository or places.project)
             inactive = "" if trusted else "A project's plugin loads only once you trust the project in Claude Code."
-            yield from self._in_folder(local, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, inactive)
+            yield from self._in_folder(local, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, forbidden or inactive)
 
     def _from_account(self) -> Iterator[Plugin]:
         """By the client's documentation: they cannot be observed without an account."""

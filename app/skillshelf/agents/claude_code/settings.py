@@ -9,6 +9,7 @@ from skillshelf.agents.claude_code.fields import is_true
 from skillshelf.agents.claude_code.javascript import to_string
 from skillshelf.agents.claude_code.json_files import mapping, read_object
 from skillshelf.agents.claude_code.places import Places
+from skillshelf.agents.claude_code.policy import Policy
 from skillshelf.agents.claude_code.settings_validity import invalid_value
 from skillshelf.formats.jsonc import strings_at
 from skillshelf.model.disk import Disk, Kind
@@ -38,6 +39,8 @@ class Settings:
     environment: Mapping[str, str]
     origins: Mapping[tuple[str, str], str]  # the file that decided each key of each map; under "" for a plain value
     layers: dict[str, dict[str, Any]]  # by file, later wins; without the files that the client ignores
+    managed: tuple[str, ...]  # the files among them that the organisation sets
+    policy: Policy
 
     @property
     def overrides(self) -> Mapping[str, str]:
@@ -61,14 +64,14 @@ class Settings:
 
     def rules(self, kind: str) -> list[PermissionRule]:
         """Those that allow, ask or deny. The files' lists add up."""
-        layers = self.layers.items()
+        layers = (layer for layer in self.layers.items() if layer[0] in self.managed or not self.policy.own_rules_only)
         return [PermissionRule(r, file) for file, values in layers for r in strings_at(values, "permissions", kind)]
 
 
 def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], problems: list[Problem]) -> Settings:
     merged: dict[str, Any] = {}
     origins: dict[tuple[str, str], str] = {}
-    layers = {}
+    layers, managed = {}, {}
     for path in places.added_settings:
         if (added := read_object(disk, path, problems, is_settings=True)) and not invalid_value(added):
             merged.setdefault("enabledPlugins", {}).update(added.get("enabledPlugins", {}))
@@ -77,6 +80,7 @@ def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], pr
         if values is None:
             continue
         if path in places.managed_settings:  # of these the client drops only what is wrong
+            managed[path] = values
             values = {key: value for key, value in values.items() if not invalid_value({key: value})}
         if cause := invalid_value(values):
             problems.append(Problem(path, f"Claude Code ignores this whole file, because {cause}"))
@@ -88,4 +92,4 @@ def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], pr
             merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
             origins |= {(key, name): path for name in (value if isinstance(value, dict) else ("",))}
     from_files = {name: to_string(value) for name, value in merged.pop("env", {}).items()}
-    return Settings(merged, {**environment, **from_files}, origins, layers)
+    return Settings(merged, {**environment, **from_files}, origins, layers, tuple(managed), Policy(managed))

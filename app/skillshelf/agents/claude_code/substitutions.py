@@ -27,6 +27,8 @@ _EDITING = re.compile(r"(?:cp|mkdir|rm|rmdir|touch)\s")
 _REACHING_FURTHER = re.compile(r"\$\(|\s~(?:/|\s|$)|\s\d?>>?\s*(?!/dev/null)[\w./]")  # a command, the home or a write
 _SHOWN = 200  # characters of a command
 _IF_EXAMPLE = "If it is only an example, put a space after the !. If it is meant to run,"
+_UNCOVERED = "Neither allowed-tools nor permissions.allow covers it.", "add it to allowed-tools."
+_ONLY_MANAGED = "Only managed permission rules count here, and none covers it.", "ask your administrator to allow it."
 
 
 def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool) -> Obstacle | None:
@@ -44,10 +46,11 @@ def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool
         effect = _effect("" if mode in ("auto", "bypassPermissions") else mode)
         if asked := _held_back(loadout, runs.substitutions, "ask", effect):
             return asked
-        allowed = [*(PermissionRule(tool, placement.file) for tool in runs.tools), *settings.rules("allow")]
+        tools = () if settings.policy.own_rules_only else runs.tools
+        allowed = [*(PermissionRule(tool, placement.file) for tool in tools), *settings.rules("allow")]
         if command := next((c for c in runs.substitutions if not _is_allowed(c, allowed, mode)), ""):
-            explanation = f"{_opening(command)} Neither allowed-tools nor permissions.allow covers it. {effect}"
-            return Obstacle(explanation, f"{_IF_EXAMPLE} add it to allowed-tools.")
+            cause, fix = _ONLY_MANAGED if settings.policy.own_rules_only else _UNCOVERED
+            return Obstacle(f"{_opening(command)} {cause} {effect}", f"{_IF_EXAMPLE} {fix}")
     if has_failed and runs.substitutions:
         commands = ", ".join(f"!`{command[:_SHOWN]}`" for command in runs.substitutions[:3])
         return Obstacle(
