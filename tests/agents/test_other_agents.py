@@ -218,3 +218,52 @@ def test_copilot_describes_the_longest_start_that_fits(descriptions, budget):
 def test_comments_and_trailing_commas_change_no_value(value):
     text = '/* " */ {// "\n' + json.dumps(value)[1:-1] + ", /* } */ }"
     assert parse_jsonc(text.encode()) == value
+
+
+CONFIG = ".config/opencode/opencode.json"
+DOWNLOADS = {CONFIG: {"json": {"skills": {"urls": ["https://example.com/skills"]}}}}
+
+
+def opencode_names(home, **environment):
+    catalog = home.shelf(environment=environment).view(Choice("opencode")).catalog
+    return [entry.placement.name for entry in catalog.sent if not entry.built_in]
+
+
+def test_opencodes_downloads_count_while_a_url_is_set(home):
+    for name, below in (("one", ""), ("nested", "/one/sub"), ("dotted", "/one/.dot")):
+        add(home, name, f".cache/opencode/skills{below}")
+    add(home, "moved", "cache/opencode/skills")
+    assert opencode_names(home.write({CONFIG: "{}"})) == []
+    assert opencode_names(home.write(DOWNLOADS)) == ["nested", "one"]
+    assert "lists only what they offer" in home.view("opencode").loadout.notes[0]
+    assert opencode_names(home, XDG_CACHE_HOME=str(home / "cache")) == ["moved"]
+    assert opencode_names(home.write({f"{PROJECT}/opencode.json": {"json": {"skills": {"urls": []}}}})) == []
+
+
+def test_a_download_goes_off_by_a_rule_as_opencode_would_fetch_it_again(home):
+    file = add(home.write(DOWNLOADS), "one", ".cache/opencode/skills")
+    assert home.run("disable", "one").exit_code == 0
+    assert (opencode_names(home), file.exists()) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "started", "denies"),
+    [
+        ("agent/team/lead.md", "", "team/lead", True),
+        ("agents/team/build.md", "", "", False),
+        ("agents/team/any.md", "name: build\n", "", True),
+        ("agent/.hidden/any.md", "name: build\n", "", True),
+        ("mode/team/any.md", "name: build\n", "", False),
+    ],
+)
+def test_opencode_finds_its_agents_in_subfolders(home, file, name, started, denies):
+    add(home, "mine")
+    home.write({f".config/opencode/{file}": f"---\n{name}permission:\n  skill:\n    mine: deny\n---\n"})
+    expected = [] if denies else ["mine"]
+    assert opencode_names(home, SKILLSHELF_OPENCODE_AGENT=started) == expected
+    assert opencode_names(home.write({CONFIG: {"json": {"default_agent": started} if started else {}}})) == expected
+
+
+def test_an_agent_that_opencode_does_not_have_is_named(home):
+    view = home.shelf(environment={"SKILLSHELF_OPENCODE_AGENT": "typo"}).view(Choice("opencode"))
+    assert [problem.cause for problem in view.loadout.problems] == ["No config or file defines the agent “typo”."]

@@ -19,7 +19,7 @@ from skillshelf.plans.switching.requests import home_scope
 
 _LEFT_ALONE = {
     SourceKind.MANAGED: "An administrator manages it",
-    SourceKind.SYNCED: "It is synced from your account, and must be changed there",
+    SourceKind.SYNCED: "It is synced from your account or a server, and must be changed there",
     SourceKind.BUILT_IN: "It comes with the agent",
 }
 IN_A_SCRIPT = "A workflow's description is part of its script, which skillshelf does not edit."

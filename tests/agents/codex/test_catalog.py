@@ -7,7 +7,9 @@ import pytest
 
 from homes import skill_text
 from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import SourceKind, State
+from skillshelf.model.plan import Target
 
 SHARED = ".agents/skills"
 PARKED = ".agents/skills-disabled"
@@ -250,3 +252,76 @@ def test_a_skill_and_its_links_go_off_and_come_back_together(home):
     assert [p.file for p in parked] == [str(home / PARKED / "a/SKILL.md")] * 3
     assert home.run("enable", "a").exit_code == 0
     assert home.lines("codex") == before
+
+
+def rule(name, enabled):
+    return f'[[skills.config]]\nname = "{name}"\nenabled = {enabled}\n'
+
+
+def with_profile(home, name="work"):
+    return home.shelf(environment={"SKILLSHELF_CODEX_PROFILE": name}).view(Choice("codex"))
+
+
+def test_a_profile_lies_between_the_users_config_and_the_projects(home):
+    trust = '[projects."{HOME}/work/app"]\ntrust_level = "trusted"\n'
+    configure(home, tables=NO_SYSTEM + trust + rule("a", "false") + rule("c", "false")).write(skills("a", "b", "c"))
+    home.write({".codex/work.config.toml": 'model = "gpt-5.5"\n' + DESCRIBED + rule("b", "false") + rule("c", "true")})
+    view = with_profile(home)
+    assert (view.window.model, view.catalog.sent[0].line) == ("gpt-5.5", "- c: Does a thing (file: r0/c/SKILL.md)")
+    assert ["work.config.toml" in placement.reason for placement in view.loadout.placements[-3:]] == [
+        False,
+        True,
+        False,
+    ]
+    assert home.names(agent="codex") == ["b"]
+    home.write({"work/app/.codex/config.toml": 'model = "gpt-6.2-sol"\n'})
+    assert with_profile(home).window.model == "gpt-6.2-sol"
+    assert "does not exist" in with_profile(home, "typo").loadout.problems[0].cause
+
+
+def test_a_switch_that_the_profile_outvotes_is_refused(home):
+    view = with_profile(configure(home).write(skills("a") | {".codex/work.config.toml": rule("a", "true")}))
+    with pytest.raises(RefusalError, match=r"Change it in ~/.codex/work.config.toml"):
+        view.inventory.switches("codex").edits(view.catalog.sent[0].placement, Target.OFF, here=False)
+
+
+def listed(slug, **more):
+    return {
+        "slug": slug,
+        "visibility": "list",
+        "priority": 5,
+        "context_window": 3000,
+        "max_context_window": 6000,
+    } | more
+
+
+@pytest.mark.parametrize(
+    ("top", "models", "model", "budget"),
+    [
+        ("", [listed("mine")], "mine", 60),
+        ("model_context_window = 99999", [listed("mine")], "mine", 120),
+        ("model_context_window = 9000", [listed("mine", max_context_window=None)], "mine", 180),
+        ('model = "mine-x"', [listed("mine")], "mine-x", 60),
+        ('model = "gpt-6.2-sol"', [listed("mine")], "gpt-6.2-sol", 5440),
+        ("", [listed("mine", context_window=None)], "mine", 120),
+        ("", [listed("mine", context_window=None, max_context_window=None)], "mine", 8000),
+        ("", [listed("a"), listed("b", priority=2), listed("c", priority=1, visibility="hide")], "b", 60),
+    ],
+)
+def test_a_list_of_models_replaces_the_clients_own(home, top, models, model, budget):
+    configure(home, f'model_catalog_json = "models.json"\n{top}')
+    view = home.write({".codex/models.json": {"json": {"models": models}}}).view("codex")
+    assert (view.window.model, view.window.budget, view.loadout.problems) == (model, budget, ())
+
+
+@pytest.mark.parametrize("content", [{"dir": True}, "[]", '{"models": []}', '{"models": [1]}'])
+def test_a_list_of_models_that_stops_the_client_is_named(home, content):
+    view = configure(home, 'model_catalog_json = "models.json"').write({".codex/models.json": content}).view("codex")
+    assert [(path, "will not start" in cause) for path, cause in view.loadout.problems] == [
+        (str(home / ".codex/models.json"), True)
+    ]
+
+
+def test_a_path_is_compressed_only_where_the_name_tells_it(home):
+    configure(home, tables=DESCRIBED + "compress_skill_paths = true\n" + NO_SYSTEM).write(skills("a", "group/b"))
+    assert home.lines("codex") == ["- a [r0]: Does a thing", "- b: Does a thing (file: r0/group/b/SKILL.md)"]

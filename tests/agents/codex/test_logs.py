@@ -94,3 +94,58 @@ def test_one_conversation_does_not_set_the_default_model(home):
 def test_a_smaller_budget_than_expected_is_reported(home):
     Rollout(home).lists(BARE[:1], home / ROOT)
     assert "a budget of at most" in check(home)["warnings"][0]
+
+
+STRAY = "- other: (file: r0/.hidden/other/SKILL.md)"
+
+
+def test_an_unexplained_entry_is_no_match_and_takes_room_only_in_its_project(home):
+    file = home.skill("other", root=f"{ROOT}/.hidden")
+    age(home)
+    before = home.view("codex").catalog.used
+    Rollout(home).lists([BARE[0], STRAY, BARE[1]], home / ROOT)
+    assert [(line["name"], line["cause"]) for line in check(home)["differences"]] == [
+        ("other", DifferenceCause.UNEXPLAINED)
+    ]
+    assert home.lines("codex") == [BARE[0], STRAY, BARE[1]]
+    assert home.view("codex").catalog.used == before + 11
+    assert home.names("work/other", "codex") == ["notes", "pdf"]
+    assert home.json("why", "other", "--agent", "codex")["headline"] == "It is unexplained."
+    assert home.run("disable", "other", "--agent", "codex").exit_code == 1
+    file.unlink()
+    assert home.lines("codex") == BARE
+
+
+def test_an_unexplained_entry_lasts_until_its_project_shows_otherwise(home):
+    home.skill("other", root=f"{ROOT}/.hidden")
+    age(home)
+    Rollout(home).lists([BARE[0], STRAY, BARE[1]], home / ROOT)
+    assert STRAY in home.lines("codex")
+    Rollout(home).lists(BARE, home / ROOT)
+    assert (home.lines("codex"), check(home)["matches"]) == (BARE, True)
+
+
+def test_an_entry_that_a_setting_since_removed_may_explain_takes_no_room(home):
+    home.skill("other", root=f"{ROOT}/.hidden")
+    age(home)
+    Rollout(home).lists([BARE[0], STRAY, BARE[1]], home / ROOT)
+    home.write({".codex/config.toml": CONFIG})
+    assert home.lines("codex") == BARE
+
+
+def test_what_a_profile_sets_is_not_learned_as_the_default(home):
+    home.write({".codex/work.config.toml": 'model = "gpt-6.2-sol"\n[features]\nomit_skill_descriptions = false\n'})
+    age(home)
+    for _ in range(2):
+        Rollout(home).lists(DESCRIBED, home / ROOT, model="gpt-6.2-sol")
+    assert (home.lines("codex"), home.view("codex").window.budget) == (BARE, 5440)
+
+
+def test_a_catalog_with_compressed_paths_is_read(home):
+    home.write(
+        {".codex/config.toml": CONFIG + "[features]\ncompress_skill_paths = true\nomit_skill_descriptions = false\n"}
+    )
+    age(home)
+    Rollout(home).lists(["- notes [r0]: Does a thing", "- pdf [r0]: Does a thing"], home / ROOT)
+    assert check(home)["matches"]
+    assert home.json("why", "pdf", "--agent", "codex")["cause"] == "visible and never chosen"

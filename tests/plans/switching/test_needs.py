@@ -30,6 +30,7 @@ NEEDS = {
     "another project's hook": {"work/other/.claude/settings.json": {"json": hook(f"~/{SCRIPT}")}},
     "another project's link": {"work/other/.claude/skills/mine": {"link": "{HOME}/.claude/skills/notes"}},
     "another agent": {".codex/config.toml": f'notify = ["python3", "{{HOME}}/{SCRIPT}"]\n'},
+    "a profile": {".codex/work.config.toml": f'notify = ["python3", "{{HOME}}/{SCRIPT}"]\n'},
     "instructions": {".claude/CLAUDE.md": "See @skills/notes/hook.py."},
     "link in a skill": {".claude/skills/other/bin/run": {"link": "../../notes/hook.py"}},
     "text of a skill": {".claude/skills/other/SKILL.md": f"Run `~/{SCRIPT}` first."},

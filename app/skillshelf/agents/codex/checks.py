@@ -84,8 +84,8 @@ def _why_ignored(loadout: CodexLoadout, file: str, rule: Mapping[str, Any], plac
     name = str(rule.get("name", "")).strip()
     path = disk.resolve(workspace.absolute(str(rule["path"]), os.path.dirname(file))) if "path" in rule else ""
     if name == placement.name or path == placement.file:
-        if file != loadout.config.user.path:
-            return f"Codex takes such entries only from {workspace.shorten(loadout.config.user.path)}"
+        if all(file != layer.path for layer in loadout.config.own):
+            return f"Codex takes such entries only from {workspace.shorten(loadout.config.user.path)} and profiles"
         return "it has both a name and a path" if name and path else ""
     if path == folder:
         return f"its path names the folder, and not the {SKILL_FILE} in it"

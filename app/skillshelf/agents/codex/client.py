@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillshelf.model.disk import Disk, Kind, ancestors, join
-from skillshelf.model.loadout import Workspace
+from skillshelf.model.loadout import Workspace, children_or_problem
 
 AGENT_ID = "codex"
 CONFIG_FILE = "config.toml"
+PROFILE_VARIABLE = "SKILLSHELF_CODEX_PROFILE"  # stands for the client's --profile, of which the disk has no record
 
 
 class Family(NamedTuple):
     names: list[str]
-    window: int
+    window: int  # 0 for none
     maximum: int
 
 
@@ -54,6 +55,13 @@ def codex_home(workspace: Workspace) -> str:
 
 def user_config(workspace: Workspace) -> str:
     return join(codex_home(workspace), CONFIG_FILE)
+
+
+def profile_files(disk: Disk, workspace: Workspace) -> dict[str, str]:
+    """By name."""
+    home, ending = codex_home(workspace), f".{CONFIG_FILE}"
+    names = sorted(children_or_problem(disk, home, []))
+    return {name.removesuffix(ending): join(home, name) for name in names if name.endswith(ending)}
 
 
 def admin_folder(workspace: Workspace) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from skillshelf.agents.codex import client
 from skillshelf.agents.codex.config_file import Table, read_config_file
 from skillshelf.agents.codex.lessons import Lessons
+from skillshelf.agents.codex.model_list import BUNDLED_MODELS, MODEL_LIST, ModelList, read_model_list
 from skillshelf.disk.git import main_checkout, repository_of
 from skillshelf.model.disk import Disk, join
 from skillshelf.model.loadout import Problem, Workspace
@@ -28,10 +29,17 @@ class Layer(NamedTuple):
 
 
 class Config(NamedTuple):
-    user: Layer  # the only one whose `skills.config` rules count
+    user: Layer
     layers: list[Layer]  # later wins
     project_configs: list[str]  # the project's .codex folders, trusted or not, from the working directory upward
     learned: Lessons  # what holds where no layer says otherwise
+    profile: Layer | None = None
+    models: ModelList = BUNDLED_MODELS
+
+    @property
+    def own(self) -> list[Layer]:
+        """The only ones whose `skills.config` rules count."""
+        return [self.user, self.profile] if self.profile else [self.user]
 
     def origin(self, *keys: str) -> Layer | None:
         """The file that decides a setting."""
@@ -44,13 +52,17 @@ class Config(NamedTuple):
     @property
     def markers(self) -> list[str]:
         """A project has no say in where its root is."""
-        own = self._replace(layers=self.layers[: self.layers.index(self.user) + 1])
+        own = self._replace(layers=self.layers[: self.layers.index(self.own[-1]) + 1])
         markers: list[str] = own.get("project_root_markers", default=[".git"])
         return markers
 
     @property
     def names_only(self) -> bool:
         return bool(self.get(*MODE_SETTING, default=self.learned.names_only))
+
+    @property
+    def compressed(self) -> bool:
+        return bool(self.get("features", "compress_skill_paths"))
 
     @property
     def plugin_keys(self) -> set[str]:
@@ -63,10 +75,9 @@ def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Co
         return Layer(path, read_config_file(disk, path, problems))
 
     home, admin = client.codex_home(workspace), client.admin_folder(workspace)
-    user = layer(home)
-    base = Config(
-        user, [layer(admin), user] if admin else [user], [], workspace.learned.get(client.AGENT_ID) or Lessons()
-    )
+    user, profile = layer(home), _profile(disk, workspace, problems)
+    layers = [*([layer(admin)] if admin else []), user, *([profile] if profile else [])]
+    base = Config(user, layers, [], workspace.learned.get(client.AGENT_ID) or Lessons(), profile)
     folders = client.project_folders(disk, workspace, base.markers, needs_head=True)
     own = [folder for folder in folders if disk.resolve(join(folder, ".codex")) != disk.resolve(home)]
     trusted = [
@@ -74,8 +85,21 @@ def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Co
     ]
     layers = [*base.layers, *(layer(join(folder, ".codex")) for folder in reversed(trusted))]
     config = base._replace(layers=layers, project_configs=[join(folder, ".codex") for folder in own])
+    if origin := config.origin(MODEL_LIST):
+        path = workspace.absolute(origin.get(MODEL_LIST), os.path.dirname(origin.path))
+        config = config._replace(models=read_model_list(disk, path, problems))
     sends_catalog = config.get("skills", "include_instructions") is not False
-    return config if sends_catalog else config._replace(learned=config.learned._replace(account=()))
+    return config if sends_catalog else config._replace(learned=config.learned._replace(account=(), unexplained={}))
+
+
+def _profile(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Layer | None:
+    if not (name := workspace.environment.get(client.PROFILE_VARIABLE)):
+        return None
+    if path := client.profile_files(disk, workspace).get(name):
+        return Layer(path, read_config_file(disk, path, problems))
+    missing = join(client.codex_home(workspace), f"{name}.{client.CONFIG_FILE}")
+    problems.append(Problem(missing, f"{client.PROFILE_VARIABLE} names this profile, which does not exist."))
+    return None
 
 
 def _is_trusted(disk: Disk, config: Config, folders: tuple[str, ...]) -> bool:
@@ -107,19 +131,21 @@ class Rule(NamedTuple):
     position: int  # among all the entries
     enabled: bool
     selector: str  # "name" or "path"
+    file: str
 
 
 class Rules:
-    def __init__(self, disk: Disk, workspace: Workspace, user: Layer) -> None:
+    def __init__(self, disk: Disk, workspace: Workspace, config: Config) -> None:
         self._latest: dict[tuple[str, str], Rule] = {}
-        for position, entry in enumerate(user.get("skills", "config") or ()):
+        entries = ((layer.path, entry) for layer in config.own for entry in layer.get("skills", "config") or ())
+        for position, (file, entry) in enumerate(entries):
             if "name" in entry and "path" not in entry:
                 key = ("name", entry["name"].strip())
             elif "path" in entry and "name" not in entry:
-                key = ("path", disk.resolve(workspace.absolute(entry["path"], os.path.dirname(user.path))))
+                key = ("path", disk.resolve(workspace.absolute(entry["path"], os.path.dirname(file))))
             else:
                 continue
-            self._latest[key] = Rule(position, entry["enabled"], key[0])
+            self._latest[key] = Rule(position, entry["enabled"], key[0], file)
 
     def deciding(self, name: str, file: str) -> Rule | None:
         """The last entry that matches a skill's full name or real path."""

@@ -19,6 +19,7 @@ _TABLE: _Rule = (lambda value: isinstance(value, dict), "must be a table")
 # The keys that bear on skills. `*` stands for any key of a table.
 _RULES: dict[str, _Rule] = {
     "model": _TEXT,
+    "model_catalog_json": _TEXT,
     "model_context_window": (lambda value: type(value) is int, "must be a whole number"),
     "profile": (lambda _: False, "is no longer supported"),
     "project_root_markers": (

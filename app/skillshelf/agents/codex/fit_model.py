@@ -27,6 +27,8 @@ class CodexFitModel(FitModel):
         level = max(len(texts.get(file, "")) for file in pins)
         for file, entry in roomy.by_file.items():
             line = Line(entry.placement.name, texts.get(file, ""), paths.get(file, ""))
+            if loadout.config.compressed:
+                line = line._replace(alias="r0")
             least = cost(line.render(max(0, level - BYTES_PER_TOKEN)))  # the rest of a pin's last token comes free
             cut = entry.line.replace(line.text, line.text[:level], 1)
             self._enter(file, Claim(least, cost(cut) if entry.placement.text else entry.full_cost))
@@ -36,6 +38,6 @@ class CodexFitModel(FitModel):
         left = [skill for skill in self._loadout.listed if self._targets[skill.placement.file] is Target.ON]
         learned = self._loadout.config.learned
         account = tuple(skill for skill in learned.account if self._targets[skill.placement().file] is Target.ON)
-        listing = Listing(left, False, learned._replace(account=account))
+        listing = Listing(left, False, learned._replace(account=account), self._loadout.config.compressed)
         catalog = listing.catalog(self._window._replace(budget=budget))
         return all(catalog.by_file[file].state is State.DESCRIBED for file in self._pins)

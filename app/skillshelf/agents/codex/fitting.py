@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN
+from skillshelf.disk.walk import SKILL_FILE
 
 Cost = Callable[[str], int]
 
@@ -14,11 +15,18 @@ class Line(NamedTuple):
     text: str
     path: str
     kind: str = "file"
+    alias: str = ""  # shown in place of the path, where the name tells the rest of that
 
     def render(self, kept: int | None = None) -> str:
         """With the first `kept` characters of the text, or all of it."""
         text = self.text[:kept]
+        if self.alias:
+            return f"- {self.name} [{self.alias}]{': ' if text else ''}{text}"
         return f"- {self.name}: {text}{' ' if text else ''}({self.kind}: {self.path})"
+
+
+def usual_path(alias: str, name: str) -> str:
+    return f"{alias}/{name.rpartition(':')[2]}/{SKILL_FILE}"
 
 
 def byte_length(text: str) -> int:

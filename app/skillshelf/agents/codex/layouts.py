@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex.discovery import Root
-from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost
+from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost, usual_path
 from skillshelf.agents.codex.lessons import Lessons, intro_key
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.model.catalog import Catalog, Entry, Window
@@ -24,6 +24,7 @@ LIST_HEADING = "### Available skills"
 TABLE_HEADING = "### Skill roots\n"
 # The lengths of OpenAI's introduction with absolute and with aliased paths, by whether the catalog is names-only.
 INTRO_LENGTHS = {True: (404, 247), False: (418, 261)}
+COMPRESSED_INTRO_LENGTH = 156
 _FRAME_LENGTH = 33  # what the client counts of the block besides its introduction and table
 
 
@@ -34,6 +35,7 @@ class Listed(NamedTuple):
     root: Root
     route: str
     unknown_length: int = 0  # of a description that is not on disk
+    after: str | None = None  # the entry that it follows, if its scope is not known
 
 
 class Layout(NamedTuple):
@@ -54,23 +56,27 @@ def catalog_order(placement: Placement) -> tuple[int, str, str]:
 class Listing:
     """Holds what every window's catalog shares. The skills come in the order of their roots."""
 
-    def __init__(self, skills: Sequence[Listed], names_only: bool, learned: Lessons) -> None:
-        ordered = sorted(skills, key=lambda skill: catalog_order(skill.placement))
+    def __init__(self, skills: Sequence[Listed], names_only: bool, learned: Lessons, compressed: bool) -> None:
+        ordered = _in_catalog_order(skills)
         self._skills = [(skill.placement, skill.unknown_length) for skill in ordered]
         self._skills += [(skill.placement(), 0) for skill in learned.account]
         self._intros = [learned.intros.get(intro_key(names_only, aliased), "") for aliased in (False, True)]
         # The charge comes from their difference, so one learned length alone would only skew it.
-        self._intro_lengths = list(map(byte_length, self._intros)) if all(self._intros) else INTRO_LENGTHS[names_only]
+        absolute, aliased = map(byte_length, self._intros) if all(self._intros) else INTRO_LENGTHS[names_only]
+        self._intro_lengths = absolute, COMPRESSED_INTRO_LENGTH if compressed else aliased
+        if compressed:
+            self._intros[1] = ""
         self._tails = learned.tails
         aliases = _aliases(skills)
         lines = [
             Line(placement.name, "" if names_only else placement.text or "x" * unknown_length, join(root.real, route))
-            for placement, root, route, unknown_length in ordered
+            for placement, root, route, unknown_length, _ in ordered
         ]
         lines += [Line(name, "" if names_only else text, path, kind) for name, text, kind, path in learned.account]
         self._absolute = Layout([line._replace(path=_slashed(line.path)) for line in lines] if os.altsep else lines, "")
+        lines = [Line(name, text, _aliased(path, aliases), kind) for name, text, path, kind, _ in lines]
         self._aliased = Layout(
-            [Line(name, text, _aliased(path, aliases), kind) for name, text, path, kind in lines],
+            list(map(_compressed, lines)) if compressed else lines,
             "".join(f"- `{alias}` = `{_slashed(root)}`\n" for root, alias in aliases.items()),
         )
 
@@ -100,6 +106,21 @@ class Listing:
         return max(0, _tokens(aliased + byte_length(table)) - _tokens(absolute))
 
 
+def _in_catalog_order(skills: Sequence[Listed]) -> list[Listed]:
+    ordered = sorted(
+        (skill for skill in skills if skill.after is None), key=lambda skill: catalog_order(skill.placement)
+    )
+    for skill in sorted((skill for skill in skills if skill.after is not None), key=lambda skill: skill.placement.name):
+        places = {"": 0} | {other.placement.name: place for place, other in enumerate(ordered, 1)}
+        ordered.insert(places.get(skill.after or "", len(ordered)), skill)
+    return ordered
+
+
+def _compressed(line: Line) -> Line:
+    alias = line.path.partition("/")[0]
+    return line._replace(alias=alias) if line.kind == "file" and line.path == usual_path(alias, line.name) else line
+
+
 def _tokens(length: int) -> int:
     return -(-length // BYTES_PER_TOKEN)
 
@@ -108,8 +129,7 @@ def _aliases(skills: Sequence[Listed]) -> dict[str, str]:
     """A plugin with a single skill to show shares its marketplace's alias."""
     sizes = Counter(skill.root.plugin.key for skill in skills if skill.root.plugin)
     roots = dict.fromkeys(
-        root.plugin.marketplace if root.plugin and sizes[root.plugin.key] == 1 else root.real
-        for _, root, _, _ in skills
+        root.plugin.marketplace if root.plugin and sizes[root.plugin.key] == 1 else root.real for _, root, *_ in skills
     )
     return {root: f"r{number}" for number, root in enumerate(roots)}
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from skillshelf.agents.codex.config import MODE_SETTING
+from skillshelf.agents.codex.client import profile_files
+from skillshelf.agents.codex.config import MODE_SETTING, Layer
+from skillshelf.agents.codex.config_file import read_config_file
 from skillshelf.agents.codex.fitting import character_cost, token_cost
-from skillshelf.agents.codex.layouts import INTRO_LENGTHS, TABLE_HEADING, TITLE
+from skillshelf.agents.codex.layouts import COMPRESSED_INTRO_LENGTH, INTRO_LENGTHS, TABLE_HEADING, TITLE
 from skillshelf.agents.codex.lessons import AccountSkill, Lessons, intro_key
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.logs import split_line
+from skillshelf.agents.codex.unexplained import find_unexplained
 from skillshelf.agents.codex.windows import CHARACTERS
 from skillshelf.model.loadout import Loadout
 from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, usual_model, with_model
@@ -27,11 +30,24 @@ class CodexLearner(Learner):
         intro = intro.removesuffix("\n")
         tails = {**earlier.tails, sent.model: sent.tail.removesuffix("\n")}
         lessons = earlier._replace(account=list(_account(earlier, sent)), tails=tails)
+        project = loadout.workspace.project
+        before = earlier.unexplained.get(project, ())
+        found = find_unexplained(sent, loadout.placements, before, changed if settled else lambda _: True)
+        unexplained = {**earlier.unexplained, project: list(found)}
+        lessons = lessons._replace(unexplained={folder: skills for folder, skills in unexplained.items() if skills})
+        # A log does not say which profile it ran with, so what one of them sets is no evidence of a default.
+        files = profile_files(loadout.disk, loadout.workspace).values()
+        profiles = [Layer(file, read_config_file(loadout.disk, file, [])) for file in files]
         if (names_only := self._mode(sent, intro, loadout)) is not None:
-            lessons = lessons._replace(intros={**earlier.intros, intro_key(names_only, bool(table)): intro})
-            if settled and config.get(*MODE_SETTING) is None:
+            if len(intro) != COMPRESSED_INTRO_LENGTH:
+                lessons = lessons._replace(intros={**earlier.intros, intro_key(names_only, bool(table)): intro})
+            if (
+                settled
+                and config.get(*MODE_SETTING) is None
+                and all(p.get(*MODE_SETTING) != names_only for p in profiles)
+            ):
                 lessons = lessons._replace(names_only=names_only)
-        if settled and not config.get("model"):
+        if settled and not config.get("model") and all(profile.get("model") != sent.model for profile in profiles):
             lessons = lessons._replace(models=with_model(earlier.models, sent))
         return lessons
 

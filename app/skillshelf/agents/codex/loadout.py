@@ -12,6 +12,7 @@ from skillshelf.agents.codex.layouts import Listed, Listing, catalog_order
 from skillshelf.agents.codex.passed_over import passed_over
 from skillshelf.agents.codex.plugins import Plugin, find_plugins
 from skillshelf.agents.codex.states import States
+from skillshelf.agents.codex.unexplained import with_unexplained
 from skillshelf.agents.codex.walk import Skipped, Walk
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.catalog import Catalog, Window
@@ -40,7 +41,7 @@ class CodexLoadout(Loadout):
         return sorted(by_size.values(), key=lambda other: other.tokens or 0)
 
     def typical_windows(self) -> Sequence[Window]:
-        models = [family.names[0] for family in CLIENT.families]
+        models = [family.names[0] for family in self.config.models.families]
         found = [window for model in models for window in (self.window(model), *self._usual_windows(model))]
         by_budget = {window.budget: window for window in reversed(found)}
         return sorted(by_budget.values(), key=lambda window: window.tokens or 0)
@@ -53,7 +54,7 @@ class CodexLoadout(Loadout):
 
     @cached_property
     def _listing(self) -> Listing:
-        return Listing(self.listed, self.config.names_only, self.config.learned)
+        return Listing(self.listed, self.config.names_only, self.config.learned, self.config.compressed)
 
     def passed_over(self) -> Iterable[Placement]:
         known = {placement.file for placement in self.placements}
@@ -78,6 +79,7 @@ def load(disk: Disk, workspace: Workspace) -> CodexLoadout:
         walk = Walk(disk, root.real, problems)
         placed += [Listed(states.place(found), root, found.route) for found in discover(disk, root, walk, problems)]
         skipped += [(root, item) for item in walk.skipped]
+    placed = with_unexplained(disk, placed, config.learned.unexplained.get(workspace.project, ()))
     return CodexLoadout(
         placements=(
             *sorted((skill.placement for skill in placed), key=catalog_order),
@@ -113,5 +115,5 @@ def _notes(workspace: Workspace, config: Config, plugins: Sequence[Plugin]) -> I
         )
     if names := [plugin.name for plugin in plugins if plugin.from_account and not plugin.inactive]:
         yield f"Plugins from your account are counted as if you are signed in, which is unverified: {some(names)}."
-    if config.get("features", "compress_skill_paths"):
-        yield "features.compress_skill_paths is on. Its format is unfinished, so this shows the catalog without it."
+    if config.profile:
+        yield f"This is the catalog with the profile in {workspace.shorten(config.profile.path)}."

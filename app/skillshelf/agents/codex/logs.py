@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skillshelf.agents.codex.client import codex_home
+from skillshelf.agents.codex.fitting import usual_path
 from skillshelf.agents.codex.layouts import LIST_HEADING
 from skillshelf.agents.codex.shell_reads import skills_read
 from skillshelf.disk.walk import SKILL_FILE
@@ -15,6 +16,7 @@ from skillshelf.model.logs import Context, Described, Event, Logs, SentCatalog, 
 
 _TYPED = re.compile(r"<skill>\n<name>([^\n]{1,256})</name>\n<path>([^\n\0]{1,4096})</path>")
 _ALIAS = re.compile(r"^- `(r\d+)` = `(.*)`$", re.MULTILINE)
+_COMPRESSED = re.compile(r"- (?P<name>(?:(?!: ).)+?) \[(?P<alias>r\d+)\](?:: (?P<text>.*))?")
 _LOCATOR = re.compile(r" \(([a-z ]{1,40}): ")
 
 
@@ -58,7 +60,7 @@ def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) 
     if not found or state["host_skills"].get("includeInstructions") is False:
         return
     listed, heading, after = rest.partition("\n### ")
-    roots = dict(_ALIAS.findall(head))
+    roots = alias_roots(head)
     entries = [entry for line in listed.split("\n") if (entry := _entry(line, roots))]
     if context.get("subagent"):
         yield Described(moment, context.get("project", ""), entries)
@@ -69,8 +71,14 @@ def _catalog(body: str, state: dict[str, Any], moment: float, context: Context) 
     yield SentCatalog(moment, project, version, model or context.get("model", ""), entries, head, heading + after)
 
 
+def alias_roots(head: str) -> dict[str, str]:
+    return dict(_ALIAS.findall(head))
+
+
 def split_line(line: str) -> tuple[str, str, str, str] | None:
     """An entry's name, its text, the kind of its locator, and the locator."""
+    if short := _COMPRESSED.fullmatch(line):
+        return short["name"], short["text"] or "", "file", usual_path(short["alias"], short["name"])
     locators = list(_LOCATOR.finditer(line))
     if not locators or not line.startswith("- ") or not line.endswith(")"):
         return None

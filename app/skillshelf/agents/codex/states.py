@@ -27,8 +27,7 @@ class States:
     def __init__(self, disk: Disk, workspace: Workspace, config: Config) -> None:
         self._disk = disk
         self._shorten = workspace.shorten
-        self._user_config = workspace.shorten(config.user.path)
-        self._rules = Rules(disk, workspace, config.user)
+        self._rules = Rules(disk, workspace, config)
         self._prefixes = Prefixes(disk)
         self._loaded: set[str] = set()
         self._no_system_skills = self._switched_off(config, "skills", "bundled", "enabled")
@@ -83,7 +82,8 @@ class States:
         if policy.for_other_products:
             return State.NOT_LOADED, "policy.products in its agents/openai.yaml leaves Codex out."
         if (rule := self._rules.deciding(name, file)) and not rule.enabled:
-            return State.OFF, f"A [[skills.config]] entry in {self._user_config} switches it off by {rule.selector}."
+            where = self._shorten(rule.file)
+            return State.OFF, f"A [[skills.config]] entry in {where} switches it off by {rule.selector}."
         if file in self._loaded:
             return State.SHADOWED, "The same file is already loaded by another path."
         self._loaded.add(file)

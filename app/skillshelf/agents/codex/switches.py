@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from skillshelf.agents.codex.client import AGENT_ID, codex_home
-from skillshelf.agents.codex.config import MODE_SETTING
+from skillshelf.agents.codex.client import AGENT_ID, codex_home, profile_files
+from skillshelf.agents.codex.config import MODE_SETTING, Rule, Rules
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
 from skillshelf.disk.walk import SKILL_FILE
@@ -15,6 +15,7 @@ from skillshelf.formats.jsonc import read_jsonc
 from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Kind, join
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.logs import UNEXPLAINED
 from skillshelf.model.placement import Placement, SourceKind
 from skillshelf.model.plan import Edit, Target
 from skillshelf.model.switches import ON_OR_OFF, Plugin, Switches
@@ -34,18 +35,17 @@ class CodexSwitches(Switches[CodexLoadout]):
     project_roots = (".codex/skills", ".agents/skills")
 
     def user_files(self) -> Sequence[str]:
-        return [join(codex_home(self.workspace), os.path.basename(name)) for name in self.project_files]
+        usual = (join(codex_home(self.workspace), os.path.basename(name)) for name in self.project_files)
+        return [*usual, *profile_files(self.disk, self.workspace).values()]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        return (
-            frozenset()
-            if here or (placement.source.plugin and placement.source.kind is SourceKind.SYNCED)
-            else ON_OR_OFF
-        )
+        from_account = placement.source.plugin and placement.source.kind is SourceKind.SYNCED
+        return frozenset() if here or from_account or placement.source == UNEXPLAINED else ON_OR_OFF
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         file = placement.file if placement.path else os.path.join(placement.source.root, placement.name, SKILL_FILE)
         file = self.disk.resolve(file)
+        self._refuse_if_outvoted(placement.name, file, target is not Target.OFF)
         # A plugin's path changes with its version, and its skills' names do not.
         selector = {"name": placement.name} if placement.source.plugin else {"path": file}
         matching = [*self._rules.get(("name", placement.name), ()), *self._rules.get(("path", file), ())]
@@ -59,6 +59,16 @@ class CodexSwitches(Switches[CodexLoadout]):
         if placement.source.kind is SourceKind.BUILT_IN and self.loadout.config.user.get(*bundled) is False:
             edits.append(self._edit(bundled, True))
         return edits
+
+    def _refuse_if_outvoted(self, name: str, file: str, on: bool) -> None:
+        profile = self.loadout.config.profile
+        if profile and (rule := self._deciding(name, file)) and rule.file == profile.path and rule.enabled != on:
+            where = self.workspace.shorten(profile.path)
+            raise RefusalError(f"A [[skills.config]] entry in your profile outvotes the switch. Change it in {where}.")
+
+    @cached_property
+    def _deciding(self) -> Callable[[str, str], Rule | None]:
+        return Rules(self.disk, self.workspace, self.loadout.config).deciding
 
     @cached_property
     def _rules(self) -> Mapping[tuple[str, str], list[dict[str, Any]]]:

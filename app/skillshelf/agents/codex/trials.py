@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from skillshelf.agents.codex.client import PROFILE_VARIABLE
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.shell_reads import files_read
 from skillshelf.disk.walk import SKILL_FILE
@@ -49,6 +50,8 @@ class CodexDriver(Driver):
         return request
 
     def prepare(self, ask: Ask) -> None:
+        if self.loadout.config.profile:
+            raise RefusalError(f"A trial cannot run with a profile. Unset {PROFILE_VARIABLE} to try without it.")
         flags = [flag for flag in _FLAGS if flag.startswith("--")]
         self.require([*flags, "--config", "--model"], ask(["exec", "--help"]))
         # Where the sandbox cannot start, no skill can be read, and every run would look like "did not fire".

@@ -1,6 +1,7 @@
 """From a model and the config to a budget."""
 
 import re
+from collections.abc import Sequence
 
 from skillshelf.agents.codex.client import CLIENT, Family
 from skillshelf.agents.codex.config import Config
@@ -18,8 +19,8 @@ _PROVIDER = re.compile(r"\A[\w-]+/(?=[^/]*\Z)", re.ASCII)
 
 
 def window_for(config: Config, model: str | None, tokens: int | None) -> Window:
-    model = model or config.get("model") or usual_model(config.learned.models) or CLIENT.default_model
-    family = _family(model)
+    model = model or config.get("model") or usual_model(config.learned.models) or config.models.default
+    family = _family(model, config.models.families)
     size = min(tokens or config.get("model_context_window", default=family.window), family.maximum)
     shown, label = (size, window_label(size)) if size > 0 else (None, "no window")
     most = f" Codex allows this model no more than {label}." if size == family.maximum else ""
@@ -28,13 +29,13 @@ def window_for(config: Config, model: str | None, tokens: int | None) -> Window:
         basis = f"Fixed by skills.max_context_tokens{capped}, whatever the window."
         return Window(model, shown, label, min(fixed, FIXED_BUDGET_LIMIT), TOKENS, 1, basis + most)
     if size <= 0:
-        basis = f"With model_context_window = {size}, the budget is {_CHARACTER_BUDGET:,} characters."
+        basis = f"With no context window, the budget is {_CHARACTER_BUDGET:,} characters."
         return Window(model, shown, label, _CHARACTER_BUDGET, CHARACTERS, BYTES_PER_TOKEN, basis)
     basis = f"{size:,} tokens × {_PERCENT}%, counting {BYTES_PER_TOKEN} bytes as a token."
     return Window(model, shown, label, max(1, size * _PERCENT // 100), TOKENS, 1, basis + most)
 
 
-def _family(model: str) -> Family:
+def _family(model: str, families: Sequence[Family]) -> Family:
     name = _PROVIDER.sub("", model)
-    matches = [(len(known), family) for family in CLIENT.families for known in family.names if name.startswith(known)]
+    matches = [(len(known), family) for family in families for known in family.names if name.startswith(known)]
     return max(matches)[1] if matches else CLIENT.families[-1]

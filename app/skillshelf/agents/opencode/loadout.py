@@ -17,7 +17,10 @@ from skillshelf.model.wording import count
 
 BUILT_INS = BuiltIns.beside(__file__)
 _VARIES = "Where several paths lead to one name, the one that OpenCode lists changes from run to run."
-_DOWNLOADS = "Skills that OpenCode downloads from skills.urls are not shown."
+_DOWNLOADS = (
+    "For skills.urls this counts all that OpenCode has downloaded so far. At each start it asks the servers again, "
+    "and lists only what they offer then."
+)
 
 
 def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
@@ -44,7 +47,7 @@ def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
 
 
 def _discovered(scanner: Scanner, workspace: Workspace, settings: Settings) -> Iterator[Placement]:
-    for root in skill_roots(scanner.disk, workspace, settings.paths):
+    for root in skill_roots(scanner.disk, workspace, settings.paths, settings.has_urls):
         for skill in scanner.skills(root.source, SKILL, Reach(dot_folders=root.dot_folders)):
             yield skill.becomes(State.OFF, root.off) if root.off and skill.state in ENABLED else skill
     yield from BUILT_INS.placements(AGENT_ID)

@@ -57,7 +57,7 @@ def config_files(disk: Disk, workspace: Workspace) -> list[str]:
     return [path for path in config_sources(disk, workspace) if os.path.basename(path) not in AGENT_FOLDERS]
 
 
-def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str]) -> Iterator[Root]:
+def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str], has_urls: bool) -> Iterator[Root]:
     for folder in (workspace.home, *project_folders(disk, workspace)):
         kind = SourceKind.PERSONAL if folder == workspace.home else SourceKind.PROJECT
         for name, variables in _VARIABLES.items():
@@ -69,3 +69,6 @@ def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str]) -> Itera
             yield Root(Source(kind, f"{kind.capitalize()} ({os.path.basename(folder)})", join(folder, name)))
     for root in map(workspace.absolute, paths):
         yield Root(Source(SourceKind.ADDED, f"Added {workspace.shorten(root)}", root))
+    if has_urls:
+        cache = workspace.absolute(workspace.environment.get("XDG_CACHE_HOME") or join(workspace.home, ".cache"))
+        yield Root(Source(SourceKind.SYNCED, "Downloaded", os.path.join(cache, "opencode", "skills")))

@@ -10,11 +10,12 @@ from skillshelf.agents.opencode.reading import agent_fields
 from skillshelf.formats.frontmatter import as_boolean
 from skillshelf.formats.jsonc import parse_jsonc, read_jsonc, strings_at, value_at
 from skillshelf.formats.yaml_tree import InvalidYamlError
-from skillshelf.model.disk import Disk, join
+from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.loadout import Problem, Workspace, children_or_problem
 
 _VARIABLE = "OPENCODE_PERMISSION"
+_AGENT_VARIABLE = "SKILLSHELF_OPENCODE_AGENT"  # stands for the client's --agent
 _USUAL_AGENTS = ("build", "plan")
 
 Layer = tuple[str, Any]  # a file, and what it says
@@ -42,10 +43,19 @@ class Settings(NamedTuple):
 
 def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Settings:
     layers = list(_layers(disk, workspace, problems))
-    paths = [strings_at(c, "skills", "paths") for _, c in layers if value_at(c, "skills", "paths") is not None]
-    agent = _starting_agent(layers)
+    agent = workspace.environment.get(_AGENT_VARIABLE, "")
+    if agent not in ("", *_USUAL_AGENTS) and all(own is None for _, own in _of_agent(layers, agent)):
+        problems.append(Problem(_AGENT_VARIABLE, f"No config or file defines the agent “{agent}”."))
+        agent = ""
+    agent = agent or _starting_agent(layers)
     rules = _rules(layers) + [rule._replace(agent=agent) for rule in _rules(_of_agent(layers, agent))]
-    return Settings(rules, paths[-1] if paths else [], any(strings_at(c, "skills", "urls") for _, c in layers))
+    return Settings(rules, _skills_list(layers, "paths"), bool(_skills_list(layers, "urls")))
+
+
+def _skills_list(layers: list[Layer], key: str) -> list[str]:
+    """A later file's list replaces an earlier one's."""
+    stated = [config for _, config in layers if value_at(config, "skills", key) is not None]
+    return strings_at(stated[-1], "skills", key) if stated else []
 
 
 def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Layer]:
@@ -61,13 +71,22 @@ def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterat
 
 
 def _agent_files(disk: Disk, folder: str, problems: list[Problem]) -> Iterator[Layer]:
-    for name in sorted(children_or_problem(disk, folder, problems)):
-        if name.endswith(".md"):
-            try:
-                fields = agent_fields(disk.content(path := join(folder, name)))
-                yield path, {"agent": {str(fields.get("name", name[:-3])): fields}}
-            except (UnreadableError, InvalidYamlError) as error:
-                problems.append(Problem(path, f"The preview leaves this agent's file out: {str(error).rstrip('.')}."))
+    """An agent is named after its route, such as team/lead. The older `mode` folders are read one level deep."""
+    waiting, entered = [(folder, "")], {disk.resolve(folder)}
+    for current, route in waiting:  # it grows on the way
+        for name in sorted(children_or_problem(disk, current, problems)):
+            path = join(current, name)
+            if disk.kind(path) is Kind.FOLDER:
+                if os.path.basename(folder).startswith("agent") and disk.resolve(path) not in entered:
+                    entered.add(disk.resolve(path))
+                    waiting.append((path, f"{route}{name}/"))
+            elif name.endswith(".md"):
+                try:
+                    fields = agent_fields(disk.content(path))
+                    yield path, {"agent": {str(fields.get("name", route + name[:-3])): fields}}
+                except (UnreadableError, InvalidYamlError) as error:
+                    cause = str(error).rstrip(".")
+                    problems.append(Problem(path, f"The preview leaves this agent's file out: {cause}."))
 
 
 def _of_agent(layers: list[Layer], agent: str) -> list[Layer]:

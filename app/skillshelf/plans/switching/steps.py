@@ -34,7 +34,7 @@ from skillshelf.plans.switching.unparking import Unparking
 _LOADABLE = ENABLED | {State.OFF}
 _NOT_MOVED = {
     SourceKind.MANAGED: "Your organisation manages it",
-    SourceKind.SYNCED: "It is synced from your account, and would come back",
+    SourceKind.SYNCED: "It is synced from your account or a server, and would come back",
     SourceKind.PLUGIN_IN_PLACE: "Its plugin loads in place from your own folder, so it is not moved",
     SourceKind.BUILT_IN: "It is built in",
 }
