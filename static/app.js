@@ -44,7 +44,7 @@ on("htmx:config:request", (event) => {
   }
   // Leaving a field reports the text that was already sent.
   if (`${asked}` === before && sourceEvent.type !== "submit") return event.preventDefault();
-  asked.delete("page");
+  ["page", "used", "lines", "differences"].forEach((name) => asked.delete(name));
   request.body = new URLSearchParams(asked);
   isTyping = sourceEvent.target.type === "search";
 });
@@ -77,7 +77,7 @@ on("htmx:after:swap", () => {
 });
 
 function rescueFocus() {
-  (document.querySelector(".toast") ?? byId("content"))?.focus({ preventScroll: true });
+  (document.querySelector("#toast .toast") ?? byId("content"))?.focus({ preventScroll: true });
 }
 
 function dismiss() {
@@ -85,43 +85,51 @@ function dismiss() {
   byId("toast")?.replaceChildren();
   if (!hadFocus) return;
   asker?.focus();
-  if (document.activeElement !== asker) (asker?.form?.elements[0] ?? byId("content")).focus({ preventScroll: true });
+  if (document.activeElement !== asker) (asker?.form?.querySelector("input:not([type=hidden])") ?? byId("content")).focus({ preventScroll: true });
 }
 
-// Ticked rows
+// One action for a double click. By its second click, another button may be under the pointer.
 
-on("change", ({ target }) => {
-  if (target.id === "select-all") document.querySelectorAll('[form="selection"]').forEach((box) => (box.checked = target.checked));
-  else if (target.matches('[form="selection"]')) byId("select-all").checked = false;
+let clickPosted = false;
+on("click", (event) => {
+  if (event.detail > 1 && clickPosted) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else clickPosted = Boolean(event.target.closest("button[hx-post], form[hx-post] button"));
+}, true);
+
+// The same for a key: a button waits until the page shows what it did.
+const working = new Set();
+const awaitingPage = new Set();
+on("htmx:config:request", (event) => {
+  const { sourceElement, request } = event.detail.ctx;
+  if (request.method === "POST" && (working.has(sourceElement) || awaitingPage.has(sourceElement))) event.preventDefault();
+});
+on("htmx:before:request", ({ detail: { ctx } }) => {
+  if (ctx.request.method === "POST" && ctx.sourceElement.matches("button, form")) working.add(ctx.sourceElement);
+});
+on("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.id === "poll") awaitingPage.clear();
+  else if (ctx.response && working.has(ctx.sourceElement) && ctx.response.headers.has("HX-Trigger")) awaitingPage.add(ctx.sourceElement);
+  working.delete(ctx.sourceElement);
 });
 
-// "All" means the skills that matched when it was ticked, so it does not outlive that list.
-let selectedAll = "";
-on("htmx:before:swap", () => (selectedAll = byId("select-all")?.value));
-on("htmx:after:swap", () => {
-  const all = byId("select-all");
-  if (all && all.value !== selectedAll) all.checked = false;
-});
-
-// The ticks end when the change that was asked for with them has worked.
-on("refresh", () => {
-  if (asker?.form?.id !== "selection" || byId("toast").querySelector("#redo")) return;
-  if (document.activeElement === asker) rescueFocus(); // its button is about to be hidden
-  asker.form.reset();
-});
-
-// The poll
+// The server
 
 on("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.id !== "poll" || ctx.request.signal?.aborted) return;
-  byId("offline").hidden = Boolean(ctx.response) && ctx.response.status !== 401;
+  if (ctx.request.signal?.aborted || !byId("offline")) return;
+  byId("offline").hidden = Boolean(ctx.response);
+  byId("signed-out").hidden = ctx.response?.status !== 401;
 });
 
-// A signed-out poll is answered with a page that must not replace this one.
+// A signed-out request is answered with a page that must not replace this one.
 on("htmx:before:response", (event) => {
-  const { ctx } = event.detail;
-  if (ctx.sourceElement.id === "poll" && ctx.response.status === 401) event.preventDefault();
+  if (event.detail.ctx.response.status === 401) event.preventDefault();
 });
+
+// What stays in view starts below the header, whose height depends on its text.
+const header = document.querySelector(".top");
+if (header) new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 
 // Left to itself htmx starts on a timer, and misses a click or a key that comes first.
 htmx.initialize();

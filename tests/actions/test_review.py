@@ -153,17 +153,17 @@ def test_a_damaged_baseline_is_reported_and_kept_and_the_findings_still_show(loo
     (looked / DATA / "review.json").write_text(json.dumps({"version": 99}))
     assert "newer skillshelf" in looked.run("review", "--accept").stderr
     client.app.state.shelf.reconcile()
-    assert all("newer skillshelf" in client.get(path).text for path in ("/", "/review"))
+    assert all("newer skillshelf" in client.get(path).text for path in ("/parts/attention", "/review"))
     assert 'id="no-name"' in client.get("/review").text
     assert json.loads((looked / DATA / "review.json").read_text()) == {"version": 99}
 
 
 def test_the_page_accepts_only_what_it_showed(looked, client):
     shelf = client.app.state.shelf
-    assert "review-waits" not in client.get("/").text
+    assert "review-waits" not in client.get("/parts/attention").text
     looked.skill("mine", "Shown")
     shelf.reconcile()
-    assert "To review: 1 changed." in client.get("/").text
+    assert "To review: 1 changed." in client.get("/parts/attention").text
     shown = re.search(r'name="shown" value="(\w+)"', client.get("/review").text)[1]
     looked.skill("mine", "Not shown")
     assert client.post("/review/accept", data={"shown": shown}).status_code == 409

@@ -86,7 +86,32 @@ def test_words_lost_to_the_cap_to_yaml_or_to_a_field_count_only_in_the_full_text
     assert (found["seen"], sorted(names(found["full"]))) == ([], ["capped", "invoices", "misread"])
 
 
+@pytest.mark.parametrize("asked", ["create a birthday cake", "make and check it", "water the project"])
+def test_a_common_word_alone_is_no_best_match(home, asked):
+    home.settings().skill("slides", "Creates, makes and checks slides for a project")
+    for number in range(4):
+        home.skill(f"other-{number}", "Tidies a project")
+    verdict = home.json("try", asked)["verdict"]
+    assert ("No skill stands out" in verdict, "matches best" in verdict) == (True, False)
+    assert home.json("try", f"{asked} with slides")["verdict"].startswith("slides matches best, on the full text")
+
+
+def test_a_best_match_that_is_name_only_comes_with_a_warning(home):
+    home.settings(skillOverrides={"invoices": "name-only"}).skill("invoices", "Sends invoices")
+    assert "the model sees only its name" in home.json("try", "my invoice")["verdict"]
+
+
+def test_shadowed_and_unloaded_skills_match_and_are_said_to_be_unseen(home):
+    home.settings().skill("twin", "Waters plants")
+    home.skill("twin", "Sends invoices", root="work/app/.claude/skills")
+    home.write({".claude/skills/deep/nested/SKILL.md": "---\ndescription: Books flights\n---\n"})
+    for asked, state in (("an invoice", "shadowed"), ("a flight", "not loaded")):
+        found = home.json("try", asked)
+        assert (found["seen"], f"it is {state}, so the model does not see it" in found["verdict"]) == ([], True)
+
+
 def test_a_request_past_the_limit_is_refused(home, client):
+    home.skill("alpha")
     assert "The limit is 2,000" in home.run("try", "x" * 2001).stderr
     assert "The limit is 2,000" in client.get("/try", params={"q": "x" * 2001}).text
 

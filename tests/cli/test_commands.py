@@ -5,6 +5,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from pages import every_page
 from skillshelf.cli import skillshelf
 
 
@@ -59,8 +60,8 @@ def test_looking_changes_no_file(home, client):
     before = home.tree()
     for command in ("list", "catalog", "budget", "duplicates"):
         assert home.run(command).exit_code == 0
-    for tab in client.app.state.tabs:
-        assert client.get(tab.path).status_code == 200
+    for path in every_page(client):
+        assert client.get(path).status_code == 200
     assert home.tree() == before
 
 

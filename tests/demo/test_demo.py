@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 from lacking import need
+from pages import every_page
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.analysis.lookup import resolve
@@ -52,13 +53,17 @@ def skill_id(shelf, name):
 
 
 def test_every_tab_has_content_and_says_that_it_is_a_demo(demo):
-    paths = [tab.path for tab in demo.app.state.tabs]
-    assert len(paths) >= 9
-    for path in paths:
-        page = demo.get(path, params={"q": "fill in a PDF form"} if path == "/try" else {})
+    for path in demo.app.state.tabs:
+        page = demo.get(path)
         assert page.status_code == 200, path
-        assert "This is a demo." in page.text, path
+        assert "start it again without <code>--demo</code>" in page.text, path
         assert "card empty" not in page.text, path
+
+
+def test_it_has_something_to_review_to_repair_and_to_clean_up(demo):
+    review = demo.get("/review").text
+    assert ("To review: 1 changed, 1 new" in review, ">Repair<" in review) == (True, True)
+    assert "Apply the clean-up" in demo.get("/fit/clean-up", params={"step": 4}).text
 
 
 def test_it_starts_where_links_cannot_be_made(monkeypatch):
@@ -67,7 +72,7 @@ def test_it_starts_where_links_cannot_be_made(monkeypatch):
 
     monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
     with demo_shelf() as shelf, signed_in(shelf) as client:
-        assert {client.get(tab.path).status_code for tab in client.app.state.tabs} == {200}
+        assert {client.get(path).status_code for path in every_page(client)} == {200}
         assert "browser-tests" in shelf.view(Choice()).catalog.text
 
 
@@ -125,8 +130,8 @@ def test_its_self_check_matches(demo, agent):
 
 def test_it_lists_no_folder_outside_its_home(shelf, demo):
     for agent in shelf.view(Choice()).inventory.present:
-        for tab in demo.app.state.tabs:
-            demo.get(tab.path, params={"agent": agent.id})
+        for path in every_page(demo):
+            demo.get(path, params={"agent": agent.id})
     home = shelf.workspace.home
     assert all(is_within(folder, home) for folder in shelf.snapshot.folders)
     # As the clients do, it asks whether a folder above is a repository or a plugin.

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from logs import Transcript, age, append, built_ins
+from pages import every_page
 from skillshelf.analysis.lookup import resolve
 from skillshelf.model.choices import Choice
 from skillshelf.usage.self_check import DifferenceCause
@@ -42,7 +43,7 @@ def test_the_same_catalog_matches_and_teaches_the_built_ins_text(home, client):
     result = home.run("selfcheck")
     assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "The preview matches your last conversation.")
     assert home.lines() == OWN + built_ins()
-    assert "matches your last conversation" in client.get("/").text
+    assert "matches your last conversation" in client.get("/parts/attention").text
 
 
 def test_a_newer_client_gives_right_numbers_in_what_ifs_too(home):
@@ -255,7 +256,7 @@ def test_a_budget_that_contradicts_the_table_is_reported(home, budget, sent, obs
 def test_pages_show_an_entry_that_has_no_file(home, client):
     Transcript(home).lists([*OWN, "- cloud:notes: From far away", *built_ins()])
     skill = resolve(home.view().inventory, "cloud:notes")
-    paths = [tab.path for tab in client.app.state.tabs] + ["/self-check", f"/skills/{skill.id}"]
+    paths = [*every_page(client), "/self-check", f"/skills/{skill.id}"]
     assert {path: client.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
     assert "From far away" in client.get(f"/skills/{skill.id}").text
 

@@ -126,8 +126,8 @@ def test_rendering_hides_no_text_and_links_only_to_the_web():
 
 def test_links_and_tables_that_would_take_seconds_stay_as_written():
     table, link = "|a|b|\n|-|-|\n", "[a](https://example.org)\n"
-    assert "<table>" in render_markdown(table + "|\n" * 100)
-    assert "<table>" not in render_markdown(table + "|\n" * 10_000)
+    assert "<table" in render_markdown(table + "|\n" * 100)
+    assert "<table" not in render_markdown(table + "|\n" * 10_000)
     assert "<a " not in render_markdown(link + "[" * 3000)
 
 

@@ -1,17 +1,15 @@
+import json
 import re
 
 import pytest
 
+from pages import get
+from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.rows import Query, select_rows
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.web.rendering import environment
-from switch_homes import every_kind, named
-
-
-def get(client, path):
-    client.app.state.shelf.reconcile()
-    return client.get(path).text
+from switch_homes import every_kind, listed, named
 
 
 def names(view, **query):
@@ -72,3 +70,57 @@ def test_a_skill_that_two_agents_refuse_counts_once():
     html = environment().get_template("parts/plan.html").module.remarks(plan)
     assert "1 skill cannot be changed" in html
     assert "Not in one. Not in two." in html
+
+
+def switch_of(page, name):
+    checked, form = re.search(
+        rf'aria-checked="(\w+)"\s+aria-label="{name}".*?hx-vals=\'(.*?)\'', page, re.DOTALL
+    ).groups()
+    return checked == "true", json.loads(form)
+
+
+@pytest.mark.parametrize("where", [(), ("--here",)])
+def test_a_switch_shows_the_chosen_agent_and_turns_it_on_there(home, client, where):
+    before = listed(every_kind(home))
+    home.run("disable", "shared", "--agent", "claude-code", *where)
+    assert switch_of(get(client, "/skills?agent=codex"), "shared")[0]
+    is_on, form = switch_of(get(client, "/skills?show=off"), "shared")
+    assert not is_on
+    client.post("/switch", data=form)
+    assert (switch_of(get(client, "/skills"), "shared")[0], listed(home)) == (True, before)
+
+
+def test_the_off_filter_has_the_skills_of_a_plugin_that_is_off(home):
+    assert names(every_kind(home).view(), show="off") == set()
+    home.run("disable", "--plugin", "zinc")
+    assert "zinc:wash" in names(home.view(), show="off")
+
+
+def test_no_use_seen_is_said_once(home, client):
+    assert get(client, "/skills?show=all").count("means no use seen") == 1
+    once = get(client, "/skills").count("no use seen")
+    every_kind(home)
+    assert get(client, "/skills").count("no use seen") == once
+
+
+def test_a_plan_shows_every_note_until_it_is_applied():
+    plan = Plan("Switch", notes=tuple("abcdef"))
+    remarks = environment().get_template("parts/plan.html").module.remarks
+    assert ("<details" in remarks(plan), "<details" in remarks(plan, folded=True)) == (False, True)
+
+
+def test_a_plan_names_the_pins_that_it_switches_off_and_no_others(home, client):
+    inventory = every_kind(home).view().inventory
+    ids = {name: resolve(inventory, name).id for name in ("folder", "shared", "stored", "zinc:wash")}
+    get(client, "/")
+    client.post("/pins", data={"add": f"{ids['folder']} {ids['zinc:wash']}"})
+
+    def plan(*names, to="off"):
+        return client.post("/switch", data={"skill": [ids[name] for name in names], "to": to}).text
+
+    assert "what you pinned: folder." in plan("folder", "shared")
+    assert "what you pinned: folder." in plan("folder", "stored", to="name only")
+    assert "pinned" not in plan("shared", "stored")
+    assert home.json("disable", "--plugin", "zinc", "--dry-run")["pinned"] == ["zinc:wash"]
+    assert "what you pinned: folder." in home.run("disable", "folder").stdout
+    assert home.json("enable", "folder")["pinned"] == []

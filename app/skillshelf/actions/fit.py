@@ -116,15 +116,9 @@ def not_described(found: Mapping[Skill, State]) -> list[Skipped]:
     ]
 
 
-def next_actions(session: Session, wait: bool) -> tuple[Sequence[Suggestion] | None, bool]:
-    """With whether they are current. Simulating takes long, so without `wait` they may be the last ones, or None."""
-    view, pins, last = session.view, tuple(pinned(session).skills), session.shelf.last_suggestions
-    subject = view.inventory.workspace.project, view.agent.id, view.window.model, view.window.tokens
-    if not wait and not view.is_cached((Suggestion, pins)):
-        return last.get(subject), False
-    found = view.cached((Suggestion, pins), lambda: suggestions(view, *both_ways(view, goal_for(view, pins))))
-    session.shelf.last_suggestions = {subject: found}
-    return found, True
+def next_actions(session: Session) -> Sequence[Suggestion]:
+    view, pins = session.view, tuple(pinned(session).skills)
+    return view.cached((Suggestion, pins), lambda: suggestions(view, *both_ways(view, goal_for(view, pins))))
 
 
 def lost_pins(session: Session) -> list[tuple[Skill, State]]:

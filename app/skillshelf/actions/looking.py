@@ -1,23 +1,22 @@
 """Looking at the catalog and the skills."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from skillshelf.actions.session import Session
 from skillshelf.analysis import budget
 from skillshelf.analysis.attachments import ENTRY_LIMIT
-from skillshelf.analysis.budget import budget_verdict, fullness, split
+from skillshelf.analysis.budget import budget_verdict, fullness, losses, split
 from skillshelf.analysis.contents import Contents, read_contents
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.export import Format, export
 from skillshelf.analysis.invisible import reveal
-from skillshelf.analysis.lookup import resolve, search
-from skillshelf.analysis.matching import CAVEAT, Match, try_request
-from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, row_for, select_rows
+from skillshelf.analysis.lookup import resolve, search, without_mark
+from skillshelf.analysis.matching import CAVEAT, REQUEST_LIMIT, Match, reads_as_request, try_request
+from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, count_own, row_for, select_rows
 from skillshelf.analysis.view import View
-from skillshelf.model.agent import Agent
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
@@ -25,17 +24,18 @@ from skillshelf.model.placement import ENABLED, State
 
 # With the analyses that are an action as they stand, and the types and words of the results.
 __all__ = [
-    "CAVEAT", "ENTRY_LIMIT", "FILTERS", "SORTS", "Cause", "Diagnosis", "Format", "Match", "Query", "Row",
-    "budget_verdict", "export", "fullness", "reveal", "row_for", "select_rows", "split", "try_request",
+    "CAVEAT", "ENTRY_LIMIT", "FILTERS", "REQUEST_LIMIT", "SORTS", "Cause", "Diagnosis", "Format", "Match", "Query",
+    "Row", "budget_verdict", "export", "fullness", "losses", "reads_as_request", "reveal", "row_for", "select_rows",
+    "split", "try_request", "without_mark",
 ]  # fmt: skip
 
 _BIGGEST = 8
+_COUNTED = ("all", "", "not-loaded", "rejected", "off", "hidden", "listed")
 
 
 class Overview(NamedTuple):
-    verdict: str
-    totals: budget.Totals
-    others: Sequence[tuple[Agent, str]]
+    counts: Mapping[str, int]  # by the filter that lists them
+    totals: budget.TextTotals
     sources: Sequence[budget.SourceCost | tuple[str, int]]  # only counts, for an agent whose catalog is not known
     biggest: Sequence[Entry]
     typical: Sequence[Catalog]
@@ -49,14 +49,21 @@ class SkillDetails(NamedTuple):
 
 
 def overview_of(view: View) -> Overview:
-    return Overview(
-        verdict=budget_verdict(view),
-        totals=budget.totals(view),
-        others=[(other.agent, budget_verdict(other)) for other in view.other_agents],
-        sources=budget.by_source(view.catalog)[:_BIGGEST] if view.catalog.known else budget.loaded_by_source(view),
-        biggest=budget.by_skill(view.catalog)[:_BIGGEST],
-        typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
-    )
+    def work() -> Overview:
+        return Overview(
+            counts=count_own(view, _COUNTED),
+            totals=budget.text_totals(view.catalog),
+            sources=budget.by_source(view.catalog)[:_BIGGEST] if view.catalog.known else budget.by_reach(view),
+            biggest=budget.by_skill(view.catalog)[:_BIGGEST],
+            typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
+        )
+
+    return view.inventory.cached((Overview, view.agent.id, view.window), work)
+
+
+def unlisted_matches(view: View, typed: str) -> Sequence[Row]:
+    """The skills that a search finds, and that have no line in the catalog."""
+    return [row for row in search(view, typed) if row.skill.file not in view.catalog.by_file and not row.is_stray]
 
 
 def find_skill(session: Session, typed: str, prefer: Collection[State] = ENABLED) -> Skill:

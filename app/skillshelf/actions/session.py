@@ -4,7 +4,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.logs import SentCatalog
-from skillshelf.plans.fit.suggestions import Suggestion
 from skillshelf.plans.history import History
 from skillshelf.store.choices import UserFolders
 from skillshelf.store.learned import Learned, changed_since
@@ -58,7 +57,6 @@ class Shelf:
         formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.logs)}
         self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
         self.learned = Learned(folder, known_agents(), workspace)
-        self.last_suggestions: Mapping[Hashable, Sequence[Suggestion]] = {}
         self.trials = Jobs()
         self._peeked = False
         self._next_report = 0.0

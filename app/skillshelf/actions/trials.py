@@ -205,9 +205,12 @@ def word_hints(view: View, skill: Skill, requests: Sequence[Request]) -> Sequenc
     """What word matching makes of each request, at once and at no cost. None for a catalog that is not known."""
 
     def hint(text: str) -> str:
-        if not (seen := matching.try_request(view, text[: matching.REQUEST_LIMIT]).seen):
-            return "no skill matches"
-        return f"{'this skill' if seen[0].placement.file == skill.file else seen[0].placement.name} comes first"
+        ranking = matching.try_request(view, text[: matching.REQUEST_LIMIT])
+        if not ranking.seen or ranking.is_weak:
+            return "no skill stands out" if ranking.seen else "no skill matches"
+        first = ranking.seen[0]
+        bare = ", though only its name is sent" if first.state is State.NAME_ONLY else ""
+        return f"{'this skill' if first.placement.file == skill.file else first.placement.name} comes first{bare}"
 
     if not requests or not view.catalog.known:
         return ()

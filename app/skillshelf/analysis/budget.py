@@ -1,12 +1,14 @@
 """Where a catalog's budget goes."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from skillshelf.analysis.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.placement import ENABLED, LISTED, Placement, State
+from skillshelf.model.placement import ENABLED, Placement, State
 from skillshelf.model.wording import count
 
 
@@ -31,19 +33,25 @@ class Fullness(NamedTuple):
 class SourceCost(NamedTuple):
     label: str
     entries: int
-    described: int
+    lost: int
     full_cost: int
 
 
-class Totals(NamedTuple):
-    files: int
-    loaded: int
-    not_loaded: int
-    rejected: int  # among those not loaded
-    off: int
-    unlisted: int
-    contested: int  # files that share a name, of which the agent may list any
-    entries: int
+class Losses(NamedTuple):
+    """Of the user's skills, each once, as the list of skills counts them."""
+
+    total: int
+    lost: int  # all or part of the description
+    shortened: int
+    dropped: int
+    by_setting: int  # name only, whatever the budget
+
+    @property
+    def kept(self) -> int:
+        return self.total - self.lost
+
+
+class TextTotals(NamedTuple):
     unique_names: int
     characters: int
     estimated_tokens_whole: int
@@ -68,23 +76,28 @@ def budget_verdict(view: View) -> str:
 
 def fullness(catalog: Catalog) -> Fullness:
     budget, unit = catalog.window.budget, catalog.window.unit
-    everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {catalog.needed:,} {unit}."
     if budget is None:
         return Fullness("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {unit}.")
+    everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {share(catalog.needed, budget)}."
     if dropped := len(catalog.entries) - len(catalog.sent):
         built_ins = f", {dropped - catalog.dropped:,} built in" if dropped > catalog.dropped else ""
         headline = f"{count(dropped, 'skill')} dropped{built_ins}."
         return Fullness("bad", headline, f"The model does not even get those names. {everything}")
     if catalog.overflow:
-        detail = "Built-ins and bare names alone overflow the budget."
-        return Fullness("bad", f"{catalog.overflow:,} {unit} over.", detail)
+        detail = f"Built-ins and bare names alone take {share(catalog.used, budget)}."
+        return Fullness("bad", "No room for any description.", detail)
     if catalog.needed > catalog.used:
         rest = " The names past the budget are sent at no charge." if catalog.names_line else ""
         return Fullness("warn", "Full.", everything + rest)
-    spare = f"with {budget - catalog.used:,} {unit} to spare"
     if catalog.names_only:
-        return Fullness("warn", "The names fit,", f"{spare}, but no description is sent.")
-    return Fullness("good", "It all fits,", f"{spare}.")
+        return Fullness("warn", "The names fit,", f"in {share(catalog.used, budget)}, but no description is sent.")
+    return Fullness("good", "It all fits,", f"in {share(catalog.used, budget)}.")
+
+
+def share(cost: int, budget: int) -> str:
+    """Rounded up, so that what does not fit never reads as 100%."""
+    percent = math.ceil(100 * cost / max(1, budget))
+    return f"{percent}% of the budget" if percent < 200 else f"{round(percent / 100, 1):,g} times the budget"
 
 
 def split(catalog: Catalog) -> Split:
@@ -103,19 +116,19 @@ def split(catalog: Catalog) -> Split:
 def by_source(catalog: Catalog) -> Sequence[SourceCost]:
     """The biggest first."""
     entries: Counter[str] = Counter()
-    described: Counter[str] = Counter()
+    lost: Counter[str] = Counter()
     costs: Counter[str] = Counter()
-    for entry in catalog.entries:
+    for entry in catalog.by_file.values():
         label = entry.placement.source.label
         entries[label] += 1
-        described[label] += entry.state is State.DESCRIBED
+        lost[label] += entry.state is not State.DESCRIBED
         costs[label] += entry.full_cost
-    return [SourceCost(label, entries[label], described[label], cost) for label, cost in costs.most_common()]
+    return [SourceCost(label, entries[label], lost[label], cost) for label, cost in costs.most_common()]
 
 
-def loaded_by_source(view: View) -> Sequence[tuple[str, int]]:
+def by_reach(view: View) -> Sequence[tuple[str, int]]:
     """For an agent with no known catalog: how many skills each source holds, the biggest first."""
-    return Counter(placement.source.label for placement in _loaded(view)).most_common()
+    return Counter(row.placement.source.label for row in select_rows(view, Query())).most_common()
 
 
 def _loaded(view: View) -> Sequence[Placement]:
@@ -128,21 +141,17 @@ def by_skill(catalog: Catalog) -> Sequence[Entry]:
     return sorted(catalog.entries, key=lambda entry: -entry.full_cost)
 
 
-def totals(view: View) -> Totals:
-    """For the files that this agent reaches or passes over."""
-    catalog = view.catalog
-    placements = [p for skill in view.inventory.skills if skill.has_file and (p := skill.placement(view.agent.id))]
-    states = Counter(placement.state for placement in placements)
-    loaded = sum(states[state] for state in ENABLED)
-    return Totals(
-        files=len(placements),
-        loaded=loaded,
-        not_loaded=len(placements) - loaded - states[State.OFF],
-        rejected=states[State.REJECTED],
-        off=states[State.OFF],
-        unlisted=sum(states[state] for state in ENABLED - LISTED - {State.LOADED}),
-        contested=states[State.LOADED] if catalog.known else 0,
-        entries=len(catalog.own) - catalog.dropped,
+def losses(catalog: Catalog) -> Losses:
+    own = [entry for entry in catalog.by_file.values() if not entry.built_in]
+    states = Counter(entry.state for entry in own)
+    by_setting = sum(entry.state is entry.placement.state is State.NAME_ONLY for entry in own)
+    return Losses(
+        len(own), len(own) - states[State.DESCRIBED], states[State.SHORTENED], states[State.DROPPED], by_setting
+    )
+
+
+def text_totals(catalog: Catalog) -> TextTotals:
+    return TextTotals(
         unique_names=len({entry.placement.name.rpartition(":")[2] for entry in catalog.own}),
         characters=sum(len(entry.placement.description) for entry in catalog.own),
         estimated_tokens_whole=catalog.window.estimated_tokens(catalog.needed),

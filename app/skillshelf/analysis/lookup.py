@@ -21,7 +21,7 @@ _LEFTOVER = 3  # the greatest remoteness
 
 def search(view: View, typed: str) -> Sequence[Row]:
     """The likeliest first: the very name before a part of it, and a skill that loads before a stray copy."""
-    name = _bare(typed).casefold()
+    name = without_mark(typed).casefold()
 
     def likelihood(row: Row) -> tuple[int, ...]:
         own = row.placement.name.casefold()
@@ -46,7 +46,7 @@ def look_up(view: View, typed: str) -> Lookup:
     """For a question, which unlike a change can be about several skills, and about one where no agent looks."""
     if not (typed := typed.strip()):
         return Lookup((), ())
-    inventory, name, rows = view.inventory, _bare(typed), search(view, typed)
+    inventory, name, rows = view.inventory, without_mark(typed), search(view, typed)
     meant = [row_for(view, skill) for skill in _anywhere(view, typed)]
     meant = (
         meant
@@ -75,7 +75,7 @@ def _anywhere(view: View, typed: str) -> list[Skill]:
     found = _candidates(view.inventory, typed, view.agent.id, ())
     if any(_remoteness(skill, view.agent.id) < _LEFTOVER for skill in found):
         return found
-    return find_elsewhere(view, _bare(typed), view.inventory.workspace.absolute(typed, os.getcwd())) or found
+    return find_elsewhere(view, without_mark(typed), view.inventory.workspace.absolute(typed, os.getcwd())) or found
 
 
 def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: Collection[State] = ENABLED) -> Skill:
@@ -87,7 +87,7 @@ def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: 
 
 
 def _candidates(inventory: Inventory, typed: str, agent: str | None, prefer: Collection[State]) -> list[Skill]:
-    name = _bare(typed)
+    name = without_mark(typed)
 
     def distance(skill: Skill) -> tuple[int, bool, bool]:
         placements = [p for p in skill.placements if p.agent == agent] or skill.placements
@@ -104,7 +104,7 @@ def _candidates(inventory: Inventory, typed: str, agent: str | None, prefer: Col
 
 
 def _unknown(inventory: Inventory, typed: str) -> RefusalError:
-    return RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, _bare(typed))}")
+    return RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, without_mark(typed))}")
 
 
 def _only(inventory: Inventory, typed: str, found: Sequence[Skill]) -> Skill:
@@ -169,7 +169,7 @@ def _suggestion(inventory: Inventory, name: str) -> str:
     return f"\nDid you mean {' or '.join(near[:_SUGGESTED])}?" if near else ""
 
 
-def _bare(typed: str) -> str:
+def without_mark(typed: str) -> str:
     """Without the mark that calls a skill in a conversation."""
     return typed.strip().lstrip("/$")
 

@@ -9,9 +9,10 @@ from skillshelf.analysis.packs import Installer, Pack, pack_of
 from skillshelf.analysis.uses import SkillUsage
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, State, is_switchable
+from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
 
 NO_PACK = "none"
+CUT = (State.SHORTENED, State.NAME_ONLY, State.DROPPED)
 _UNLOADED = (State.NOT_LOADED, State.REJECTED)
 
 
@@ -48,6 +49,20 @@ class Row:
         return self.in_agent and is_switchable(self.placement)
 
     @property
+    def is_off(self) -> bool:
+        """In the view's agent, by its own switch or by its plugin's."""
+        return self.state is State.OFF or (self.state is State.NOT_LOADED and self.within_reach)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.placement.source.kind is SourceKind.BUILT_IN
+
+    @property
+    def is_stray(self) -> bool:
+        """Not one of the user's skills: a copy in a marketplace's clone or a stale cache, or another agent's own."""
+        return not self.within_reach and self.placement.source.kind in (SourceKind.LEFTOVER, SourceKind.BUILT_IN)
+
+    @property
     def cost_is_known(self) -> bool:
         return self.view.catalog.known and self.state is not State.LOADED
 
@@ -72,19 +87,21 @@ class Option(NamedTuple):
 
 FILTERS = {
     "": Option("On or off", lambda row: row.within_reach),
-    "described": Option("Described", lambda row: row.state is State.DESCRIBED),
-    "cut": Option("Description cut", lambda row: row.state in (State.SHORTENED, State.NAME_ONLY, State.DROPPED)),
+    "listed": Option("Meant for the catalog", lambda row: row.state is State.DESCRIBED or row.state in CUT),
+    "described": Option("Keeps its description", lambda row: row.state is State.DESCRIBED),
+    "cut": Option("Loses its description", lambda row: row.state in CUT),
     "no-use": Option("No use seen", lambda row: row.no_use_seen),
     "not-chosen": Option("Described, not chosen", lambda row: row.no_use_seen and row.usage.described is True),
     "not-shown": Option("Never described, no use seen", lambda row: row.no_use_seen and row.usage.described is False),
     "hidden": Option("Loaded, not listed", lambda row: row.state in ENABLED - LISTED),
-    "off": Option("Off", lambda row: row.state is State.OFF),
+    "off": Option("Off, or its plugin is", lambda row: row.is_off),
+    "rejected": Option("Rejected", lambda row: row.state is State.REJECTED),
     "not-loaded": Option("Not loaded", lambda row: row.state in _UNLOADED),
     "all": Option("Every file", lambda _: True),
 }
 SORTS = {
     "": Option("Name", lambda _: 0),
-    "cost": Option("Cost", lambda row: -row.cost),
+    "cost": Option("Size", lambda row: -row.cost),
     "uses": Option("Uses", lambda row: -row.uses),
     "last-use": Option("Last use", lambda row: -(row.last_used or 0)),
     "state": Option("State", lambda row: RANK[row.state]),
@@ -98,6 +115,7 @@ class Query(NamedTuple):
     sort: str = ""
     grouped: bool = False
     pack: str = ""  # a name, or `NO_PACK`
+    own: bool = False  # without the agent's built-ins
 
 
 def row_for(view: View, skill: Skill) -> Row:
@@ -114,6 +132,7 @@ def select_rows(view: View, query: Query) -> Sequence[Row]:
         row
         for row in (row_for(view, skill) for skill in view.inventory.skills)
         if keep(row) and query.source in ("", row.placement.source.label) and _matches(row.placement, words)
+        if not (query.own and row.is_built_in)
         if not query.pack or query.pack == (row.pack.name if row.pack else NO_PACK)
     ]
     rows.sort(
@@ -126,6 +145,12 @@ def select_rows(view: View, query: Query) -> Sequence[Row]:
         )
     )
     return rows
+
+
+def count_own(view: View, shows: Sequence[str]) -> dict[str, int]:
+    """How many rows each of these filters lists, without the built-ins."""
+    rows = [row for skill in view.inventory.skills if not (row := row_for(view, skill)).is_built_in]
+    return {show: sum(map(FILTERS[show].function, rows)) for show in shows}
 
 
 def _matches(placement: Placement, words: Sequence[str]) -> bool:

@@ -65,9 +65,6 @@ class View:
         """For a result that also depends on the agent, the window and the uses."""
         return self.inventory.cached((key, self.agent.id, self.window), work, self.usage.history)
 
-    def is_cached(self, key: Hashable) -> bool:
-        return self.inventory.is_cached((key, self.agent.id, self.window), self.usage.history)
-
     def for_agent(self, agent: str) -> "View":
         return self if agent == self.agent.id else replace(self, choice=Choice(agent))
 

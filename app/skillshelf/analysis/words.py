@@ -14,6 +14,12 @@ _FILLERS = """
     а бы в во все для до же за и из или к как ли мне мой мою на надо не нужно о об от по пожалуйста при с со то у
     что чтобы это этот эту я
 """
+_VERBS = """
+    add build change check create do find fix generate get give go help look make put run see set show start take tell
+    try update work write
+    добавить запустить исправить найди найти написать напиши обновить покажи показать помоги помочь проверить сделать
+    создать
+"""
 _STOP_WORDS = frozenset(_FILLERS.split())
 # Snowball keeps a noun apart from its verb: creation from create, проверка from проверить.
 _NOUN_SUFFIX = re.compile(r"(?<=..[st])ion$|(?<=....)[ое]?к$")
@@ -33,6 +39,15 @@ def words(text: str) -> Iterator[tuple[str, str]]:
 @lru_cache(maxsize=32_768)
 def terms(text: str) -> frozenset[str]:
     return frozenset(term for term, _ in words(text))
+
+
+def is_unspaced(text: str) -> bool:
+    return any(unspaced for unspaced, _ in _WORD.findall(text))
+
+
+def common_verbs() -> frozenset[str]:
+    """Those that start any request, and say nothing of its subject."""
+    return terms(_VERBS)
 
 
 @lru_cache(maxsize=65_536)

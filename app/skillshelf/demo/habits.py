@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillshelf.actions.fit import set_pins
 from skillshelf.actions.looking import find_skill
+from skillshelf.actions.review import look
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.actions.staging import stage_switches
 from skillshelf.actions.switching import switch
@@ -32,6 +33,11 @@ def live_in(shelf: Shelf) -> None:
     session = Session(shelf, shelf.view(Choice()))
     for habit in habits["switches"]:
         switch(session, [find_skill(session, habit["skill"]).key], Target(habit["to"]))
+    look(session)
+    for name, text in habits["since_review"].items():
+        path = Path(shelf.workspace.home, name)
+        write(path, (path.read_text("utf-8") if path.exists() else "") + text)
+    session.renew()
     for name, off in habits["profiles"].items():
         Profiles(shelf.folder).save(_profile(shelf.view(Choice()).inventory, name, off))
     set_pins(session, [find_skill(session, name) for name in habits["pins"]])

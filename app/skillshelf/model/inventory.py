@@ -111,9 +111,6 @@ class Inventory:
         value: T = result.value
         return value
 
-    def is_cached(self, key: Hashable, basis: object = None) -> bool:
-        return (result := self._results.get(key)) is not None and result.has(basis) and result.value is not UNKNOWN
-
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""
         if plan.is_empty:

@@ -2,7 +2,6 @@
 
 import mimetypes
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -16,7 +15,7 @@ from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import STATIC
 from skillshelf.web.guards import Guards
-from skillshelf.web.page import Page, Section
+from skillshelf.web.page import GoneError, Page, Section
 from skillshelf.web.pages import (
     catalog,
     duplicates,
@@ -30,6 +29,7 @@ from skillshelf.web.pages import (
     projects,
     review,
     scanning,
+    shortcuts,
     skills,
     trials,
     usage,
@@ -37,20 +37,13 @@ from skillshelf.web.pages import (
 )
 from skillshelf.web.rendering import compile_templates, environment
 
-
-class _Tab(NamedTuple):
-    label: str
-    path: str
-    under: str = ""  # the path of the main page that it belongs to, if it is not one
-
-
 _PAGES = (
     overview,
+    projects,
     skills,
     review,
     usage,
     catalog,
-    projects,
     duplicates,
     fit,
     what_if,
@@ -60,21 +53,17 @@ _PAGES = (
     trials,
     editing,
     fixing,
+    shortcuts,
 )
-_TABS = (
-    _Tab("Overview", "/"),
-    _Tab("Skills", "/skills"),
-    _Tab("Usage", "/usage", under="/skills"),
-    _Tab("Catalog", "/catalog"),
-    _Tab("Try a request", "/try", under="/catalog"),
-    _Tab("Projects", "/projects", under="/catalog"),
-    _Tab("Duplicates", "/duplicates"),
-    _Tab("Review", "/review"),
-    _Tab("Fit", "/fit"),
-    _Tab("What-if", "/what-if", under="/fit"),
-    _Tab("Profiles", "/profiles", under="/fit"),
-    _Tab("History", "/history"),
-)
+_TABS = {
+    "/": "Overview",
+    "/skills": "Skills",
+    "/catalog": "Catalog",
+    "/duplicates": "Duplicates",
+    "/review": "Review",
+    "/fit": "Fit",
+    "/history": "History",
+}
 # By the slot in a page's template, in order: the section's template, and the function that gives its context.
 _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
     "notices": (
@@ -83,23 +72,29 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("usage/reading.html", usage.reading_notice),
         ("trials/running.html", trials.running_notice),
     ),
-    "overview-top": (("fit/lost.html", overview.lost_section), ("review/overview.html", review.overview_section)),
-    "overview": (
-        ("fit/next.html", overview.next_section),
-        ("parts/why.html", overview.why_section),
+    "search": (("overview/search.html", overview.search_section),),
+    "attention": (
+        ("review/overview.html", review.overview_section),
         ("findings/overview.html", findings.overview_section),
         ("usage/self_check_summary.html", usage.self_check_section),
+        ("overview/agents.html", overview.agents_section),
     ),
+    "next": (("fit/next.html", overview.next_section),),
+    "overview": (("overview/projects.html", projects.projects_section),),
+    "projects": (("overview/project_table.html", projects.table_section),),
+    "skills": (("usage/section.html", usage.uses_section),),
+    "fit": (("what_if/section.html", what_if.staging_section), ("profiles/section.html", profiles.profiles_section)),
     "skill": (
-        ("parts/skill_switches.html", skills.switches_section),
-        ("editing/editor.html", editing.editor_section),
-        ("fit/of_skill.html", fit.pin_section),
-        ("trials/section.html", trials.trial_section),
-        ("what_if/skill.html", what_if.what_if_section),
         ("findings/skill.html", findings.skill_section),
+        ("editing/editor.html", editing.editor_section),
+        ("trials/section.html", trials.trial_section),
+        ("parts/skill_switches.html", skills.switches_section),
+    ),
+    "switches": (("fit/of_skill.html", fit.pin_section), ("what_if/skill.html", what_if.what_if_section)),
+    "skill-facts": (
+        ("usage/of_skill.html", usage.usage_section),
         ("review/of_skill.html", review.skill_section),
         ("parts/skill_copies.html", duplicates.copies_section),
-        ("usage/of_skill.html", usage.usage_section),
     ),
 }
 
@@ -126,6 +121,8 @@ def _explain(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException(status_code=204):
             return Response(status_code=204)
+        case GoneError() if request.method == "GET":
+            return error.page.render("gone.html", 404, title=error.title, message=error.detail)
         case HTTPException():
             status, message = error.status_code, error.detail
         case RefusalError():

@@ -39,6 +39,8 @@ def render_markdown(text: str) -> Markup:
         token.attrs.pop("style", None)  # a table's alignment, which the content security policy refuses
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + _HEADINGS_ABOVE, 6)}"
+        if token.type == "table_open":
+            token.attrSet("tabindex", 0)  # a wide one scrolls, by the keyboard too
         if token.type == "list_item_open" and token.info:
             token.attrSet("value", int(token.info))  # a browser would count for itself
         if token.type == "fence" and token.info.strip():

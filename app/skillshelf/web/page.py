@@ -12,9 +12,11 @@ from markupsafe import Markup
 from skillshelf.actions.changing import Consent, Outcome, other_effects
 from skillshelf.actions.serving import StillScanningError
 from skillshelf.actions.session import Session
+from skillshelf.model.catalog import Catalog
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import short_id
 from skillshelf.web.rendering import environment
 
 SELECTORS = ("agent", "project", "model", "window")
@@ -30,6 +32,15 @@ class Slice(NamedTuple, Generic[Item]):
     number: int
     last: int
     total: int
+    parameter: str  # that holds the number in the address
+
+
+class GoneError(HTTPException):
+    """What a page was about is not there. The page goes on following the disk, as it may come back."""
+
+    def __init__(self, page: "Page", title: str, detail: str) -> None:
+        super().__init__(404, detail)
+        self.page, self.title = page, title
 
 
 class Page(Session):
@@ -70,14 +81,29 @@ class Page(Session):
 
     def url(self, path: str, **query: object) -> str:
         """A link that keeps the agent, project, model and window."""
-        return _link(self.root + path, {key: self.query.get(key) for key in SELECTORS} | query)
+        return self.link(path, {key: self.query.get(key) for key in SELECTORS} | query)
+
+    def link(self, path: str, query: Mapping[str, object]) -> str:
+        kept = urlencode({key: value for key, value in query.items() if value}, errors="replace")
+        return f"{self.root}{path}?{kept}" if kept else self.root + path
+
+    def listing(self, show: str, catalog: Catalog | None = None, **query: object) -> str:
+        """A link to the user's skills that a number counts, in the catalog that it was counted in."""
+        if catalog and catalog.window != self.view.window:
+            query = {"window": catalog.window.tokens and catalog.window.label} | query
+        return self.url("/skills", **{"show": show, "own": 1} | query)
 
     def here(self, **changes: object) -> str:
-        return _link(self.request.url.path, self.query | changes)
+        return self.link(self.path, self.query | changes)
+
+    @property
+    def subject(self) -> str:
+        """Tells one choice of agent, project, model and window from another."""
+        return short_id(self.url(""))
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.view.inventory.by_id:
-            raise HTTPException(404, "That skill is no longer on disk.")
+            raise GoneError(self, "This skill is not here", "It is no longer on disk, or is in another project.")
         return self.view.inventory.by_id[skill_id]
 
     @property
@@ -85,20 +111,20 @@ class Page(Session):
         """For sections of the skill page: the skill that it is about."""
         return self.skill(self.request.path_params["skill_id"])
 
-    def slice(self, items: Sequence[Item], size: int) -> Slice[Item]:
+    def slice(self, items: Sequence[Item], size: int, parameter: str = "page") -> Slice[Item]:
         last = max(1, -(-len(items) // size))
-        asked = self.query.get("page", "")[:9]
+        asked = self.query.get(parameter, "")[:9]
         number = min(max(1, int(asked)), last) if asked.isdecimal() else 1
-        return Slice(items[(number - 1) * size : number * size], number, last, len(items))
+        return Slice(items[(number - 1) * size : number * size], number, last, len(items), parameter)
 
     def sections(self, slot: str) -> Iterator[Markup]:
         for template, section in self.request.app.state.sections[slot]:
             if (context := section(self)) is not None:
                 yield Markup(self._html(template, context))
 
-    def render(self, template: str, **context: Any) -> HTMLResponse:
+    def render(self, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
         # A file name need not be valid Unicode.
-        return HTMLResponse(self._html(template, context).encode("utf-8", "replace"))
+        return HTMLResponse(self._html(template, context).encode("utf-8", "replace"), status)
 
     def changed(self, template: str, **context: Any) -> HTMLResponse:
         """The answer to a change: a toast, and word to the page to show the new state at once."""
@@ -118,11 +144,6 @@ class Page(Session):
 
     def _html(self, template: str, context: Mapping[str, Any]) -> str:
         return environment().get_template(template).render(page=self, root=self.root, view=self.view, **context)
-
-
-def _link(path: str, query: Mapping[str, object]) -> str:
-    kept = urlencode({key: value for key, value in query.items() if value}, errors="replace")
-    return f"{path}?{kept}" if kept else path
 
 
 def confirmed(shown: str) -> Consent:

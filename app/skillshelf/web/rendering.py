@@ -5,6 +5,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skillshelf.actions.editing import with_safe_repair
 from skillshelf.actions.looking import fullness, reveal, split
+from skillshelf.analysis.budget import budget_verdict, losses
 from skillshelf.model import wording
 from skillshelf.model.placement import State
 from skillshelf.resources import STATIC, TEMPLATES
@@ -21,7 +22,14 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": "{:,}".format, "count": wording.count, "ago": wording.ago, "reveal": reveal}
-    templates.globals |= {"State": State, "fullness": fullness, "split": split, "static": _static}
+    templates.globals |= {
+        "State": State,
+        "fullness": fullness,
+        "losses": losses,
+        "budget_verdict": budget_verdict,
+        "split": split,
+        "static": _static,
+    }
     templates.globals["with_safe_repair"] = with_safe_repair
     return templates
 

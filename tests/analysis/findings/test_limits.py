@@ -4,6 +4,7 @@ import json
 import os
 
 from homes import skill_text
+from pages import every_page
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 # A search that is quadratic in any of these would take minutes.
@@ -25,7 +26,7 @@ def test_past_the_limits_every_page_and_command_answers(home, client):
     assert found == past | {"pipe": "unreadable", "loop": "broken-link"}
     assert "- fine: Use when all is well" in home.lines()
     client.app.state.shelf.reconcile()
-    pages = [tab.path for tab in client.app.state.tabs] + [f"/skills/{s.id}" for s in home.view().inventory.skills]
+    pages = every_page(client) + [f"/skills/{s.id}" for s in home.view().inventory.skills]
     assert {client.get(path).status_code for path in pages} == {200}
     (crowded / "0").unlink()
     assert "past-limit" not in [f["code"] for f in home.json("check", crowded)["findings"]]

@@ -203,7 +203,7 @@ def test_the_pages_show_a_finding_as_text_with_its_fix(home, client):
         page = client.get(path).text
         assert "which takes “#&lt;b hx-post=x&gt;”" in page
         assert "Put quotes around the description." in page
-    assert "YAML takes part of the description for syntax" in client.get("/").text
+    assert "YAML takes part of the description for syntax" in client.get("/parts/attention").text
 
 
 def test_a_long_group_is_folded_and_paged(home, client):
@@ -217,7 +217,7 @@ def test_a_long_group_is_folded_and_paged(home, client):
 
 def test_a_home_without_findings_says_so(client):
     assert "No findings." in client.get("/findings").text
-    assert 'id="findings"' not in client.get("/").text
+    assert 'id="findings"' not in client.get("/parts/attention").text
 
 
 PIECES = [*"-:#&*![]{}>|'\"`\\ \t\n\r\0\x85é", "---", "\n---\n", "description: ", "name: ", "](a.md)", ": ", " #"]

@@ -160,6 +160,6 @@ def test_no_page_says_that_there_is_nothing_to_do_while_most_is_cut(home, client
         home.skill(f"skill-{number}", "x" * 100, body=str(number))
     uses(budget(home, 250), **{"skill-0": 3})
     client.app.state.shelf.reconcile()
-    for path in ("/fit", "/fit/next"):
+    for path in ("/fit", "/"):
         text = client.get(path).text
         assert ("Nothing to" in text, "/fit/clean-up" in text) == (False, True)

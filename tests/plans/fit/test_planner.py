@@ -179,11 +179,11 @@ def test_the_overview_warns_of_a_pin_that_is_not_described(home, client):
 def test_the_next_actions_give_their_simulated_effect(home, client):
     crowded(home)
     pin(client, home, "wanted")
-    assert "next-manual" not in client.get("/fit/next").text  # no log shows them to be unused
+    assert "next-manual" not in client.get("/parts/next").text  # no log shows them to be unused
     long_history(home)
     while client.app.state.shelf.read_logs():
         pass
-    text = client.get("/fit/next").text
+    text = client.get("/parts/next").text
     assert re.findall(r'id="next-(plan|budget|manual)"', text) == ["plan", "budget", "manual"]
     assert text.count("Describes 1 of your 1 pinned skill, up from 0.") == 3
 
@@ -215,7 +215,7 @@ def test_every_agent_gets_a_plan_or_a_reason(home, client):
     for agent in ("claude-code", "codex", "copilot", "gemini", "opencode"):
         assert home.json("fit", "--agent", agent)["reached"]
         assert "your 1 pinned skill" in client.get("/fit", params={"agent": agent}).text.lower()
-        assert client.get("/fit/next", params={"agent": agent}).status_code == 200
+        assert client.get("/parts/next", params={"agent": agent}).status_code == 200
     assert "not known" in home.run("fit", "--agent", "cursor").stderr
     assert "not known" in client.get("/fit", params={"agent": "cursor"}).text
     assert "Codex does not read it" in home.run("fit", "--agent", "codex", "--keep", "folder").stdout

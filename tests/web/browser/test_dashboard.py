@@ -11,9 +11,9 @@ def crowd(home):
 def test_compare_the_windows_switch_a_skill_and_see_a_new_one_appear(home, visit):
     crowd(home)
     page = visit()
-    expect(page.locator("h1")).to_have_text("Claude Code sees descriptions for 1 of your 3 skills.")
-    expect(page.get_by_role("region", name="200k")).to_contain_text("0 of 3 described")
-    expect(page.get_by_role("region", name="1M")).to_contain_text("1 of 3 described")
+    expect(page.locator("h1")).to_have_text("2 of your 3 skills lose their description in Claude Code.")
+    expect(page.get_by_role("region", name="200k")).to_contain_text("3 lose their description")
+    expect(page.get_by_role("region", name="1M")).to_contain_text("2 lose their description")
     catalog = visit("/catalog")
 
     page.locator("header").get_by_role("link", name="Skills", exact=True).click()
@@ -100,3 +100,21 @@ def test_a_page_says_when_the_server_is_gone(visit):
     expect(page.locator("#offline")).to_be_visible()
     page.context.set_offline(False)
     expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_the_parts_that_load_late_follow_the_disk_and_the_header(home, visit):
+    crowd(home)
+    page = visit()
+    row = page.locator("#project-table tbody tr").first
+    expect(row).to_contain_text("3 of 3")
+    home.skill("delta", "d" * 100)
+    expect(row).to_contain_text("4 of 4")
+    page.get_by_label("Window").fill("9M")
+    page.keyboard.press("Enter")
+    expect(row).to_contain_text("0 of 4")
+    (home / "elsewhere").mkdir()
+    page.get_by_text("Add a project or an extra folder").click()
+    page.get_by_label("Path of the project").fill("~/elsewhere")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Remove ~/elsewhere from the list").click()
+    expect(page.locator("#project-table tbody tr")).to_have_count(1)

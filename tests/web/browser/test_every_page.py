@@ -43,11 +43,12 @@ def test_no_page_has_a_serious_fault_of_access_or_overflows(visit_demo, monkeypa
     page = visit_demo("/duplicates?show=similar")
     paths = [link.get_attribute("href") for link in page.locator("header nav a").all()]
     paths += [page.locator(link).first.get_attribute("href") for link in ("a.name", "a[aria-label^=Compare]")]
-    filled = {"/": "/?why=pdf", "/try": "/try?q=fill+in+a+PDF+form"}
+    opened = ["/?why=pdf", "/?why=fill+in+a+PDF+form", "/skills?days=30", "/catalog?q=slide", "/skills/gone"]
     found = []
-    for path in (*paths, "/self-check", "/nowhere"):
-        page.goto(filled.get(path, path))
+    for path in (*paths, *opened, "/self-check", "/nowhere"):
+        page.goto(path if path in paths else path.removeprefix("/"))
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        page.evaluate("document.querySelectorAll('#figures, #folders').forEach((part) => (part.open = true))")
         found += faults(page)
 
     page.goto("/skills?source=Plugin+data-kit")
@@ -67,10 +68,13 @@ def test_no_page_has_a_serious_fault_of_access_or_overflows(visit_demo, monkeypa
     assert found + faults(page) == []
 
 
-def test_the_first_screen_has_the_verdict_both_bars_and_the_next_actions(visit_demo):
+def test_the_first_screen_has_both_losses_one_main_action_and_the_search(visit_demo):
     page = visit_demo()
+    page.set_viewport_size({"width": 1440, "height": 900})
+    expect(page.locator("header nav a")).to_have_count(7)
     expect(page.locator("#windows .bar")).to_have_count(2)
-    for part in ("#verdict", "#windows", "#next-title"):
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+    for part in ("#verdict", "#windows", "main .primary", "#search"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
@@ -79,9 +83,8 @@ def test_a_phone_gets_a_short_header_that_leads_to_every_page_and_selector(visit
     page.set_viewport_size(NARROW)
     assert page.locator("header").bounding_box()["height"] < 100
     page.get_by_role("link", name="Fit", exact=True).click()
-    page.get_by_role("navigation", name="Related pages").get_by_role("link", name="Profiles").click()
     page.locator("#chooser summary").click()
     page.locator("#agent").select_option("codex")
     expect(page.locator("#chooser")).to_contain_text("Codex")
     expect(page.locator("#agent")).to_be_visible()
-    assert page.url.endswith("/profiles?agent=codex")
+    assert page.url.endswith("/fit?agent=codex")

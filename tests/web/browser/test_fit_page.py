@@ -35,7 +35,7 @@ def test_an_unticked_step_is_recomputed_kept_in_the_url_and_planned_around(home,
     expect(page.locator("#verdict")).to_contain_text("1 decision would describe 0 of your 1 pinned skill")
     page.reload()
     expect(page.get_by_role("checkbox", name="second")).not_to_be_checked()
-    page.get_by_role("link", name="Find other steps").click()
+    page.get_by_role("link", name="Find another way").click()
     page.get_by_role("button", name="Apply the plan").click()
     expect(page.locator("#verdict")).to_contain_text("is described")
     assert [line.partition(":")[0] for line in home.lines() if ": " in line] == ["- second", "- wanted"]

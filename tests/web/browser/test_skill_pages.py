@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 MARKUP = (
@@ -19,7 +20,7 @@ code
 """
 QUOTED_NAME = """planted" hx-get='planted' hx-trigger='load' x="y"""
 TAG_NAME = "planted<img src=planted hx-get=planted hx-trigger=load>"
-PLANTED = """#planted, [onerror], [src*=planted], [hx-trigger=load], body script,
+PLANTED = """#planted, [onerror], [src*=planted], [hx-get$=planted], body script,
     [href^="javascript:" i], [href^="data:"], [href="/planted"]"""
 
 
@@ -65,4 +66,33 @@ def test_slash_searches_the_overview_and_the_answer_survives_a_reload_and_follow
     expect(page.locator(".prose h3")).to_have_text("Other steps")
     page.locator("#diagnosis").get_by_role("link", name="Try a request").click()
     page.get_by_label("A request").fill("fill a form")
+    page.get_by_role("button", name="Add request").click()
+    expect(page.locator("#trial-requests")).to_contain_text("this skill comes first")
+    page.get_by_role("link", name="By word matching alone").click()
+
     expect(page.locator("#outcome")).to_contain_text("paperwork matches best")
+
+
+def test_a_wide_table_in_a_body_scrolls_and_keeps_its_words_whole(home, visit):
+    cells = "|".join(["configuration"] * 8)
+    home.skill("tables", body=f"|{cells}|\n|{'---|' * 8}\n|{cells}|\n")
+    page = visit("/skills?q=tables")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.get_by_role("link", name="tables").click()
+    lines = (
+        "(cell) => { const text = new Range(); text.selectNodeContents(cell); return text.getClientRects().length; }"
+    )
+    assert page.locator(".prose td").first.evaluate(lines) == 1
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_headings_of_the_catalog_stay_in_view_and_a_line_leads_to_its_skill(visit_demo):
+    page = visit_demo("/catalog")
+    last = page.locator("#lines td:first-child a").last
+    last.scroll_into_view_if_needed()
+    top = page.locator("header").bounding_box()
+    for heading in page.locator(".catalog th").all():
+        assert heading.bounding_box()["y"] == pytest.approx(top["y"] + top["height"], abs=2)
+    name = last.inner_text()
+    last.click()
+    expect(page.locator("h1")).to_have_text(name)

@@ -5,12 +5,13 @@ from logs import Transcript
 
 def test_a_use_appears_on_an_open_page_and_on_the_skills_own(home, visit):
     home.skill("alpha")
-    page = visit("/usage")
-    expect(page.get_by_role("heading", name="No use in the logs")).to_be_visible()
+    page = visit("/skills")
+    page.get_by_role("link", name="Show usage").click()
+    expect(page.locator("#usage-total")).to_contain_text("0 logged uses")
     Transcript(home).typed("alpha").chosen("<b>bold</b>")
     expect(page.locator("#usage-total")).to_contain_text("2 logged uses")
     expect(page.locator("#by-skill")).to_contain_text("<b>bold</b>")
     page.get_by_label("Period").select_option("7")
     expect(page.locator("#usage-total")).to_contain_text("7 days")
-    page.get_by_role("link", name="alpha").click()
+    page.locator("#by-skill").get_by_role("link", name="alpha").click()
     expect(page.locator("#skill-usage")).to_contain_text("Used 1 time, last today. The logs show 1 typed.")

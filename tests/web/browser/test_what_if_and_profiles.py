@@ -37,7 +37,7 @@ def test_stage_a_mix_see_it_after_a_reload_and_apply_it(home, visit):
 
 def test_a_live_refresh_keeps_what_is_staged_and_what_is_being_typed(home, visit):
     every_kind(home)
-    page = visit("/what-if?q=stored")
+    page = visit("/fit?find=stored")
     page.get_by_role("button", name="Shorten the description of stored").click()
     text = page.get_by_role("textbox", name="Description of stored")
     text.fill("")
@@ -52,9 +52,10 @@ def test_a_live_refresh_keeps_what_is_staged_and_what_is_being_typed(home, visit
 
 def test_save_compare_switch_export_delete_restore_and_import(home, visit):
     everything = listed(every_kind(home))
-    page = visit("/profiles")
+    page = visit("/fit")
     page.get_by_label("Save the current states as").fill("все skills")
     page.keyboard.press("Enter")
+    page.locator("#first").select_option(label="все skills")
     expect(page.locator("#comparison")).to_contain_text("They are the same")
     home.run("disable", "folder")
     expect(page.locator("#comparison")).to_contain_text("1 difference")
@@ -73,14 +74,14 @@ def test_save_compare_switch_export_delete_restore_and_import(home, visit):
     page.get_by_text("1 earlier version").click()
     page.get_by_role("button", name="Restore все skills").click()
     page.get_by_role("button", name="Delete все skills").click()
-    expect(page.get_by_role("heading", name="No profiles yet")).to_be_visible()
+    expect(page.locator("#profile-list")).to_have_count(0)
     page.get_by_label("Import a file").set_input_files(download.value.path())
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#comparison")).to_contain_text("They are the same")
 
 
 def test_a_profile_saved_on_the_command_line_appears_in_the_open_page(home, visit):
-    page = visit("/profiles")
+    page = visit("/fit")
     for name in ("first", "second"):
         home.run("profile", "save", name)
-        expect(page.locator("#profiles")).to_contain_text(name)
+        expect(page.locator("#profile-list")).to_contain_text(name)

@@ -1,13 +1,13 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.checking import Cluster, Kinship, find_duplicates
 from skillshelf.actions.looking import row_for
 from skillshelf.actions.switching import keep_copy, keep_one_of_each
-from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
+from skillshelf.web.page import CurrentPage, GoneError, Page, Section, Text, confirmed
 
 router = APIRouter()
 _CLUSTERS_ON_PAGE = 20
@@ -42,7 +42,7 @@ def duplicates(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse:
 def comparison(page: CurrentPage, cluster_id: str, keep: str = "") -> HTMLResponse:
     cluster = find_duplicates(page.view).by_id.get(cluster_id)
     if cluster is None:
-        raise HTTPException(404, "Those skills are no longer duplicates.")
+        raise GoneError(page, "Nothing to compare", "Those skills are no longer duplicates.")
     if kept := next((skill for skill in cluster.skills if skill.id == keep and skill.enabled), None):
         cluster = cluster.keeping(kept)
     return page.render(

@@ -16,8 +16,8 @@ _FOUND = 6
 
 @router.get("/skills/{skill_id}/fixes")
 def load_fixes(page: CurrentPage, skill_id: str) -> HTMLResponse:
-    skill = page.skill(skill_id)
-    return page.render("fit/fixes.html", skill=skill, fixes=fixes(page, skill))
+    skill = page.view.inventory.by_id.get(skill_id)  # if it has gone, the page around this says so
+    return page.render("fit/fixes.html", skill=skill, fixes=fixes(page, skill) if skill else ())
 
 
 @router.post("/skills/{skill_id}/fix")

@@ -1,11 +1,13 @@
-"""The Overview: the verdict, the search, lost pins and the next actions."""
+"""The Overview: what is lost, the search, and what to do next."""
+
+from typing import Literal
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.asking import ask_why
 from skillshelf.actions.fit import lost_pins, next_actions, pinned
-from skillshelf.actions.looking import overview_of, why
+from skillshelf.actions.looking import CAVEAT, REQUEST_LIMIT, overview_of, reads_as_request, try_request, why
 from skillshelf.model.errors import RefusalError
 from skillshelf.web.page import CurrentPage, Page, Section
 
@@ -15,42 +17,58 @@ _OTHERS = 5
 
 @router.get("/")
 def overview(page: CurrentPage) -> HTMLResponse:
-    template = "overview.html" if page.view.catalog.known else "overview_inventory.html"
-    scale = max(max(catalog.needed, catalog.window.budget or 1) for catalog in page.view.catalogs)
-    return page.render(template, **overview_of(page.view)._asdict(), scale=scale)
+    view = page.view
+    return page.render(
+        "overview/page.html",
+        **overview_of(view)._asdict(),
+        scale=max(max(catalog.needed, catalog.window.budget or 1) for catalog in view.catalogs),
+        lost_pins=lost_pins(page),
+        pins_problem=pinned(page).problem,
+    )
 
 
-def why_section(page: Page) -> Section:
+def search_section(page: Page) -> Section:
+    """A name or a path is diagnosed. Several words that name no skill are taken for a request."""
     if not any(skill.has_file for skill in page.view.inventory.skills):
         return None
-    typed = page.query.get("why", "")
-    rows, is_exact, namesakes = ask_why(page.view, typed)
+    typed = page.query.get("why", "").strip()
+    rows, is_exact, namesakes = ask_why(page.view, typed[:REQUEST_LIMIT])
+    ranking, refusal = None, ""
+    if typed and (page.query.get("as") == "request" or (not is_exact and reads_as_request(typed))):
+        try:
+            ranking = try_request(page.view, typed)
+        except RefusalError as error:
+            refusal = str(error)
+        if not refusal or len(typed) > REQUEST_LIMIT:
+            rows = ()
     return {
-        "typed": typed,
+        "typed": page.query.get("why", ""),
         "row": rows[0] if rows else None,
         "diagnosis": why(page.view, rows[0].skill).diagnosis if rows else None,
         "others": rows[1 : 1 + _OTHERS],
         "total": len(rows),
         "is_exact": is_exact,
         "namesakes": namesakes,
+        "ranking": ranking,
+        "refusal": refusal,
+        "caveat": CAVEAT,
     }
 
 
-@router.get("/fit/next")
-def load_next(page: CurrentPage) -> HTMLResponse:
-    try:
-        return page.render("fit/next.html", actions=next_actions(page, wait=True)[0], pending=False, refusal="")
-    except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
-        return page.render("fit/next.html", actions=(), pending=False, refusal=str(refusal))
+@router.get("/parts/{slot}")
+def load_part(page: CurrentPage, slot: Literal["attention", "next", "projects"]) -> HTMLResponse:
+    """What takes long to work out comes after the page."""
+    page.path = "/"
+    return page.render("overview/part.html", slot=slot)
 
 
 def next_section(page: Page) -> Section:
-    if not page.view.catalog.own:
-        return None
-    actions, current = next_actions(page, wait=False)
-    return {"actions": actions, "pending": not current, "refusal": ""}
+    try:
+        actions = next_actions(page) if page.view.catalog.own else ()
+    except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
+        return {"actions": (), "refusal": str(refusal)}
+    return {"actions": actions, "refusal": ""} if actions else None
 
 
-def lost_section(page: Page) -> Section:
-    lost, problem = lost_pins(page), pinned(page).problem
-    return {"lost": lost, "problem": problem} if lost or problem else None
+def agents_section(page: Page) -> Section:
+    return {} if page.view.other_agents else None

@@ -14,29 +14,28 @@ from skillshelf.actions.profiles import (
     saved_profiles,
     store_profile,
 )
-from skillshelf.web.page import CurrentPage, Text, confirmed, download
+from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed, download
 
 router = APIRouter()
 _PAGE_SIZE = 50
 
 
-@router.get("/profiles")
-def show(page: CurrentPage, first: str = "", second: str = "") -> HTMLResponse:
+def profiles_section(page: Page) -> Section:
+    """Comparing reads every agent's states, so it waits until `first` names a profile."""
     listing = saved_profiles(page)
     choices = {saved.id: saved.summary.name for saved in listing.current}
-    first, second = first if first in choices else next(iter(choices), ""), second if second in choices else ""
-    sides = [find_profile(page, saved_id=side) for side in (first, second) if choices]
-    return page.render(
-        "profiles/page.html",
-        listing=listing,
-        choices=list(choices.items()),
-        first=first,
-        second=second,
-        sides=sides,
-        differences=page.slice(compare(*sides) if sides else (), _PAGE_SIZE),
-        now=NOW,
-        name_limit=NAME_LIMIT,
-    )
+    first, second = (side if (side := page.query.get(name, "")) in choices else "" for name in ("first", "second"))
+    sides = [find_profile(page, saved_id=side) for side in (first, second) if first]
+    return {
+        "listing": listing,
+        "choices": list(choices.items()),
+        "first": first,
+        "second": second,
+        "sides": sides,
+        "differences": page.slice(compare(*sides) if sides else (), _PAGE_SIZE, "differences"),
+        "now": NOW,
+        "name_limit": NAME_LIMIT,
+    }
 
 
 @router.post("/profiles")

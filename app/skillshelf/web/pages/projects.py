@@ -4,25 +4,28 @@ from fastapi.responses import HTMLResponse
 from skillshelf.actions.projects import FolderKind, add_folder, project_budgets, remove_folder
 from skillshelf.model.keys import short_id
 from skillshelf.model.placement import SourceKind
-from skillshelf.web.page import CurrentPage, Text
+from skillshelf.web.page import CurrentPage, Page, Section, Text
 
 router = APIRouter()
-_PAGE_SIZE = 12  # each project is a catalog to work out
+_PAGE_SIZE = 12
 
 
-@router.get("/projects")
-def projects(page: CurrentPage) -> HTMLResponse:
-    shelf, view = page.shelf, page.view
+def projects_section(page: Page) -> Section:
+    folders = page.shelf.user_folders
+    return {
+        "extra": {short_id(path): path for path in folders.paths("extra")},
+        "extra_entries": sum(entry.placement.source.kind is SourceKind.ADDED for entry in page.view.catalog.own),
+        "problem": folders.problem,
+    }
+
+
+def table_section(page: Page) -> Section:
     shown = page.slice(list(page.projects.items()), _PAGE_SIZE)
-    return page.render(
-        "projects.html",
-        shown=shown,
-        budgets=dict(zip(dict(shown.items), project_budgets(page, dict(shown.items).values()), strict=True)),
-        added_by_user=shelf.user_folders.paths("projects"),
-        extra={short_id(path): path for path in shelf.user_folders.paths("extra")},
-        extra_entries=sum(entry.placement.source.kind is SourceKind.ADDED for entry in view.catalog.own),
-        problem=shelf.user_folders.problem,
-    )
+    return {
+        "shown": shown,
+        "budgets": dict(zip(dict(shown.items), project_budgets(page, dict(shown.items).values()), strict=True)),
+        "added_by_user": page.shelf.user_folders.paths("projects"),
+    }
 
 
 @router.post("/folders/{kind}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from fastapi import APIRouter, HTTPException
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.checking import check_against_home, check_path, inventory_report, own_cost
 from skillshelf.actions.packs import pack_keys, pack_of, pack_totals
@@ -24,14 +24,6 @@ _FILES_ON_PAGE = 20
 
 def _of_pack(news: Sequence[News], pack_id: str) -> list[News]:
     return [item for item in news if short_id(item.pack) == pack_id]
-
-
-@router.get("/findings")
-def findings(page: CurrentPage) -> RedirectResponse:
-    return RedirectResponse(
-        page.url("/review", cause=page.query.get("cause"), page=page.query.get("page"))
-        + "#findings" * ("cause" not in page.query)
-    )
 
 
 @router.get("/review")

@@ -25,7 +25,7 @@ from skillshelf.actions.session import View
 from skillshelf.actions.switching import keys_by_id, switch, switches_of
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Target
-from skillshelf.model.wording import no_use_seen, sentence_case
+from skillshelf.model.wording import no_use_seen
 from skillshelf.web.markdown import RENDER_LIMIT, render_markdown
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed, download
 
@@ -37,10 +37,8 @@ _PAGE_SIZE = 50
 def skills(
     page: CurrentPage, q: str = "", show: str = "", source: str = "", sort: str = "", group: str = "", pack: str = ""
 ) -> HTMLResponse:
-    query = Query(q, show, source, sort, bool(group), pack)
+    query = Query(q, show, source, sort, bool(group), pack, "own" in page.query)
     rows = select_rows(page.view, query)
-    labels = {name: option.label for name, option in FILTERS.items()}
-    labels["no-use"] = sentence_case(no_use_seen(page.view.usage.since(page.view.agent.id)))
     shown = page.slice(rows, _PAGE_SIZE)
     return page.render(
         "skills.html",
@@ -51,8 +49,8 @@ def skills(
         every_id=" ".join(row.skill.id for row in rows),
         sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
         packs=pack_names(page.view.inventory),
-        filters=labels.items(),
-        no_use_seen=no_use_seen,
+        filters=[(name, option.label) for name, option in FILTERS.items()],
+        no_use=no_use_seen(page.view.usage.since(page.view.agent.id)),
         sorts=[(name, option.label) for name, option in SORTS.items()],
     )
 
@@ -90,8 +88,11 @@ def switches_section(page: Page) -> Section:
     agents = switches_of(inventory, skill)
     found = (inventory.switches(p.agent).plugins.get(p.source.plugin) for p in skill.placements)
     plugins = [(p, inventory.switches(p.agent).plugin_extras(p)) for p in dict.fromkeys(filter(None, found))]
-    only_here = not skill.enabled and any(switches.usual is Target.ON for switches in agents)
-    return {"row": row_for(page.view, skill), "only_here": only_here, "agents": agents, "plugins": plugins}
+    row = row_for(page.view, skill)
+    only_here = row.is_off and any(
+        s.usual is Target.ON for s in agents if not skill.enabled or s.agent is page.view.agent
+    )
+    return {"row": row, "only_here": only_here, "agents": agents, "plugins": plugins}
 
 
 Ids = Annotated[list[str] | None, Form()]

@@ -8,27 +8,26 @@ from skillshelf.model.wording import no_use_seen
 from skillshelf.web.page import CurrentPage, Page, Section
 
 router = APIRouter()
-_PERIODS = {"7": "7 days", "": "30 days", "90": "90 days", "365": "365 days"}
-_USUAL_DAYS = 30
+_PERIODS = {"7": "7 days", "30": "30 days", "90": "90 days", "365": "365 days"}
 _SKILL_DAYS = 90
-_PAGE_SIZE = 20
+_PAGE_SIZE = 10
 _LINES_ON_PAGE = 100
 
 
-@router.get("/usage")
-def usage(page: CurrentPage, days: str = "") -> HTMLResponse:
-    view = page.view
-    days = days if days in _PERIODS else ""
-    found = uses(view, int(days or _USUAL_DAYS))
-    return page.render(
-        "usage.html",
-        report=found,
-        skills=page.slice(found.skills, _PAGE_SIZE),
-        quiet=quiet_skills(view),
-        no_use=no_use_seen(view.usage.since(view.agent.id)),
-        periods=_PERIODS.items(),
-        days=days,
-    )
+def uses_section(page: Page) -> Section:
+    """Shown while the address has a period."""
+    view, days = page.view, page.query.get("days", "")
+    if days not in _PERIODS:
+        return None
+    found = uses(view, int(days))
+    return {
+        "report": found,
+        "skills": page.slice(found.skills, _PAGE_SIZE, "used"),
+        "quiet": quiet_skills(view),
+        "no_use": no_use_seen(view.usage.since(view.agent.id)),
+        "periods": _PERIODS.items(),
+        "days": days,
+    }
 
 
 def reading_notice(page: Page) -> Section:

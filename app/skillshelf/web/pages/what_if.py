@@ -21,11 +21,12 @@ from skillshelf.actions.staging import (
     why_no_budget,
 )
 from skillshelf.actions.switching import keys_by_id
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
 router = APIRouter()
-_FOUND = 6
+_FOUND = 4
 _PLUGINS_FOUND = 3
 _PAGE_SIZE = 25
 
@@ -35,38 +36,40 @@ class _Found(NamedTuple):
     targets: Sequence[Target]
 
 
-@router.get("/what-if")
-def what_if(page: CurrentPage, q: str = "", scope: str = "") -> HTMLResponse:
-    """`scope` holds the words "agent" and "project", for the switches to stage."""
+def staging_section(page: Page) -> Section:
+    """`find` is the search, and `scope` holds the words "agent" and "project", for the switches to stage."""
     view, inventory = page.view, page.view.inventory
-    staged = staged_changes(page)
+    typed, scope = page.query.get("find", ""), page.query.get("scope", "")
+    try:
+        staged = staged_changes(page)
+    except RefusalError as refusal:  # a damaged file must not take the rest of the page down
+        return {"problem": str(refusal)}
     result, effect, lines = simulate_staged(page, staged)
     after = view.on(result.after)
     only, here = view.agent.id if "agent" in scope else "", "project" in scope
-    rows = select_rows(view, Query(q, sort="" if q else "cost"))
-    search = q.casefold().strip()
-    return page.render(
-        "what_if/page.html",
-        staged=staged,
-        result=result,
-        outcome=preview(page, result.plan) if not result.plan.is_empty else None,
-        effect=effect,
-        lines=page.slice(lines, _PAGE_SIZE),
-        scale=max(max(c.needed, c.window.budget or 1) for c in (*view.catalogs, *after.catalogs)),
-        search=q,
-        scope=scope,
-        only=only,
-        here=here,
-        found=[_Found(row, stageable_targets(inventory, row.skill, only, here)) for row in rows[:_FOUND]],
-        matches=[row.skill.id for row in rows],
-        plugins=[
-            p for p in inventory.switches(view.agent.id).plugins.values() if search and search in p.name.casefold()
-        ][:_PLUGINS_FOUND],
-        no_budget=why_no_budget(view),
-        can_describe=bool(inventory.switches(view.agent.id).describing_edits()),
-        description_line=description_line,
-        description_limit=DESCRIPTION_LIMIT,
-    )
+    rows = select_rows(view, Query(typed, sort="" if typed else "cost"))
+    search = typed.casefold().strip()
+    plugins = [p for p in inventory.switches(view.agent.id).plugins.values() if search and search in p.name.casefold()]
+    return {
+        "problem": "",
+        "staged": staged,
+        "result": result,
+        "outcome": preview(page, result.plan) if not result.plan.is_empty else None,
+        "effect": effect,
+        "lines": page.slice(lines, _PAGE_SIZE, "lines"),
+        "scale": max(max(c.needed, c.window.budget or 1) for c in (*view.catalogs, *after.catalogs)),
+        "search": typed,
+        "scope": scope,
+        "only": only,
+        "here": here,
+        "found": [_Found(row, stageable_targets(inventory, row.skill, only, here)) for row in rows[:_FOUND]],
+        "matches": [row.skill.id for row in rows],
+        "plugins": plugins[:_PLUGINS_FOUND],
+        "no_budget": why_no_budget(view),
+        "can_describe": bool(inventory.switches(view.agent.id).describing_edits()),
+        "description_line": description_line,
+        "description_limit": DESCRIPTION_LIMIT,
+    }
 
 
 @router.post("/what-if/switch")
@@ -108,8 +111,8 @@ def apply(page: CurrentPage, shown: Text) -> HTMLResponse:
 
 
 def _staged(page: Page) -> HTMLResponse:
-    """With `then` in the query, the browser goes on to the what-if page."""
-    leads_on = {"HX-Redirect": page.url("/what-if")} if "then" in page.query else {"HX-Trigger": "refresh"}
+    """With `then` in the query, the browser goes on to what is staged."""
+    leads_on = {"HX-Redirect": page.url("/fit") + "#staging"} if "then" in page.query else {"HX-Trigger": "refresh"}
     return HTMLResponse("", headers=leads_on)
 
 
