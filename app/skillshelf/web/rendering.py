@@ -4,8 +4,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skillshelf.actions.editing import with_safe_repair
-from skillshelf.actions.looking import fullness, reveal, split
-from skillshelf.analysis.budget import budget_verdict, losses
+from skillshelf.actions.looking import budget_verdict, fullness, losses, reveal, split
 from skillshelf.model import wording
 from skillshelf.model.placement import State
 from skillshelf.resources import STATIC, TEMPLATES
