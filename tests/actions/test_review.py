@@ -119,6 +119,12 @@ def test_a_passed_date_is_due_from_the_first_look_until_it_is_accepted(home):
     assert waiting(home) == [("meta", "due")]
 
 
+def test_a_date_in_a_file_in_utf_16_is_due(home):
+    text = "---\nname: old\ndescription: D\n---\nRe-check by 2020-08-30."
+    home.write({".gemini/skills/old/SKILL.md": text.encode("utf-16")})
+    assert waiting(home) == [("old", "due")]
+
+
 def test_the_users_date_needs_no_edit_and_survives_an_update(looked):
     before = looked.tree()
     assert "ambiguous" in looked.run("review", "one", "--by", "03/04/2020").stderr

@@ -1,5 +1,6 @@
 import pytest
 
+from skillshelf.analysis.projects import Survey
 from skillshelf.model.keys import short_id
 
 
@@ -51,3 +52,11 @@ def test_a_damaged_or_newer_list_is_named_and_left_alone(home, client, content, 
     assert cause in client.get("/projects").text
     assert cause in client.post("/folders/projects", data={"path": "~/work"}).text
     assert (home / name).read_text() == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_project_whose_settings_name_a_skill_is_looked_at(home, encoding):
+    home.settings().know("work/other").skill("mine")
+    home.write({"work/other/.claude/settings.json": '{"skillOverrides": {"mine": "off"}}'.encode(encoding)})
+    others = Survey(home.view().inventory).others(["mine"])
+    assert [other.workspace.project for other in others] == [str(home / "work/other")]

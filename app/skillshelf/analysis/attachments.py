@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skillshelf.analysis.folder import folder_of
 from skillshelf.analysis.invisible import count_invisible
 from skillshelf.disk.walk import BULKY, SKILL_FILE
+from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
@@ -44,9 +45,8 @@ class Measure(NamedTuple):
 
 
 def _measure(content: bytes) -> Measure:
-    is_text = b"\0" not in content
-    invisible = count_invisible(content.decode("utf-8-sig", "replace")) if is_text else 0
-    return Measure(len(content), is_text, content.startswith(_PROGRAM_MARKS), invisible)
+    invisible = count_invisible(decoded(content)) if is_text(content) else 0
+    return Measure(len(content), is_text(content), content.startswith(_PROGRAM_MARKS), invisible)
 
 
 _MEASURE = Reader("attachment", Measure, _measure, _FILE_LIMIT)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import regex
 
+from skillshelf.formats.encoding import decoded, wide_encoding
+
 _HIDDEN = r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Zl}\p{Zp}\uFFF9-\uFFFB]--[\t\n\r]]"
 # What emoji and joined scripts are written with: one presentation selector, one joiner, or the tags of a region's flag.
 _ORDINARY = (
@@ -52,6 +54,9 @@ def find_invisible(text: str) -> Iterator[Invisible]:
 
 
 def hidden_text_in(content: bytes, is_text: bool = False) -> str:
+    """A file in UTF-16 is searched both ways, since most agents take any file for UTF-8."""
+    if wide_encoding(content) and (found := hidden_text(decoded(content))):
+        return found
     if _TAG_BYTE not in content:
         return ""
     return hidden_text(content.decode("utf-8", "replace"), 0 if is_text or b"\0" not in content else _BY_CHANCE)

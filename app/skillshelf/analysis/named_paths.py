@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillshelf.disk.letter_case import as_stored
 from skillshelf.disk.windows import absolute_path
+from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.loadout import Workspace
@@ -76,7 +77,7 @@ class _Script(NamedTuple):
 
 
 _SCRIPT = Reader(
-    "script", _Script, lambda content: _Script("" if b"\0" in content else content.decode(errors="replace")),
+    "script", _Script, lambda content: _Script(decoded(content) if is_text(content) else ""),
     _SCRIPT_LIMIT, private=True,
 )  # fmt: skip
 

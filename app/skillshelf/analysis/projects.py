@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.view import View
 from skillshelf.disk.git import linked_worktrees, repository_folders
+from skillshelf.formats.encoding import decoded
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
@@ -97,7 +98,7 @@ class Survey:
                     )
                 for file in filter(is_settings, files):
                     with suppress(UnreadableError):
-                        quoted.update(_QUOTED.findall(disk.content(file).decode(errors="replace").casefold()))
+                        quoted.update(_QUOTED.findall(decoded(disk.content(file)).casefold()))
         quoted, entries = self._words[project]
         return not (quoted if in_settings else quoted | entries).isdisjoint(name.casefold() for name in names)
 

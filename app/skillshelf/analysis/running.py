@@ -9,6 +9,7 @@ from typing import NamedTuple
 from skillshelf.agents import known_agents
 from skillshelf.analysis.attachments import is_script
 from skillshelf.analysis.downloads import Reading, read_program, read_shell
+from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.disk import Disk, Kind, Reader, is_within
 from skillshelf.model.errors import UnreadableError
@@ -33,13 +34,12 @@ class _Head(NamedTuple):
 
 
 def _decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace")
+    """A shell runs a script that only starts like UTF-16, so that is read as UTF-8."""
+    return decoded(content) if b"\0" in content[:200] else content.decode("utf-8-sig", "replace")
 
 
 def _head(content: bytes) -> _Head:
-    return _Head(
-        content.startswith(b"#!"), b"\0" not in content[:200], not _OTHER_LANGUAGE.match(content), len(content)
-    )
+    return _Head(content.startswith(b"#!"), is_text(content[:200]), not _OTHER_LANGUAGE.match(content), len(content))
 
 
 _HEAD = Reader("script head", _Head, _head)

@@ -1,10 +1,10 @@
 """Rewrites a skill's file so that agents read what its author meant. Where that is open to doubt, it refuses."""
 
-import codecs
 import re
 from collections.abc import Collection
 from typing import Any
 
+from skillshelf.formats.encoding import wide_encoding
 from skillshelf.formats.frontmatter import is_null, is_text
 from skillshelf.formats.frontmatter_text import Field, block_range, fields_by_line, quoted
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
@@ -33,10 +33,7 @@ class Mended:
         self.text = text
 
     def _decoded(self, content: bytes) -> str:
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-        else:
-            encoding = {b"-\0-\0": "utf-16-le", b"\0-\0-": "utf-16-be"}.get(content[:4], "utf-8")
+        encoding = wide_encoding(content) or "utf-8"
         try:
             text = content.decode(encoding)
         except UnicodeDecodeError as error:

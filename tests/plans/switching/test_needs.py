@@ -24,6 +24,7 @@ NEEDS = {
     "git hook": {f"{PROJECT}/.git/hooks/pre-commit": f"python3 ~/{SCRIPT}"},
     "status line": {SETTINGS: {"json": {"statusLine": {"type": "command", "command": f"{{HOME}}/{SCRIPT}"}}}},
     "through a script": {SETTINGS: {"json": hook("sh ~/bin/go.sh")}, "bin/go.sh": f"exec $HOME/{SCRIPT}"},
+    "script in UTF-16": {SETTINGS: {"json": hook("pwsh ~/go.ps1")}, "go.ps1": f"python ~/{SCRIPT}".encode("utf-16")},
     "through a link": {SETTINGS: {"json": hook("~/bin/go")}, "bin/go": {"link": f"../{SCRIPT}"}},
     "user's server": {".claude.json": {"json": SERVER}},
     "project's server": {f"{PROJECT}/.mcp.json": {"json": SERVER}},

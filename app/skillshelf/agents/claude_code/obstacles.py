@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from skillshelf.agents.claude_code.loadout import ClaudeLoadout
+from skillshelf.formats.encoding import decoded
 from skillshelf.model.checks import Obstacle
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.placement import Placement
@@ -43,7 +44,7 @@ def ignored_switch(loadout: ClaudeLoadout, placement: Placement) -> Obstacle | N
     for path, cause in loadout.problems:
         if path in loadout.places.settings_files and path not in settings.layers:
             with suppress(UnreadableError):
-                if re.search(rf'"{re.escape(key)}"\s*:\s*{value}', loadout.disk.content(path).decode(errors="replace")):
+                if re.search(rf'"{re.escape(key)}"\s*:\s*{value}', decoded(loadout.disk.content(path))):
                     explanation = f"{shorten(path)} has a switch for “{key}”, but the file is not used. {cause}"
                     return Obstacle(explanation, f"Mend {shorten(path)}.")
     return None

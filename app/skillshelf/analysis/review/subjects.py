@@ -11,6 +11,7 @@ from skillshelf.analysis.packs import is_installed, pack_of
 from skillshelf.analysis.review.dates import Deadline, find_deadlines
 from skillshelf.analysis.running import plugin_runs
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.disk import FILE_LIMIT, SKILL_FILE_LIMIT, Disk, Reader
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
@@ -39,9 +40,9 @@ def _mark(content: bytes) -> _Mark:
 
 def _dated_mark(content: bytes) -> _Mark:
     mark = _mark(content)
-    if not mark.is_text or mark.size > SKILL_FILE_LIMIT:
+    if not is_text(content) or mark.size > SKILL_FILE_LIMIT:
         return mark
-    return mark._replace(deadlines=[list(found) for found in find_deadlines(content.decode("utf-8-sig", "replace"))])
+    return mark._replace(deadlines=[list(found) for found in find_deadlines(decoded(content))])
 
 
 def file_digest(content: bytes) -> str:

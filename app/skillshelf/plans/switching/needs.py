@@ -12,6 +12,7 @@ from skillshelf.disk.git import Repositories, repository_folders
 from skillshelf.disk.letter_case import as_stored, folded
 from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
 from skillshelf.formats import editing
+from skillshelf.formats.encoding import decoded
 from skillshelf.formats.jsonc import texts_in
 from skillshelf.model import parking
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within, join
@@ -31,7 +32,7 @@ class _Paths(NamedTuple):
 
 
 def _paths_to_skills(content: bytes) -> _Paths:
-    text = content.decode(errors="replace").replace('"/', "/")  # as after "$HOME"
+    text = decoded(content).replace('"/', "/")  # as after "$HOME"
     lines = (line for line in text.split("\n") if _may_reach_skills(line))
     return _Paths(sorted({word for line in lines for word in WORD.findall(line) if _may_reach_skills(word)}))
 
