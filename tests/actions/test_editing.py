@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from homes import MANAGED
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 from skillshelf.model.errors import RefusalError
 from skillshelf.plans.descriptions import plan_description
@@ -150,7 +152,7 @@ def test_a_text_that_an_agent_would_reject_or_never_get_is_refused(home):
 
 
 def test_a_managed_file_is_left_alone(home):
-    home.write({"etc/claude-code/.claude/skills/socks/SKILL.md": "\n" + SOUND})
+    home.write({f"{MANAGED}/.claude/skills/socks/SKILL.md": "\n" + SOUND})
     inventory = home.shelf(system_root=str(home.path)).view(home.view().choice).inventory
     with pytest.raises(RefusalError, match="administrator"):
         plan_description(inventory, resolve(inventory, "socks"), "New")
@@ -167,7 +169,7 @@ def test_it_is_said_first_that_git_tracks_the_file(home):
 
 def test_undo_keeps_later_work_and_follows_a_parked_skill(home):
     home.write({FILE: SOUND}).run("describe", "socks", "New")
-    (home / FILE).write_text((home / FILE).read_text().replace("name:", "# mine\nname:") + "More\n")
+    home.write({FILE: (home / FILE).read_text().replace("name:", "# mine\nname:") + "More\n"})
     home.run("disable", "socks")
     assert home.run("undo", 1).exit_code == 0
     home.run("enable", "socks")
@@ -212,10 +214,11 @@ def test_a_file_that_changed_since_it_was_shown_is_not_written(home, client):
 
 @pytest.mark.parametrize(("root", "place"), [(".agents", ".claude"), ("work/app/.agents", "work/app/.claude")])
 def test_a_link_reaches_the_agent_no_wider_than_the_skill_and_is_undone(home, root, place):
+    need("symbolic links")
     tree = home.settings().write({f"{root}/skills/socks/SKILL.md": SOUND, ".codex": {"dir": True}}).tree()
     assert home.run("link", "socks", "--agent", "claude-code").exit_code == 0
     assert home.lines() == ["- socks: Sorts socks"]
-    assert os.readlink(home / place / "skills/socks") == "../../.agents/skills/socks"
+    assert os.readlink(home / place / "skills/socks") == os.path.normpath("../../.agents/skills/socks")
     assert "already reaches" in home.run("link", "socks").stdout
     assert home.run("undo").exit_code == 0
     assert home.tree() == tree
@@ -232,6 +235,7 @@ def test_a_link_that_would_not_work_or_not_last_is_refused(home):
 
 @pytest.mark.parametrize("kind", ["comment", "utf-16", "name", "all"])
 def test_our_own_edit_is_no_news_but_anothers_is(home, kind):
+    need("symbolic links", "a rename that changes only the case")
     home.write({REPAIRS[kind][0]: REPAIRS[kind][1], ".codex": {"dir": True}}).run("review")
     for command in (["repair", "socks"], ["describe", "socks", "New"], ["link", "socks", "--agent", "codex"]):
         assert home.run(*command).exit_code == 0

@@ -1,9 +1,9 @@
 import os
-import shlex
 
 import pytest
 
-from homes import skill_text
+from homes import skill_text, words_of
+from lacking import need
 from skillshelf.analysis.lookup import resolve
 
 SKILL = ".claude/skills/mine/SKILL.md"
@@ -35,6 +35,8 @@ def used(home, **counts):
     ],
 )
 def test_a_file_gets_its_one_cause_and_its_fix(home, files, cause, explained, fix):
+    if "skill.md" in explained:
+        need("names that differ only in case")
     found = why(home.settings().write(files))
     assert found["cause"] == cause
     assert explained in found["explanation"]
@@ -98,7 +100,7 @@ def test_dropped_for_budget_says_by_how_much_and_behind_whom(home):
     # zzzz is first for its uses and aaaa for its place. yyyy only got what was left over.
     behind = [{"name": "zzzz", "cost": 129}, {"name": "aaaa", "cost": 109}]
     assert found["shortfall"] == {"needs": 152, "left": 37, "over": 115, "behind": behind, "unit": "columns"}
-    assert shlex.split(found["command"])[:6] == ["skillshelf", "fit", "--keep", "mine", "--home", str(home.path)]
+    assert words_of(found["command"])[:6] == ["skillshelf", "fit", "--keep", "mine", "--home", str(home.path)]
     for budget, cause in ((300 + 114, "dropped for budget"), (300 + 115, "visible")):
         crowd(home, budget)
         assert {why(home, name)["cause"] for name in ("mine", "yyyy")} >= {cause}
@@ -127,7 +129,7 @@ def test_a_skill_in_use_is_said_to_work(home):
 
 def test_the_command_given_for_a_parked_skill_removes_the_cause(home):
     home.settings().skill("mine", root=".claude/skills-disabled")
-    assert home.run(*shlex.split(why(home)["command"])[1:]).exit_code == 0
+    assert home.run(*words_of(why(home)["command"])[1:]).exit_code == 0
     assert why(home)["cause"] == "visible"
 
 

@@ -1,11 +1,10 @@
 """Causes beyond the catalog. What a rule or a substitution does was seen in the real Claude Code."""
 
-import shlex
 import shutil
 
 import pytest
 
-from homes import skill_text
+from homes import skill_text, words_of
 from logs import Transcript
 from skillshelf.analysis.diagnosis import diagnose
 from switch_homes import repository
@@ -18,7 +17,7 @@ def why(home, name="mine", *options):
 
 
 def follow(home, found):
-    assert home.run(*shlex.split(found["command"])[1:]).exit_code == 0
+    assert home.run(*words_of(found["command"])[1:]).exit_code == 0
 
 
 def search(client, typed):
@@ -137,6 +136,9 @@ def test_an_override_by_alias_or_in_a_void_file_is_named_as_ignored(home):
     home.settings(skillOverrides={"nick": "off"}).skill("mine", extra="name: nick\n")
     assert "goes by the folder's name" in why(home)["explanation"]
     home.settings(skillOverrides={"mine": "off"}, model=5)
+    assert "the file is not used" in why(home)["explanation"]
+    file = home / ".claude/settings.json"
+    file.write_bytes(file.read_text().encode("utf-16"))
     assert "the file is not used" in why(home)["explanation"]
 
 

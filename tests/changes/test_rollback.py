@@ -136,6 +136,7 @@ def test_two_processes_switching_at_once_stay_consistent(home):
 
 @pytest.mark.parametrize("command", [("repair", "socks", "hats"), ("link", "ties", "--agent", "codex")])
 def test_a_kill_at_any_step_of_an_edit_is_rolled_back(home, command):
+    need("fork")
     broken = "\n---\ndescription: Sorts #1\n---\n"
     home.write({".claude/skills/socks/skill.md": broken, ".claude/skills/hats/SKILL.md": broken}).skill("ties")
     os.link(home / ".claude/skills/hats/SKILL.md", home / "hard-link")

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,11 @@ WITHOUT_ROOT_POWERS = (
 
 def skill_text(description, extra="", body="Steps.\n"):
     return f"---\ndescription: {json.dumps(description, ensure_ascii=False)}\n{extra}---\n{body}"
+
+
+def words_of(command):
+    """Of a command line that skillshelf suggests, quoted for this system's shell."""
+    return shlex.split(command.replace("\\", "\\\\") if WINDOWS else command)
 
 
 class Home:
@@ -77,9 +83,9 @@ class Home:
         return re.sub(r'"\{DAYS_AGO:([\d.]+)\}"', moment, text.replace("{HOME}", str(self.path)))
 
     def _escaped(self, text):
-        """Spells a quoted path in this home as an agent on Windows would: with backslashes, each one doubled."""
-        quoted = f'"{re.escape(str(self.path))}[^"]*"'
-        return re.sub(quoted, lambda found: re.sub(r"[/\\]", r"\\\\", found[0]), text) if WINDOWS else text
+        """Spells a path in this home as an agent on Windows would: with backslashes, each one doubled."""
+        path = f'{re.escape(str(self.path))}[^":]*'
+        return re.sub(path, lambda found: re.sub(r"[/\\]", r"\\\\", found[0]), text) if WINDOWS else text
 
     def skill(self, name, description="Does a thing", extra="", root=".claude/skills", body="Steps.\n"):
         self.write({f"{root}/{name}/SKILL.md": skill_text(description, extra, body)})

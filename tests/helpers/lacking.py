@@ -17,6 +17,8 @@ _POSIX = (
     "change times",
     "named pipes",
     "fork",
+    "a rename that replaces",
+    "scripts that start by their first line",
     "a name that Windows forbids",
     "to delete an open file",
 )
@@ -37,6 +39,8 @@ def _lacks():
             "symbolic links": link and link.is_symlink(),  # Wine reports success, and makes none
             "names that differ only in case": not Path(folder, "FILE").exists(),
         }
+        Path(folder, "file").rename(Path(folder, "FILE"))
+        has["a rename that changes only the case"] = "FILE" in os.listdir(folder)  # Wine does nothing
     has |= {program: shutil.which(program) for program in ("git", "prlimit")}
     has |= dict.fromkeys(_POSIX, not WINDOWS)
     return {what for what, present in has.items() if not present} | {"Linux"}

@@ -18,6 +18,9 @@ class ScriptedAgents:
     """The only agents on PATH. A request's first word names its stream, unless `script(stream=…)` does."""
 
     def __init__(self, home, monkeypatch):
+        from lacking import need  # not at the top, as this file also runs alone
+
+        need("scripts that start by their first line", "git")
         self.folder = home.path.parent / "bin"
         self.folder.mkdir()
         (self.folder / "git").symlink_to(shutil.which("git"))

@@ -120,7 +120,8 @@ def test_every_command_takes_a_bare_name_for_the_copy_that_loads(kit, command):
     Transcript(kit).typed("kit:wash")
     kit.skill("same", "Washes")
     result = kit.run(*command, "wash", "--json")
-    assert (result.exit_code, "cache/shop/kit" in result.stdout, "marketplaces" in result.stdout) == (0, True, False)
+    printed = result.stdout.replace("\\\\", "/")
+    assert (result.exit_code, "cache/shop/kit" in printed, "marketplaces" in printed) == (0, True, False)
 
 
 def test_undoing_a_choice_for_every_project_keeps_this_projects_own(kit):

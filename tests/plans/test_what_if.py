@@ -118,9 +118,11 @@ def test_the_page_works_for_every_agent(home, client, agent):
 
 def test_a_damaged_staged_set_is_named_and_left_alone(home, client):
     content = '{"version": 1, "projects": {"{HOME}/work/app": [[1]]}}'
-    home.write({".local/share/skillshelf/what-if.json": content})
+    file = home / ".local/share/skillshelf/what-if.json"
+    home.write({file: content})
+    written = file.read_bytes()
     assert "what-if.json" in stage(client, "remove/all").text
-    assert (home / ".local/share/skillshelf/what-if.json").read_text() == home.expand(content)
+    assert file.read_bytes() == written
 
 
 @pytest.mark.parametrize(

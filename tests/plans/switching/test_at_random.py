@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from homes import PROJECT, Home
+from lacking import need
 from skillshelf.actions.session import Session
 from skillshelf.actions.switching import reapply, switch, undo
 from skillshelf.model.choices import Choice
@@ -34,6 +35,7 @@ IN_A_PROJECT = st.sampled_from([PROJECT, *PROJECTS])
 class Switching(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
+        need("symbolic links", "git")  # before there is a folder to clean up
         self.folder = tempfile.TemporaryDirectory()
         self.home = home = every_kind(Home(Path(self.folder.name).resolve() / "home"), others=True)
         git(home, "worktree", "add", "--quiet", "../second")

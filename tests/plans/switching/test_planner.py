@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lacking import need
 from skillshelf.actions.changing import change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.lookup import resolve
@@ -85,6 +86,8 @@ def test_the_answer_says_what_came_back(home):
 @pytest.mark.parametrize("move", [rename.rename_without_replacing, rename._claim_then_rename])
 @pytest.mark.parametrize("taken", [{"dir": True}, {"link": "nowhere"}, "text"], ids=["folder", "link", "file"])
 def test_a_rename_never_replaces(home, move, taken):
+    if move is rename._claim_then_rename:
+        need("a rename that replaces")
     before = home.write({"old/file": "x", "new": taken}).tree()
     with pytest.raises(FileExistsError):
         move(str(home / "old"), str(home / "new"))
