@@ -267,3 +267,10 @@ def test_opencode_finds_its_agents_in_subfolders(home, file, name, started, deni
 def test_an_agent_that_opencode_does_not_have_is_named(home):
     view = home.shelf(environment={"SKILLSHELF_OPENCODE_AGENT": "typo"}).view(Choice("opencode"))
     assert [problem.cause for problem in view.loadout.problems] == ["No config or file defines the agent “typo”."]
+
+
+def test_outside_a_repository_opencode_looks_above_the_home(home):
+    add(home, "above", "../.opencode/skills")
+    for system_root, found in ((str(home.path.parent), True), (None, False)):
+        loadout = home.shelf("notes", system_root=system_root).view(Choice("opencode")).loadout
+        assert any(placement.name == "above" for placement in loadout.placements) == found

@@ -134,12 +134,12 @@ def _enterable(children: Mapping[str, Kind], reach: Reach) -> list[str]:
     ]
 
 
-def project_folders(disk: Disk, workspace: Workspace) -> list[str]:
+def project_folders(disk: Disk, workspace: Workspace, past_home: bool = False) -> list[str]:
     """From the working directory up to its git root, or outside a repository up to the home folder."""
     folders = []
     for folder in ancestors(workspace.project):
         folders.append(folder)
-        if folder == workspace.home or _is_repository(disk, join(folder, ".git")):
+        if (folder == workspace.home and not past_home) or _is_repository(disk, join(folder, ".git")):
             break
     return folders
 

@@ -30,9 +30,14 @@ def config_folders(workspace: Workspace) -> tuple[str, str]:
     return join(base, "opencode"), join(workspace.home, ".opencode")
 
 
+def _searched(disk: Disk, workspace: Workspace) -> list[str]:
+    """Outside a repository the client goes on above the home, where the folders are the system's."""
+    return project_folders(disk, workspace, past_home=workspace.system_root is not None)
+
+
 def _own_folders(disk: Disk, workspace: Workspace) -> list[tuple[SourceKind, str]]:
     main, in_home = config_folders(workspace)
-    in_project = [join(folder, ".opencode") for folder in project_folders(disk, workspace) if folder != workspace.home]
+    in_project = [join(folder, ".opencode") for folder in _searched(disk, workspace) if folder != workspace.home]
     extra = workspace.environment.get("OPENCODE_CONFIG_DIR")
     return [
         (SourceKind.PERSONAL, main),
@@ -48,7 +53,7 @@ def config_sources(disk: Disk, workspace: Workspace) -> list[str]:
     paths = [join(main, name) for name in ("config.json", *CONFIG_NAMES)]
     if extra := workspace.environment.get("OPENCODE_CONFIG"):
         paths.append(workspace.absolute(extra))
-    paths += [join(folder, name) for folder in reversed(project_folders(disk, workspace)) for name in CONFIG_NAMES]
+    paths += [join(folder, name) for folder in reversed(_searched(disk, workspace)) for name in CONFIG_NAMES]
     paths += [join(main, name) for name in AGENT_FOLDERS]
     return paths + [join(folder, name) for folder in others for name in (*CONFIG_NAMES, *AGENT_FOLDERS)]
 
@@ -58,7 +63,7 @@ def config_files(disk: Disk, workspace: Workspace) -> list[str]:
 
 
 def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str], has_urls: bool) -> Iterator[Root]:
-    for folder in (workspace.home, *project_folders(disk, workspace)):
+    for folder in (workspace.home, *_searched(disk, workspace)):
         kind = SourceKind.PERSONAL if folder == workspace.home else SourceKind.PROJECT
         for name, variables in _VARIABLES.items():
             stated = [v for v in variables if workspace.environment.get(v, "").lower() in ("1", "true")]
