@@ -1,4 +1,4 @@
-"""Renders the demo's overview to docs/demo.png. Run it with .venv's Python; it needs Chromium on PATH."""
+"""Renders the demo's Overview, with a cut skill and its fixes, to docs/demo.png. It needs .venv and Chromium."""
 
 import shutil
 import subprocess
@@ -15,9 +15,11 @@ def render(link: str, program: str) -> bytes:
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=program, args=quiet)
-        page = browser.new_page(viewport={"width": 1280, "height": 860}, color_scheme="light")
+        page = browser.new_page(viewport={"width": 1280, "height": 1040}, color_scheme="light")
         page.goto(link)
-        page.locator("#demo").wait_for()
+        page.locator("#poll[data-htmx-powered]").wait_for(state="attached")
+        page.locator("#search").fill("pricing-page")
+        page.locator(".fixes li").first.wait_for()
         return page.screenshot(animations="disabled")
 
 

@@ -124,3 +124,9 @@ def test_a_plan_names_the_pins_that_it_switches_off_and_no_others(home, client):
     assert home.json("disable", "--plugin", "zinc", "--dry-run")["pinned"] == ["zinc:wash"]
     assert "what you pinned: folder." in home.run("disable", "folder").stdout
     assert home.json("enable", "folder")["pinned"] == []
+
+
+def test_a_plan_says_why_it_counts_fewer_than_were_chosen(home):
+    every_kind(home).run("disable", "folder")
+    assert "1 of the 2 chosen needs no change." in home.json("disable", "folder", "stored", "--dry-run")["notes"]
+    assert "no change" not in home.run("disable", "shared", "stored", "--dry-run").stdout

@@ -90,6 +90,7 @@ FILTERS = {
     "listed": Option("Meant for the catalog", lambda row: row.state is State.DESCRIBED or row.state in CUT),
     "described": Option("Keeps its description", lambda row: row.state is State.DESCRIBED),
     "cut": Option("Loses its description", lambda row: row.state in CUT),
+    "name-only": Option("Name only by a setting", lambda row: row.state is row.placement.state is State.NAME_ONLY),
     "no-use": Option("No use seen", lambda row: row.no_use_seen),
     "not-chosen": Option("Described, not chosen", lambda row: row.no_use_seen and row.usage.described is True),
     "not-shown": Option("Never described, no use seen", lambda row: row.no_use_seen and row.usage.described is False),
@@ -111,7 +112,7 @@ SORTS = {
 class Query(NamedTuple):
     search: str = ""
     show: str = ""
-    source: str = ""
+    source: str = ""  # a label, or a kind
     sort: str = ""
     grouped: bool = False
     pack: str = ""  # a name, or `NO_PACK`
@@ -131,7 +132,8 @@ def select_rows(view: View, query: Query) -> Sequence[Row]:
     rows = [
         row
         for row in (row_for(view, skill) for skill in view.inventory.skills)
-        if keep(row) and query.source in ("", row.placement.source.label) and _matches(row.placement, words)
+        if keep(row) and _matches(row.placement, words)
+        if query.source in ("", row.placement.source.label, row.placement.source.kind)
         if not (query.own and row.is_built_in)
         if not query.pack or query.pack == (row.pack.name if row.pack else NO_PACK)
     ]

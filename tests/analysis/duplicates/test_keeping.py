@@ -160,4 +160,4 @@ def test_a_skill_page_names_the_copies(home, client):
 def test_an_odd_address_still_gives_the_page(home, client, path):
     home.skill("socks")
     home.skill("stockings")
-    assert "1 cluster" in client.get(path).text
+    assert "1 group" in client.get(path).text

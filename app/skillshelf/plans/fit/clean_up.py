@@ -37,8 +37,10 @@ class CleanUp:
 
     def is_advised_off(self, pack: ListedPack) -> bool:
         """The logs do not show the use of a hook or a server, so a pack with one is left to the user."""
-        spare = not pack.uses and not pack.extras and not any(pin in pack.skills for pin in self._pins)
-        return self.coverage.enough and spare
+        return self.coverage.enough and not (pack.uses or pack.extras or self.has_pin(pack))
+
+    def has_pin(self, pack: ListedPack) -> bool:
+        return any(pin in pack.skills for pin in self._pins)
 
     @cached_property
     def packs_off(self) -> Sequence[ListedPack]:

@@ -83,11 +83,13 @@ def plan_switches(
         i for request, steps in active.items() for i in _intents(inventory, everywhere, request, steps)
     )
     exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, intents)
+    idle = len(requests) - len(active) - len(refused)  # why the title counts fewer than were chosen
+    already = [f"{idle:,} of the {len(requests):,} chosen {'needs' if idle == 1 else 'need'} no change."]
     return replace(
         plan,
         title=title or _title(inventory, list(active) or requests),
         skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
-        notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active))),
+        notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active)), *already * bool(idle and active and not title)),
         cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
         intents=tuple(intents),
     )
