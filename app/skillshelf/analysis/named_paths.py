@@ -68,8 +68,10 @@ class NamedPaths:
             rest = _VARIABLE.sub("", word, count=1) if word.startswith(("$", "%")) else word
             whole = absolute_path(word, self._home)
             meant = [*([whole] if whole else []), *(join(base, rest.lstrip("/")) for base in bases)]
-        paths = (as_stored(self._disk, path) if self._ignores_case else path for path in map(os.path.normpath, meant))
-        return [path for path in paths if self._disk.kind(path) is not Kind.MISSING]
+        paths = list(map(os.path.normpath, meant))
+        if self._ignores_case:  # beside the path as written, since the home itself may be spelled in other letters
+            paths += [as_stored(self._disk, path) for path in paths]
+        return [path for path in dict.fromkeys(paths) if self._disk.kind(path) is not Kind.MISSING]
 
 
 class _Script(NamedTuple):

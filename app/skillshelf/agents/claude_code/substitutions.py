@@ -25,6 +25,7 @@ _READ_ONLY = re.compile(
 )
 _EDITING = re.compile(r"(?:cp|mkdir|rm|rmdir|touch)\s")
 _REACHING_FURTHER = re.compile(r"\$\(|\s~(?:/|\s|$)|\s\d?>>?\s*(?!/dev/null)[\w./]")  # a command, the home or a write
+_REFUSING_MODES = ("default", "manual", "acceptEdits", "dontAsk")  # plan mode can leave it to auto mode's check
 _SHOWN = 200  # characters of a command
 _IF_EXAMPLE = "If it is only an example, put a space after the !. If it is meant to run,"
 _UNCOVERED = "Neither allowed-tools nor permissions.allow covers it.", "add it to allowed-tools."
@@ -43,7 +44,7 @@ def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool
         return denied
     mode = _mode(loadout)
     if has_failed or mode not in ("auto", "bypassPermissions"):
-        effect = _effect("" if mode in ("auto", "bypassPermissions") else mode)
+        effect = _effect(mode if mode in _REFUSING_MODES else "")
         if asked := _held_back(loadout, runs.substitutions, "ask", effect):
             return asked
         tools = () if settings.policy.own_rules_only else runs.tools

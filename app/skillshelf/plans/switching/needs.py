@@ -55,11 +55,12 @@ class Needs:
 
     def of(self, place: str) -> str:
         """What would stop working without the place; empty if nothing was found."""
-        for plugin in self._in_place.get(place, ()):
+        stored = self._as_stored(place)
+        for plugin in self._in_place.get(stored, ()):
             if plugin.needed_by or self._inventory.switches(plugin.agent).plugin_extras(plugin):
                 return f"the plugin {plugin.name}"
-        linking = (skill for skill in self._linking.get(place, ()) if not is_within(skill.file, place))
-        return self._run_from.get(place) or next((f"a link in the skill {skill.name}" for skill in linking), "")
+        linking = (skill for skill in self._linking.get(stored, ()) if not is_within(skill.file, place))
+        return self._run_from.get(stored) or next((f"a link in the skill {skill.name}" for skill in linking), "")
 
     def referrers(self, place: str) -> list[Skill]:
         """The other skills whose text points the model to files in it."""
@@ -69,18 +70,18 @@ class Needs:
             for skill, folder, word in self._by_name.get(folded(os.path.basename(place)), ())
             if not is_within(skill.file, place)
             and any(
-                place in self._waypoints(disk, path)
+                self._as_stored(place) in self._waypoints(disk, path)
                 for path in self._named.meant(word, [folder, project, *self._tops(skill)])
             )
         ]
 
     def _waypoints(self, disk: Disk, path: str) -> set[str]:
         """A link's target may be spelled in other letters too."""
-        places = waypoints(disk, path)
-        if not self._inventory.workspace.ignores_case:
-            return places
-        unwatched = self._survey.projects.disk  # as this lists every folder above the path
-        return places | {as_stored(unwatched, place) for place in places}
+        return set(map(self._as_stored, waypoints(disk, path)))
+
+    def _as_stored(self, place: str) -> str:
+        """On the unwatched disk, as this lists every folder above the place."""
+        return as_stored(self._survey.projects.disk, place) if self._inventory.workspace.ignores_case else place
 
     def _tops(self, skill: Skill) -> list[str]:
         return [os.path.dirname(p.source.root) for p in skill.placements if p.source.plugin and p.source.root]
