@@ -1,4 +1,4 @@
-"""docs/command-line.md against the commands themselves."""
+"""docs/reference/commands.md against the commands themselves."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from scripted_agent import ScriptedAgents
 from skillshelf.cli import skillshelf
 from switch_homes import every_kind, named
 
-PAGE = (Path(__file__).parents[2] / "docs/command-line.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## ([^\n]+)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
 
 
@@ -88,6 +88,7 @@ def test_every_command_prints_the_documented_keys(home, monkeypatch):
         "try": ["about shared"],
         "trial": ["shared", "--request", "no-skill", "--yes"],
         "check PATH": [home / "store"],
+        "check PATH --against-home": [home / "store"],
         "disable": ["shared", "simplify", "--dry-run"],
         "enable": ["stored", "--dry-run"],
         "describe": ["shared", "New", "--dry-run"],
@@ -102,5 +103,5 @@ def test_every_command_prints_the_documented_keys(home, monkeypatch):
     shapes = {name: rest for first, rest in rows("JSON") for name in re.findall(r"`(.*?)`", first)}
     assert COMMANDS.keys() - shapes.keys() == {"serve", "profile export"}
     for name, rest in shapes.items():
-        printed = home.json(*name.removesuffix(" PATH").split(), *arguments.get(name, ()))
+        printed = home.json(*name.replace(" PATH", "").split(), *arguments.get(name, ()))
         assert list(missing_keys(printed, " ".join(re.findall(r"`(.*?)`", rest)))) == [], name
