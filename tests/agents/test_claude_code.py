@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from homes import MANAGED, skill_text
 from skillshelf.agents.claude_code.fields import read_fields
-from skillshelf.agents.claude_code.fitting import fit, whole_entry, width
+from skillshelf.agents.claude_code.fitting import Listing, forms_of, width
 from skillshelf.formats.collation import _unicode_key, collated
 from skillshelf.model.catalog import Window
 from skillshelf.model.choices import Choice
@@ -154,7 +154,7 @@ def test_fitting_keeps_every_name_and_wastes_no_room(skills, budget):
         Placement("claude-code", f"s{n}", source, "", f"s{n}", text=text, uses=uses, last_used=0)
         for n, (text, uses) in enumerate(skills)
     ]
-    catalog = fit([whole_entry(p, {}, 1536) for p in placements], Window("", 1, "", budget, "", 3, ""), now=0)
+    catalog = Listing(forms_of(p, {}, 1536) for p in placements).catalog(Window("", 1, "", budget, "", 3, ""), now=0)
     assert [entry.placement for entry in catalog.sent] == placements
     assert catalog.used == width(catalog.text.replace("\n", " "))
     assert catalog.used <= budget or not catalog.described

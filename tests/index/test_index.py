@@ -13,7 +13,7 @@ from sqlmodel import Session, SQLModel, select
 from homes import skill_text
 from lacking import need
 from skillshelf.analysis.findings.report import inventory_report
-from skillshelf.index.database import Reading
+from skillshelf.index.tables import Reading
 from skillshelf.index.watcher import Watcher
 from skillshelf.model.choices import Choice
 

@@ -109,13 +109,18 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         try:
             number = apply_plan(plan, records, next(iter(plan.projects), "")).number
         finally:
-            session.renew()
+            session.renew(_written_by(plan))  # every other skill was checked just before the plan was made
             shelf.show_anew()  # the history has changed, even if no skill has
         _tidy_exclude_files(session)
         if edited or any(source.lower() == destination.lower() for source, destination in plan.moves):
             note_own_edit(session, edited, edited)
         missed = tuple(dict.fromkeys(_missed(session.view.inventory, plan, expected)))
         return Outcome(plan, effect(before, session.view), number, missed, outcome.pinned)
+
+
+def _written_by(plan: Plan) -> list[str]:
+    edited = [splice.file for splice in plan.splices] + [edit.file for edit in plan.edits]
+    return [*edited, *(path for step in plan.moves for path in step), *(link.path for link in plan.links)]
 
 
 def _planned(view: View, make_plan: Callable[[View], Plan]) -> Plan:

@@ -1,6 +1,6 @@
 """The user's projects and extra folders."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from skillshelf.actions.session import Session
 from skillshelf.analysis.projects import ProjectBudget, project_budget
@@ -10,8 +10,14 @@ from skillshelf.store.choices import FolderKind
 __all__ = ["FolderKind"]
 
 
-def project_budgets(session: Session, folders: Iterable[str]) -> list[ProjectBudget]:
-    return [project_budget(session.shelf.renewed(session.view, folder)) for folder in folders]
+def project_budgets(session: Session, folders: Iterable[str]) -> Iterator[ProjectBudget]:
+    """Each project's own files are read afresh, and not watched. What the projects share is worked out once."""
+    view = session.view
+    _ = view.loadout  # before the fork, so that this work is kept
+    disk = session.shelf.snapshot.fork()
+    for folder in folders:
+        is_own = folder == view.inventory.workspace.project
+        yield project_budget(view if is_own else view.on(view.inventory.on(disk).at(folder)))
 
 
 def add_folder(session: Session, kind: FolderKind, typed: str) -> str:

@@ -4,7 +4,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.view import View
 from skillshelf.disk.letter_case import ignores_case
 from skillshelf.disk.snapshot import Snapshot
+from skillshelf.index.database import Database
+from skillshelf.index.readings import SavedReadings
 from skillshelf.model.choices import Choice
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
@@ -26,10 +28,12 @@ from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
 from skillshelf.store.stored import data_folder
 from skillshelf.trials.jobs import Jobs
+from skillshelf.usage.logbook import Logbook
 from skillshelf.usage.self_check import SelfCheck, self_check
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
 _INVENTORY_SECONDS = 600
+_INVENTORIES_KEPT = 4  # of the projects that were shown last
 _REPORT_SECONDS = 1.0  # between revisions while logs are read
 
 
@@ -37,16 +41,10 @@ class Shelf:
     is_demo = False
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
-        # The database layer is slow to import, and neither --help nor the check of a pack needs it.
-        from skillshelf.index.database import Database
-        from skillshelf.index.readings import SavedReadings
-        from skillshelf.index.usage_store import UsageStore
-        from skillshelf.usage.logbook import Logbook
-
         self.workspace = workspace
         self.folder = folder
         self.database = Database(folder)
-        self.readings = SavedReadings(self.database.engine)
+        self.readings = SavedReadings(self.database.connection)
         self.snapshot = Snapshot(self.readings)
         self.revision = secrets.token_hex(4)  # changes whenever a page would
         self.user_folders = UserFolders(folder)
@@ -55,7 +53,7 @@ class Shelf:
         self._checks: dict[str, SelfCheck] = {}
         self.lock = threading.RLock()
         formats = {agent.id: logs for agent in known_agents().values() if (logs := agent.logs)}
-        self.logbook = Logbook(UsageStore(self.database, folder), formats, workspace)
+        self.logbook = Logbook(self.database, folder, formats, workspace)
         self.learned = Learned(folder, known_agents(), workspace)
         self.trials = Jobs()
         self._peeked = False
@@ -88,12 +86,16 @@ class Shelf:
             if not self._peeked:
                 self._peeked = True
                 self._learn(self.logbook.newest_catalogs())
-            inventory = self._inventories.get(project)
+            inventory = self._inventories.pop(project, None)
             if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
+                if inventory:
+                    inventory.release()
                 added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
                 workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
                 inventory = Inventory(self.snapshot, workspace, known_agents(), time.time(), self._unwatched_projects)
-                self._inventories[project] = inventory
+            self._inventories[project] = inventory
+            if len(self._inventories) > _INVENTORIES_KEPT:
+                self._inventories.pop(next(iter(self._inventories))).release()
         return View(inventory, choice, self.logbook.history)
 
     def _unwatched_projects(self) -> Projects:
@@ -161,11 +163,11 @@ class Shelf:
                 self._projects = {short_id(path): path for path in (self.workspace.project, *existing(known))}
             return self._projects
 
-    def reconcile(self) -> None:
-        """Catch up with the disk. Events, the timer and every change all come here."""
+    def reconcile(self, written: Collection[str] | None = None) -> None:
+        """Catch up with the disk. Events, the timer and every change all come here. See `Snapshot.successor`."""
         while True:
             snapshot = self.snapshot
-            successor = snapshot.successor()  # outside the lock, so that pages go on answering
+            successor = snapshot.successor(written)  # outside the lock, so that pages go on answering
             with self.lock:
                 if self.snapshot is snapshot:
                     if successor:
@@ -177,7 +179,8 @@ class Shelf:
     def invalidate(self) -> None:
         """The inventories are out of date."""
         with self.lock:
-            self._inventories = {}
+            while self._inventories:
+                self._inventories.popitem()[1].release()
             self.show_anew()
 
     def show_anew(self) -> None:
@@ -201,8 +204,8 @@ class Session:
         self.shelf.snapshot.children(str(records.folder))  # so that open pages hear of a change made by another process
         return records.history()
 
-    def renew(self) -> None:
-        self.shelf.reconcile()
+    def renew(self, written: Collection[str] | None = None) -> None:
+        self.shelf.reconcile(written)
         self.view = self.shelf.renewed(self.view)
 
     def read_logs(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.packs import Pack, is_installed, pack_of
+from skillshelf.analysis.packs import Pack, is_installed, packs_of
 from skillshelf.analysis.view import View
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
@@ -22,8 +22,9 @@ class PackTotal(NamedTuple):
 def _members(inventory: Inventory) -> dict[str, list[Skill]]:
     def work() -> dict[str, list[Skill]]:
         members: dict[str, list[Skill]] = {}
-        for skill in filter(is_installed, inventory.skills):
-            members.setdefault(pack.name if (pack := pack_of(inventory, skill)) else "", []).append(skill)
+        skills = list(filter(is_installed, inventory.skills))
+        for skill, pack in zip(skills, packs_of(inventory, skills), strict=True):
+            members.setdefault(pack.name if pack else "", []).append(skill)
         return members
 
     return inventory.cached(PackTotal, work)
@@ -36,7 +37,7 @@ def pack_totals(view: View) -> list[PackTotal]:
         cost = sum(entry.full_cost for skill in skills if (entry := catalog.by_file.get(skill.file)))
         share = cost / catalog.window.budget if catalog.window.budget and catalog.known else None
         on, uses = sum(skill.enabled for skill in skills), sum(view.usage.of(skill).uses for skill in skills)
-        totals.append(PackTotal(_summed([pack_of(view.inventory, s) for s in skills]), skills, on, cost, share, uses))
+        totals.append(PackTotal(_summed(packs_of(view.inventory, skills)), skills, on, cost, share, uses))
     return sorted(totals, key=lambda total: (-total.cost, total.pack.name if total.pack else ""))
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import short_id
-from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind, is_switchable
+from skillshelf.model.placement import IN_PROJECT, Placement, Source, SourceKind, is_switchable
 from skillshelf.model.switches import Plugin
 
 _KEPT = 200  # characters of a record's field
@@ -59,7 +59,16 @@ def pack_of(inventory: Inventory, skill: Skill, has_metadata: bool = True) -> Pa
 
     A caller that knows the skill to have no `metadata` field saves a read of its file.
     """
-    return inventory.cached(Pack, lambda: _Records(inventory)).pack_of(skill, has_metadata)
+    return _records(inventory).pack_of(skill, has_metadata)
+
+
+def packs_of(inventory: Inventory, skills: Iterable[Skill]) -> list[Pack | None]:
+    """`pack_of` for many."""
+    return list(map(_records(inventory).pack_of, skills))
+
+
+def _records(inventory: Inventory) -> "_Records":
+    return inventory.cached(Pack, lambda: _Records(inventory))
 
 
 def is_installed(skill: Skill) -> bool:
@@ -68,7 +77,7 @@ def is_installed(skill: Skill) -> bool:
 
 
 def pack_of_plugin(inventory: Inventory, plugin: Plugin) -> Pack:
-    return inventory.cached(Pack, lambda: _Records(inventory)).plugin(plugin.agent, plugin.name)
+    return _records(inventory).plugin(plugin.agent, plugin.name)
 
 
 def without_credential(address: str) -> str:
@@ -123,6 +132,7 @@ class _Records:
         self._disk = inventory.disk
         self._packs: dict[str, Pack | None] = {}
         self._locks: dict[str, dict[str, Any]] = {}
+        self._locks_by_source: dict[Source, tuple[str, list[str]]] = {}
         self._origins: dict[str, Mapping[str, PluginOrigin]] = {}
         self._repositories: dict[str, str | None] = {}  # by the folder that skills lie in
         self._clones: dict[str, Pack | None] = {}
@@ -132,17 +142,21 @@ class _Records:
             folders.insert(0, join(workspace.absolute(state), "skills"))
         self._user_locks = [join(folder, ".skill-lock.json") for folder in folders]
 
-    def pack_of(self, skill: Skill, has_metadata: bool) -> Pack | None:
+    def pack_of(self, skill: Skill, has_metadata: bool = True) -> Pack | None:
         if skill.file not in self._packs:
-            self._packs[skill.file] = next(filter(None, self._candidates(skill, has_metadata)), None)
+            self._packs[skill.file] = self._first_record(skill, has_metadata)
         return self._packs[skill.file]
 
-    def _candidates(self, skill: Skill, has_metadata: bool) -> Iterator[Pack | None]:
-        yield from (self.plugin(p.agent, p.source.plugin) for p in skill.placements if p.source.plugin)
-        if skill.has_file and not skill.built_in:
-            yield self._stamped(skill) if has_metadata else None
-            yield from (self._locked(skill, placement) for placement in skill.placements)
-            yield self._cloned(skill)
+    def _first_record(self, skill: Skill, has_metadata: bool) -> Pack | None:
+        for placement in skill.placements:
+            if placement.source.plugin:
+                return self.plugin(placement.agent, placement.source.plugin)
+        if not skill.has_file or skill.built_in:
+            return None
+        pack = self._stamped(skill) if has_metadata else None
+        for placement in skill.placements:
+            pack = pack or self._locked(skill, placement)
+        return pack or self._cloned(skill)
 
     def plugin(self, agent: str, key: str) -> Pack:
         if agent not in self._origins:
@@ -153,21 +167,16 @@ class _Records:
 
     def _stamped(self, skill: Skill) -> Pack | None:
         try:
-            stamp = self._disk.read(skill.file, _STAMP)
+            stamp = self._disk.own_reading(skill.file, _STAMP)
         except UnreadableError:
             return None
         return Pack(_name_of(stamp.repository), Installer.GH, *stamp) if stamp.repository else None
 
     def _locked(self, skill: Skill, placement: Placement) -> Pack | None:
-        source = placement.source
-        if not placement.path.endswith(os.sep + SKILL_FILE) or not source.root:
-            return None
-        if source.kind in IN_PROJECT:
-            top = os.path.dirname(os.path.dirname(source.root))
-            locks = [join(top, "skills-lock.json")]
-        else:
-            top, locks = self._inventory.workspace.home, self._user_locks if source.kind is SourceKind.PERSONAL else []
-        for lock in filter(self._lock, locks):
+        if placement.source not in self._locks_by_source:
+            self._locks_by_source[placement.source] = self._locks_of(placement.source)
+        top, locks = self._locks_by_source[placement.source]
+        for lock in locks if locks and placement.path.endswith(os.sep + SKILL_FILE) else ():
             for name in (os.path.basename(os.path.dirname(skill.key.place)), placement.name):
                 record = self._lock(lock).get(name)
                 if isinstance(record, dict) and (origin := _text(record.get("source"))):
@@ -178,6 +187,14 @@ class _Records:
                     address = without_credential(_text(record.get("sourceUrl")) or origin)
                     return Pack(_name_of(origin), Installer.NPX, address, version, *days)
         return None
+
+    def _locks_of(self, source: Source) -> tuple[str, list[str]]:
+        """The home or project that it belongs to, and the lock files there that hold any record."""
+        if source.root and source.kind in IN_PROJECT:
+            top = os.path.dirname(os.path.dirname(source.root))
+            return top, list(filter(self._lock, [join(top, "skills-lock.json")]))
+        locks = self._user_locks if source.root and source.kind is SourceKind.PERSONAL else []
+        return self._inventory.workspace.home, list(filter(self._lock, locks))
 
     def _is_namesake(self, skill: Skill, installed_in: str, name: str) -> bool:
         """A lock goes by name alone, so the user's own skill of that name must not pass for the installed one."""

@@ -41,7 +41,7 @@ def existing(folders: Iterable[str]) -> list[str]:
 
 
 def project_budget(view: View) -> ProjectBudget:
-    own = sum(entry.placement.source.kind is SourceKind.PROJECT for entry in view.catalog.own)
+    own = [entry.placement.source.kind for entry in view.catalog.entries].count(SourceKind.PROJECT)
     return ProjectBudget(view.inventory.workspace.project, own, view.catalogs)
 
 

@@ -18,6 +18,15 @@ class LogFile(NamedTuple):
     size: int
 
 
+class Position(NamedTuple):
+    """How far a log has been read."""
+
+    inode: int
+    size: int  # how much was looked at, which counts an unfinished last line
+    offset: int
+    context: str = "{}"  # JSON
+
+
 def find_logs(folders: Iterable[str], depth: int = _DEPTH) -> list[LogFile]:
     found = []
     for folder in folders:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from skillshelf.formats import editing
-from skillshelf.model.disk import UNKNOWN, Disk, Kind, Reader, T, ancestors, join
+from skillshelf.model.disk import Disk, Kind, Memo, Memos, Reader, T, ancestors, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.plan import Link, Move, Plan
 
@@ -92,9 +92,34 @@ class PlannedDisk(Plannable):
         gone = self._departures.get(path, ())
         return {name: kind for name, kind in found.items() if name not in gone} | self._arrivals.get(path, {})
 
-    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
-        untouched = folder not in self._touched and self._origin(folder) == folder
-        return self._base.own_memo(folder, work, arguments) if untouched else UNKNOWN
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
+        if self._changes_tree(folder) or not (memo := self._base.own_memo(folder, work, arguments)):
+            return None
+        return None if self._reaches(memo) else memo
+
+    def own_memos(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memos:
+        if self._origin(folder) != folder or self._base.own_kind(folder) is not Kind.FOLDER:
+            return Memos()
+        memos, inside = self._base.own_memos(folder, work, arguments), join(folder, "")
+        names = [name for name, memo in memos.reaching.items() if self._reaches(memo)]
+        if folder in self._touched:
+            names += [path[len(inside) :] for path in self._touched if path.startswith(inside)]
+        return memos.without(names) if names else memos
+
+    def _reaches(self, memo: Memo) -> bool:
+        """What it rests on outside its own folder."""
+        if not memo.paths and not memo.trees:
+            return False
+        return any(map(self._changes, memo.paths)) or any(map(self._changes_tree, memo.trees))
+
+    def _changes_tree(self, folder: str) -> bool:
+        above = folder.rpartition(os.sep)[0]
+        return folder in self._touched or self._origin(above) != above
+
+    def _changes(self, path: str) -> bool:
+        """Its kind, content or listing, as against those of something further down."""
+        is_named = path in self._writes or path in self._links or path in self._arrivals or path in self._departures
+        return is_named or self._origin(path) != path
 
     def modified(self, file: str) -> float:
         return self._base.modified(self._origin(file) or file)

@@ -3,12 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from itertools import filterfalse
 from typing import Any
 
 from skillshelf.disk.planned import Plannable
 from skillshelf.disk.system_calls import (
     Listing,
+    Stamp,
     content_of,
+    has_stamp,
     is_foreign,
     kind_of,
     listing_of,
@@ -16,7 +19,9 @@ from skillshelf.disk.system_calls import (
     stamp_of,
     target_of,
 )
-from skillshelf.model.disk import FILE_LIMIT, UNKNOWN, Disk, Kind, Reader, T, ancestors, join
+from skillshelf.disk.tracing import TracingDisk
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.disk import FILE_LIMIT, Kind, Memo, Memos, Reader, T, ancestors, join
 from skillshelf.model.errors import UnreadableError
 
 _NOT_A_FILE = {
@@ -26,15 +31,17 @@ _NOT_A_FILE = {
     Kind.SPECIAL: "It is a pipe, socket or device, not a file.",
 }
 
+_Work = tuple[str, Callable[..., Any], tuple[Hashable, ...]]  # a folder, a function and its other arguments
+
 
 class Readings:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._known: dict[str, dict[str, tuple[str, Any]]] = {}
-        self._unsaved: dict[tuple[str, str], tuple[str, Any]] = {}
+        self._known: dict[str, dict[str, tuple[Stamp, Any]]] = {}
+        self._unsaved: dict[tuple[str, str], tuple[Stamp, Any]] = {}
         self.files_read: set[str] = set()
 
-    def get(self, path: str, stamp: str | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
+    def get(self, path: str, stamp: Stamp | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
         """The reader's result for a file. A stamp of None means that the file may still be changing."""
         known = self._known.get(reader.name)
         if known is None:
@@ -50,42 +57,9 @@ class Readings:
                 known[path] = self._unsaved[reader.name, path] = (stamp, value)
         return value
 
-    def _load(self, reader: Reader[T]) -> dict[str, tuple[str, Any]]:
+    def _load(self, reader: Reader[T]) -> dict[str, tuple[Stamp, Any]]:
         """The stamps and results, by path, that earlier runs left."""
         return {}
-
-
-class EscapeError(Exception):
-    """The work looked outside its folder, as a link can make it do."""
-
-
-class ConfinedDisk(Plannable):
-    def __init__(self, base: Disk, folder: str) -> None:
-        super().__init__()
-        self._resolved[folder] = folder
-        self._base = base
-        self._folder = folder
-        self._inside = join(folder, "")
-
-    def _checked(self, path: str) -> str:
-        if path != self._folder and not path.startswith(self._inside):
-            raise EscapeError
-        return path
-
-    def own_kind(self, path: str) -> Kind:
-        return self._base.own_kind(self._checked(path))
-
-    def own_children(self, path: str) -> Mapping[str, Kind]:
-        return self._base.own_children(self._checked(path))
-
-    def own_target(self, path: str) -> str:
-        return self._base.own_target(self._checked(path))
-
-    def own_content(self, path: str) -> bytes:
-        return self._base.own_content(self._checked(path))
-
-    def own_reading(self, path: str, reader: Reader[T]) -> T:
-        return self._base.own_reading(self._checked(path), reader)
 
 
 class _File:
@@ -93,7 +67,7 @@ class _File:
 
     __slots__ = ("stamp", "values")
 
-    def __init__(self, stamp: str | None) -> None:
+    def __init__(self, stamp: Stamp | None) -> None:
         self.stamp = stamp
         self.values: dict[Reader[Any] | None, Any] = {}
 
@@ -103,10 +77,11 @@ class Snapshot(Plannable):
         super().__init__()
         self._readings = readings
         self._probes: dict[str, Kind] = {}
-        self._listings: dict[str, tuple[str | None, Listing]] = {}
+        self._listings: dict[str, tuple[Stamp | None, Listing]] = {}
         self._targets: dict[str, str] = {}
         self._files: dict[str, _File] = {}
-        self._memos: dict[tuple[str, Callable[..., Any], tuple[Hashable, ...]], Any] = {}
+        self._memos: dict[_Work, Memo] = {}
+        self._memos_below: dict[_Work, Memos] = {}
 
     def own_kind(self, path: str) -> Kind:
         folder, _, name = path.rpartition(os.sep)
@@ -143,17 +118,32 @@ class Snapshot(Plannable):
     def is_foreign(self, path: str) -> bool:
         return is_foreign(path)
 
-    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
-        try:
-            return self._memos[folder, work, arguments]
-        except KeyError:
-            pass
-        try:
-            value = work(ConfinedDisk(self, folder), folder, *arguments)
-        except EscapeError:
-            value = UNKNOWN
-        self._memos[folder, work, arguments] = value
-        return value
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
+        key = folder, work, arguments
+        if memo := self._memos.get(key):
+            return memo
+        if folder not in self._listings and self.own_kind(folder) is not Kind.FOLDER:
+            return None
+        memo = self._memos[key] = self._traced(*key)
+        return memo
+
+    def own_memos(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memos:
+        key, wanted = (folder, work, arguments), Kind.FOLDER
+        if not (memos := self._memos_below.get(key, Memos())).is_whole:
+            names = [name for name, kind in self.own_children(folder).items() if kind is wanted]
+            memos = memos.without(memos.values.keys() - names)
+            values, reaching = dict(memos.values), dict(memos.reaching)
+            for name in filterfalse(memos.values.__contains__, names):
+                values[name], paths, trees = memo = self._traced(join(folder, name), work, arguments)
+                if paths or trees:
+                    reaching[name] = memo
+            memos = self._memos_below[key] = Memos(values, reaching, is_whole=True)
+        return memos
+
+    def _traced(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo:
+        if folder not in self._listings:  # by its listing, the folder's going is noticed
+            self._listings[folder] = (stamp_of(folder), listing_of(folder))
+        return TracingDisk(self, folder).memo_of(work, arguments)
 
     def _value(self, path: str, reader: Reader[Any] | None) -> Any:
         if (file := self._files.get(path)) is None:
@@ -166,7 +156,7 @@ class Snapshot(Plannable):
             raise type(value)(*value.args)
         return value
 
-    def _make(self, path: str, stamp: str | None, reader: Reader[Any] | None) -> Any:
+    def _make(self, path: str, stamp: Stamp | None, reader: Reader[Any] | None) -> Any:
         try:
             if reader is None:
                 return content_of(path, FILE_LIMIT)
@@ -193,39 +183,67 @@ class Snapshot(Plannable):
     def depends_on(self, path: str) -> bool:
         return path in self._probes or path in self._listings or os.path.dirname(path) in self._listings
 
-    def successor(self) -> "Snapshot | None":
-        """A snapshot of the disk as it is now, with all that still holds; None if everything does."""
-        fresh = Snapshot(self._readings)
-        # Copies, as requests go on looking meanwhile. The memos first, so that all they rest on is checked.
-        memos = self._memos.copy()
-        fresh._files, fresh._listings = self._files.copy(), self._listings.copy()
-        fresh._probes, fresh._targets = self._probes.copy(), self._targets.copy()
+    def fork(self) -> "Snapshot":
+        """One that starts with all that this one knows. What it goes on to look at is not added to this one."""
+        fork = Snapshot(self._readings)
+        # Requests go on looking meanwhile. The memos first, so that the fork has all that they rest on.
+        fork._memos, fork._memos_below = self._memos.copy(), self._memos_below.copy()
+        fork._files, fork._listings = self._files.copy(), self._listings.copy()
+        fork._probes, fork._targets = self._probes.copy(), self._targets.copy()
+        return fork
+
+    def successor(self, written: Collection[str] | None = None) -> "Snapshot | None":
+        """A snapshot of the disk as it is now, with all that still holds; None if everything does.
+
+        With `written`, the only skills that are checked are those in, at or above these paths. All else still is.
+        """
+        fresh = self.fork()
+        listings, files = fresh._listings, fresh._files
+        if written is not None:
+            is_near = _near(written)
+            listings = {path: known for path, known in listings.items() if SKILL_FILE not in known[1] or is_near(path)}
+            files = {path: file for path, file in files.items() if not path.endswith(SKILL_FILE) or is_near(path)}
         changed = [path for path, kind in fresh._probes.items() if kind_of(path) is not kind]
         changed += [path for path, target in fresh._targets.items() if target_of(path) != target]
-        changed += self._changed_folders(fresh._listings)
-        for path, file in fresh._files.items():
-            stamp = stamp_of(path)
-            if (stamp is None or stamp != file.stamp) and (changed or not self._says_the_same(path, file, stamp)):
+        changed += self._changed_folders(listings)
+        for path, file in files.items():
+            if not has_stamp(path, file.stamp) and (changed or not self._says_the_same(path, file, stamp_of(path))):
                 changed.append(path)
         if not changed:
             return None
-        for path in changed:
-            for known in (fresh._probes, fresh._targets, fresh._listings, fresh._files):
-                known.pop(path, None)
-        stale = {folder for path in changed for folder in ancestors(path)}
-        fresh._memos = {key: value for key, value in memos.items() if key[0] not in stale}
+        fresh._forget(set(changed))
         return fresh
 
-    def _changed_folders(self, listings: Mapping[str, tuple[str | None, Listing]]) -> Iterator[str]:
+    def _forget(self, changed: set[str]) -> None:
+        for path in changed:
+            for known in (self._probes, self._targets, self._listings, self._files):
+                known.pop(path, None)
+        stale = {folder for path in changed for folder in ancestors(path)}
+
+        def looked_at_one(memo: Memo) -> bool:
+            # A path's kind can come from the listing of its folder.
+            folders = (path.rpartition(os.sep)[0] for path in memo.paths)
+            return not (stale.isdisjoint(memo.trees) and changed.isdisjoint(memo.paths) and changed.isdisjoint(folders))
+
+        for key, memo in list(self._memos.items()):
+            if key[0] in stale or ((memo.paths or memo.trees) and looked_at_one(memo)):
+                del self._memos[key]
+        for key, memos in list(self._memos_below.items()):
+            names, inside = [name for name, memo in memos.reaching.items() if looked_at_one(memo)], join(key[0], "")
+            if names or key[0] in stale:
+                names += [path[len(inside) :] for path in stale if path.startswith(inside)]
+                self._memos_below[key] = memos.without(names)
+
+    def _changed_folders(self, listings: Mapping[str, tuple[Stamp | None, Listing]]) -> Iterator[str]:
         for path, (known_stamp, known) in listings.items():
-            stamp = stamp_of(path)
-            if stamp is None or stamp != known_stamp:
+            if not has_stamp(path, known_stamp):
+                stamp = stamp_of(path)
                 if listing_of(path) == known:
                     self._listings[path] = (stamp, known)
                 else:
                     yield path
 
-    def _says_the_same(self, path: str, file: _File, stamp: str | None) -> bool:
+    def _says_the_same(self, path: str, file: _File, stamp: Stamp | None) -> bool:
         """A running agent keeps rewriting files of which only a few keys matter here."""
         if kind_of(path) is not Kind.FILE:
             return False
@@ -235,3 +253,8 @@ class Snapshot(Plannable):
             return False
         self._files[path] = renewed
         return True
+
+
+def _near(paths: Collection[str]) -> Callable[[str], bool]:
+    above, inside = {folder for path in paths for folder in ancestors(path)}, tuple(join(path, "") for path in paths)
+    return lambda path: path in above or path.startswith(inside)

@@ -4,7 +4,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from operator import attrgetter
 
 from skillshelf.model.disk import Kind
 from skillshelf.model.errors import TooLargeError, UnreadableError
@@ -14,6 +15,8 @@ _TICK_NS = 20_000_000 if sys.platform == "win32" else 12_000_000
 _KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
 
 Listing = Mapping[str, Kind] | str  # a folder's entries, or why it cannot be listed
+Stamp = tuple[int, ...]
+_STAMP: Callable[[os.stat_result], Stamp] = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def kind_of(path: str) -> Kind:
@@ -26,15 +29,23 @@ def kind_of(path: str) -> Kind:
     return _KINDS.get(stat.S_IFMT(status.st_mode), Kind.SPECIAL)
 
 
-def stamp_of(path: str) -> str | None:
+def stamp_of(path: str) -> Stamp | None:
     """Changes whenever the file does. None while it is too fresh to tell."""
     try:
         status = os.lstat(path)
     except OSError as error:
-        return f"error {error.errno}"
+        return (error.errno or 0,)
     if 0 <= time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _TICK_NS:
         return None
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return _STAMP(status)
+
+
+def has_stamp(path: str, stamp: Stamp | None) -> bool:
+    """Quicker than comparing with `stamp_of`, and asked of every known path before each change."""
+    try:
+        return _STAMP(os.lstat(path)) == stamp
+    except OSError:
+        return stamp_of(path) == stamp
 
 
 def is_foreign(path: str) -> bool:

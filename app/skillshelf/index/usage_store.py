@@ -6,13 +6,14 @@ from contextlib import suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, literal, select, tuple_
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, insert
 
-from skillshelf.index.database import Database, LogPosition, Sighting
+from skillshelf.disk.log_files import Position
+from skillshelf.index.database import Database
+from skillshelf.index.tables import LogPosition, Sighting
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.logs import RefusedCall, Subject, Tally, UsageHistory
 from skillshelf.store.stored import locked
@@ -23,13 +24,6 @@ _USES = (Seen.TYPED, Seen.CHOSEN)
 _REFUSALS = (Seen.REFUSED, Seen.FAILED)
 _READING = "2"  # raise it when more is drawn from the logs, so that those still there are read again
 _COLUMNS = [col(getattr(Sighting, name)) for name in Fact._fields]
-
-
-class Position(NamedTuple):
-    inode: int
-    size: int  # how much was looked at, which counts an unfinished last line
-    offset: int
-    context: str = "{}"  # JSON
 
 
 class UsageStore:
@@ -50,6 +44,13 @@ class UsageStore:
         }
 
     def add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
+        """Raises `OSError`, for a full or busy index too."""
+        try:
+            self._add(facts, positions)
+        except OperationalError as error:
+            raise OSError(None, str(error.orig)) from error
+
+    def _add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
         """The archive is written before the commit, so a crash can repeat a line in it but never lose one."""
         with locked(self._lock_file), self._engine.begin() as connection:
             # Writing first takes SQLite's write lock; a transaction that has only read cannot wait for it.

@@ -77,16 +77,18 @@ class Catalog:
     @cached_property
     def own(self) -> tuple[Entry, ...]:
         """The user's entries, as against the agent's built-ins."""
-        return tuple(entry for entry in self.entries if not entry.built_in)
+        built_in = SourceKind.BUILT_IN
+        return tuple([entry for entry in self.entries if entry.placement.source.kind is not built_in])
 
     @cached_property
     def by_file(self) -> dict[str, Entry]:
-        return {entry.placement.file: entry for entry in self.entries if not entry.contested}
+        contested = State.LOADED
+        return {entry.placement.file: entry for entry in self.entries if entry.placement.state is not contested}
 
     @cached_property
     def described(self) -> int:
         """How many of the user's entries keep a description."""
-        return sum(entry.state in WITH_TEXT for entry in self.own)
+        return len([entry for entry in self.own if entry.state in WITH_TEXT])
 
     @cached_property
     def shortened(self) -> int:
@@ -113,7 +115,7 @@ class Catalog:
     @cached_property
     def needed(self) -> int:
         """The budget that would hold every entry whole."""
-        return max(0, self.overhead + sum(entry.full_cost for entry in self.entries))
+        return max(0, self.overhead + sum([entry.full_cost for entry in self.entries]))
 
     @property
     def shortfall(self) -> int:

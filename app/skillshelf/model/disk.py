@@ -6,10 +6,12 @@ index knows every path that a result depends on. Paths are absolute strings: pat
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from skillshelf.model.errors import UnreadableError
 
 if TYPE_CHECKING:
     from skillshelf.model.plan import Plan
@@ -20,7 +22,6 @@ _LINK_HOPS = 40  # where Linux gives up too
 
 T = TypeVar("T", bound=tuple[Any, ...])
 Result = TypeVar("Result")
-UNKNOWN: Any = object()
 
 
 class Kind(Enum):
@@ -43,6 +44,28 @@ class Reader(Generic[T]):
     parse: Callable[[bytes], T]
     limit: int = FILE_LIMIT
     private: bool = False  # the result can hold secrets, so the index does not keep it
+
+
+class Memo(NamedTuple):
+    """The result of some work on a folder, with all that it rests on outside that folder."""
+
+    value: Any
+    paths: tuple[str, ...]
+    trees: tuple[str, ...]  # folders, with all that is below them
+
+
+class Memos(NamedTuple):
+    """The results of the same work on subfolders of one folder, by name."""
+
+    values: Mapping[str, Any] = {}
+    reaching: Mapping[str, Memo] = {}  # the few that rest on something outside their own subfolder
+    is_whole: bool = False  # there is one for each subfolder
+
+    def without(self, names: Iterable[str]) -> "Memos":
+        values = dict(self.values)
+        for name in names:
+            values.pop(name, None)
+        return Memos(values, {name: memo for name, memo in self.reaching.items() if name in values})
 
 
 def join(folder: str, name: str) -> str:
@@ -94,18 +117,35 @@ class Disk(ABC):
         """Whether it exists and another user owns it."""
         return False
 
-    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Any:
-        """See `remembered`. `UNKNOWN` if this disk cannot answer from memory."""
-        return UNKNOWN
+    def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
+        """See `remembered`. None if this disk cannot answer from memory."""
+        return None
 
     def remembered(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`work(disk, folder, *arguments)`, kept until something in that folder changes. The folder is a real path.
+        """`work(disk, folder, *arguments)`, kept until something changes in that folder or in what else it looked at.
 
-        So a change costs the work for one skill, not for all. The work must be pure; if it looks outside the folder,
-        it is simply not kept.
+        So a change costs the work for one skill, and all projects share the work on what they share. The folder is a
+        real path. The work must be pure, and no caller may change its result.
         """
-        result: Result = self.own_memo(folder, work, arguments)
-        return work(self, folder, *arguments) if result is UNKNOWN else result
+        memo = self.own_memo(folder, work, arguments)
+        result: Result = memo.value if memo else work(self, folder, *arguments)
+        return result
+
+    def own_memos(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memos:
+        """See `remembered_each`. Those that this disk can answer from memory."""
+        return Memos()
+
+    def remembered_each(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Mapping[str, Result]:
+        """`remembered` for each of thousands of subfolders, by name. Links are left out, and so is a failed listing."""
+        try:
+            children = self.children(folder)
+        except UnreadableError:
+            return {}
+        known, _, is_whole = self.own_memos(folder, work, arguments) if children else Memos()
+        if is_whole:
+            return known
+        others = (name for name in children.keys() - known.keys() if children[name] is Kind.FOLDER)
+        return {**known, **{name: work(self, join(folder, name), *arguments) for name in others}}
 
     def resolve(self, path: str, hops: int = 0) -> str:
         """The real path, which need not exist. A link loop resolves to one of its links."""

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from skillshelf.model.agent import Agent
 from skillshelf.model.catalog import Catalog, Window
-from skillshelf.model.disk import UNKNOWN, Disk
+from skillshelf.model.disk import Disk
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.parking import SUFFIX, copy_number, unparked
@@ -23,6 +24,7 @@ T = TypeVar("T")
 _RESULTS_KEPT = 96
 _NO_PROJECT = "no project of its own"
 _KEEPING = threading.Lock()
+_UNKNOWN: Any = object()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -61,7 +63,7 @@ class Skill:
 @dataclass
 class _Result:
     basis: object
-    value: Any = UNKNOWN
+    value: Any = _UNKNOWN
     working: threading.RLock = field(default_factory=threading.RLock)
 
     def has(self, basis: object) -> bool:
@@ -95,6 +97,7 @@ class Inventory:
         self._loadouts: dict[str, Loadout] = {}
         self._switches: dict[str, Switches[Any]] = {}
         self._latest_after: tuple[object, Inventory] | None = None
+        self._simulated: list[weakref.ref[Inventory]] = []
         self._placed: dict[str, dict[SkillKey, list[Placement]]] = {}
         self._results: dict[Hashable, _Result] = {}
 
@@ -106,10 +109,19 @@ class Inventory:
             if len(self._results) > _RESULTS_KEPT:
                 del self._results[next(iter(self._results))]  # the one that was asked for longest ago
         with result.working:  # a second request waits for the first one's result, rather than slowing it
-            if result.value is UNKNOWN:
+            if result.value is _UNKNOWN:
                 result.value = work()
         value: T = result.value
         return value
+
+    def release(self) -> None:
+        """Once it is out of date. Its results point back to it, so only a rare full collection would free them."""
+        with _KEEPING:
+            self._results = {}
+        others = [*self._elsewhere.copy().values(), *filter(None, (other() for other in self._simulated))]
+        self._latest_after = None
+        for other in others:
+            other.release()
 
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""
@@ -120,6 +132,7 @@ class Inventory:
             return latest[1]
         after = self.on(self.disk.after(plan))
         self._latest_after = steps, after
+        self._simulated.append(weakref.ref(after))
         return after
 
     def on(self, disk: Disk) -> "Inventory":

@@ -9,13 +9,13 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy.exc import OperationalError
-
-from skillshelf.disk.log_files import LogFile, find_logs, read_lines
-from skillshelf.index.usage_store import Position, UsageStore
+from skillshelf.disk.log_files import LogFile, Position, find_logs, read_lines
+from skillshelf.index.database import Database
 from skillshelf.model.loadout import Workspace
 from skillshelf.model.logs import (
     RECENT_CONVERSATIONS,
@@ -30,6 +30,9 @@ from skillshelf.model.logs import (
 )
 from skillshelf.model.wording import DAY
 from skillshelf.store.usage_archive import REFUSAL_OF, Fact, Seen
+
+if TYPE_CHECKING:
+    from skillshelf.index.usage_store import UsageStore
 
 BATCH_BYTES = 32_000_000
 _PEEK_BYTES = 16_000_000
@@ -56,8 +59,9 @@ class _Batch:
 
 
 class Logbook:
-    def __init__(self, store: UsageStore, formats: Mapping[str, Logs], workspace: Workspace) -> None:
-        self._store = store
+    def __init__(self, database: Database, folder: Path, formats: Mapping[str, Logs], workspace: Workspace) -> None:
+        self._database = database
+        self._folder = folder
         self._formats = formats
         self._workspace = workspace
         self._lock = threading.RLock()
@@ -70,6 +74,12 @@ class Logbook:
         self._history: UsageHistory | None = None
         self._catalogs: dict[str, list[SentCatalog]] = defaultdict(list)
         self.progress: Progress | None = None  # None while no log is waiting
+
+    @cached_property
+    def _store(self) -> "UsageStore":
+        from skillshelf.index.usage_store import UsageStore  # slow to import, and a catalog needs no uses
+
+        return UsageStore(self._database, self._folder)
 
     @property
     def problems(self) -> Sequence[str]:
@@ -139,9 +149,8 @@ class Logbook:
             if first or batch.positions or self._store.problem:
                 try:
                     self._store.add(batch.facts.values(), batch.positions)
-                except (OperationalError, OSError) as error:
-                    cause = getattr(error, "orig", None) or getattr(error, "strerror", None)
-                    self._unsaved = f"New uses could not be saved, so they are not counted yet: {cause}."
+                except OSError as error:
+                    self._unsaved = f"New uses could not be saved, so they are not counted yet: {error.strerror}."
                     self._waiting, self.progress = [], None  # the next look finds these logs again
                     return True
                 self._positions, self._unsaved = self._positions | batch.positions, ""

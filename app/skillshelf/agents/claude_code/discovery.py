@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from skillshelf.agents.claude_code.folders import Folders, Found
+from skillshelf.agents.claude_code.folders import Batch, Folders, Found
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugin_contents import PluginContents
 from skillshelf.agents.claude_code.plugins import Plugin
@@ -59,27 +59,29 @@ def _inside(kind: SourceKind, label: str, folder: str, name: str) -> Source:
 
 def discover(
     folders: Folders, places: Places, workspace: Workspace, plugins: list[Plugin], state: ClientState
-) -> Iterator[Found]:
+) -> Iterator[Batch]:
     untrusted = _untrusted(places, state)
 
-    def read(sources: list[Source], reader: Callable[[Source], list[Found]]) -> Iterator[Found]:
-        for source in sources:
-            folder = os.path.dirname(os.path.dirname(source.root))
-            if source.kind is SourceKind.PROJECT and folder in untrusted:
-                cause = f"{workspace.shorten(folder)} is not trusted. Start Claude Code there, and trust it too."
-                yield from (found._replace(distrust=cause) for found in reader(source))
-            else:
-                yield from reader(source)
+    def marked(source: Source, found: list[Found]) -> list[Found]:
+        folder = os.path.dirname(os.path.dirname(source.root))
+        if source.kind is not SourceKind.PROJECT or folder not in untrusted:
+            return found
+        cause = f"{workspace.shorten(folder)} is not trusted. Start Claude Code there, and trust it too."
+        return [item._replace(distrust=cause, usual=None) for item in found]
 
-    yield from read(skill_sources(folders.disk, places, workspace), folders.skills)
+    def read(sources: list[Source], reader: Callable[[Source], list[Found]]) -> Iterator[Found]:
+        return (item for source in sources for item in marked(source, reader(source)))
+
+    for source in skill_sources(folders.disk, places, workspace):
+        batch = folders.skills(source)
+        yield batch if (found := marked(source, batch.found)) is batch.found else Batch(found)
     # Personal and project commands sort as one list; among equal names the earlier folder stays first.
-    yield from collated(read(command_sources(folders.disk, places), folders.commands), lambda command: command.name)
+    commands = read(command_sources(folders.disk, places), folders.commands)
+    yield Batch(collated(commands, lambda command: command.name))
     contents = [PluginContents(folders, plugin) for plugin in plugins]
-    for plugin in contents:
-        yield from plugin.workflows()
+    yield Batch(workflow for plugin in contents for workflow in plugin.workflows())
     workflows = last_wins(read(_workflow_sources(places), partial(workflows_in, folders)))
-    yield from collated(workflows, lambda workflow: workflow.name)
-    for plugin in contents:
-        yield from plugin.commands()
+    yield Batch(collated(workflows, lambda workflow: workflow.name))
+    yield Batch(command for plugin in contents for command in plugin.commands())
     for plugin in contents:
         yield from plugin.skills()

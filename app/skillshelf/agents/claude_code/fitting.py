@@ -1,8 +1,10 @@
 """How the client cuts its catalog to the budget."""
 
 from bisect import bisect_left, insort
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from itertools import compress, count
+from typing import NamedTuple
 
 from skillshelf.agents.claude_code.client import BuiltIn
 from skillshelf.model.catalog import Catalog, Entry, Window
@@ -28,7 +30,26 @@ def _unicode_width(text: str) -> int:
     return columns(text)
 
 
-def whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int) -> Entry:
+class Forms(NamedTuple):
+    """The two ways in which an entry can be sent, in any window."""
+
+    whole: Entry
+    cut: Entry  # the same, for one that the budget cannot cut
+    least_cost: int  # of the cut one
+    text_cost: int  # what the whole one takes more
+    is_ranked: bool  # by its uses
+
+
+def forms_of(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int) -> Forms:
+    whole = _whole_entry(placement, built_ins, cap)
+    if whole.protected or whole.state is State.NAME_ONLY:
+        return Forms(whole, whole, whole.cost, 0, False)
+    cost = whole.bare_cost
+    cut = Entry(placement, State.NAME_ONLY, _bare_line(placement), "", cost, cost, whole.full_cost)
+    return Forms(whole, cut, cost, whole.cost - cost, placement.last_used is not None)
+
+
+def _whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int) -> Entry:
     """The entry as it is sent when everything fits."""
     bare = _bare_line(placement)
     bare_cost = width(bare) + _NEWLINE
@@ -59,24 +80,25 @@ def rank(placement: Placement, now: float) -> float:
     return placement.uses * max(float(0.5 ** (age / _HALF_LIFE)), 0.1)
 
 
-def fit(whole: Sequence[Entry], window: Window, now: float) -> Catalog:
-    """Names are never dropped, so the result can be over the budget."""
-    entries = list(whole)
-    room = (window.budget or 0) + _NEWLINE  # the last entry has none
-    if sum(entry.cost for entry in entries) > room:
-        room -= sum(entry.cost if entry.protected else entry.bare_cost for entry in entries)
-        for index in sorted(range(len(entries)), key=lambda index: -rank(entries[index].placement, now)):
-            entry = entries[index]
-            if entry.protected or entry.state is State.NAME_ONLY:
-                continue
-            if entry.cost - entry.bare_cost <= room:
-                room -= entry.cost - entry.bare_cost
-            else:
-                placement, bare_cost = entry.placement, entry.bare_cost
-                entries[index] = Entry(
-                    placement, State.NAME_ONLY, _bare_line(placement), "", bare_cost, bare_cost, entry.full_cost
-                )
-    return Catalog(window, tuple(entries), overhead=-_NEWLINE)
+class Listing:
+    """Holds what every window's catalog shares."""
+
+    def __init__(self, forms: Iterable[Forms]) -> None:
+        self._whole, self._cut, least_costs, self._text_costs, are_ranked = list(zip(*forms, strict=True)) or [()] * 5
+        self._ranked = list(compress(count(), are_ranked))
+        self._least = sum(least_costs) - _NEWLINE  # the last entry has none
+
+    def catalog(self, window: Window, now: float) -> Catalog:
+        """Names are never dropped, so the result can be over the budget."""
+        entries, room = list(self._cut), (window.budget or 0) - self._least
+        turns = [0.0] * len(entries)
+        for index in self._ranked:
+            turns[index] = -rank(entries[index].placement, now)
+        for index in sorted(range(len(entries)), key=turns.__getitem__) if room >= 0 else ():
+            if self._text_costs[index] <= room:
+                room -= self._text_costs[index]
+                entries[index] = self._whole[index]
+        return Catalog(window, tuple(entries), overhead=-_NEWLINE)
 
 
 class ClaudeFitModel(FitModel):
@@ -97,7 +119,7 @@ class ClaudeFitModel(FitModel):
             asks = turn <= last and file not in protected
             least = entry.full_cost if file in pins or file in protected else entry.bare_cost
             self._enter(file, Claim(least, entry.full_cost if asks else least))
-            self._name_claims[file] = whole_entry(entry.placement.becomes(State.NAME_ONLY, ""), {}, 0).cost
+            self._name_claims[file] = _whole_entry(entry.placement.becomes(State.NAME_ONLY, ""), {}, 0).cost
             if asks:
                 self._turns[file] = (turn, entry.full_cost - entry.bare_cost, file in pins)
         self._queue = list(self._turns.values())

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.fields import FIELDS, Fields
+from skillshelf.agents.claude_code.fitting import Forms
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.disk.walk import SKILL_FILE, skill_file_among
 from skillshelf.formats.collation import collated
@@ -34,6 +35,7 @@ class Found(NamedTuple):
     cause: str  # why there are no fields
     is_workflow: bool = False  # which counts as a command too
     distrust: str = ""  # a sentence, if it lies in a folder that the user has not trusted
+    usual: Forms | None = None  # its entry, unless a setting or another skill bears on it
 
     def placement(
         self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""
@@ -58,31 +60,43 @@ def read_found(
         return Found(name, source, path, file, entry, parked, is_command, None, str(error))
 
 
+class Batch:
+    """Files that were found together, in catalog order, indexed so that a project need not go through them all."""
+
+    def __init__(self, found: Iterable[Found]) -> None:
+        self.found = found = list(found)
+        self.by_name = {item.name: index for index, item in enumerate(found)}
+        self.by_file = {item.file: index for index, item in enumerate(found)}
+        self.paths = {item.name: item.path for item in found}
+        self.plugins = {item.source.plugin for item in found}
+        self.placements = [item.usual and item.usual.whole.placement for item in found]
+        self.forms = {id(p): item.usual for p, item in zip(self.placements, found, strict=True) if item.usual}
+        self.unusual = {index for index, placement in enumerate(self.placements) if not placement}
+        for last, key in ((self.by_name, attrgetter("name")), (self.by_file, attrgetter("file"))):
+            for index in set(range(len(found))).difference(last.values()):  # a later one has its name or its file
+                self.unusual |= {index, last[key(found[index])]}
+
+
+Preparer = Callable[[Found], Found]
+
+
 class Folders:
-    def __init__(self, disk: Disk, problems: list[Problem], ignores_case: bool = False) -> None:
+    def __init__(self, disk: Disk, problems: list[Problem], ignores_case: bool, prepare: Preparer) -> None:
+        """`prepare` is pure, and its result is kept with each skill."""
         self.disk = disk
         self.ignores_case = ignores_case
         self.problems = problems
+        self._prepare = prepare
 
     def children(self, folder: str) -> Mapping[str, Kind]:
         return children_or_problem(self.disk, folder, self.problems)
 
-    def skills(self, source: Source, prefix: str = "") -> list[Found]:
+    def skills(self, source: Source, prefix: str = "") -> Batch:
         """One level deep, in catalog order."""
-        found = []
-        for root, parked in parking.live_and_parked(self.disk, source):
-            real_root = join(self.disk.resolve(root), "")
-            for entry, kind in self.children(root).items():
-                how = (root, source, prefix, parked, self.ignores_case)
-                if kind is Kind.FOLDER:
-                    skill = self.disk.remembered(real_root + entry, _skill_in, *how)
-                else:
-                    skill = _skill_in(self.disk, real_root + entry, *how)
-                if isinstance(skill, Found):
-                    found.append(skill)
-                elif skill:
-                    self.problems.append(skill)
-        return collated(found, attrgetter("name"))
+        how = source, prefix, self.ignores_case, self._prepare
+        found, problems = self.disk.remembered(self.disk.resolve(source.root), _skills_under, *how)
+        self.problems += problems
+        return found
 
     def commands(self, source: Source, prefix: str = "") -> list[Found]:
         """At any depth, in catalog order."""
@@ -112,8 +126,25 @@ class Folders:
             yield (*parts, name)
 
 
+def _skills_under(
+    disk: Disk, _real_root: str, source: Source, prefix: str, ignores_case: bool, prepare: Preparer
+) -> tuple[Batch, Sequence[Problem]]:
+    found: list[Found] = []
+    problems: list[Problem] = []
+    for root, parked in parking.live_and_parked(disk, source):
+        real_root, how = disk.resolve(root), (root, source, prefix, parked, ignores_case, prepare)
+        known = disk.remembered_each(real_root, _skill_in, *how)
+        for entry in children_or_problem(disk, root, problems):
+            skill = known[entry] if entry in known else _skill_in(disk, join(real_root, entry), *how)
+            if isinstance(skill, Found):
+                found.append(skill)
+            elif skill:
+                problems.append(skill)
+    return Batch(collated(found, attrgetter("name"))), problems
+
+
 def _skill_in(
-    disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool, ignores_case: bool
+    disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool, ignores_case: bool, prepare: Preparer
 ) -> Found | Problem | None:
     """`folder` is under the real root, and `root` is how the client reaches that."""
     entry = os.path.basename(folder)
@@ -127,7 +158,7 @@ def _skill_in(
     name = parking.original(entry) if parked else entry
     name = plugin_skill_name(prefix, name) if prefix else name
     found = read_found(disk, name, source, join(folder, file_name), entry, parked)
-    return found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, file_name))
+    return prepare(found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, file_name)))
 
 
 def _is_skill_file(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Puts the client's rules together for one state of the disk."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +10,13 @@ from skillshelf.agents.claude_code.discovery import discover, skill_sources
 from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.folders import Folders
 from skillshelf.agents.claude_code.lessons import Lessons, account_placements, unexplained_placements
-from skillshelf.agents.claude_code.naming import Naming
+from skillshelf.agents.claude_code.naming import Naming, UsualEntry
 from skillshelf.agents.claude_code.passed_over import passed_over
 from skillshelf.agents.claude_code.places import AGENT_ID, Places, find_places
 from skillshelf.agents.claude_code.plugins import Plugin, Plugins
 from skillshelf.agents.claude_code.settings import Settings, read_settings
-from skillshelf.agents.claude_code.state_file import ClientState, read_state
-from skillshelf.model.catalog import Catalog, Entry, Window
+from skillshelf.agents.claude_code.state_file import read_state
+from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.logs import usual_model
@@ -33,6 +33,7 @@ class ClaudeLoadout(Loadout):
     plugins: Sequence[Plugin]
     built_ins: Sequence[BuiltIn]
     default_model: str
+    usual_forms: Mapping[int, fitting.Forms]  # as in `Naming`
 
     def window(self, model: str | None = None, tokens: int | None = None) -> Window:
         return windows.window_for(self.settings, model or self.default_model, tokens)
@@ -49,12 +50,16 @@ class ClaudeLoadout(Loadout):
         ]
 
     def catalog(self, window: Window, now: float) -> Catalog:
-        return fitting.fit(self._whole_entries, window, now)
+        return self._listing.catalog(window, now)
 
     @cached_property
-    def _whole_entries(self) -> list[Entry]:
+    def _listing(self) -> fitting.Listing:
         built_ins, cap = {built_in.name: built_in for built_in in self.built_ins}, self.settings.description_cap
-        return [fitting.whole_entry(p, built_ins, cap) for p in self.placements if p.state in LISTED]
+        forms = list(map(self.usual_forms.get, map(id, self.placements)))
+        for index in [index for index, usual in enumerate(forms) if usual is None]:
+            if (placement := self.placements[index]).state in LISTED:
+                forms[index] = fitting.forms_of(placement, built_ins, cap)
+        return fitting.Listing(filter(None, forms))
 
     def passed_over(self) -> Iterable[Placement]:
         known = {placement.file for placement in self.placements}
@@ -67,15 +72,15 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
     places = find_places(disk, workspace)
     settings = read_settings(disk, places, workspace.environment, problems)
     state = read_state(disk, places.state_file, problems)
-    folders = Folders(disk, problems, workspace.ignores_case)
+    folders = Folders(disk, problems, workspace.ignores_case, UsualEntry(settings.description_cap))
     plugins = Plugins(folders, places, settings, state).all()
-    naming = Naming(settings, workspace, plugins)
+    naming = Naming(settings, workspace, plugins, state)
     lessons: Lessons = workspace.learned.get(AGENT_ID) or Lessons()
-    placements = naming.settle(discover(folders, places, workspace, plugins, state), lessons.built_ins)
+    placements = naming.settle(list(discover(folders, places, workspace, plugins, state)), lessons.built_ins)
     placements = naming.with_account(placements, account_placements(disk, places.config, lessons.account))
     placements = naming.with_account(placements, unexplained_placements(lessons, workspace.project, placements))
     return ClaudeLoadout(
-        placements=tuple(_with_usage(placement, state) for placement in placements),
+        placements=tuple(placements),
         problems=tuple(dict.fromkeys(problems)),
         notes=tuple(_notes(settings, workspace, plugins)),
         disk=disk,
@@ -85,6 +90,7 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeLoadout:
         plugins=plugins,
         built_ins=lessons.built_ins,
         default_model=windows.set_model(settings) or usual_model(lessons.models) or CLIENT.default_model,
+        usual_forms=naming.usual_forms,
     )
 
 
@@ -93,9 +99,3 @@ def _notes(settings: Settings, workspace: Workspace, plugins: Sequence[Plugin]) 
     yield from filter(None, (features.no_catalog, features.only_built_ins, settings.policy.plugins_only))
     if names := [plugin.name for plugin in plugins if plugin.kind is SourceKind.SYNCED and not plugin.inactive]:
         yield f"Plugins from your account are counted as Anthropic documents them, which is unverified: {some(names)}."
-
-
-def _with_usage(placement: Placement, state: ClientState) -> Placement:
-    if record := state.usage.get(placement.name):
-        return placement._replace(uses=int(record[0]), last_used=record[1])
-    return placement

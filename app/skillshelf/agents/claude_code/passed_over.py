@@ -23,14 +23,16 @@ def passed_over(
     disk: Disk, config: str, sources: Sequence[Source], plugins: Sequence[Plugin], known: set[str]
 ) -> Iterator[Placement]:
     """`known` holds the real paths that already have a placement."""
-    candidates = [found for source in sources for found in sorted(_in_skills_folder(disk, source))]
+    candidates = [
+        found for source in sources for found in disk.remembered(disk.resolve(source.root), _sorted_in, source)
+    ]
     for plugin in plugins:
         source = Source(plugin.kind, plugin.label, plugin=plugin.key)
         reason = plugin.inactive or "It is not in a folder that the plugin loads skills from."
-        candidates += [(path, source, reason) for path in skill_files(disk, plugin.folder)]
+        candidates += [(path, source, reason) for path in _files_in(disk, plugin.folder)]
     for name, label, reason in (("marketplaces", "Marketplace clones", _CLONE), ("cache", "Stale caches", _STALE)):
         folder = os.path.join(config, "plugins", name)
-        candidates += [(path, Source(SourceKind.LEFTOVER, label), reason) for path in skill_files(disk, folder)]
+        candidates += [(path, Source(SourceKind.LEFTOVER, label), reason) for path in _files_in(disk, folder)]
     for path, source, reason in candidates:
         if (file := disk.resolve(path)) not in known:
             known.add(file)
@@ -48,8 +50,21 @@ def is_misplaced(disk: Disk, placement: Placement) -> bool:
         return False
 
 
-def _is_one_skill(disk: Disk, folder: str) -> bool:
-    return list(skill_files(disk, folder)) == [join(folder, SKILL_FILE)]
+def _files_in(disk: Disk, folder: str) -> list[str]:
+    return disk.remembered(disk.resolve(folder), _files_reached_by, folder)
+
+
+def _files_reached_by(disk: Disk, _real: str, folder: str) -> list[str]:
+    return list(skill_files(disk, folder))
+
+
+def _sorted_in(disk: Disk, _real_root: str, source: Source) -> list[tuple[str, Source, str]]:
+    return sorted(_in_skills_folder(disk, source))
+
+
+def _holds_no_more(disk: Disk, folder: str) -> bool:
+    """Than one skill. A `BULKY` one is not looked into."""
+    return os.path.basename(folder) in BULKY or list(skill_files(disk, folder)) == [join(folder, SKILL_FILE)]
 
 
 def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source, str]]:
@@ -58,13 +73,13 @@ def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source,
     except UnreadableError:
         return  # already a problem of the loadout
     synced = join(source.root, SYNCED_FOLDER)
-    root, real_root = join(source.root, ""), join(disk.resolve(source.root), "")
+    root, are_plain = join(source.root, ""), disk.remembered_each(disk.resolve(source.root), _holds_no_more)
     for name, kind in children.items():
+        if are_plain.get(name) or name in BULKY:
+            continue
         folder = root + name
         if kind is Kind.FILE and name.endswith(".md") and name.lower() != "readme.md":
             yield folder, source, _LOOSE
-        if name in BULKY or (kind is Kind.FOLDER and disk.remembered(real_root + name, _is_one_skill)):
-            continue
         for path in skill_files(disk, folder):
             above, _, file_name = path.rpartition(os.sep)
             if is_within(path, synced):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillshelf.agents.claude_code.fields import clean, read_fields
-from skillshelf.agents.claude_code.folders import Folders, Found, plugin_skill_name, read_found
+from skillshelf.agents.claude_code.folders import Batch, Folders, Found, plugin_skill_name, read_found
 from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.agents.claude_code.plugins import Plugin, listed_paths
@@ -23,7 +23,7 @@ class PluginContents:
         self._plugin = plugin
         self._prefix = f"{plugin.name}:"
 
-    def skills(self) -> list[Found]:
+    def skills(self) -> list[Batch]:
         plugin = self._plugin
         usual = join(plugin.folder, "skills")
         picked = self._paths(plugin.listing.get("skills"))
@@ -32,9 +32,9 @@ class PluginContents:
             paths = picked
         else:
             paths = [usual, *self._paths(plugin.manifest.get("skills")), *picked]
-        found = [skill for path in dict.fromkeys(paths) for skill in self._skills_at(path)]
+        found = [self._skills_at(path) for path in dict.fromkeys(paths)]
         if paths == [usual] and self._disk.kind(usual) is Kind.MISSING:
-            found += self._single_skill(plugin.folder)
+            found.append(Batch(self._single_skill(plugin.folder)))
         return found
 
     def commands(self) -> list[Found]:
@@ -61,8 +61,9 @@ class PluginContents:
         plugin = self._plugin
         return Source(plugin.kind, plugin.label, root, plugin.key, parks_inside=root == plugin.folder)
 
-    def _skills_at(self, path: str) -> list[Found]:
-        return self._single_skill(path) or self._folders.skills(self._source(path), self._prefix)
+    def _skills_at(self, path: str) -> Batch:
+        single = self._single_skill(path)
+        return Batch(single) if single else self._folders.skills(self._source(path), self._prefix)
 
     def _single_skill(self, folder: str) -> list[Found]:
         """A folder that is itself a skill goes by the name in its frontmatter."""

@@ -16,7 +16,7 @@ from skillshelf.agents.claude_code.state_file import ClientState
 from skillshelf.disk.git import main_checkout, repository_of
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
+from skillshelf.model.loadout import Problem, children_or_problem
 from skillshelf.model.placement import SourceKind
 
 
@@ -153,11 +153,9 @@ class Plugins:
 
     def _in_folder(self, root: str, marketplace: str, kind: SourceKind, inactive: str) -> Iterator[Plugin]:
         """The client takes them as the file system lists them. Each is on unless something says otherwise."""
-        real_root = join(self._disk.resolve(root), "")
-        for name, own_kind in self._folders.children(root).items():
-            real = real_root + name if own_kind is Kind.FOLDER else self._disk.resolve(real_root + name)
-            if not self._disk.remembered(real, _has_manifest):
-                continue
+        names, problems = self._disk.remembered(self._disk.resolve(root), _with_manifests, root)
+        self._folders.problems += problems
+        for name in names:
             plugin = self._plugin("", name, join(root, name), kind, {}, inactive)
             key = f"{plugin.name}@{marketplace}"
             if plugin.manifest:
@@ -208,6 +206,12 @@ def listed_paths(value: Any) -> list[str]:
 
 def manifest_path(folder: str) -> str:
     return os.path.join(folder, META_FOLDER, "plugin.json")
+
+
+def _with_manifests(disk: Disk, real_root: str, root: str) -> tuple[list[str], list[Problem]]:
+    problems: list[Problem] = []
+    names, known = children_or_problem(disk, root, problems), disk.remembered_each(real_root, _has_manifest)
+    return [n for n in names if (known[n] if n in known else _has_manifest(disk, join(real_root, n)))], problems
 
 
 def _has_manifest(disk: Disk, folder: str) -> bool:

@@ -1,0 +1,52 @@
+"""A copy of a home whose agent has been started in many projects."""
+
+import json
+import shutil
+from pathlib import Path
+
+from benchmark.subject import Subject
+
+PROJECTS = 200
+_AGENT_FOLDERS = (".agents", ".claude", ".codex")
+_OWN_SKILLS = 3
+
+
+def with_projects(subject: Subject, folder: Path, number: int) -> Subject:
+    """`number` counts the subject's own project. The folder is replaced."""
+    shutil.rmtree(folder, ignore_errors=True)
+    home, own = folder / "home", folder / "home" / "code" / "own"
+    for name in _AGENT_FOLDERS:
+        for source, copy in ((subject.home / name, home / name), (subject.project / name, own / name)):
+            if source.is_dir():
+                shutil.copytree(source, copy, symlinks=True)
+    for record in home.glob(".claude/plugins/*.json"):
+        record.write_text(record.read_text("utf-8").replace(str(subject.home), str(home)), "utf-8")
+    _write(own / ".git" / "HEAD", "ref: refs/heads/main\n")
+    personal = sorted(path.parent.name for path in home.glob(".claude/skills/*/SKILL.md")) or ["none"]
+    projects = [own, *(_project(home / "code", n, personal[n % len(personal)]) for n in range(1, number))]
+    state_file = subject.home / ".claude.json"
+    state = json.loads(state_file.read_bytes()) if state_file.exists() else {}
+    recorded = {str(project): {"hasTrustDialogAccepted": True} for project in projects}
+    _write(home / ".claude.json", json.dumps(state | {"projects": recorded}))
+    return Subject(home, own, folder / "data")
+
+
+def _project(parent: Path, number: int, personal: str) -> Path:
+    """Half have settings. A quarter have skills, and one in ten changes how a personal skill is listed."""
+    project = parent / f"project-{number}"
+    _write(project / ".git" / "HEAD", "ref: refs/heads/main\n")
+    _write(project / "CLAUDE.md", f"Notes on project {number}.\n")
+    if number % 2 == 0:
+        settings: dict[str, object] = {"permissions": {"allow": [f"Bash(make test-{number})"]}}
+        if number % 10 == 0:
+            settings["skillOverrides"] = {personal: "name-only"}
+        _write(project / ".claude" / "settings.local.json", json.dumps(settings))
+    for index in range(_OWN_SKILLS if number % 4 == 0 else 0):
+        text = f"---\nname: task-{index}\ndescription: Use for task {index} of project {number}.\n---\nDo it.\n"
+        _write(project / ".claude" / "skills" / f"task-{index}" / "SKILL.md", text)
+    return project
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
