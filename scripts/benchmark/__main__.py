@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmark.commands import install_peers, measure_commands
 from benchmark.dashboard import measure_dashboard
+from benchmark.projects import measure_projects
 from benchmark.subject import Subject
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -27,7 +28,9 @@ with tempfile.TemporaryDirectory() as scratch:
     for home in options.homes:
         subject = Subject(home.resolve(), (home / options.project).resolve(), Path(scratch, "data"))
         commands = measure_commands(subject, peers, options.runs)
-        for label, figure in chain(commands, measure_dashboard(subject, options.runs, options.switch)):
+        dashboard = measure_dashboard(subject, options.runs, options.switch)
+        projects = measure_projects(subject, Path(scratch, "projects"), options.runs)
+        for label, figure in chain(commands, dashboard, projects):
             print(f"{home}: {label}: {figure}", file=sys.stderr)
             table[label].append(figure)
 

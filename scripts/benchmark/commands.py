@@ -10,11 +10,18 @@ import time
 import venv
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmark.subject import SKILLSHELF, Subject
 
 _PEERS = ("claude-skills-doctor==0.7.0", "skill-tax-cli==0.1.0")
 _PINS = 10
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # at its peak
 
 
 def install_peers(folder: Path) -> Path:
@@ -26,12 +33,8 @@ def install_peers(folder: Path) -> Path:
 
 def measure_commands(subject: Subject, peers: Path, runs: int) -> Iterator[tuple[str, str]]:
     def figure(command: Sequence[str | Path], empty_index: bool = False) -> str:
-        results = []
-        for _ in range(runs):
-            if empty_index:
-                shutil.rmtree(subject.data, ignore_errors=True)
-            results.append(_run(subject, command))
-        return f"{statistics.median(seconds for seconds, _ in results):.2f} s, {max(mb for _, mb in results):.0f} MB"
+        cost = median_cost(subject, command, runs, empty_index)
+        return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
 
     yield "`skilldoctor --json`", figure([peers / "skilldoctor", "--json"])
     yield "`skill-tax-cli gate`", figure([peers / "skill-tax-cli", "gate", "--window", "200000", "--json"])
@@ -41,6 +44,15 @@ def measure_commands(subject: Subject, peers: Path, runs: int) -> Iterator[tuple
     yield f"`fit`, {_PINS} pins, 200k", figure([SKILLSHELF, "fit", *keep, "--window", "200k", "--json"])
 
 
+def median_cost(subject: Subject, command: Sequence[str | Path], runs: int, empty_index: bool = False) -> Cost:
+    costs = []
+    for _ in range(runs):
+        if empty_index:
+            shutil.rmtree(subject.data, ignore_errors=True)
+        costs.append(_run(subject, command))
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
 def _spread_of_names(subject: Subject) -> list[str]:
     command = [SKILLSHELF, "list", "--json"]
     listing = subprocess.check_output(command, cwd=subject.project, env=subject.environment)
@@ -48,8 +60,7 @@ def _spread_of_names(subject: Subject) -> list[str]:
     return paths[:: max(1, len(paths) // _PINS)][:_PINS]
 
 
-def _run(subject: Subject, command: Sequence[str | Path]) -> tuple[float, float]:
-    """Seconds, and peak memory in MB."""
+def _run(subject: Subject, command: Sequence[str | Path]) -> Cost:
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=subject.project, env=subject.environment, stdout=output)
@@ -59,4 +70,4 @@ def _run(subject: Subject, command: Sequence[str | Path]) -> tuple[float, float]
         # Findings exit 1 too, so a run counts only if it printed its result.
         if process.returncode not in (0, 1) or not output.tell():
             raise SystemExit(f"{command[:2]} failed")
-    return seconds, usage.ru_maxrss / 1024
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -1,20 +1,22 @@
 """The running server, as a browser sees it."""
 
-import os
 import shutil
 import statistics
-import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urljoin
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmark.subject import SKILLSHELF, Subject
+from benchmark.server import Server, serving
+from benchmark.subject import Subject
 
 _IDLE_SECONDS = 30
+_PATIENCE_SECONDS = 300
+_PAUSE_SECONDS = 1.5  # between a user's clicks
 _BULKY_SKILL = "skillshelf-benchmark"
 _BURST_FILES = 20_000
 _LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart"
@@ -27,35 +29,53 @@ _SWITCH = """(button) => new Promise((resolve) => {
 })"""
 
 
-def measure_dashboard(subject: Subject, runs: int, switched: str | None) -> Iterator[tuple[str, str]]:
-    shutil.rmtree(subject.data, ignore_errors=True)
-    command = [SKILLSHELF, "serve", "--port", "0", "--no-browser"]
+@contextmanager
+def browser_page() -> Iterator[Page]:
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_context().new_page()
+        context = browser.new_context()
+        context.set_default_timeout(_PATIENCE_SECONDS * 1000)
+        yield context.new_page()
+
+
+def measure_dashboard(subject: Subject, runs: int, switched: str | None) -> Iterator[tuple[str, str]]:
+    shutil.rmtree(subject.data, ignore_errors=True)
+    with browser_page() as page:
         started = time.perf_counter()
-        server = subprocess.Popen(
-            command, cwd=subject.project, env=subject.environment, stdout=subprocess.PIPE, text=True
-        )
-        try:
-            link = next(line.strip() for line in server.stdout or () if line.startswith("http"))
-            page.goto(link)
-            yield "Start to first page, empty index", f"{time.perf_counter() - started:.2f} s"
-            page.wait_for_selector("#verdict", timeout=300_000)
-            yield "Start to overview, empty index", f"{time.perf_counter() - started:.2f} s"
-            _wait_until_quiet(server.pid)
-            address = link.removesuffix("/")
+        with serving(subject) as server:
+            address = server.address
+            page.goto(f"{address}/")
+            yield "Start to first page, empty index", _since(started)
+            page.wait_for_selector("#verdict")
+            yield "Start to overview, empty index", _since(started)
+            _wait_for_next_actions(page)
+            yield "Start to next actions, empty index", _since(started)
+            server.wait_until_quiet()
             yield from _pages(page, address, runs)
             if switched:
                 yield "A switch", _switch(page, address, switched, runs)
+                yield "Overview and next actions after a switch", _next_actions(page, address)
                 yield from _burst(page, address, subject.home / ".claude" / "skills" / _BULKY_SKILL)
-            page.goto(address)
-            yield "Idle server, one page open", f"{_idle_share(server.pid):.2%} of a core"
-            yield "Server's peak memory", f"{_peak_megabytes(server.pid):.0f} MB"
-        finally:
-            server.terminate()
-            server.wait()
+            page.goto(f"{address}/")
+            yield "Idle server, one page open", f"{_idle_share(server):.2%} of a core"
+            yield "Server's peak memory", f"{server.peak_megabytes:.0f} MB"
+
+
+def _since(started: float) -> str:
+    return f"{time.perf_counter() - started:.2f} s"
+
+
+def _wait_for_next_actions(page: Page) -> None:
+    page.locator(".later[id^=next] > [aria-busy]").wait_for(state="detached")
+
+
+def _next_actions(page: Page, address: str) -> str:
+    time.sleep(_PAUSE_SECONDS)
+    started = time.perf_counter()
+    page.goto(f"{address}/")
+    _wait_for_next_actions(page)
+    return _since(started)
 
 
 def _pages(page: Page, address: str, runs: int) -> Iterator[tuple[str, str]]:
@@ -76,7 +96,7 @@ def _switch(page: Page, address: str, name: str, runs: int) -> str:
     page.goto(f"{address}/skills?q={quote(name)}")
     times = []
     for _ in range(2 * runs):  # an even number leaves the skill as it was
-        time.sleep(1.5)
+        time.sleep(_PAUSE_SECONDS)
         times.append(page.get_by_role("switch", name=name, exact=True).first.evaluate(_SWITCH))
     return f"{statistics.median(times):.0f} ms"
 
@@ -109,25 +129,8 @@ def _burst(page: Page, address: str, skill: Path) -> Iterator[tuple[str, str]]:
         shutil.rmtree(skill)
 
 
-def _idle_share(pid: int) -> float:
-    _wait_until_quiet(pid)
-    before = _cpu_seconds(pid)
+def _idle_share(server: Server) -> float:
+    server.wait_until_quiet()
+    before = server.cpu_seconds
     time.sleep(_IDLE_SECONDS)
-    return (_cpu_seconds(pid) - before) / _IDLE_SECONDS
-
-
-def _wait_until_quiet(pid: int) -> None:
-    """The overview works out its next actions after it has loaded."""
-    spent = 0.0
-    while _cpu_seconds(pid) - spent > 0.1:
-        spent = _cpu_seconds(pid)
-        time.sleep(2)
-
-
-def _cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
-def _peak_megabytes(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return (server.cpu_seconds - before) / _IDLE_SECONDS

@@ -1,17 +1,44 @@
-"""A copy of a home whose agent has been started in many projects."""
+"""What it costs that an agent has been started in many projects, measured on a copy of the home."""
 
 import json
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmark.subject import Subject
+from benchmark.commands import median_cost
+from benchmark.dashboard import browser_page
+from benchmark.server import serving
+from benchmark.subject import SKILLSHELF, Subject
 
-PROJECTS = 200
+_SIZES = {"1 project": 1, "200 projects": 200}
 _AGENT_FOLDERS = (".agents", ".claude", ".codex")
 _OWN_SKILLS = 3
 
 
-def with_projects(subject: Subject, folder: Path, number: int) -> Subject:
+def measure_projects(subject: Subject, folder: Path, runs: int) -> Iterator[tuple[str, str]]:
+    command = [SKILLSHELF, "projects", "--json"]
+    for label, number in _SIZES.items():
+        copy = _with_projects(subject, folder, number)
+        yield f"Server, {label}", _server_cost(copy, number)  # first, as it fills the index
+        cost = median_cost(copy, command, runs)
+        yield f"`projects`, {label}", f"{cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB"
+
+
+def _server_cost(subject: Subject, number: int) -> str:
+    """Once the overview has shown every project."""
+    with browser_page() as page, serving(subject) as server:
+        shown, page_number = set[str](), 0
+        while len(shown) < number:
+            page.goto(f"{server.address}/?page={(page_number := page_number + 1)}")
+            (rows := page.locator("#project-table tbody tr")).first.wait_for()
+            if shown.issuperset(ids := rows.evaluate_all("rows => rows.map(row => row.id)")):
+                raise SystemExit(f"The overview shows only {len(shown)} of {number} projects")
+            shown.update(ids)
+        server.wait_until_quiet()
+        return f"{server.peak_megabytes:.0f} MB, {server.threads} threads"
+
+
+def _with_projects(subject: Subject, folder: Path, number: int) -> Subject:
     """`number` counts the subject's own project. The folder is replaced."""
     shutil.rmtree(folder, ignore_errors=True)
     home, own = folder / "home", folder / "home" / "code" / "own"
