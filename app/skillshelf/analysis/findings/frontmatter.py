@@ -45,10 +45,7 @@ def read_frontmatter(text: str) -> Frontmatter:
 
 def _fields(block: str, faults: dict[Fault, str]) -> dict[str, Any]:
     try:
-        try:
-            fields = _strictly(block.lstrip("\n"))  # the text that an agent has parsed already
-        except InvalidYamlError:
-            fields = _strictly(block)  # for the file's line numbers
+        fields = _strictly(block)
     except YamlLimitError:
         raise
     except InvalidYamlError as error:
