@@ -173,3 +173,23 @@ def test_a_burst_of_5000_events_leaves_the_index_right(home, watched):
         home.write({f".claude/skills/a/node_modules/m{number % 50}/{number}.js": ""})
         home.skill("b", f"Version {number}")
     watched("- a: A", "- b: Version 2499", "- link: Behind")
+
+
+def test_a_catalog_from_a_warm_index_imports_none_of_the_slow_libraries(home, monkeypatch):
+    home.skill("a", "A")
+    settle()
+    home.run("catalog")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = home.spawn("catalog")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "- a: A" in done.stdout
+    assert imported & {"click", "alembic", "fastapi", "regex", "sqlalchemy", "yaml"} == {"click"}
+
+
+def test_readings_of_an_earlier_version_are_not_used(home):
+    file = home.settings().skill("a", "New")
+    settle()
+    with Session(home.shelf().database.engine) as session:
+        session.add(Reading(reader="claude-code fields", path=os.fsencode(file), stamp="1f 1:2:3:4", value='["Old"]'))
+        session.commit()
+    assert home.lines() == ["- a: New"]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from filelock import Timeout
 
-from skillshelf.actions.review import note_own_edit
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
@@ -113,6 +112,8 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
             shelf.show_anew()  # the history has changed, even if no skill has
         _tidy_exclude_files(session)
         if edited or any(source.lower() == destination.lower() for source, destination in plan.moves):
+            from skillshelf.actions.review import note_own_edit  # slow to import, and every command starts here
+
             note_own_edit(session, edited, edited)
         missed = tuple(dict.fromkeys(_missed(session.view.inventory, plan, expected)))
         return Outcome(plan, effect(before, session.view), number, missed, outcome.pinned)

@@ -25,9 +25,12 @@ Every command takes --agent, --model, --project, --home and --json. `skillshelf 
 
 def _commands() -> Iterator[click.Command]:
     """A module is imported only when the search gets to it, so the commands that must be quickest come first."""
-    from skillshelf.cli.catalog import budget_command, catalog_command, projects_command
+    from skillshelf.cli.catalog import catalog_command
 
-    yield from (catalog_command, budget_command, projects_command)
+    yield catalog_command
+    from skillshelf.cli.budget import budget_command, projects_command
+
+    yield from (budget_command, projects_command)
     from skillshelf.cli.check import check_command
     from skillshelf.cli.serve import serve_command
 

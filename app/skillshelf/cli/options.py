@@ -9,7 +9,6 @@ import click
 
 from skillshelf.actions.changing import recover_and_upgrade
 from skillshelf.actions.session import Session, Shelf, known_agents
-from skillshelf.actions.switching import came_back
 from skillshelf.cli.output import warn
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
@@ -29,6 +28,13 @@ class Call(Session):
     def warn_of_problems(self) -> None:
         for path, cause in self.view.loadout.problems:
             warn(f"{self.shelf.workspace.shorten(path)}: {cause}")
+
+    def warn_of_what_came_back(self) -> None:
+        if self.history.changes:
+            from skillshelf.actions.switching import came_back  # slow to import
+
+            if back := came_back(self):
+                warn(f"Back since you switched them: {some(back)}. {_WAYS_OUT}")
 
 
 def _window(_context: click.Context, _parameter: click.Parameter, typed: str | None) -> int | None:
@@ -61,8 +67,7 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
             try:
                 function(call, **options)
             finally:
-                if back := came_back(call):
-                    warn(f"Back since you switched them: {some(back)}. {_WAYS_OUT}")
+                call.warn_of_what_came_back()
 
     return command
 
