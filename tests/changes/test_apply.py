@@ -121,11 +121,13 @@ def test_pages_show_progress_until_the_first_scan_ends(home, client, monkeypatch
     monkeypatch.setattr(first_scan, "find_duplicates", lambda _: reached.set() or release.wait(60))
     client.app.state.first_scan.start()
     reached.wait(60)
-    assert "Step 3 of 3. 1 file read" in client.get("/skills").text
+    assert "Step 2 of 3. 1 file read" in client.get("/duplicates").text
+    assert "hx-refresh" in client.get("/scanning?step=1").headers
+    assert 'id="verdict"' in client.get("/").text
     release.set()
     while "hx-refresh" not in client.get("/scanning").headers:
         pass
-    assert "socks" in client.get("/skills").text
+    assert "Step " not in client.get("/duplicates").text
 
 
 def test_the_data_folder_stays_out_of_a_home_that_is_a_git_repository(home):

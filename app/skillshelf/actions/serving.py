@@ -18,7 +18,7 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.store.stored import write_private
 from skillshelf.usage.logbook import LogFollower
 
-STEPS = ("Reading your skills", "Checking them", "Looking for duplicates")
+STEPS = ("Reading your skills", "Looking for duplicates", "Checking your skills")
 _PATIENCE_SECONDS = 0.25  # a scan that ends this soon needs no page of its own
 _TOKEN = re.compile(b"[0-9a-f]{32}")
 
@@ -35,15 +35,18 @@ class FirstScan:
         self._shelf = shelf
         self._choice = choice
         self._thread = threading.Thread(target=self._run, name="first scan", daemon=True)
-        self.step = 0
+        self._progress = threading.Condition()
+        self.step = 0  # how many are done
 
     def start(self) -> None:
         self._thread.start()
 
-    def is_running(self) -> bool:
-        if self._thread.is_alive():
-            self._thread.join(_PATIENCE_SECONDS)
-        return self._thread.is_alive()
+    def is_running(self, steps: int = len(STEPS)) -> bool:
+        """Whether it has yet to finish so many of its steps."""
+        with self._progress:
+            return self._thread.is_alive() and not self._progress.wait_for(
+                lambda: self.step >= steps, _PATIENCE_SECONDS
+            )
 
     @property
     def files_read(self) -> int:
@@ -53,16 +56,25 @@ class FirstScan:
         try:
             view = self._shelf.view(self._choice)
             _ = view.inventory.skills, view.catalogs, view.usage
-            self.step = 1
-            inventory_report(view.inventory)
-            self.step = 2
+            self._reach(1)
             find_duplicates(view)
+            self._reach(2)
+            inventory_report(view.inventory)
+            self._reach(len(STEPS))
+            self._shelf.readings.save()
             self._shelf.readings.forget_deleted()
             self._then()
             gc.freeze()  # modules and readings stay for good, and would lengthen every pause of the collector
         except Exception:
             # The page that needs the failed part fails in its turn; the others still work.
             logging.getLogger(__name__).exception("The first scan did not finish")
+        finally:
+            self._reach(len(STEPS))
+
+    def _reach(self, step: int) -> None:
+        with self._progress:
+            self.step = step
+            self._progress.notify_all()
 
 
 def load_token(folder: Path) -> str:

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, Response
 from markupsafe import Markup
 
 from skillshelf.actions.changing import Consent, Outcome, other_effects
-from skillshelf.actions.serving import StillScanningError
+from skillshelf.actions.serving import STEPS, StillScanningError
 from skillshelf.actions.session import Session
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.choices import Choice, parse_window
@@ -22,6 +22,7 @@ from skillshelf.web.rendering import environment
 SELECTORS = ("agent", "project", "model", "window")
 Item = TypeVar("Item")
 Section = Mapping[str, Any] | None  # the context of a part that is shown on another page; None hides it
+_OF_SKILLS_ALONE = ("/", "/skills", "/catalog", "/history")  # these wait only for the first step of the first scan
 _TYPES = {"json": "application/json", "csv": "text/csv"}
 
 
@@ -53,7 +54,8 @@ class Page(Session):
         # An open page polls with the revision that it shows.
         if request.query_params.get("seen") == self.revision:
             raise HTTPException(204)
-        if "hx-request" not in request.headers and request.app.state.first_scan.is_running():
+        steps = 1 if self.path in _OF_SKILLS_ALONE else len(STEPS)
+        if "hx-request" not in request.headers and request.app.state.first_scan.is_running(steps):
             raise StillScanningError
         self.query = {key: value for key, value in request.query_params.items() if value and key != "seen"}
         self.warnings = [notice for notice in [self.shelf.database.notice] if notice]

@@ -62,7 +62,7 @@ def test_no_page_has_a_serious_fault_of_access_or_overflows(visit_demo, monkeypa
     expect(page.locator("#undo")).to_be_visible()
     found += faults(page)
 
-    monkeypatch.setattr(FirstScan, "is_running", lambda _: True)
+    monkeypatch.setattr(FirstScan, "is_running", lambda *_: True)
     page.goto("/")
     expect(page.get_by_role("progressbar")).to_be_visible()
     assert found + faults(page) == []
