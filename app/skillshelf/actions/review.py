@@ -31,7 +31,7 @@ from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.review import OwnDate, Seen
 from skillshelf.model.wording import count, day_label
-from skillshelf.store.reviews import Baseline, Reviews
+from skillshelf.store.reviews import Baseline, Reviews, Texts
 
 __all__ = ["Due", "FileChange", "Happened", "News", "fingerprint"]
 
@@ -98,10 +98,10 @@ def look(session: Session) -> Review:
     return _review(session, baseline)._replace(is_first=is_first)
 
 
-def _record(inventory: Inventory, subject: Subject, texts: dict[str, str]) -> Seen:
+def _record(inventory: Inventory, subject: Subject, texts: Texts) -> Seen:
     for name in subject.content.kept:
         if (text := subject.text(inventory.disk, name)) is not None:
-            texts[text_digest(text)] = text
+            texts.add(text_digest(text), text)
     return subject.seen(inventory)
 
 
@@ -204,7 +204,7 @@ def note_own_edit(session: Session, keys: Iterable[SkillKey], before: Mapping[Sk
 
 
 def _edited(
-    inventory: Inventory, now: Subject, seen: Seen, earlier: str | None, before: bytes | None, texts: dict[str, str]
+    inventory: Inventory, now: Subject, seen: Seen, earlier: str | None, before: bytes | None, texts: Texts
 ) -> Seen:
     if (after := now.text(inventory.disk, SKILL_FILE)) is None:
         return seen
@@ -214,6 +214,6 @@ def _edited(
         text = with_own_edit(earlier, None if before is None else as_text(before), after)
     else:
         return seen
-    texts[text_digest(text)] = text
+    texts.add(text_digest(text), text)
     costs = now.costs(inventory) if text == after else seen.costs
     return seen._replace(files=seen.files | {SKILL_FILE: text_digest(text)}, costs=costs)

@@ -31,6 +31,7 @@ _NOT_A_FILE = {
     Kind.SPECIAL: "It is a pipe, socket or device, not a file.",
 }
 
+_NOT_KEPT = object()  # unequal to any result, so every rewrite of the file counts as a change
 _Work = tuple[str, Callable[..., Any], tuple[Hashable, ...]]  # a folder, a function and its other arguments
 
 
@@ -150,8 +151,9 @@ class Snapshot(Plannable):
             if (kind := self.own_kind(path)) is not Kind.FILE:
                 raise UnreadableError(_NOT_A_FILE[kind])
             file = self._files.setdefault(path, _File(stamp_of(path)))
-        if (value := file.values.get(reader)) is None:
-            value = file.values[reader] = self._make(path, file.stamp, reader)
+        if (value := file.values.get(reader)) is None or value is _NOT_KEPT:
+            value = self._make(path, file.stamp, reader)
+            file.values[reader] = _NOT_KEPT if reader and reader.bulky else value
         if isinstance(value, UnreadableError):
             raise type(value)(*value.args)
         return value
@@ -160,7 +162,7 @@ class Snapshot(Plannable):
         try:
             if reader is None:
                 return content_of(path, FILE_LIMIT)
-            stamp = None if reader.private else stamp
+            stamp = None if reader.private or reader.bulky else stamp
             return self._readings.get(path, stamp, reader, lambda: content_of(path, reader.limit))
         except UnreadableError as error:
             return error.with_traceback(None)

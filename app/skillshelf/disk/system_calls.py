@@ -88,9 +88,12 @@ def _entry_kind(entry: os.DirEntry[str]) -> Kind:
 
 def content_of(path: str, limit: int) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if (size := os.fstat(file.fileno()).st_size) > limit:
                 raise TooLargeError(f"It has {size:,} bytes, over the limit of {limit:,}.")
-            return file.read(size)
+            content = file.read(size)
+            while len(content) < size and (more := file.read(size - len(content))):
+                content += more
+            return content
     except OSError as error:
         raise UnreadableError(f"It cannot be read: {error.strerror}.") from error

@@ -44,6 +44,7 @@ class Reader(Generic[T]):
     parse: Callable[[bytes], T]
     limit: int = FILE_LIMIT
     private: bool = False  # the result can hold secrets, so the index does not keep it
+    bulky: bool = False  # the result is as large as the file, so it is kept nowhere
 
 
 class Memo(NamedTuple):

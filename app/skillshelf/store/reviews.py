@@ -19,6 +19,16 @@ class Baseline(Stored):
     dates: list[OwnDate] = []
 
 
+class Texts:
+    """Packed as they come: a first look has every skill's."""
+
+    def __init__(self) -> None:
+        self.packed: dict[str, bytes] = {}  # by digest
+
+    def add(self, digest: str, text: str) -> None:
+        self.packed[digest] = zlib.compress(text.encode("utf-8", "surrogateescape"), zlib.Z_BEST_SPEED)
+
+
 class Reviews:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "review.json"
@@ -29,14 +39,14 @@ class Reviews:
         return self._file.read()
 
     @contextmanager
-    def editing(self) -> Iterator[tuple[Baseline, dict[str, str]]]:
-        """Texts put into the second value, by digest, are kept for as long as the baseline names them."""
-        texts: dict[str, str] = {}
+    def editing(self) -> Iterator[tuple[Baseline, Texts]]:
+        """Texts put into the second value are kept for as long as the baseline names them."""
+        texts = Texts()
         with self._file.editing() as baseline:
             # Those of the old baseline stay one round more, as the new one may yet fail to be written.
             named = _digests(baseline)
             yield baseline, texts
-            self._keep(texts, named | _digests(baseline))
+            self._keep(texts.packed, named | _digests(baseline))
 
     def text(self, digest: str) -> str | None:
         try:
@@ -46,7 +56,7 @@ class Reviews:
         except (sqlite3.Error, zlib.error):
             return None  # the change is still known, by its digest
 
-    def _keep(self, texts: Mapping[str, str], named: set[str]) -> None:
+    def _keep(self, texts: Mapping[str, bytes], named: set[str]) -> None:
         if not self._texts.exists():
             write_private(self._texts, b"")
         try:
@@ -55,7 +65,7 @@ class Reviews:
                 database.execute("CREATE TABLE IF NOT EXISTS texts (digest TEXT PRIMARY KEY, packed BLOB)")
                 kept = {digest for (digest,) in database.execute("SELECT digest FROM texts")}
                 database.executemany("DELETE FROM texts WHERE digest = ?", ([digest] for digest in kept - named))
-                new = ((d, zlib.compress(texts[d].encode("utf-8", "surrogateescape"))) for d in texts.keys() - kept)
+                new = ((digest, texts[digest]) for digest in texts.keys() - kept)
                 database.executemany("INSERT INTO texts VALUES (?, ?)", new)
         except sqlite3.Error as error:
             raise RefusalError(f"Could not write {self._texts}: {error}. If it is damaged, move it away.") from error

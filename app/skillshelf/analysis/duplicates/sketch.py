@@ -23,7 +23,9 @@ _PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the 
 _CALLS_KEPT = 200
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[^\\W{_UNSPACED}]+|[{_UNSPACED}]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_OF_A_WORD = re.compile(f"([{_UNSPACED}])|\\W")
+_SPACES = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class Sketch(NamedTuple):
@@ -53,7 +55,19 @@ def digest(content: bytes) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _spaced(text).decode().split()
+
+
+def _spaced(text: str) -> bytes:
+    """Only its words, with spaces between. A table does that for ASCII ten times faster than a pattern."""
+    text = text.casefold()
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: _NOT_OF_A_WORD.sub(_set_apart, run[0]), text)
+    return text.encode().translate(_SPACES)
+
+
+def _set_apart(found: re.Match[str]) -> str:
+    return f" {found[1]} " if found[1] else " "
 
 
 def overlap(one: Set[object], other: Set[object]) -> float:
@@ -76,7 +90,7 @@ def _parts(content: bytes) -> tuple[str, str]:
 
 
 def _shingles(body: str) -> set[int]:
-    numbers = list(map(zlib.crc32, " ".join(words(body)).encode().split()))
+    numbers = list(map(zlib.crc32, _spaced(body).split()))
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
     return set(map(hash, zip(*(numbers[start:] for start in range(SHINGLE_WORDS)), strict=False)))
 
@@ -85,8 +99,15 @@ def _sketch(content: bytes) -> Sketch:
     head, body = _parts(content)
     shingles = _shingles(body)
     version = found[1] if (found := _VERSION.search(head)) else ""
-    lowest = _pack(sorted(shingles)[:SKETCH_SIZE])
+    lowest = _pack(_lowest(shingles))
     return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(head, f" {body}")))
+
+
+def _lowest(hashes: Set[int]) -> list[int]:
+    """Hashes are evenly spread, so only those below a bound need sorting."""
+    bound = -(2**63) + 2**64 * 2 * SKETCH_SIZE // (len(hashes) + 1)
+    low = [value for value in hashes if value < bound]
+    return sorted(low if len(low) >= SKETCH_SIZE else hashes)[:SKETCH_SIZE]
 
 
 def _calls(head: str, body: str) -> list[str]:

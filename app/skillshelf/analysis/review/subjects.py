@@ -102,7 +102,7 @@ class _Text(NamedTuple):
     text: str
 
 
-_TEXT = Reader("text", _Text, lambda content: _Text(as_text(content)), SKILL_FILE_LIMIT, private=True)
+_TEXT = Reader("text", _Text, lambda content: _Text(as_text(content)), SKILL_FILE_LIMIT, bulky=True)
 
 
 def subjects_of(inventory: Inventory) -> Mapping[SkillKey, Subject]:

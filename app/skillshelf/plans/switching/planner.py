@@ -154,7 +154,8 @@ def _exceptions(
     inventory: Inventory, others: Sequence[Inventory], plan: Plan, intents: Iterable[Intent]
 ) -> Iterator[str]:
     """A project's own choice is the more exact one, so it stays, and is named."""
-    met = [i for i in intents if i.scope == EVERYWHERE and level_of(inventory.after(plan), i.agent, i.key) is i.target]
+    here = inventory.after(plan)
+    met = [i for i in intents if others and i.scope == EVERYWHERE and level_of(here, i.agent, i.key) is i.target]
     for other in others:
         after, staying = other.after(plan), defaultdict(list)
         for intent in met:
