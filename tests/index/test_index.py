@@ -85,7 +85,7 @@ def watched(home):
     home.skill("behind", "Behind", root="store")
     home.write({".claude/skills/link": {"link": "../../store/behind"}})
     shelf = home.shelf()
-    watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile)
+    watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile, shelf.projects_aside)
     watcher.start()
 
     def expect(*expected):

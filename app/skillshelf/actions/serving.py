@@ -95,7 +95,8 @@ def private_page(shelf: Shelf, html: str) -> Path:
 
 @contextmanager
 def kept_current(shelf: Shelf) -> Iterator[None]:
-    watcher, follower = Watcher(lambda: shelf.snapshot, shelf.reconcile), LogFollower(shelf.read_logs)
+    watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile, shelf.projects_aside)
+    follower = LogFollower(shelf.read_logs)
     watcher.start()
     follower.start()
     try:

@@ -4,7 +4,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,11 +13,13 @@ from typing import Any
 from skillshelf.agents import known_agents
 from skillshelf.analysis.projects import existing, recorded_projects
 from skillshelf.analysis.view import View
+from skillshelf.disk.git import repository_folders
 from skillshelf.disk.letter_case import ignores_case
 from skillshelf.disk.snapshot import Snapshot
 from skillshelf.index.database import Database
 from skillshelf.index.readings import SavedReadings
 from skillshelf.model.choices import Choice
+from skillshelf.model.disk import ancestors
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
 from skillshelf.model.loadout import Loadout, Workspace
@@ -162,6 +164,14 @@ class Shelf:
                 known += self.logbook.history().projects
                 self._projects = {short_id(path): path for path in (self.workspace.project, *existing(known))}
             return self._projects
+
+    def projects_aside(self) -> Set[str]:
+        """The known projects that hold neither one that was shown lately, nor the home, nor an added folder."""
+        with self.lock:
+            known, shown = set(self.projects().values()), [self.workspace.home, self.workspace.project]
+            for workspace in (inventory.workspace for inventory in self._inventories.values()):
+                shown += [*repository_folders(self.snapshot, workspace.project), *workspace.added]
+        return known.difference(*map(ancestors, shown))
 
     def reconcile(self, written: Collection[str] | None = None) -> None:
         """Catch up with the disk. Events, the timer and every change all come here. See `Snapshot.successor`."""

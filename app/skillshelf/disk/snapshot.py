@@ -178,6 +178,11 @@ class Snapshot(Plannable):
         return self._probes.copy().keys()
 
     @property
+    def links(self) -> Mapping[str, str]:
+        """Those that were followed, with their targets as written."""
+        return self._targets.copy()
+
+    @property
     def empty_files(self) -> Collection[str]:
         """Of those that were read whole, as settings are."""
         return [path for path, file in self._files.copy().items() if file.values.get(None) == b""]

@@ -11,14 +11,14 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from skillshelf.disk.snapshot import Snapshot
-from skillshelf.model.disk import ancestors
+from skillshelf.model.disk import ancestors, is_within
 
 _SETTLE_SECONDS = 0.3  # merges a burst of events, and lets the page that follows a switch go first
 _TICK_SECONDS = 1.0
@@ -41,12 +41,16 @@ _Watch = tuple[str, bool, int]  # folder, recursive, inode: a recreated folder n
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, snapshot: Callable[[], Snapshot], reconcile: Callable[[], object]) -> None:
+    def __init__(
+        self, snapshot: Callable[[], Snapshot], reconcile: Callable[[], object], aside: Callable[[], Set[str]]
+    ) -> None:
+        """`aside` gives the projects that no page shows."""
         self._snapshot = snapshot
+        self._aside = aside
         self._reconcile = reconcile
         self._observer = Observer()
         self._watches: dict[_Watch, ObservedWatch] = {}
-        self._watched: tuple[Snapshot, int] | None = None
+        self._watched: tuple[Snapshot, int, Set[str]] | None = None
         self._complete = False
         self._hint = threading.Event()
         self._stopping = threading.Event()
@@ -89,12 +93,12 @@ class Watcher(events.FileSystemEventHandler):
 
     def _follow_snapshot(self) -> bool:
         """Watch what the current snapshot has looked at. True if that has changed."""
-        snapshot = self._snapshot()
-        state = (snapshot, len(snapshot.folders) + len(snapshot.single_paths))
+        aside, snapshot = self._aside(), self._snapshot()
+        state = (snapshot, len(snapshot.folders) + len(snapshot.single_paths), aside)
         if state == self._watched:
             return False
         self._watched = state
-        wanted = _watches_for(snapshot)
+        wanted = _watches_for(snapshot, aside)
         for watch in self._watches.keys() - wanted:
             with contextlib.suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(watch))
@@ -108,7 +112,7 @@ class Watcher(events.FileSystemEventHandler):
         return True
 
 
-def _watches_for(snapshot: Snapshot) -> set[_Watch]:
+def _watches_for(snapshot: Snapshot, aside: Set[str]) -> set[_Watch]:
     listed = snapshot.folders
     trees = set()
     for folder in listed:
@@ -119,11 +123,27 @@ def _watches_for(snapshot: Snapshot) -> set[_Watch]:
     inside = tuple(os.path.join(tree, "") for tree in trees)
     single = {folder for folder in _holders(snapshot.single_paths, trees) - trees if not _is_too_wide(folder)}
     watches = set()
-    for folder in trees | single:
+    for folder in _without(aside, trees | single, snapshot):
         if not folder.startswith(inside):
             with contextlib.suppress(OSError, ValueError):
                 watches.add((folder, folder in trees, os.stat(folder).st_ino))
     return watches
+
+
+def _without(aside: Set[str], folders: set[str], snapshot: Snapshot) -> set[str]:
+    """A plan looks into the dot folders of any number of projects. The timer looks after those."""
+
+    def project_of(path: str) -> str | None:
+        return next((above for above in ancestors(path) if above in aside), None)
+
+    projects = {folder: project for folder in folders if (project := project_of(folder))}
+    # One that holds a linked skill, linked settings or a plugin bears on every catalog.
+    needed = {p for folder, p in projects.items() if not os.path.relpath(folder, p).startswith(".")}
+    for link, target in snapshot.links.items() if projects else ():
+        project = project_of(os.path.realpath(os.path.join(os.path.dirname(link), target)))
+        if project and not is_within(link, project):
+            needed.add(project)
+    return {folder for folder in folders if folder not in projects or projects[folder] in needed}
 
 
 def _holders(paths: Iterable[str], trees: set[str]) -> set[str]:
