@@ -223,3 +223,28 @@ def test_any_skill_name_survives_the_file_and_cannot_drive_a_terminal(name):
     content = profile_file(profile := parse_profile(document(PDF | {"name": name})))
     assert parse_profile(content) == profile
     assert content.decode().replace("\n", "").isprintable()
+
+
+def as_version_1(home, *entries):
+    home.write({"p.json": document(*entries)}).run("profile", "import", home / "p.json")
+
+
+def test_a_profile_with_no_project_leaves_a_state_that_holds_in_this_one(home):
+    home.settings().skill("pdf")
+    home.run("disable", "pdf", "--here")
+    as_version_1(home, {"name": "pdf", "source": "personal", "states": {"claude-code": "off"}})
+    assert "pdf" not in [found["name"] for found in home.json("profile", "compare", "p")["differences"]]
+    tree = home.tree()
+    assert (home.json("profile", "apply", "p")["applied"], home.tree()) == (False, tree)
+    home.run("undo")
+    assert "pdf" in [found["name"] for found in home.json("profile", "compare", "p")["differences"]]
+    assert home.json("profile", "apply", "p")["applied"]
+
+
+def test_a_built_in_with_a_namesake_is_not_missing(home):
+    home.settings().skill("loop")
+    on = {"states": {"claude-code": "on"}}
+    names = [("loop", "personal"), ("loop", "built in"), ("retired", "built in")]
+    as_version_1(home, *({"name": name, "source": source} | on for name, source in names))
+    found = home.json("profile", "compare", "p")["differences"]
+    assert [difference["name"] for difference in found if difference["second"] is None] == ["retired"]

@@ -95,6 +95,8 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         recover(records)
         _wait_for_settings(session)
         before = session.view
+        before.inventory.forget()
+        shelf.show_anew()  # if the plan turns out otherwise, an open page must not go on offering the old one
         plan = _planned(before, make_plan)
         outcome = preview(session, plan)  # while the files are still in place
         if plan.is_empty and not plan.intents and not plan.undoes and not plan.forgets:

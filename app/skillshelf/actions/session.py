@@ -91,13 +91,13 @@ class Shelf:
             inventory = self._inventories.pop(project, None)
             if inventory is None or time.time() - inventory.now > _INVENTORY_SECONDS:
                 if inventory:
-                    inventory.release()
+                    inventory.forget()
                 added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
                 workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
                 inventory = Inventory(self.snapshot, workspace, known_agents(), time.time(), self._unwatched_projects)
             self._inventories[project] = inventory
             if len(self._inventories) > _INVENTORIES_KEPT:
-                self._inventories.pop(next(iter(self._inventories))).release()
+                self._inventories.pop(next(iter(self._inventories))).forget()
         return View(inventory, choice, self.logbook.history)
 
     def _unwatched_projects(self) -> Projects:
@@ -190,7 +190,7 @@ class Shelf:
         """The inventories are out of date."""
         with self.lock:
             while self._inventories:
-                self._inventories.popitem()[1].release()
+                self._inventories.popitem()[1].forget()
             self.show_anew()
 
     def show_anew(self) -> None:

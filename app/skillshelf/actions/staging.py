@@ -74,11 +74,9 @@ def unstage(session: Session, what: Stageable, subject_id: str = "", agent: str 
 
 
 def apply_staged(session: Session, consent: Consent = AT_ONCE) -> Outcome:
-    try:
-        outcome = change(session, lambda view: plan_staged(view.inventory, staged_changes(session)), consent)
-        _update(session, lambda staged: Staged(descriptions=staged.descriptions) if outcome.number else staged)
-    finally:
-        session.shelf.show_anew()  # after a refusal too, so that the plan is worked out again
+    outcome = change(session, lambda view: plan_staged(view.inventory, staged_changes(session)), consent)
+    if outcome.number:
+        _update(session, lambda staged: Staged(descriptions=staged.descriptions))
     return outcome
 
 

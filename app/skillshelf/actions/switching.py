@@ -80,7 +80,7 @@ def keep_copy(session: Session, key: SkillKey, cluster_id: str = "", consent: Co
         kept = view.inventory.by_key.get(key)
         if not kept or not kept.enabled:
             raise RefusalError("The copy to keep is no longer on, so nothing was changed.")
-        clusters = find_duplicates(view, afresh=True).of(kept)
+        clusters = find_duplicates(view).of(kept)
         clusters = [c for c in clusters if (c.id == cluster_id if cluster_id else c.kind is not Kinship.SAME_NAME)]
         return _without(view, [skill for cluster in clusters for skill in cluster.keeping(kept).verdicts.spare])
 
@@ -91,7 +91,7 @@ def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
     """Switches off each spare copy whose text and files stay."""
 
     def make_plan(view: View) -> Plan:
-        return _without(view, [copy.skill for copy in find_duplicates(view, afresh=True).identical if copy.exact])
+        return _without(view, [copy.skill for copy in find_duplicates(view).identical if copy.exact])
 
     return change(session, make_plan, consent)
 

@@ -102,7 +102,7 @@ class Inventory:
         self._results: dict[Hashable, _Result] = {}
 
     def cached(self, key: Hashable, work: Callable[[], T], basis: object = None) -> T:
-        """The one way to keep a result for as long as this inventory stands and `basis` stays the same."""
+        """Keeps a result while `basis` stays the same, until `forget`."""
         with _KEEPING:
             result = self._results.pop(key, None)
             self._results[key] = result = result if result and result.has(basis) else _Result(basis)
@@ -114,14 +114,17 @@ class Inventory:
         value: T = result.value
         return value
 
-    def release(self) -> None:
-        """Once it is out of date. Its results point back to it, so only a rare full collection would free them."""
+    def forget(self) -> None:
+        """Drops every result but the catalogs, which rest on the disk alone. Others may rest on git or other projects.
+
+        Also for one that is out of date: results point back to it, so only a rare full collection would free them.
+        """
         with _KEEPING:
-            self._results = {}
+            self._results = {key: kept for key, kept in self._results.items() if isinstance(kept.value, Catalog)}
         others = [*self._elsewhere.copy().values(), *filter(None, (other() for other in self._simulated))]
         self._latest_after = None
         for other in others:
-            other.release()
+            other.forget()
 
     def after(self, plan: Plan) -> "Inventory":
         """The what-if: the same discovery, on the disk as the plan would leave it."""

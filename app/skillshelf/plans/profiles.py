@@ -43,7 +43,9 @@ def capture(inventory: Inventory, name: str = NOW) -> Profile:
 
 
 def compare(first: Profile, second: Profile) -> Sequence[Difference]:
-    """What both sides have comes first."""
+    """What both sides have comes first. A profile with no project is held against the other's states in its own."""
+    if not first.project or not second.project:
+        first, second = _in_its_project(first), _in_its_project(second)
     pairs = _pairs(_general(first), _general(second))
     paired = set(pairs.values())
     found = [Difference(key, None, state) for key, state in _general(second).items() if key not in paired]
@@ -52,8 +54,12 @@ def compare(first: Profile, second: Profile) -> Sequence[Difference]:
         one, other = key._replace(here=True), pairs.get(key, key)._replace(here=True)
         if key in pairs and (one in first.states or other in second.states):
             found.append(Difference(one, first.state(one), second.state(other)))
+    # A built-in that has a namesake is left out of a new profile, but may be in one that is older than the namesake.
+    taken = {(key.agent, key.name) for key in (*first.states, *second.states) if key.source != SourceKind.BUILT_IN}
+    hidden = {key for key in (*first.states, *second.states) if key.source == SourceKind.BUILT_IN}
+    hidden = {key for key in hidden if (key.agent, key.name) in taken and key not in pairs and key not in paired}
     return sorted(
-        (difference for difference in found if difference.first is not difference.second),
+        (d for d in found if d.first is not d.second and d.key not in hidden),
         key=lambda d: (d.first is None, d.second is None, not d.key.is_plugin, d.key.name.casefold(), d.key),
     )
 
@@ -76,7 +82,13 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     project = next((folder for folder in folders if profile.project in ("", _portable(workspace, folder))), "")
     if not project and any(key.here for key in profile.states):
         notes.append(f"Left out: its states for the project {profile.project[:200]}, which is not known here.")
-    general = _requests(inventory.everywhere, profile, local=False, here=lambda key: None if _is_local(key) else False)
+    # With no project, a state that holds here may well have been saved for this project alone.
+    met = {k for k, state in wanted.items() if not profile.project and state is _state(inventory, k, subjects[k])}
+
+    def of_all(key: ProfileKey) -> bool | None:
+        return None if _is_local(key) or key in met else False
+
+    general = _requests(inventory.everywhere, profile, local=False, here=of_all)
     plan = plan_switches(inventory.everywhere, general, title=title, next_in=project)
 
     def of_plugin(key: ProfileKey) -> bool | None:
@@ -102,6 +114,11 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
 
 def _general(profile: Profile) -> Mapping[ProfileKey, Target]:
     return {key: state for key, state in profile.states.items() if not key.here}
+
+
+def _in_its_project(profile: Profile) -> Profile:
+    states = _general(profile).items()
+    return profile._replace(states={key: profile.states.get(key._replace(here=True), state) for key, state in states})
 
 
 def _is_local(key: ProfileKey) -> bool:

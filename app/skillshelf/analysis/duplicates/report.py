@@ -50,9 +50,8 @@ class Duplicates:
         return [copy for cluster in self.clusters for twins in _by_text(cluster) for copy in _redundant(twins)]
 
 
-def find_duplicates(view: View, afresh: bool = False) -> Duplicates:
-    """Other projects are not watched, so a change asks `afresh`."""
-    return _report(view) if afresh else view.cached(Duplicates, lambda: _report(view))
+def find_duplicates(view: View) -> Duplicates:
+    return view.cached(Duplicates, lambda: _report(view))
 
 
 def _report(view: View) -> Duplicates:
