@@ -3,7 +3,7 @@
 import click
 
 from skillshelf.actions.asking import resolve_anywhere
-from skillshelf.actions.fixing import fixes
+from skillshelf.actions.fixing import Remedy, fixes
 from skillshelf.actions.looking import Cause, Diagnosis, why
 from skillshelf.cli.fixes import command_line, fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
@@ -35,6 +35,9 @@ def _as_json(session: Call, skill: Skill, by_path: bool) -> dict[str, object]:
     short, offers = diagnosis.shortfall, fixes(session, skill)
     behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
     command = _next_command(diagnosis, skill.file if by_path and skill.has_file else row.placement.name)
+    fix = diagnosis.fix
+    if offers and offers[0].kind is not Remedy.ON:
+        fix = f"{offers[0].action} {offers[0].price} {_otherwise(diagnosis)}"
     return {
         "name": row.placement.name,
         "path": skill.file if skill.has_file else None,
@@ -43,7 +46,7 @@ def _as_json(session: Call, skill: Skill, by_path: bool) -> dict[str, object]:
         "state": row.state,
         **diagnosis._asdict(),
         "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.exact_unit},
-        "fix": f"{offers[0].action} {offers[0].price} {_otherwise(diagnosis)}" if offers else diagnosis.fix,
+        "fix": fix,
         "fixes": list(map(fix_json, offers)),
         "command": command or (command_line(offers[0].command) if offers else None),
     }
@@ -61,6 +64,8 @@ def _say(session: Call, skill: Skill, by_path: bool) -> None:
         say(f"Lost:  {diagnosis.lost_text}")
     for fix in offers:
         say_fix("Fix:   " if fix is offers[0] else "Or:    ", fix)
+    if offers and offers[0].kind is Remedy.ON:  # the cause's own advice would say the same
+        return
     say(_otherwise(diagnosis) if offers else f"Fix:   {diagnosis.fix}")
     if command := _next_command(diagnosis, skill.file if by_path else row.placement.name):
         say(f"       {command}")

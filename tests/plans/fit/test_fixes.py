@@ -163,3 +163,37 @@ def test_no_page_says_that_there_is_nothing_to_do_while_most_is_cut(home, client
     for path in ("/fit", "/"):
         text = client.get(path).text
         assert ("Nothing to" in text, "/fit/clean-up" in text) == (False, True)
+
+
+@pytest.mark.parametrize("way", ["button", "command"])
+@pytest.mark.parametrize(
+    ("name", "off"),
+    [
+        ("wanted", ["wanted"]),
+        ("wanted", ["wanted", "--here"]),
+        ("wanted", ["wanted", "--to", "name-only"]),
+        ("wanted", ["wanted", "--to", "manual-only", "--here"]),
+        ("kit:tiny", ["kit:tiny"]),
+        ("kit:tiny", ["--plugin", "kit"]),
+        ("kit:tiny", ["--plugin", "kit", "--here"]),
+    ],
+)
+def test_what_a_switch_holds_back_is_fixed_by_switching_it_on(home, name, off, way):
+    home.skill("wanted")
+    home.plugin("kit", {"tiny": "T"})
+    assert offered(home, name) == {}
+    assert home.run("disable", *off).exit_code == 0
+    fix = offered(home, name)["on"]
+    assert fix.price.startswith("It is then described.")
+    assert home.run("why", name).stdout.count("skillshelf enable") == 1
+    if way == "command":
+        assert home.run(*fix.command).exit_code == 0
+    else:
+        session = session_of(home)
+        assert apply_fix(session, resolve(session.view.inventory, name).key, fix.kind).succeeded
+    assert name in described(home)
+
+
+def test_no_switch_is_offered_for_a_skill_that_its_own_file_holds_back(home):
+    home.settings().skill("wanted", extra="disable-model-invocation: true\n")
+    assert offered(home) == {}

@@ -15,10 +15,11 @@ from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import ENABLED, WITH_TEXT, State
+from skillshelf.model.placement import ENABLED, WITH_TEXT, State, is_switchable
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count, some
 from skillshelf.plans.descriptions import plan_description, written_description
+from skillshelf.plans.editing import file_after
 from skillshelf.plans.fit.goal import Goal, states
 from skillshelf.plans.fit.packs import coverage, listed_packs
 from skillshelf.plans.fit.planner import find_fit, headroom
@@ -30,11 +31,13 @@ from skillshelf.plans.switching.requests import Budget, SwitchRequest
 _SHORTEST = 60  # characters; less cannot say what a skill does and when
 _TRIES = 3  # simulations for each kind of fix
 _NAMED = 3
+_HELD_BACK = (State.OFF, State.NOT_LOADED, State.MANUAL_ONLY, State.NAME_ONLY)
 
 
 class Remedy(StrEnum):
     """The values are what `why --json` prints."""
 
+    ON = "on"
     REPAIR = "repair"
     LINK = "link"
     RIVAL = "rival"
@@ -64,7 +67,7 @@ def fixes_for(view: View, skill: Skill, pins: Collection[Skill] = ()) -> Iterato
     if not view.catalog.known or view.agent not in view.inventory.present or skill.file not in view.inventory.by_file:
         return
     fixer, entry = _Fixer(view, skill, pins), view.catalog.by_file.get(skill.file)
-    ways: list[Callable[[], Fix | None]] = [fixer.repair]
+    ways: list[Callable[[], Fix | None]] = [fixer.switch_on, fixer.repair]
     if entry is None:
         ways += [fixer.link, fixer.rival]
     elif entry.state is State.DROPPED or entry.cost < entry.full_cost:
@@ -89,6 +92,25 @@ class _Fixer:
             if resolve(self.view.inventory, skill.name, self.agent) is skill:
                 return skill.name
         return skill.file if skill.has_file else skill.name
+
+    def switch_on(self) -> Fix | None:
+        """Its own switch or its plugin's; for this project alone if that is where it is held back."""
+        inventory, placement = self.view.inventory, self.placement
+        if not placement or placement.state not in _HELD_BACK or not is_switchable(placement):
+            return None
+        plugin = inventory.switches(self.agent).plugins.get(placement.source.plugin)
+        if plugin and not plugin.on:
+            request, words = SwitchRequest(plugin, Target.ON, self.agent), ["--plugin", plugin.name]
+            action = f"Switch on its plugin, {plugin.name}."
+        else:
+            request = SwitchRequest(self.skill, Target.BACK_ON, None if placement.parked else self.agent)
+            words, action = [self.typed(self.skill)], "Switch it on."
+        words += ["--agent", self.agent] if request.agent else []
+        for here in (False, True):
+            plan = plan_switches(inventory, [request._replace(here=here)])
+            if not plan.is_empty and self._state_after(plan) is not self.view.state(self.skill):
+                return self._loading(Fix(Remedy.ON, action, "", plan, ("enable", *words, *["--here"] * here)))
+        return None
 
     def repair(self) -> Fix | None:
         placement = self.placement
@@ -119,8 +141,7 @@ class _Fixer:
 
     def _state_after(self, plan: Plan) -> State:
         after = self.view.after(plan)
-        renamed = next((move.destination for move in plan.moves if move.source == self.skill.file), "")
-        skill = after.inventory.by_file.get(renamed, self.skill)
+        skill = after.inventory.by_file.get(file_after(plan, self.skill.file), self.skill)
         return states(after, [skill])[skill]
 
     def _loading(self, fix: Fix) -> Fix | None:
