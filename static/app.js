@@ -27,6 +27,11 @@ on("click", async ({ target }) => {
   }
 });
 
+// "Try a request" leads to a field.
+const toTrial = () => location.hash === "#trial" && document.querySelector("#trial input[name=text]")?.focus();
+addEventListener("hashchange", toTrial);
+addEventListener("load", toTrial);
+
 // The address. A form's request cancels the one before it, so it starts from what was last asked for,
 // and not from what the page shows.
 

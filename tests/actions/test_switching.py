@@ -2,8 +2,9 @@ import json
 import re
 import shutil
 
+from homes import PROJECT
 from skillshelf.analysis.lookup import resolve
-from switch_homes import every_kind, listed, named
+from switch_homes import every_kind, git, listed, named
 
 
 def test_repeated_undos_walk_back_and_an_undo_can_be_undone(home):
@@ -102,3 +103,17 @@ def test_a_linked_config_folder_or_an_odd_name_is_no_comeback(home):
     assert home.json("history")["came_back"] == []
     home.run("enable", "pdf")
     assert home.tree() == tree
+
+
+def test_skills_that_stay_for_one_cause_share_a_note(home):
+    home.settings().skill("idle")
+    home.run("disable", "idle")
+    for name in ("one", "two"):
+        home.skill(name, root=f"{PROJECT}/.claude/skills")
+    git(home, "init", "-q")
+    git(home, "add", ".")
+    notes = home.json("disable", "one", "two", "idle", "--dry-run")["notes"]
+    assert [notes[0], notes[-1]] == [
+        "1 of the 3 chosen needs no change.",
+        "Each of one, two stays in place, and goes off by a setting. Git tracks it.",
+    ]

@@ -129,3 +129,8 @@ def test_the_two_rankings_differ_only_by_what_was_cut(new_home, descriptions, as
         ranking = try_request(home.view(), asked)
     assert all((match.seen_score < match.full_score) == bool(match.lost_words) for match in ranking.full)
     assert budget < 5000 or ranking.seen == ranking.full
+
+
+def test_a_word_that_stands_for_any_subject_matches_nothing(home):
+    home.settings().skill("bugs", "Use when something is broken")
+    assert "matches best" not in home.json("try", "make something")["verdict"]

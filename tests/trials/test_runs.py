@@ -222,7 +222,7 @@ def test_refusals(home, agents, agent, script, more, words):
 def test_with_no_agent_on_the_path_it_says_so(home, agents, monkeypatch):
     monkeypatch.chdir(agents.folder)
     monkeypatch.setenv("PATH", ".")
-    assert "`claude` is not on skillshelf's PATH" in home.run("trial", "socks", "--request", "x", "--yes").stderr
+    assert "“claude” is not on skillshelf's PATH" in home.run("trial", "socks", "--request", "x", "--yes").stderr
 
 
 def test_importing_keeps_requests_and_runs_nothing(home, agents):

@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
 
     @property
     def pin_warning(self) -> list[str]:
-        return [f"This takes the description of what you pinned: {some(self.pinned)}."] if self.pinned else []
+        return [f"Pinned, and no longer described after this: {some(self.pinned)}."] if self.pinned else []
 
     @property
     def succeeded(self) -> bool:

@@ -73,7 +73,7 @@ def obstacle(session: Session, skill: Skill) -> str:
         return f"skillshelf cannot run {agent.title}. Trials work with {able}."
     if not find_program(agent.driver.program, session.shelf.trials.environment):
         return (
-            f"A trial runs {agent.title}, but `{agent.driver.program}` is not on skillshelf's PATH. "
+            f"A trial runs {agent.title}, but “{agent.driver.program}” is not on skillshelf's PATH. "
             "Start skillshelf where the agent is installed, which is not inside Docker."
         )
     placement = skill.placement(agent.id)

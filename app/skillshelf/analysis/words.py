@@ -11,8 +11,9 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963])+(?
 _FILLERS = """
     a an and any are as at be by can could do for from have how i if in into is it its me my need of on or our please
     should so some that the their them these this to up us use used want we what when which with would you your
+    anybody anyone anything everything somebody someone something stuff thing things
     а бы в во все для до же за и из или к как ли мне мой мою на надо не нужно о об от по пожалуйста при с со то у
-    что чтобы это этот эту я
+    нибудь что чтобы это этот эту я
 """
 _VERBS = """
     add build change check create do find fix generate get give go help look make put run see set show start take tell

@@ -137,10 +137,13 @@ class Page(Session):
     def tell(self, message: str) -> HTMLResponse:
         return self.changed("parts/message.html", message=message)
 
-    def answer(self, outcome: Outcome, **fields: str) -> HTMLResponse:
-        """The result of a change, or the plan with a button that repeats the request, with `fields`, to apply it."""
+    def answer(self, outcome: Outcome, fixed: str = "", /, **fields: str) -> HTMLResponse:
+        """The result of a change, or the plan with a button that repeats the request, with `fields`, to apply it.
+
+        `fixed` names the skill that it was for, whose line the result then leads to.
+        """
         if outcome.number or (outcome.plan.is_empty and outcome.succeeded and not outcome.plan.projects):
-            return self.changed("parts/outcome.html", outcome=outcome)
+            return self.changed("parts/outcome.html", outcome=outcome, fixed=fixed)
         effects = other_effects(self.view, outcome.plan)
         return self.render("parts/confirm.html", outcome=outcome, other_effects=effects, fields=fields)
 

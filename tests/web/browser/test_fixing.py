@@ -41,6 +41,19 @@ def test_a_repair_and_a_link_are_made_from_the_skills_page(home, visit):
     assert home.lines() == ["- socks: Sorts #1 socks"]
 
 
+def test_a_skill_that_is_off_goes_from_the_search_to_its_line_and_to_a_trial(home, visit):
+    home.settings().skill("socks", "Sorts socks")
+    home.run("disable", "socks")
+    page = visit("/?why=socks")
+    page.get_by_role("button", name="Switch on…").click()
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("link", name="See socks in the Catalog").click()
+    expect(page.locator("#lines td").first).to_have_text("- socks: Sorts socks")
+    page.locator("#lines a").first.click()
+    page.get_by_role("link", name="Try a request").click()
+    expect(page.get_by_role("textbox", name="A request")).to_be_focused()
+
+
 def test_a_group_of_findings_is_repaired_as_one_change(home, visit):
     for name in ("hats", "socks"):
         home.write({f".claude/skills/{name}/SKILL.md": f"\n---\ndescription: Sorts {name}\n---\n"})
@@ -77,6 +90,8 @@ def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
     page.get_by_role("button", name="Apply the clean-up").click()
     expect(page.locator("#toast")).to_contain_text("Clean up Claude Code: done")
     assert ("- kit:wanted: " + "w" * 90 in home.lines(), len(home.names())) == (True, 4)
+    expect(page.locator("#decision h2")).to_have_text("The clean-up is applied")
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("button", name="Redo")).to_be_visible()
+    expect(page.locator("#decision h2")).to_have_text("All in one change")
     assert home.tree() == tree

@@ -69,7 +69,7 @@ def _over_budget(view: View, entry: Entry) -> Diagnosis:
         which = f", the biggest being {biggest}" if len(behind) > _NAMED else f": {biggest}"
         place = "shares the room with" if entry.state is State.SHORTENED else "is behind"
         sentences.append(f"It {place} {count(len(behind), 'entry', 'entries')}{which}.")
-    fix = "Pin it, and Fit finds the least disruptive plan that makes room for it."
+    fix = "Fit finds the least disruptive plan that makes room for it, and keeps it pinned."
     explanation = " ".join(filter(None, sentences))
     return Diagnosis(Cause.BUDGET, _BUDGET_HEADLINES[entry.state], explanation, fix, _lost_words(entry), short)
 

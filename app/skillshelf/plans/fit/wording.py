@@ -27,7 +27,7 @@ def fit_verdict(view: View, fit: Fit) -> str:
 def headroom_sentence(fit: Fit) -> str:
     if not fit.spare:
         return "It leaves little room to spare, so a new skill can undo it." if fit.lacks_room else ""
-    return f"It leaves {fit.spare:,} {fit.catalog.window.unit} to spare for the skills that you install next."
+    return f"New skills can take {fit.spare:,} {fit.catalog.window.unit} before one of these is cut."
 
 
 def consequences(view: View, effect: Effect, done: bool = False) -> str:

@@ -78,7 +78,7 @@ class Draft:
             title="",
             moves=_outermost(whole.moves),
             edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
-            notes=tuple(dict.fromkeys(whole.notes + self.notes)),
+            notes=tuple(dict.fromkeys([*whole.notes, *_in_place_notes(whole.in_place), *self.notes])),
             cautions=tuple(dict.fromkeys(whole.cautions + self.cautions)),
             scope=widest([*(scope for _, scope in whole.reach), *(edit.scope for edit in more)]),
             projects=tuple(inventory.workspace.project for inventory in (self.inventory, *self._others)),
@@ -251,6 +251,16 @@ class Draft:
             for clue in clues:
                 found[clue].append(request)
         return found
+
+
+def _in_place_notes(staying: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """One for each cause, so that a rare one is not lost among hundreds."""
+    by_cause = defaultdict(list)
+    for name, cause in dict.fromkeys(staying):
+        by_cause[cause].append(name)
+    for cause, names in by_cause.items():
+        who = f"Each of {some(names)}" if names[1:] else names[0]
+        yield f"{who} stays in place, and goes off by a setting. {cause}."
 
 
 def _age(request: SwitchRequest) -> int:

@@ -89,7 +89,7 @@ def plan_switches(
         plan,
         title=title or _title(inventory, list(active) or requests),
         skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
-        notes=(*plan.notes, *dict.fromkeys(_notes(simulation, active)), *already * bool(idle and active and not title)),
+        notes=(*already * bool(idle and active and not title), *plan.notes, *dict.fromkeys(_notes(simulation, active))),
         cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
         intents=tuple(intents),
     )

@@ -46,6 +46,7 @@ class Steps:
     edits: list[Edit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    in_place: list[tuple[str, str]] = field(default_factory=list)  # the skills that are not moved, each with the cause
     plugins: list[Plugin] = field(default_factory=list)  # those whose switch is written
     reach: list[tuple[str, Scope]] = field(default_factory=list)  # by agent, where the steps hold
     held: list[tuple[Placement, Target]] = field(default_factory=list)  # others, kept from coming on along with it
@@ -157,7 +158,7 @@ class Stepper:
             elif not self._is_met(request, placement):
                 steps.add(self._own_switch(request, placement, causes.get(placement, "")))
                 if placement in causes:
-                    steps.notes.append(f"{skill.name} stays in place, and goes off by a setting. {causes[placement]}.")
+                    steps.in_place.append((skill.name, causes[placement]))
         return steps
 
     def _parking(self, placement: Placement) -> Move:

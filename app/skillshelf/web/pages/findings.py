@@ -19,7 +19,7 @@ def overview_section(page: Page) -> Section:
     """Hints are not worth the overview's room."""
     report = inventory_report(page.view.inventory)
     groups = [group for group in report.groups if group.severity is not Severity.HINT]
-    return {"groups": groups[:_ON_THE_OVERVIEW]} if groups else None
+    return {"groups": groups[:_ON_THE_OVERVIEW], "summary": report.summary} if groups else None
 
 
 def skill_section(page: Page) -> Section:

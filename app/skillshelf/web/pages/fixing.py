@@ -22,7 +22,9 @@ def load_fixes(page: CurrentPage, skill_id: str) -> HTMLResponse:
 
 @router.post("/skills/{skill_id}/fix")
 def post_fix(page: CurrentPage, skill_id: str, kind: Annotated[Remedy, Form()], shown: Text = "") -> HTMLResponse:
-    return page.answer(apply_fix(page, page.skill(skill_id).key, kind, confirmed(shown)), kind=kind)
+    skill = page.skill(skill_id)
+    name = (skill.placement(page.view.agent.id) or skill).name
+    return page.answer(apply_fix(page, skill.key, kind, confirmed(shown)), name, kind=kind)
 
 
 def _answers(page: Page) -> Answers:
@@ -42,6 +44,7 @@ def show(page: CurrentPage, step: int = 1, q: str = "") -> HTMLResponse:
         step=step,
         steps=_STEPS,
         search=q,
+        applied=step == len(_STEPS) and any(change.title == work.plan().title for change in page.history.changes[-1:]),
         found=found[:_FOUND],
         effect=work.effect(min(step, 3)),
         step_groups=step_groups,
