@@ -32,7 +32,7 @@ SETTINGS = [".claude/settings.json", *(f"{project}/.claude/settings.local.json" 
 
 
 class Forgetful(Snapshot):
-    own_memo = Disk.own_memo
+    own_memo, own_memos = Disk.own_memo, Disk.own_memos
 
 
 def seen(inventory):

@@ -55,19 +55,19 @@ _COMMENT = re.compile(r"^[ \t]*(?:#|//|--|\* ).*", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)", re.MULTILINE)
 
 
-class Reading(NamedTuple):
+class Commands(NamedTuple):
     download: str = ""  # the words that hand one over
     runs: Sequence[str] = ()  # words that it runs, whatever kind of file they name
     names: Sequence[str] = ()  # other words that may name a script
 
 
-def read_shell(text: str) -> Reading:
+def read_shell(text: str) -> Commands:
     reader = _ShellReader()
     reader.read(text, 0)
     return reader.result()
 
 
-def read_program(text: str) -> Reading:
+def read_program(text: str) -> Commands:
     """For a script in any language but the shell's."""
     reader = _ShellReader()
     reader.read_program(text, 0)
@@ -121,8 +121,8 @@ class _ShellReader:
         self._variables: set[str] = set()  # these two hold a download
         self._files: set[str] = set()
 
-    def result(self) -> Reading:
-        return Reading(self._download[:_SHOWN], list(self._runs)[:_NAMES_KEPT], list(self._names)[:_NAMES_KEPT])
+    def result(self) -> Commands:
+        return Commands(self._download[:_SHOWN], list(self._runs)[:_NAMES_KEPT], list(self._names)[:_NAMES_KEPT])
 
     def read(self, text: str, depth: int) -> None:
         for pipeline in every_pipeline(parse_shell(text)) if depth < _NESTING_LIMIT else ():

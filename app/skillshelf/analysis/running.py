@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillshelf.agents import known_agents
 from skillshelf.analysis.attachments import is_script
-from skillshelf.analysis.downloads import Reading, read_program, read_shell
+from skillshelf.analysis.downloads import Commands, read_program, read_shell
 from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.disk import Disk, Kind, Reader, is_within
@@ -44,8 +44,8 @@ def _head(content: bytes) -> _Head:
 
 _HEAD = Reader("script head", _Head, _head)
 # A script's words can hold secrets.
-_SHELL = Reader("shell script", Reading, lambda content: read_shell(_decoded(content)), SCRIPT_BYTES, private=True)
-_PROGRAM = Reader("program", Reading, lambda content: read_program(_decoded(content)), SCRIPT_BYTES, private=True)
+_SHELL = Reader("shell script", Commands, lambda content: read_shell(_decoded(content)), SCRIPT_BYTES, private=True)
+_PROGRAM = Reader("program", Commands, lambda content: read_program(_decoded(content)), SCRIPT_BYTES, private=True)
 
 
 class Download(NamedTuple):
@@ -127,7 +127,7 @@ def follow(disk: Disk, runs: WhatItRuns, bases: Sequence[str], reach: str) -> Ca
     return Calls(scripts, downloads, unread)
 
 
-def _read_script(disk: Disk, path: str, is_run: bool) -> Reading | None:
+def _read_script(disk: Disk, path: str, is_run: bool) -> Commands | None:
     head = disk.own_reading(path, _HEAD)
     if not (is_run or head.is_program or is_script(path)):
         return None

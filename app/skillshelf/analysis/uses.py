@@ -10,7 +10,7 @@ from skillshelf.disk.git import repository_folders
 from skillshelf.model.disk import Disk, Kind, is_within
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.logs import RefusedCall, Subject, Tally, UsageHistory
+from skillshelf.model.logs import LoggedSkill, RefusedCall, Tally, UsageHistory
 from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
 from skillshelf.model.wording import ago, count, no_use_seen, sentence_case
@@ -110,7 +110,7 @@ class Usage:
     def since(self, agent: str) -> float | None:
         return self._starts.get(agent)
 
-    def owner(self, subject: Subject, project: str = "") -> SkillKey | None:
+    def owner(self, subject: LoggedSkill, project: str = "") -> SkillKey | None:
         """The skill that a log of this project means, if that is still there."""
         skills, named = self._inventory.by_file, self._named.get((subject.agent, subject.name))
         if not subject.file:

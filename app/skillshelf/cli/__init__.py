@@ -11,7 +11,10 @@ from skillshelf.cli.options import CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.model.errors import RefusalError
 
-_CHANGING = ("disable", "enable", "describe", "repair", "link", "fit", "profile", "history", "undo", "reapply")
+_CHANGING = (
+    *("disable", "enable", "describe", "repair", "link", "fit", "duplicates", "review"),
+    *("profile", "history", "undo", "reapply"),
+)
 _EPILOG = """\b
 Examples:
   skillshelf                 Open the dashboard

@@ -18,7 +18,7 @@ DEPTH_LIMIT = 32
 FOLDER_LIMIT = 50_000  # under one root
 
 
-class Reading(NamedTuple):
+class FileVerdict(NamedTuple):
     """What an agent makes of one file, wherever it lies."""
 
     name: str | None = None  # None where the file gives none
@@ -27,8 +27,8 @@ class Reading(NamedTuple):
     reason: str = ""
 
 
-def rejected(reason: str, name: str | None = None) -> Reading:
-    return Reading(name, "", State.REJECTED, reason)
+def rejected(reason: str, name: str | None = None) -> FileVerdict:
+    return FileVerdict(name, "", State.REJECTED, reason)
 
 
 class Reach(NamedTuple):
@@ -48,7 +48,7 @@ class Scanner:
     problems: list[Problem]
     sources: list[Source] = field(default_factory=list)  # those scanned so far
 
-    def skills(self, source: Source, reader: Reader[Reading], reach: Reach) -> list[Placement]:
+    def skills(self, source: Source, reader: Reader[FileVerdict], reach: Reach) -> list[Placement]:
         """In the order of their paths, the parked ones last. A root that was scanned before gives none."""
         if any(source.root == earlier.root for earlier in self.sources):
             return []
@@ -63,7 +63,7 @@ class Scanner:
                 found.append(self._read(folder, source, path, entry, parked, reader))
         return found
 
-    def commands(self, source: Source, reader: Reader[Reading]) -> list[Placement]:
+    def commands(self, source: Source, reader: Reader[FileVerdict]) -> list[Placement]:
         """The Markdown files that lie directly in a root."""
         return [
             self._read(name[:-3], source, join(root, name), name, parked, reader)
@@ -87,7 +87,7 @@ class Scanner:
                     yield Placement(self.agent, os.path.basename(folder), source, path, file, State.NOT_LOADED, why)
 
     def _read(
-        self, default_name: str, source: Source, path: str, entry: str, parked: bool, reader: Reader[Reading]
+        self, default_name: str, source: Source, path: str, entry: str, parked: bool, reader: Reader[FileVerdict]
     ) -> Placement:
         file = parking.follow(self.disk, path) if parked else self.disk.resolve(path)
         try:

@@ -15,13 +15,13 @@ from skillshelf.disk.log_files import Position
 from skillshelf.index.database import Database
 from skillshelf.index.tables import LogPosition, Sighting
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.logs import RefusedCall, Subject, Tally, UsageHistory
+from skillshelf.model.logs import LoggedSkill, RefusedCall, Tally, UsageHistory
 from skillshelf.store.stored import locked
-from skillshelf.store.usage_archive import REFUSAL_OF, Fact, Seen, UsageArchive
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind, UsageArchive
 
 _ROWS_AT_ONCE = 2000
-_USES = (Seen.TYPED, Seen.CHOSEN)
-_REFUSALS = (Seen.REFUSED, Seen.FAILED)
+_USES = (FactKind.TYPED, FactKind.CHOSEN)
+_REFUSALS = (FactKind.REFUSED, FactKind.FAILED)
 _READING = "2"  # raise it when more is drawn from the logs, so that those still there are read again
 _COLUMNS = [col(getattr(Sighting, name)) for name in Fact._fields]
 
@@ -110,19 +110,21 @@ class UsageStore:
         names = {(fact.agent, fact.file): fact.name for fact in others if fact.file}
         tallies = [
             Tally(
-                Subject(by, called or names.get((by, path), ""), path),
-                date.fromisoformat(day), folder, way == Seen.TYPED, number, last,
+                LoggedSkill(by, called or names.get((by, path), ""), path),
+                date.fromisoformat(day), folder, way == FactKind.TYPED, number, last,
             )
             for by, called, path, day, folder, way, number, last in uses
         ]  # fmt: skip
-        conversations = sorted((fact for fact in others if fact.kind == Seen.CONVERSATION), key=lambda f: -f.moment)
-        failed = {fact.key.removeprefix(REFUSAL_OF) for fact in others if fact.kind == Seen.FAILED}
+        conversations = sorted((fact for fact in others if fact.kind == FactKind.CONVERSATION), key=lambda f: -f.moment)
+        failed = {fact.key.removeprefix(REFUSAL_OF) for fact in others if fact.kind == FactKind.FAILED}
         return UsageHistory(
             tallies=tallies,
             refused=[
-                RefusedCall(Subject(f.agent, f.name, f.file), f.project, f.moment, f.key in failed) for f in refused
+                RefusedCall(LoggedSkill(f.agent, f.name, f.file), f.project, f.moment, f.key in failed) for f in refused
             ],
-            described={(Subject(f.agent, f.name, f.file), f.project) for f in others if f.kind == Seen.DESCRIBED},
+            described={
+                (LoggedSkill(f.agent, f.name, f.file), f.project) for f in others if f.kind == FactKind.DESCRIBED
+            },
             starts={fact.agent: fact.moment for fact in conversations},
             projects={fact.project for fact in conversations},
             conversations={

@@ -134,7 +134,7 @@ def text_of(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-class Subject(NamedTuple):
+class LoggedSkill(NamedTuple):
     """A skill as one agent's log names it."""
 
     agent: str
@@ -143,7 +143,7 @@ class Subject(NamedTuple):
 
 
 class Tally(NamedTuple):
-    subject: Subject
+    subject: LoggedSkill
     day: date  # local
     project: str
     typed: bool
@@ -152,7 +152,7 @@ class Tally(NamedTuple):
 
 
 class RefusedCall(NamedTuple):
-    subject: Subject
+    subject: LoggedSkill
     project: str
     moment: float
     failed: bool  # as in `Refusal`
@@ -162,7 +162,7 @@ class RefusedCall(NamedTuple):
 class UsageHistory:
     tallies: Sequence[Tally] = ()
     refused: Sequence[RefusedCall] = ()
-    described: Collection[tuple[Subject, str]] = ()  # each whose description reached a model; the project, if known
+    described: Collection[tuple[LoggedSkill, str]] = ()  # each whose description reached a model; the project, if known
     starts: Mapping[str, float] = field(default_factory=dict)  # each agent's earliest logged conversation
     projects: Collection[str] = ()
     complete: bool = True  # no log is waiting to be read

@@ -70,7 +70,7 @@ class Heard:
     trouble: str = ""  # the latest failure that the client retried, which explains a run that never ends
 
 
-class Copy(NamedTuple):
+class FolderCopy(NamedTuple):
     """A folder to copy to the run's scratch folder."""
 
     folder: str
@@ -80,7 +80,7 @@ class Copy(NamedTuple):
 
 class Launch(NamedTuple):
     arguments: Sequence[str]
-    copy: Copy | None = None
+    copy: FolderCopy | None = None
 
 
 class Driver(ABC):

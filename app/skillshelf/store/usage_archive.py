@@ -14,7 +14,7 @@ from skillshelf.disk.log_files import read_lines
 from skillshelf.store.stored import Stored, plain, validated, write_private
 
 
-class Seen(StrEnum):
+class FactKind(StrEnum):
     TYPED = "typed"
     CHOSEN = "chosen"
     REFUSED = "refused"  # takes back a use; see `REFUSAL_OF`

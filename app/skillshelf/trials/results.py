@@ -19,7 +19,7 @@ _SHOWN_AS = {
 
 
 @dataclass(frozen=True)
-class Tally:
+class Score:
     runs: Sequence[Run]
 
     @property
@@ -59,21 +59,21 @@ class Tally:
         return f"{round(tokens / len(runs)):,} tokens and {seconds / len(runs):.1f} s a run"
 
 
-def tally(trial: Trial, arm: Arm = "with", requests: Sequence[Request] | None = None) -> Tally:
+def tally(trial: Trial, arm: Arm = "with", requests: Sequence[Request] | None = None) -> Score:
     texts = {request.text for request in (trial.requests if requests is None else requests)}
-    return Tally([run for run in trial.runs if run.arm == arm and run.request in texts])
+    return Score([run for run in trial.runs if run.arm == arm and run.request in texts])
 
 
 def shown_as(trial: Trial) -> str:
     return _SHOWN_AS.get(trial.state, "the skill was not in the model's catalog")
 
 
-class Line(NamedTuple):
+class RequestResult(NamedTuple):
     request: Request
-    now: Tally
-    without: Tally
+    now: Score
+    without: Score
     earlier: Trial | None  # the last one in which the request had a run that counted
-    before: Tally
+    before: Score
 
     @property
     def as_wanted(self) -> bool:
@@ -91,21 +91,21 @@ class Result:
         return self.trial.version != self.version
 
     @property
-    def total(self) -> Tally:
+    def total(self) -> Score:
         return tally(self.trial)
 
     @property
     def errors(self) -> Sequence[tuple[str, int]]:
-        return Tally(self.trial.runs).errors
+        return Score(self.trial.runs).errors
 
     @property
-    def lines(self) -> Sequence[Line]:
+    def lines(self) -> Sequence[RequestResult]:
         lines = []
         for request in self.trial.requests:
             past = ((trial, tally(trial, "with", [request])) for trial in self.earlier)
-            before = next(((trial, runs) for trial, runs in past if runs.counted), (None, Tally([])))
+            before = next(((trial, runs) for trial, runs in past if runs.counted), (None, Score([])))
             now, without = tally(self.trial, "with", [request]), tally(self.trial, "without", [request])
-            lines.append(Line(request, now, without, *before))
+            lines.append(RequestResult(request, now, without, *before))
         return lines
 
     @property
@@ -135,7 +135,7 @@ class Result:
         return _comparison(tally(self.trial, "with", judged), tally(self.trial, "without", judged))
 
 
-def _comparison(one: Tally, other: Tally) -> str:
+def _comparison(one: Score, other: Score) -> str:
     figures = f"{one.passed} of {one.judged} passed with it, and {other.passed} of {other.judged} without"
     lead = one.passed * other.judged - other.passed * one.judged
     if not lead:
@@ -145,7 +145,7 @@ def _comparison(one: Tally, other: Tally) -> str:
     return f"It {'helps' if lead > 0 else 'does harm'}: {figures}."
 
 
-def _by_chance(one: Tally, other: Tally) -> float:
+def _by_chance(one: Score, other: Score) -> float:
     """Fisher's exact test, two-sided."""
     passes = one.passed + other.passed
     ways = [comb(one.judged, n) * comb(other.judged, passes - n) for n in range(passes + 1)]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from skillshelf.model.trials import Arm, Copy, Driver, Heard, Request, Run
+from skillshelf.model.trials import Arm, Driver, FolderCopy, Heard, Request, Run
 from skillshelf.trials import processes
 
 ANSWER_LIMIT = 20_000  # characters that are kept
@@ -69,7 +69,7 @@ def run_once(
     )
 
 
-def _make(copy: Copy, destination: str) -> None:
+def _make(copy: FolderCopy, destination: str) -> None:
     """Links are followed, so that nothing written to the copy can reach the user's files."""
 
     def ignored(folder: str, names: list[str]) -> list[str]:

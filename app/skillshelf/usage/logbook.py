@@ -29,7 +29,7 @@ from skillshelf.model.logs import (
     Use,
 )
 from skillshelf.model.wording import DAY
-from skillshelf.store.usage_archive import REFUSAL_OF, Fact, Seen
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind
 
 if TYPE_CHECKING:
     from skillshelf.index.usage_store import UsageStore
@@ -226,21 +226,21 @@ def _start(log: LogFile, positions: Mapping[str, Position]) -> Position:
 
 def _facts(agent: str, event: Event) -> Iterator[Fact]:
     if isinstance(event, Refusal):
-        yield Fact(agent, REFUSAL_OF + event.key, Seen.FAILED if event.failed else Seen.REFUSED, event.moment)
+        yield Fact(agent, REFUSAL_OF + event.key, FactKind.FAILED if event.failed else FactKind.REFUSED, event.moment)
         return
     if isinstance(event, Use):
-        kind = Seen.TYPED if event.typed else Seen.CHOSEN
+        kind = FactKind.TYPED if event.typed else FactKind.CHOSEN
         yield Fact(agent, event.key, kind, event.moment, event.name, event.file, event.project)
     else:
         for entry in event.entries:
             if entry.text or entry.file:
-                kind = Seen.DESCRIBED if entry.text else Seen.LISTED
+                kind = FactKind.DESCRIBED if entry.text else FactKind.LISTED
                 project = "" if entry.file else event.project  # a name alone can mean another skill in each
                 key = f"{kind} {entry.name} {entry.file or project}"
                 yield Fact(agent, key, kind, event.moment, entry.name, entry.file, project)
     if not isinstance(event, Described):
-        key = f"{Seen.CONVERSATION} {int(event.moment // DAY)} {event.project}"
-        yield Fact(agent, key, Seen.CONVERSATION, event.moment, project=event.project)
+        key = f"{FactKind.CONVERSATION} {int(event.moment // DAY)} {event.project}"
+        yield Fact(agent, key, FactKind.CONVERSATION, event.moment, project=event.project)
 
 
 class LogFollower:

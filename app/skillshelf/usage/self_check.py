@@ -26,7 +26,7 @@ class DifferenceCause(StrEnum):
     KNOCK_ON = "The other differences changed the room left"
 
 
-class Line(NamedTuple):
+class ComparedLine(NamedTuple):
     name: str
     sent: str  # empty if it was not sent
     predicted: str
@@ -36,13 +36,13 @@ class Line(NamedTuple):
 class SelfCheck(NamedTuple):
     sent: SentCatalog
     catalog: Catalog
-    lines: Sequence[Line]
+    lines: Sequence[ComparedLine]
     in_order: bool
     warnings: Sequence[str]
     lessons: Sequence[str]
 
     @property
-    def differences(self) -> Sequence[Line]:
+    def differences(self) -> Sequence[ComparedLine]:
         return [line for line in self.lines if line.cause]
 
     @property
@@ -50,7 +50,7 @@ class SelfCheck(NamedTuple):
         return self.in_order and not self.differences
 
     @property
-    def causes(self) -> Sequence[tuple[DifferenceCause, Sequence[Line]]]:
+    def causes(self) -> Sequence[tuple[DifferenceCause, Sequence[ComparedLine]]]:
         differences = self.differences
         return [
             (cause, lines)
@@ -97,7 +97,7 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
     budget = _budget_warning(pairs, view.catalog, learner, direct) if not judge.settings_changed else ""
     indirect = judge.indirect_cause(bool(budget), any(direct))
     lines = [
-        Line(pair.name, *pair.lines, cause or (indirect if pair.lines[0] != pair.lines[1] else None))
+        ComparedLine(pair.name, *pair.lines, cause or (indirect if pair.lines[0] != pair.lines[1] else None))
         for pair, cause in zip(pairs, direct, strict=True)
     ]
     in_order = [entry.line for entry in sent.entries] == [entry.line for entry in view.catalog.sent]

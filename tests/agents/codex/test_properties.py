@@ -6,10 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillshelf.agents.codex.fields import read_fields
-from skillshelf.agents.codex.fitting import Line, character_cost, fit, token_cost
+from skillshelf.agents.codex.fitting import SkillLine, character_cost, fit, token_cost
 from skillshelf.agents.codex.policy import read_policy
 
-LINES = st.lists(st.builds(Line, st.text("abя", min_size=1, max_size=9), st.text("a я日😀", max_size=40), st.just("p")))
+LINES = st.lists(
+    st.builds(SkillLine, st.text("abя", min_size=1, max_size=9), st.text("a я日😀", max_size=40), st.just("p"))
+)
 COSTS = st.sampled_from([token_cost, character_cost])
 WORDS = st.lists(st.sampled_from(["Use", "when:", "it's", "отчёт", '"x"', "C#", "[a]", "日本語"]), max_size=8)
 SCRAPS = st.lists(

@@ -12,7 +12,7 @@ from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED, Placement
-from skillshelf.model.trials import Arm, Ask, Copy, Driver, Heard, Launch
+from skillshelf.model.trials import Arm, Ask, Driver, FolderCopy, Heard, Launch
 
 _FLAGS = (
     "--print", "--output-format", "stream-json", "--verbose", "--permission-mode", "dontAsk",
@@ -71,7 +71,7 @@ class ClaudeDriver(Driver):
             permissions["allow"] += [f"Read(/{folder}/**)" for folder in folders]
         return Launch([*arguments, "--settings", json.dumps(settings)], copy)
 
-    def _plugin_without_skill(self) -> Copy:
+    def _plugin_without_skill(self) -> FolderCopy:
         """The copy has no marketplace entry, so what that entry names or leaves out is settled here."""
         plugin = next(plugin for plugin in self.loadout.plugins if plugin.key == self.skill.source.plugin)
         loaded = {p.file for p in self.loadout.placements if p.source.plugin == plugin.key}
@@ -82,7 +82,7 @@ class ClaudeDriver(Driver):
             file = os.path.realpath(path)
             return file == self.skill.file or (os.path.basename(path) == SKILL_FILE and file not in loaded)
 
-        return Copy(plugin.folder, omits, {manifest_path(""): manifest})
+        return FolderCopy(plugin.folder, omits, {manifest_path(""): manifest})
 
     def hear(self, event: dict[str, Any], arm: Arm, heard: Heard) -> None:
         match event:

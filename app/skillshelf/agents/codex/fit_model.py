@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection
 
-from skillshelf.agents.codex.fitting import Line, character_cost, token_cost
+from skillshelf.agents.codex.fitting import SkillLine, character_cost, token_cost
 from skillshelf.agents.codex.layouts import Listing
 from skillshelf.agents.codex.loadout import CodexLoadout
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
@@ -26,7 +26,7 @@ class CodexFitModel(FitModel):
         texts |= {file: entry.placement.text for file, entry in roomy.by_file.items() if entry.placement.text}
         level = max(len(texts.get(file, "")) for file in pins)
         for file, entry in roomy.by_file.items():
-            line = Line(entry.placement.name, texts.get(file, ""), paths.get(file, ""))
+            line = SkillLine(entry.placement.name, texts.get(file, ""), paths.get(file, ""))
             if loadout.config.compressed:
                 line = line._replace(alias="r0")
             least = cost(line.render(max(0, level - BYTES_PER_TOKEN)))  # the rest of a pin's last token comes free

@@ -10,7 +10,7 @@ from skillshelf.disk.walk import SKILL_FILE
 Cost = Callable[[str], int]
 
 
-class Line(NamedTuple):
+class SkillLine(NamedTuple):
     name: str
     text: str
     path: str
@@ -42,7 +42,7 @@ def character_cost(line: str) -> int:
     return len(line) + 1
 
 
-def fit(lines: Sequence[Line], limit: int, cost: Cost) -> list[int | None]:
+def fit(lines: Sequence[SkillLine], limit: int, cost: Cost) -> list[int | None]:
     """For each line, how many characters of its text are kept; None if the line is dropped."""
     bare = [cost(line.render(0)) for line in lines]
     if sum(bare) <= limit:
@@ -54,7 +54,7 @@ def fit(lines: Sequence[Line], limit: int, cost: Cost) -> list[int | None]:
     return kept
 
 
-def _share_out(lines: Sequence[Line], limit: int, cost: Cost) -> list[int]:
+def _share_out(lines: Sequence[SkillLine], limit: int, cost: Cost) -> list[int]:
     """The client sweeps the list, giving each line one more character if what is left can pay for it."""
 
     def total(level: int) -> int:

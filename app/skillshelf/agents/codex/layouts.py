@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex.discovery import Root
-from skillshelf.agents.codex.fitting import Cost, Line, byte_length, character_cost, fit, token_cost, usual_path
+from skillshelf.agents.codex.fitting import Cost, SkillLine, byte_length, character_cost, fit, token_cost, usual_path
 from skillshelf.agents.codex.lessons import Lessons, intro_key
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.model.catalog import Catalog, Entry, Window
@@ -39,7 +39,7 @@ class Listed(NamedTuple):
 
 
 class Layout(NamedTuple):
-    lines: list[Line]
+    lines: list[SkillLine]
     table: str  # of aliases; empty with absolute paths
 
 
@@ -69,12 +69,14 @@ class Listing:
         self._tails = learned.tails
         aliases = _aliases(skills)
         lines = [
-            Line(placement.name, "" if names_only else placement.text or "x" * unknown_length, join(root.real, route))
+            SkillLine(
+                placement.name, "" if names_only else placement.text or "x" * unknown_length, join(root.real, route)
+            )
             for placement, root, route, unknown_length, _ in ordered
         ]
-        lines += [Line(name, "" if names_only else text, path, kind) for name, text, kind, path in learned.account]
+        lines += [SkillLine(name, "" if names_only else text, path, kind) for name, text, kind, path in learned.account]
         self._absolute = Layout([line._replace(path=_slashed(line.path)) for line in lines] if os.altsep else lines, "")
-        lines = [Line(name, text, _aliased(path, aliases), kind) for name, text, path, kind, _ in lines]
+        lines = [SkillLine(name, text, _aliased(path, aliases), kind) for name, text, path, kind, _ in lines]
         self._aliased = Layout(
             list(map(_compressed, lines)) if compressed else lines,
             "".join(f"- `{alias}` = `{_slashed(root)}`\n" for root, alias in aliases.items()),
@@ -116,7 +118,7 @@ def _in_catalog_order(skills: Sequence[Listed]) -> list[Listed]:
     return ordered
 
 
-def _compressed(line: Line) -> Line:
+def _compressed(line: SkillLine) -> SkillLine:
     alias = line.path.partition("/")[0]
     return line._replace(alias=alias) if line.kind == "file" and line.path == usual_path(alias, line.name) else line
 
@@ -151,7 +153,7 @@ def _loss(option: _Fitted, cost: Cost) -> tuple[int, int, int]:
     return -len(sent), -sum(kept for _, kept in sent), price
 
 
-def _entry(placement: Placement, unknown_length: int, line: Line, kept: int | None, cost: Cost) -> Entry:
+def _entry(placement: Placement, unknown_length: int, line: SkillLine, kept: int | None, cost: Cost) -> Entry:
     bare_cost, full_cost = cost(line.render(0)), cost(line.render())
     if kept is None:
         return Entry(placement, State.DROPPED, "", "", 0, bare_cost, full_cost)

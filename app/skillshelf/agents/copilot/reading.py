@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from skillshelf.disk.scan import Reading, rejected
+from skillshelf.disk.scan import FileVerdict, rejected
 from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_fences, strict_fields
 from skillshelf.formats.xml_catalog import length
 from skillshelf.formats.yaml_tree import InvalidYamlError
@@ -26,7 +26,7 @@ def name_fault(name: str) -> str:
     return f"Its name has {len(name):,} characters, over the limit of {NAME_LIMIT}." if len(name) > NAME_LIMIT else ""
 
 
-def _read(content: bytes, is_command: bool) -> Reading:
+def _read(content: bytes, is_command: bool) -> FileVerdict:
     text = content.decode("utf-8", "replace")
     fenced = split_fences(text)
     if not fenced and not is_command:
@@ -41,8 +41,8 @@ def _read(content: bytes, is_command: bool) -> Reading:
         return rejected(fault, name or None)
     description = str(fields["description"]) if "description" in fields else _from_body(body)
     if as_boolean(fields.get("disable-model-invocation")):
-        return Reading(name, description, State.MANUAL_ONLY, "It sets disable-model-invocation.")
-    return Reading(name, description)
+        return FileVerdict(name, description, State.MANUAL_ONLY, "It sets disable-model-invocation.")
+    return FileVerdict(name, description)
 
 
 def _field_fault(fields: dict[str, Any]) -> str:
@@ -65,5 +65,5 @@ def _from_body(body: str) -> str:
     return " ".join(islice(lines, _BODY_LINES))[:DESCRIPTION_LIMIT]
 
 
-SKILL = Reader("copilot skill", Reading, partial(_read, is_command=False))
-COMMAND = Reader("copilot command", Reading, partial(_read, is_command=True))
+SKILL = Reader("copilot skill", FileVerdict, partial(_read, is_command=False))
+COMMAND = Reader("copilot command", FileVerdict, partial(_read, is_command=True))

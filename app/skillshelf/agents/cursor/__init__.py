@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from skillshelf.disk.scan import FixedLoadout, Reach, Reading, Scanner
+from skillshelf.disk.scan import FileVerdict, FixedLoadout, Reach, Scanner
 from skillshelf.disk.walk import BULKY
 from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_fences, strict_fields
 from skillshelf.formats.yaml_tree import InvalidYamlError
@@ -40,12 +40,14 @@ def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
     )
 
 
-def _read(content: bytes) -> Reading:
+def _read(content: bytes) -> FileVerdict:
     block, _ = split_fences(content.decode("utf-8", "replace")) or ("", "")
     try:
         fields = strict_fields(block)
     except InvalidYamlError as error:
-        return Reading(None, "", State.LOADED, f"Cursor may refuse it, as its frontmatter is not valid YAML: {error}.")
+        return FileVerdict(
+            None, "", State.LOADED, f"Cursor may refuse it, as its frontmatter is not valid YAML: {error}."
+        )
     name, description = (str(fields[key]) if is_text(fields.get(key)) else "" for key in ("name", "description"))
     if not name or not description:
         state, reason = State.LOADED, "Cursor may refuse it: its documentation requires a name and a description."
@@ -55,10 +57,10 @@ def _read(content: bytes) -> Reading:
         state, reason = State.WAITING, "It is offered only while a file that matches its paths is being worked on."
     else:
         state, reason = State.LOADED, "Cursor reads this folder. Whether its model sees the description is not known."
-    return Reading(name or None, description, state, reason)
+    return FileVerdict(name or None, description, state, reason)
 
 
-SKILL = Reader("cursor skill", Reading, _read)
+SKILL = Reader("cursor skill", FileVerdict, _read)
 
 
 class CursorChecks(Checks):

@@ -4,7 +4,7 @@ import codecs
 import re
 from itertools import takewhile
 
-from skillshelf.disk.scan import Reading, rejected
+from skillshelf.disk.scan import FileVerdict, rejected
 from skillshelf.formats.frontmatter import js_yaml_texts, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
 from skillshelf.model.checks import NO_FRONTMATTER
@@ -16,7 +16,7 @@ _ANY_KEY = re.compile(r"([ \t]*)[A-Za-z0-9_-]+[ \t]*:")
 _BLOCK_MARK = re.compile(r"[>|][-+]?")
 
 
-def _read(content: bytes) -> Reading:
+def _read(content: bytes) -> FileVerdict:
     # Alone among the agents, this client honours a UTF-16 byte-order mark.
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     if not (fenced := split_fences(content.decode(encoding, "replace"))):
@@ -33,7 +33,9 @@ def _read(content: bytes) -> Reading:
     if name is None:
         return rejected("Its frontmatter has no name.")
     name = _NOT_IN_NAMES.sub("-", name)
-    return rejected("Its frontmatter has no description.", name) if description is None else Reading(name, description)
+    return (
+        rejected("Its frontmatter has no description.", name) if description is None else FileVerdict(name, description)
+    )
 
 
 def _line_by_line(block: str) -> dict[str, str | None]:
@@ -57,4 +59,4 @@ def _continued(first: str, lines: list[str], start: int, indent: int) -> str:
     return " ".join(filter(None, ["" if _BLOCK_MARK.fullmatch(first) else first, *map(str.strip, rest)]))
 
 
-SKILL = Reader("gemini skill", Reading, _read)
+SKILL = Reader("gemini skill", FileVerdict, _read)

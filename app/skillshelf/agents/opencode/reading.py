@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from skillshelf.disk.scan import Reading, rejected
+from skillshelf.disk.scan import FileVerdict, rejected
 from skillshelf.formats.frontmatter import Fences, js_yaml_texts, split_fences, strict_fields
 from skillshelf.formats.yaml_tree import InvalidYamlError, YamlLimitError
 from skillshelf.model.checks import NO_FRONTMATTER
@@ -17,7 +17,7 @@ _UNQUOTED_COLON = re.compile(r"""^([A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
-def _read(content: bytes) -> Reading:
+def _read(content: bytes) -> FileVerdict:
     if not (parts := split_fences(content.decode("utf-8-sig", "replace"), _FENCES)):
         return rejected(NO_FRONTMATTER)
     try:
@@ -27,10 +27,10 @@ def _read(content: bytes) -> Reading:
     if (name := fields.get("name")) is None:
         return rejected("Its name is not text." if "name" in fields else "Its frontmatter has no name.")
     if "description" not in fields:
-        return Reading(name, "", State.MANUAL_ONLY, "It has no description, so it is left out of the catalog.")
+        return FileVerdict(name, "", State.MANUAL_ONLY, "It has no description, so it is left out of the catalog.")
     if (description := fields["description"]) is None:
         return rejected("Its description is not text. Put the value in quotes.", name)
-    return Reading(name, description)
+    return FileVerdict(name, description)
 
 
 def agent_fields(content: bytes) -> dict[str, Any]:
@@ -53,4 +53,4 @@ def _fields(block: str, parse: Callable[[str], dict[str, Any]] = js_yaml_texts) 
             raise error from None  # its line number is the file's
 
 
-SKILL = Reader("opencode skill", Reading, _read)
+SKILL = Reader("opencode skill", FileVerdict, _read)

@@ -25,7 +25,7 @@ class Danger(NamedTuple):
 
 
 @dataclass
-class Coverage:
+class FilesRead:
     read: set[str] = field(default_factory=set)
     unread: dict[str, str] = field(default_factory=dict)  # why, by path
 
@@ -82,7 +82,7 @@ class Dangers:
         self._inventory = inventory
         self._disk = inventory.disk
         self._home = inventory.workspace.home
-        self.coverage = Coverage()
+        self.coverage = FilesRead()
 
     def of_skill(self, path: str, facts: Facts, skill: Skill | None) -> Iterator[Danger]:
         """The text of the skill's own file is searched with its facts."""

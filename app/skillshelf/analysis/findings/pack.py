@@ -28,7 +28,7 @@ from skillshelf.model.wording import count
 _WINDOWS = (200_000, 1_000_000)
 
 
-class Run(NamedTuple):
+class Runnable(NamedTuple):
     path: str  # of the skill or the plugin
     kind: str
     what: str
@@ -40,7 +40,7 @@ class PackCheck(NamedTuple):
     report: Report
     catalogs: Sequence[tuple[Agent, Catalog]]
     notes: Sequence[str]
-    runs: Sequence[Run]
+    runs: Sequence[Runnable]
 
 
 def own_cost(catalog: Catalog) -> int:
@@ -85,21 +85,23 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     return PackCheck(pack, view, report, catalogs, notes, list(dict.fromkeys(_runs(inventory, plugins))))
 
 
-def _runs(inventory: Inventory, plugins: Sequence[Plugin]) -> Iterator[Run]:
+def _runs(inventory: Inventory, plugins: Sequence[Plugin]) -> Iterator[Runnable]:
     """What runs without asking comes first."""
     disk, skills = inventory.disk, [skill for skill in inventory.skills if skill.has_file and skill.enabled]
     for plugin in plugins:
         _, folder, runs, calls = plugin_runs(inventory, plugin)
-        yield from (Run(folder, *pair) for pair in labelled(runs, calls))
-    found: list[Run] = []
+        yield from (Runnable(folder, *pair) for pair in labelled(runs, calls))
+    found: list[Runnable] = []
     for skill in skills:
         folder = folder_of(disk, skill) or os.path.dirname(skill.file)
         reach = reach_of(folder, HOME)
         with suppress(UnreadableError):  # a finding says so
             for _, runs in skill_runs(disk, skill.file):
-                found += (Run(skill.file, *pair) for pair in labelled(runs, follow(disk, runs, [folder], reach)))
+                found += (Runnable(skill.file, *pair) for pair in labelled(runs, follow(disk, runs, [folder], reach)))
         if folder_of(disk, skill):
-            found += (Run(skill.file, "script", file.name) for file in attachments(disk, skill).files if file.is_script)
+            found += (
+                Runnable(skill.file, "script", file.name) for file in attachments(disk, skill).files if file.is_script
+            )
     yield from sorted(found, key=lambda run: run.kind in ("script", "pre-approved tool"))
 
 

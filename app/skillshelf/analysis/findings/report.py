@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.dangers import Coverage
+from skillshelf.analysis.findings.dangers import FilesRead
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
 from skillshelf.analysis.packs import Pack
@@ -60,7 +60,7 @@ class FindingGroup:
 @dataclass(frozen=True)
 class Report:
     groups: Sequence[FindingGroup]
-    coverage: Coverage = field(default_factory=Coverage)
+    coverage: FilesRead = field(default_factory=FilesRead)
 
     @cached_property
     def counts(self) -> Counter[Severity]:
@@ -96,7 +96,7 @@ def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Itera
     return findings + [found for p in inventory.plugins.values() if p.on for found in examiner.plugin_findings(p)]
 
 
-def grouped(findings: Iterable[Finding], coverage: Coverage) -> Report:
+def grouped(findings: Iterable[Finding], coverage: FilesRead) -> Report:
     by_fault: dict[Fault, dict[tuple[str, str], Finding]] = defaultdict(dict)
     for finding in sorted(findings, key=_order):  # one file can be in a skill, in one around that, and in their plugin
         by_fault[finding.fault].setdefault((finding.path, finding.detail), finding)
