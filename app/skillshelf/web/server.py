@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import html
+import logging
+import socket
 import sys
 import threading
 import webbrowser
@@ -25,6 +27,11 @@ class _CalmServer(uvicorn.Server):
         """uvicorn's own ten ticks a second would be the largest cost of an idle dashboard."""
         while not await self.on_tick(0):
             await asyncio.sleep(_TICK_SECONDS)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """A slow page that Ctrl-C cuts short is no error, but uvicorn would print a traceback for each."""
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
+        await super().shutdown(sockets)
 
 
 def serve(
