@@ -47,7 +47,7 @@ def test_a_skill_that_is_off_goes_from_the_search_to_its_line_and_to_a_trial(hom
     page = visit("/?why=socks")
     page.get_by_role("button", name="Switch on…").click()
     page.get_by_role("button", name="Apply").click()
-    page.get_by_role("link", name="See socks in the Catalog").click()
+    page.get_by_role("link", name="See its line").click()
     expect(page.locator("#lines td").first).to_have_text("- socks: Sorts socks")
     page.locator("#lines a").first.click()
     page.get_by_role("link", name="Try a request").click()

@@ -78,7 +78,7 @@ class Draft:
             title="",
             moves=_outermost(whole.moves),
             edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
-            notes=tuple(dict.fromkeys([*whole.notes, *_in_place_notes(whole.in_place), *self.notes])),
+            notes=tuple(dict.fromkeys([*whole.notes, *_merged(whole.alike), *self.notes])),
             cautions=tuple(dict.fromkeys(whole.cautions + self.cautions)),
             scope=widest([*(scope for _, scope in whole.reach), *(edit.scope for edit in more)]),
             projects=tuple(inventory.workspace.project for inventory in (self.inventory, *self._others)),
@@ -253,14 +253,13 @@ class Draft:
         return found
 
 
-def _in_place_notes(staying: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """One for each cause, so that a rare one is not lost among hundreds."""
-    by_cause = defaultdict(list)
-    for name, cause in dict.fromkeys(staying):
-        by_cause[cause].append(name)
-    for cause, names in by_cause.items():
-        who = f"Each of {some(names)}" if names[1:] else names[0]
-        yield f"{who} stays in place, and goes off by a setting. {cause}."
+def _merged(alike: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """So that a rare note is not lost among hundreds that differ only in the name."""
+    by_news = defaultdict(list)
+    for name, news in dict.fromkeys(alike):
+        by_news[news].append(name)
+    for news, names in by_news.items():
+        yield f"Each of {some(names)} {news}" if names[1:] else f"{names[0]} {news}"
 
 
 def _age(request: SwitchRequest) -> int:

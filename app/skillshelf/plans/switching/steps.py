@@ -46,7 +46,7 @@ class Steps:
     edits: list[Edit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-    in_place: list[tuple[str, str]] = field(default_factory=list)  # the skills that are not moved, each with the cause
+    alike: list[tuple[str, str]] = field(default_factory=list)  # notes that many may share: a name, and what it does
     plugins: list[Plugin] = field(default_factory=list)  # those whose switch is written
     reach: list[tuple[str, Scope]] = field(default_factory=list)  # by agent, where the steps hold
     held: list[tuple[Placement, Target]] = field(default_factory=list)  # others, kept from coming on along with it
@@ -158,7 +158,7 @@ class Stepper:
             elif not self._is_met(request, placement):
                 steps.add(self._own_switch(request, placement, causes.get(placement, "")))
                 if placement in causes:
-                    steps.in_place.append((skill.name, causes[placement]))
+                    steps.alike.append((skill.name, f"stays in place, and goes off by a setting. {causes[placement]}."))
         return steps
 
     def _parking(self, placement: Placement) -> Move:
@@ -263,10 +263,11 @@ class Stepper:
             switches = self._inventory.switches(plugin.agent)
             steps = self._editing(plugin.agent, switches.plugin_edits(plugin, on, here))
             extras = ", ".join(switches.plugin_extras(plugin))
-            news = f"The plugin {plugin.name} {'comes on' if on else 'goes off'} in {self._title(plugin.agent)}"
-            (steps.cautions if extras else steps.notes).append(
-                f"{news}, and with it {extras}." if extras else f"{news}."
-            )
+            news = f"{'comes on' if on else 'goes off'} in {self._title(plugin.agent)}"
+            if extras:
+                steps.cautions.append(f"The plugin {plugin.name} {news}, and with it {extras}.")
+            else:
+                steps.alike.append((plugin.name, f"{news}, as a whole plugin."))
             steps.plugins.append(plugin)
             self._plugin_steps[plugin, on, here] = steps
         return Steps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})
