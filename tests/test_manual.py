@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from lacking import need
 from skillshelf.analysis.diagnosis.result import Cause
 from skillshelf.cli import skillshelf
 from skillshelf.demo.files import write_home
@@ -81,6 +82,7 @@ def test_the_examples_work_on_the_demo(page, tmp_path, monkeypatch):
     assert examples
     for example in examples:
         words = shlex.split(example, comments=True)[1:]
+        need(*["symbolic links"] * (words[0] == "link"))
         result = CliRunner().invoke(skillshelf, [*words, "--home", str(home), "--project", project])
         if words[0] == "trial":  # it gets as far as looking for the agent
             assert "PATH" in result.stderr, example

@@ -16,6 +16,7 @@ def test_no_folder_on_the_way_to_a_root_is_watched(home, monkeypatch, platform):
     home.settings().skill("mine")
     shelf = home.shelf()
     assert shelf.view(Choice()).inventory.skills
+    assert shelf.projects()  # while the system is still the real one
     monkeypatch.setattr(sys, "platform", platform)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home.path))

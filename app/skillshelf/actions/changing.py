@@ -98,13 +98,13 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         before.inventory.forget()
         shelf.show_anew()  # if the plan turns out otherwise, an open page must not go on offering the old one
         plan = _planned(before, make_plan)
-        outcome = preview(session, plan)  # while the files are still in place
         if plan.is_empty and not plan.intents and not plan.undoes and not plan.forgets:
-            return outcome
+            return preview(session, plan)
         if consent.shown not in (None, plan.fingerprint):
             raise RefusalError("The plan is no longer the one that was shown, so nothing was changed.")
         if consent.cautious and plan.cautions and not consent.shown:
-            return outcome
+            return preview(session, plan)
+        pinned, _ = _pins_in(session, plan), before.catalogs  # while the files are still in place
         expected = _levels(lambda project: before.inventory.at(project).after(plan), plan)
         edited = {s.key: before.inventory.disk.content(s.file) for s in plan.splices}
         try:
@@ -118,7 +118,7 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
 
             note_own_edit(session, edited, edited)
         missed = tuple(dict.fromkeys(_missed(session.view.inventory, plan, expected)))
-        return Outcome(plan, effect(before, session.view), number, missed, outcome.pinned)
+        return Outcome(plan, effect(before, session.view), number, missed, pinned)
 
 
 def _written_by(plan: Plan) -> list[str]:
