@@ -49,7 +49,7 @@ def measure_dashboard(subject: Subject, runs: int, switched: str | None) -> Iter
             yield "Start to first page, empty index", _since(started)
             page.wait_for_selector("#verdict")
             yield "Start to overview, empty index", _since(started)
-            _wait_for_next_actions(page)
+            wait_for_next_actions(page)
             yield "Start to next actions, empty index", _since(started)
             server.wait_until_quiet()
             yield from _pages(page, address, runs)
@@ -66,7 +66,7 @@ def _since(started: float) -> str:
     return f"{time.perf_counter() - started:.2f} s"
 
 
-def _wait_for_next_actions(page: Page) -> None:
+def wait_for_next_actions(page: Page) -> None:
     page.locator(".later[id^=next] > [aria-busy]").wait_for(state="detached")
 
 
@@ -74,7 +74,7 @@ def _next_actions(page: Page, address: str) -> str:
     time.sleep(_PAUSE_SECONDS)
     started = time.perf_counter()
     page.goto(f"{address}/")
-    _wait_for_next_actions(page)
+    wait_for_next_actions(page)
     return _since(started)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark.commands import median_cost
-from benchmark.dashboard import browser_page
+from benchmark.dashboard import browser_page, wait_for_next_actions
 from benchmark.server import serving
 from benchmark.subject import SKILLSHELF, Subject
 
@@ -31,6 +31,7 @@ def _server_cost(subject: Subject, number: int) -> str:
         while len(shown) < number:
             page.goto(f"{server.address}/?page={(page_number := page_number + 1)}")
             (rows := page.locator("#project-table tbody tr")).first.wait_for()
+            wait_for_next_actions(page)  # each request that is left behind would hold a thread until they are known
             if shown.issuperset(ids := rows.evaluate_all("rows => rows.map(row => row.id)")):
                 raise SystemExit(f"The overview shows only {len(shown)} of {number} projects")
             shown.update(ids)
