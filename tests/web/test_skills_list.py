@@ -54,7 +54,7 @@ def test_a_cost_that_is_not_known_is_a_dash_under_the_agents_name(home, client, 
 
 def test_a_file_that_an_agent_rejects_is_not_called_off(home, client):
     home.write({".codex/config.toml": "", ".agents/skills/bare/SKILL.md": "No frontmatter"})
-    skill = next(skill for skill in home.view().inventory.skills if "/bare/" in skill.file)
+    skill = next(skill for skill in home.view().inventory.skills if skill.name == "bare")
     assert re.findall(r">now ([a-z ]+)<", get(client, f"/skills/{skill.id}")) == ["rejected"]
 
 
