@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as home:
                 time.sleep(0.1)
             for url, expected in (
                 (link, "skillshelf"),
-                (f"{link}catalog", "- socks: Sorts socks"),
+                (f"{link}catalog", ">socks</a>: Sorts socks"),
                 (urljoin(link, "/static/vendor/htmx.min.js"), "htmx"),
             ):
                 if expected not in browser.open(url, timeout=30).read().decode():

@@ -63,7 +63,7 @@ class Fix(NamedTuple):
 
 
 def fixes_for(view: View, skill: Skill, pins: Collection[Skill] = ()) -> Iterator[Fix]:
-    """Each is simulated only when it is asked for. None costs a pin its description."""
+    """Each is simulated only when it is asked for. None makes room by costing a pin its description."""
     if not view.catalog.known or view.agent not in view.inventory.present or skill.file not in view.inventory.by_file:
         return
     fixer, entry = _Fixer(view, skill, pins), view.catalog.by_file.get(skill.file)
