@@ -1,6 +1,5 @@
 """Asking the user's own agent whether a skill fires, and whether it helps."""
 
-import hashlib
 import os
 import secrets
 import time
@@ -18,7 +17,8 @@ from skillshelf.model.disk import Kind
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import short_id
-from skillshelf.model.placement import ENABLED, State
+from skillshelf.model.placement import ACTIVE, State
+from skillshelf.model.plan import digest
 from skillshelf.model.trials import Driver, Request, Trial
 from skillshelf.model.wording import count
 from skillshelf.store.trials import TrialStore
@@ -77,7 +77,7 @@ def obstacle(session: Session, skill: Skill) -> str:
             "Start skillshelf where the agent is installed, which is not inside Docker."
         )
     placement = skill.placement(agent.id)
-    if not placement or placement.state not in ENABLED - {State.SHADOWED}:
+    if not placement or placement.state not in ACTIVE:
         reason = f" {placement.reason}" if placement else ""
         return f"{agent.title} does not load this skill, so it cannot fire.{reason}"
     return ""
@@ -229,7 +229,7 @@ def _content(view: View, skill: Skill) -> bytes:
 
 
 def _version(view: View, skill: Skill) -> str:
-    return hashlib.sha256(_content(view, skill)).hexdigest()[:8]
+    return digest(_content(view, skill))[:8]
 
 
 def _checked(requests: Sequence[Request]) -> list[Request]:

@@ -24,6 +24,7 @@ RANK = {state: rank for rank, state in enumerate(State)}
 WITH_TEXT = frozenset({State.DESCRIBED, State.SHORTENED})
 LISTED = WITH_TEXT | {State.NAME_ONLY}
 ENABLED = frozenset(State) - {State.OFF, State.REJECTED, State.NOT_LOADED}
+ACTIVE = ENABLED - {State.SHADOWED}
 
 
 class SourceKind(StrEnum):

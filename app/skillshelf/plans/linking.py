@@ -10,7 +10,7 @@ from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import widest
-from skillshelf.model.placement import ENABLED, Placement, SourceKind, State, is_switchable
+from skillshelf.model.placement import ACTIVE, ENABLED, Placement, SourceKind, is_switchable
 from skillshelf.model.plan import Link, Plan, Skipped
 from skillshelf.model.wording import count
 from skillshelf.plans.switching.requests import home_scope
@@ -83,12 +83,12 @@ def _link(inventory: Inventory, skill: Skill, agent: str, taken: set[str]) -> Li
 def _confirm(inventory: Inventory, skill: Skill, agent: str, plan: Plan) -> None:
     after, title = inventory.after(plan), inventory.agents[agent].title
     placements = _placements(after, agent, skill)
-    if not any(p.state in ENABLED and p.state is not State.SHADOWED for p in placements):
+    if not any(p.state in ACTIVE for p in placements):
         why = f" It would be {placements[0].state}. {placements[0].reason}" if placements else ""
         raise RefusalError(f"{title} would not load it through a link.{why}")
     for other in inventory.present:
-        was = {p.file for p in inventory.loadout(other.id).placements if p.state in ENABLED - {State.SHADOWED}}
-        now = {p.file for p in after.loadout(other.id).placements if p.state in ENABLED - {State.SHADOWED}}
+        was = {p.file for p in inventory.loadout(other.id).placements if p.state in ACTIVE}
+        now = {p.file for p in after.loadout(other.id).placements if p.state in ACTIVE}
         for file in was - now:
             raise RefusalError(f"In {other.title} it would take the place of {inventory.workspace.shorten(file)}.")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code.json_files import mapping, sequence
+from skillshelf.model.logs import text_of
 
 SKILLS_FOLDER = "skills-dir"  # the marketplace in the key of a plugin that lies among the skills
 ACCOUNT = "synced"  # and of one from claude.ai
@@ -48,12 +49,8 @@ def declared(key: str, items: Any) -> Iterator[Dependency]:
         if isinstance(item, str):
             name, marketplace, *_ = f"{item.partition('@^')[0]}@".split("@")
             item = {"name": name, "marketplace": marketplace}
-        name, marketplace, versions = (_text(mapping(item).get(field)) for field in ("name", "marketplace", "version"))
+        name, marketplace, versions = (text_of(mapping(item).get(part)) for part in ("name", "marketplace", "version"))
         yield Dependency(name, marketplace or ("" if own in (SKILLS_FOLDER, ACCOUNT) else own), versions)
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def unmet(dependencies: Sequence[Dependency], loading: dict[str, str], known: Sequence[str]) -> str:

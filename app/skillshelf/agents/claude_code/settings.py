@@ -62,6 +62,10 @@ class Settings:
     def bundled_skills(self) -> bool:
         return not (self.values.get("disableBundledSkills") or is_true(self.environment.get(NO_BUNDLED_SKILLS)))
 
+    def is_on(self, key: str) -> bool:
+        """By the last file that has the key."""
+        return next((values[key] for values in reversed(self.layers.values()) if key in values), None) is True
+
     def rules(self, kind: str) -> list[PermissionRule]:
         """Those that allow, ask or deny. The files' lists add up."""
         layers = (layer for layer in self.layers.items() if layer[0] in self.managed or not self.policy.own_rules_only)

@@ -13,7 +13,7 @@ from skillshelf.model.switches import Mention
 
 def start_hooks(loadout: ClaudeLoadout) -> Iterator[tuple[Mention, tuple[str, ...]]]:
     disk, layers, project = loadout.disk, loadout.settings.layers, loadout.workspace.project
-    if [values["disableAllHooks"] for values in layers.values() if "disableAllHooks" in values][-1:] == [True]:
+    if loadout.settings.is_on("disableAllHooks"):
         return
     for file, values in layers.items():
         what = f"A SessionStart hook in {loadout.workspace.shorten(file)}"

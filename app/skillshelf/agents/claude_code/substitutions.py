@@ -33,8 +33,8 @@ _ONLY_MANAGED = "Only managed permission rules count here, and none covers it.",
 
 
 def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool) -> Obstacle | None:
-    settings, key = loadout.settings, "disableSkillShellExecution"
-    if not placement.path or [values[key] for values in settings.layers.values() if key in values][-1:] == [True]:
+    settings = loadout.settings
+    if not placement.path or settings.is_on("disableSkillShellExecution"):
         return None
     try:
         runs = what_it_runs(loadout.disk, placement.file)

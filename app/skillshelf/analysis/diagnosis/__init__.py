@@ -6,7 +6,7 @@ from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.diagnosis.unlisted import diagnose_unlisted
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import ENABLED, State
+from skillshelf.model.placement import ACTIVE
 
 
 def diagnose(view: View, skill: Skill) -> Diagnosis:
@@ -21,7 +21,7 @@ def diagnose(view: View, skill: Skill) -> Diagnosis:
 def _in_inventory(view: View, skill: Skill) -> Diagnosis:
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id)
-    loads = placement and placement.state in ENABLED - {State.SHADOWED}
+    loads = placement and placement.state in ACTIVE
     if placement and loads and (denial := view.agent.checks.denial(view.loadout, placement)):
         return Diagnosis(Cause.DENIED, "A deny rule blocks it.", *denial)
     return diagnose_listed(view, skill, entry) if entry else diagnose_unlisted(view, skill)

@@ -17,11 +17,10 @@ from skillshelf.model.checks import MANUAL_FIELD, Fault
 from skillshelf.model.disk import Disk, Kind, ancestors, join
 from skillshelf.model.errors import TooLargeError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.placement import ENABLED, Placement, State
+from skillshelf.model.placement import ACTIVE, ENABLED, Placement, State
 from skillshelf.model.switches import Plugin
 
 _NOWHERE = (Kind.MISSING, Kind.LINK)
-_ACTIVE = ENABLED - {State.SHADOWED}
 # A command is not a skill of the specification, and is only ever run by its file's name.
 _OF_COMMANDS = (
     Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT, Fault.HIDDEN_TEXT,
@@ -61,7 +60,7 @@ class Examiner:
 
     def findings(self, skill: Skill) -> list[Finding]:
         """None for a skill that no agent is meant to load."""
-        active = [p for p in skill.placements if p.state in _ACTIVE]
+        active = [p for p in skill.placements if p.state in ACTIVE]
         failed = [p for p in skill.placements if p.state not in ENABLED and self._failures.is_one(p)]
         if not skill.has_file or skill.built_in or not (active or failed):
             return []

@@ -15,7 +15,7 @@ from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import ENABLED, WITH_TEXT, State, is_switchable
+from skillshelf.model.placement import ACTIVE, ENABLED, WITH_TEXT, State, is_switchable
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count, some
 from skillshelf.plans.descriptions import plan_description, written_description
@@ -129,7 +129,7 @@ class _Fixer:
         if not self.placement or self.placement.state is not State.SHADOWED:
             return None
         inventory = self.view.inventory
-        winners = (p for p in self.view.loadout.placements if p.state in ENABLED - {State.SHADOWED})
+        winners = (p for p in self.view.loadout.placements if p.state in ACTIVE)
         if not (winner := next((p for p in winners if p.name == self.name and p.file != self.skill.file), None)):
             return None
         rival = inventory.by_file[winner.file]

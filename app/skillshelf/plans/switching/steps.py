@@ -238,9 +238,8 @@ class Stepper:
         inside = os.path.relpath(placement.path, home.path) if home.kind == "repository" else ""
         folders = linked_worktrees(self._disk, home.path) if inside else ()
         having = some(self._shorten(f) for f in folders if self._disk.kind(join(f, inside)) is Kind.FILE)
-        return [f"In {self._title(placement.agent)} this goes by path, so the copy in {having} stays as it is."] * bool(
-            having
-        )
+        title = self._title(placement.agent)
+        return [f"In {title} this goes by path, so the copy in {having} stays as it is."] if having else []
 
     def _why_no_switch(self, request: SwitchRequest, placement: Placement, target: Target, cause: str) -> str:
         title, source = self._title(placement.agent), placement.source
