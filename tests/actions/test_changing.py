@@ -11,7 +11,7 @@ import pytest
 from lacking import need
 from logs import Transcript
 from skillshelf.actions import changing
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.changes import files
 from skillshelf.changes.apply import apply_plan
 from switch_homes import hook

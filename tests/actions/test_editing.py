@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from homes import MANAGED
 from lacking import need
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.errors import RefusalError
-from skillshelf.plans.descriptions import plan_description
-from skillshelf.plans.repairs import plan_repair
+from skillshelf.plans.edits.descriptions import plan_description
+from skillshelf.plans.edits.repairs import plan_repair
 
 FILE = ".claude/skills/socks/SKILL.md"
 SOUND = "---\nname: socks\ndescription: Sorts socks\n---\nBody\n"

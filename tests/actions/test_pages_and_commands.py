@@ -7,7 +7,7 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
 from skillshelf.model.keys import SkillKey, short_id
 from skillshelf.web.app import create_app

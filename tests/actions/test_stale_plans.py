@@ -5,13 +5,14 @@ import pytest
 from homes import PROJECT
 from skillshelf.actions.changing import Consent
 from skillshelf.actions.fit import FitRequest, apply_fit, plan_fit
-from skillshelf.actions.fixing import Answers, apply_clean_up, clean_up
+from skillshelf.actions.fixing import apply_clean_up, clean_up
 from skillshelf.actions.session import Session
 from skillshelf.actions.staging import apply_staged, simulate_staged, stage_switches, staged_changes
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
+from skillshelf.plans.fit.clean_up import Answers
 from switch_homes import git, hook
 
 

@@ -3,7 +3,7 @@ import re
 import shutil
 
 from homes import PROJECT
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import every_kind, git, listed, named
 
 

@@ -100,7 +100,7 @@ def test_an_unreadable_file_or_folder_is_named_and_hides_nothing_else(home):
 )
 def test_a_settings_file_that_the_client_ignores_is_named(home, text, cause):
     view = home.write({".claude/settings.json": text}).view()
-    (problem,) = view.loadout.problems
+    (problem,) = view.setup.problems
     assert cause in problem.cause
     assert len(view.catalog.sent) == 13
 

@@ -29,12 +29,12 @@ def pretend(monkeypatch, system):
         monkeypatch.setattr(f"skillshelf.agents.{module}.sys", SimpleNamespace(platform=system))
 
 
-def loadout(home, agent="claude-code", project=PROJECT, **workspace):
-    return home.shelf(project, **workspace).view(Choice(agent)).loadout
+def setup(home, agent="claude-code", project=PROJECT, **workspace):
+    return home.shelf(project, **workspace).view(Choice(agent)).setup
 
 
 def placed(home, name, *where, **workspace):
-    return next(p for p in loadout(home, *where, **workspace).placements if p.name == name)
+    return next(p for p in setup(home, *where, **workspace).placements if p.name == name)
 
 
 def test_a_workflow_goes_off_and_comes_back(home):
@@ -95,7 +95,7 @@ def test_a_deny_rule_is_the_reason_and_every_rule_keeps_its_file(home):
     assert placed(home, "a").state is State.DESCRIBED
     home.write({f"{PROJECT}/.claude/settings.json": {"json": {"permissions": {"deny": ["Skill"]}}}})
     assert "“Skill” in ~/work/app/.claude/settings.json" in placed(home, "a").reason
-    assert loadout(home).settings.rules("deny")[0] == ("Skill(a)", str(home / ".claude/settings.json"))
+    assert setup(home).settings.rules("deny")[0] == ("Skill(a)", str(home / ".claude/settings.json"))
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_a_marketplace_may_not_pass_for_anthropics(home, known_as, calls_itself,
         file = home / ".claude" / name
         file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
     assert home.names() == ["kit:saw"] * loads
-    assert any("Anthropic's" in problem.cause for problem in loadout(home).problems) != loads
+    assert any("Anthropic's" in problem.cause for problem in setup(home).problems) != loads
 
 
 def test_managed_drop_ins_count_in_order_and_survive_a_wrong_value(home, monkeypatch):
@@ -186,10 +186,10 @@ def test_claude_codes_account_plugins_count_only_when_signed_in_and_have_no_swit
     home.settings().write({f"{folder}/.claude-plugin/plugin.json": {"json": {"name": "kit"}}})
     file = home.skill("saw", root=f"{folder}/skills")
     assert "signed-in" in placed(home, "kit:saw").reason
-    assert not loadout(home).notes
+    assert not setup(home).notes
     home.write({".claude.json": {"json": {"oauthAccount": {"accountUuid": "1"}}}})
     assert home.names() == ["kit:saw"]
-    assert "unverified" in loadout(home).notes[0]
+    assert "unverified" in setup(home).notes[0]
     assert "no switch in Claude Code is known to work" in home.run("disable", "kit:saw").output
     assert home.run("disable", "--plugin", "kit@synced").exit_code != 0
     assert file.exists()
@@ -212,7 +212,7 @@ def test_codexs_account_plugins_need_no_entry_and_have_no_switch(home):
     home.write({f"{CODEX_PLUGIN}/.codex-remote-plugin-install.json": "{}"})
     home.write({".codex/config.toml": '[plugins."kit@openai-curated-remote"]\nenabled = false\n'})
     assert home.names(agent="codex") == ["kit:saw"]
-    assert any("unverified" in note for note in loadout(home, "codex").notes)
+    assert any("unverified" in note for note in setup(home, "codex").notes)
     assert "no switch in Codex is known to work" in home.run("disable", "kit:saw").output
     home.write({".codex/config.toml": "[features]\nplugins = false\n"})
     assert home.names(agent="codex") == []
@@ -230,7 +230,7 @@ def test_a_rule_of_opencodes_agent_is_named_and_not_switched_past(home):
 @pytest.mark.parametrize("any_case", [True, False])
 def test_a_file_in_small_letters_loads_where_the_disk_ignores_case(home, agent, root, any_case):
     home.write({f"{root}/skills/a/skill.md": "---\nname: a\ndescription: A\n---\n"})
-    listed = [p.name for p in loadout(home, agent, ignores_case=any_case).placements if p.path]
+    listed = [p.name for p in setup(home, agent, ignores_case=any_case).placements if p.path]
     assert listed == ["a"] * any_case
 
 
@@ -245,7 +245,7 @@ def test_gemini_compares_trusted_folders_in_any_case_on_macos(home, monkeypatch,
     home.write({".gemini/trustedFolders.json": {"json": {"{HOME}/work": "DO_NOT_TRUST"}}})
     shelf = home.shelf("Work")
     pretend(monkeypatch, system)
-    assert next(p for p in shelf.view(Choice("gemini")).loadout.placements if p.path).state is state
+    assert next(p for p in shelf.view(Choice("gemini")).setup.placements if p.path).state is state
 
 
 @pytest.mark.parametrize("system", ["win32", "linux"])
@@ -262,7 +262,7 @@ def test_the_places_that_differ_on_windows(home, monkeypatch, system):
     around = {"system_root": str(home / "root"), "environment": {"PROGRAMDATA": str(home / "data")}}
     shelf, on_windows = home.shelf(f"{PROJECT}/Pkg", **around), system == "win32"
     pretend(monkeypatch, system)
-    claude, codex = (shelf.view(Choice(agent)).loadout for agent in ("claude-code", "codex"))
+    claude, codex = (shelf.view(Choice(agent)).setup for agent in ("claude-code", "codex"))
     assert (claude.placements[0].state is State.DESCRIBED) == on_windows
     assert ("managed" in {placement.name for placement in codex.placements}) == on_windows
     assert codex.config.names_only != on_windows

@@ -8,7 +8,7 @@ import pytest
 from homes import MANAGED, PROJECT
 from skillshelf.agents.claude_code.policy import Policy
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
 
 RECORDED = json.loads(Path(__file__).with_name("marketplace_policies.json").read_bytes())

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from homes import PROJECT, Home
 from skillshelf.agents import known_agents
 from skillshelf.agents.copilot.fitting import fit
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.disk import scan
 from skillshelf.formats.jsonc import parse_jsonc
 from skillshelf.formats.xml_catalog import any_window, length, xml_entry
@@ -31,7 +31,7 @@ def add(home, name, root=".agents/skills", description="Does a thing", folder=No
 
 
 def own(home, agent):
-    return {placement.entry: placement for placement in home.view(agent).loadout.placements if placement.path}
+    return {placement.entry: placement for placement in home.view(agent).setup.placements if placement.path}
 
 
 def as_recorded(entry, home):
@@ -108,7 +108,7 @@ def test_past_the_folder_limit_the_shallow_skills_stay_and_the_root_is_named(hom
     home.write({f".agents/skills/a/node_modules/{n}": {"dir": True} for n in range(9)})
     add(home, "z")
     assert list(own(home, "opencode")) == ["z"]
-    assert [problem.path for problem in home.view("opencode").loadout.problems] == [str(home / ".agents/skills")]
+    assert [problem.path for problem in home.view("opencode").setup.problems] == [str(home / ".agents/skills")]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_a_setting_that_switches_off_is_named_and_so_is_a_broken_file(home, agen
     assert f"~/{file}" in placement.reason
     home.write({file: "{oops"})
     assert own(home, agent)["pdf"].state is State.DESCRIBED
-    assert [problem.path for problem in home.view(agent).loadout.problems] == [str(home / file)]
+    assert [problem.path for problem in home.view(agent).setup.problems] == [str(home / file)]
 
 
 def test_opencode_predicts_no_winner_among_files_of_one_name(home):
@@ -156,14 +156,14 @@ def test_opencode_predicts_no_winner_among_files_of_one_name(home):
     (entry,) = view.catalog.own
     assert ENTRY.search(entry.line).groups() == ("pdf", "[one of 2 descriptions]", "[one of 2 files]")
     assert entry.cost - entry.bare_cost == len("The longer one")
-    assert "conflict over 1 name: pdf" in view.loadout.notes[0]
+    assert "conflict over 1 name: pdf" in view.setup.notes[0]
 
 
 def test_a_link_is_no_conflict_in_opencode(home):
     add(home, "pdf")
     home.write({".claude/skills/pdf": {"link": "../../.agents/skills/pdf"}})
     view = home.view("opencode")
-    assert ([entry.contested for entry in view.catalog.own], view.loadout.notes) == ([False], ())
+    assert ([entry.contested for entry in view.catalog.own], view.setup.notes) == ([False], ())
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_link_is_no_conflict_in_opencode(home):
 def test_gemini_loads_a_project_unless_it_is_distrusted(home, rules, state, notes):
     add(home, "ours", f"{PROJECT}/.gemini/skills")
     home.write({".gemini/trustedFolders.json": {"json": rules}})
-    assert (own(home, "gemini")["ours"].state, len(home.view("gemini").loadout.notes)) == (state, notes)
+    assert (own(home, "gemini")["ours"].state, len(home.view("gemini").setup.notes)) == (state, notes)
 
 
 def test_gemini_says_why_it_passes_over_a_nested_skill(home):
@@ -235,7 +235,7 @@ def test_opencodes_downloads_count_while_a_url_is_set(home):
     add(home, "moved", "cache/opencode/skills")
     assert opencode_names(home.write({CONFIG: "{}"})) == []
     assert opencode_names(home.write(DOWNLOADS)) == ["nested", "one"]
-    assert "lists only what they offer" in home.view("opencode").loadout.notes[0]
+    assert "lists only what they offer" in home.view("opencode").setup.notes[0]
     assert opencode_names(home, XDG_CACHE_HOME=str(home / "cache")) == ["moved"]
     assert opencode_names(home.write({f"{PROJECT}/opencode.json": {"json": {"skills": {"urls": []}}}})) == []
 
@@ -266,11 +266,11 @@ def test_opencode_finds_its_agents_in_subfolders(home, file, name, started, deni
 
 def test_an_agent_that_opencode_does_not_have_is_named(home):
     view = home.shelf(environment={"SKILLSHELF_OPENCODE_AGENT": "typo"}).view(Choice("opencode"))
-    assert [problem.cause for problem in view.loadout.problems] == ["No config or file defines the agent “typo”."]
+    assert [problem.cause for problem in view.setup.problems] == ["No config or file defines the agent “typo”."]
 
 
 def test_outside_a_repository_opencode_looks_above_the_home(home):
     add(home, "above", "../.opencode/skills")
     for system_root, found in ((str(home.path.parent), True), (None, False)):
-        loadout = home.shelf("notes", system_root=system_root).view(Choice("opencode")).loadout
-        assert any(placement.name == "above" for placement in loadout.placements) == found
+        setup = home.shelf("notes", system_root=system_root).view(Choice("opencode")).setup
+        assert any(placement.name == "above" for placement in setup.placements) == found

@@ -4,7 +4,7 @@ import pytest
 
 from homes import skill_text, words_of
 from lacking import need
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 SKILL = ".claude/skills/mine/SKILL.md"
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillshelf.analysis.downloads import read_program, read_shell
+from skillshelf.analysis.contents.downloads import read_program, read_shell
 
 URL = "https://example.com/i.sh"
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillshelf.analysis.matching import try_request
-from skillshelf.analysis.words import terms
+from skillshelf.analysis.search.matching import try_request
+from skillshelf.analysis.search.words import terms
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from skillshelf.analysis.projects import Survey
+from skillshelf.analysis.projects import KnownProjects
 from skillshelf.model.keys import short_id
 
 
@@ -58,5 +58,5 @@ def test_a_damaged_or_newer_list_is_named_and_left_alone(home, client, content, 
 def test_a_project_whose_settings_name_a_skill_is_looked_at(home, encoding):
     home.settings().know("work/other").skill("mine")
     home.write({"work/other/.claude/settings.json": '{"skillOverrides": {"mine": "off"}}'.encode(encoding)})
-    others = Survey(home.view().inventory).others(["mine"])
+    others = KnownProjects(home.view().inventory).others(["mine"])
     assert [other.workspace.project for other in others] == [str(home / "work/other")]

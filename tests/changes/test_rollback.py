@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lacking import need
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import recover
 from skillshelf.model.errors import RefusalError

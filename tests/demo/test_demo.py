@@ -15,7 +15,7 @@ from lacking import need
 from pages import every_page
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.cli import skillshelf
 from skillshelf.demo.lifetime import demo_shelf
 from skillshelf.model.choices import Choice, parse_window

@@ -36,8 +36,8 @@ class Forgetful(Snapshot):
 
 
 def seen(inventory):
-    catalogs = [inventory.catalog(agent.id, inventory.loadout(agent.id).window()) for agent in inventory.present]
-    problems = [inventory.loadout(agent.id).problems for agent in inventory.present]
+    catalogs = [inventory.catalog(agent.id, inventory.setup(agent.id).window()) for agent in inventory.present]
+    problems = [inventory.setup(agent.id).problems for agent in inventory.present]
     skills = [(skill.key, skill.placements) for skill in inventory.skills]
     return catalogs, problems, skills, packs_of(inventory, inventory.skills)
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lacking import need
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.changes import files
 from skillshelf.changes.files import make_patch, patched
-from skillshelf.formats.editing import edited, parse
+from skillshelf.formats.settings_edits import edited, parse
 from skillshelf.model.plan import Edit
 from switch_homes import every_kind
 

@@ -16,8 +16,8 @@ from click.testing import CliRunner
 from lacking import WINDOWS, need_name
 from skillshelf.actions.session import Shelf
 from skillshelf.cli import skillshelf
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.choices import Choice
-from skillshelf.model.loadout import Workspace
 
 PROJECT = "work/app"
 MANAGED = {"darwin": "Library/Application Support/ClaudeCode", "win32": "Program Files/ClaudeCode"}.get(

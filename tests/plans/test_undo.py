@@ -2,7 +2,7 @@ import pytest
 
 from homes import PROJECT
 from logs import Transcript
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import git, repository
 
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.formats.frontmatter import split_fences, strict_fields
 from skillshelf.model.choices import Staged, StagedBudget, StagedSwitch, TriedDescription
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Target
-from skillshelf.plans.descriptions import description_line, redescribed, written_description
+from skillshelf.plans.edits.descriptions import description_line, redescribed, written_description
 from skillshelf.plans.what_if import changed_lines, simulate_set
 from switch_homes import every_kind, listed
 

@@ -95,7 +95,7 @@ def test_profiles_apply(old):
     assert OFF.isdisjoint(old.names())
 
 
-def test_folders_uses_and_lessons_are_kept(old):
+def test_folders_uses_and_observations_are_kept(old):
     assert str(old / "work/other") in [project["path"] for project in old.json("projects")["projects"]]
     assert old.view().inventory.workspace.added == (str(old / "work/extra"),)
     assert {s["name"]: s["uses"] for s in old.json("list")["skills"] if s["uses"]} == {

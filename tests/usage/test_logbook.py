@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from logs import Rollout, Transcript, append, stamp
 from skillshelf.agents import known_agents
-from skillshelf.agents.claude_code.logs import split_listing
-from skillshelf.analysis.lookup import resolve
+from skillshelf.agents.claude_code.logs.transcripts import split_listing
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.disk import log_files
 from skillshelf.model.choices import Choice
 from skillshelf.model.wording import day_label

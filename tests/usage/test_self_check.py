@@ -5,7 +5,7 @@ import pytest
 
 from logs import Transcript, age, append, built_ins
 from pages import every_page
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
 from skillshelf.usage.self_check import DifferenceCause
 

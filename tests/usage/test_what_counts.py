@@ -3,7 +3,7 @@
 import pytest
 
 from logs import Rollout, Transcript
-from skillshelf.agents.claude_code.logs import Transcripts
+from skillshelf.agents.claude_code.logs.transcripts import Transcripts
 
 FAILED = 'Shell command permission check failed for pattern "!`tool`": This command requires approval'
 TEXT = "---\nname: pdf\ndescription: Does a thing\n---\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from pages import get
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot"])

@@ -4,7 +4,7 @@ import pytest
 
 from lacking import need
 from skillshelf.actions.serving import load_token
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 
 @pytest.mark.parametrize("path", ["/", "/skills", "/?token=secret", "/wrong/", "/secrets/", "/wrong/secret/"])

@@ -4,10 +4,10 @@ import re
 import pytest
 
 from homes import skill_text
-from skillshelf.analysis.attachments import ENTRY_LIMIT
-from skillshelf.analysis.contents import read_contents
-from skillshelf.analysis.invisible import reveal
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.contents.attachments import ENTRY_LIMIT
+from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.contents.skill import read_contents
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.web.markdown import render_markdown
 
 FOLDER = ".claude/skills/mine"

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from pages import get
-from skillshelf.analysis.lookup import resolve
-from skillshelf.analysis.rows import Query, select_rows
+from skillshelf.analysis.search.lookup import resolve
+from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.web.rendering import environment

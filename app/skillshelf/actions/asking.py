@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillshelf.actions.looking import SkillDetails, why
-from skillshelf.analysis.lookup import look_up, resolve_anywhere
-from skillshelf.analysis.rows import Row
+from skillshelf.analysis.search.lookup import look_up
+from skillshelf.analysis.search.rows import Row
 from skillshelf.analysis.view import View
-
-__all__ = ["Answer", "ask_why", "resolve_anywhere"]
 
 _NAMESAKES = 5
 

@@ -13,13 +13,13 @@ from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import is_there, move, recover, remove_empty
 from skillshelf.disk.git import Repositories
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Plan, Skipped, Target, digest
 from skillshelf.model.wording import some
-from skillshelf.plans.editing import file_after
+from skillshelf.plans.edits.guards import file_after
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.switching.planner import AlreadySoError
 from skillshelf.plans.switching.requests import TURNS_ON, in_project, label, level_of
@@ -72,7 +72,7 @@ def preview(session: Session, plan: Plan) -> Outcome:
 
 
 def _pins_in(session: Session, plan: Plan) -> list[str]:
-    lowered = {intent.key for intent in plan.intents if intent.target not in TURNS_ON}
+    lowered = {decision.key for decision in plan.decisions if decision.target not in TURNS_ON}
     plugins = {key.plugin for key in lowered if not key.place}
     with suppress(RefusalError):  # the Overview says that the pins are unreadable
         pins = Pins(session.shelf.folder).all() if lowered else ()
@@ -98,7 +98,7 @@ def change(session: Session, make_plan: Callable[[View], Plan], consent: Consent
         before.inventory.forget()
         shelf.show_anew()  # if the plan turns out otherwise, an open page must not go on offering the old one
         plan = _planned(before, make_plan)
-        if plan.is_empty and not plan.intents and not plan.undoes and not plan.forgets:
+        if plan.is_empty and not plan.decisions and not plan.undoes and not plan.forgets:
             return preview(session, plan)
         if consent.shown not in (None, plan.fingerprint):
             raise RefusalError("The plan is no longer the one that was shown, so nothing was changed.")
@@ -138,7 +138,7 @@ def _wait_for_settings(session: Session) -> None:
     session.renew()
     inventory = session.view.inventory
     for agent in inventory.present:
-        inventory.loadout(agent.id)
+        inventory.setup(agent.id)
     if empty := session.shelf.snapshot.empty_files:
         for file in empty:
             files.wait_for_writer(file)
@@ -150,7 +150,7 @@ def _levels(inventory_at: Callable[[str], Inventory], plan: Plan) -> dict[tuple[
     return {
         (project, agent, key): level_of(inventory, agent, key)
         for project, inventory in inventories.items()
-        for agent, key, *_ in plan.intents
+        for agent, key, *_ in plan.decisions
     }
 
 
@@ -162,18 +162,18 @@ def _missed(
             there, title = inventory.at(project), inventory.agents[agent].title
             reason = f"It is {now or 'gone'} in {title} {in_project(inventory, there)}, and was to be {wanted}."
             yield Skipped(label(there, agent, key), reason)
-    for file, edits in editing.by_file(plan.edits).items():
+    for file, edits in settings_edits.by_file(plan.edits).items():
         with suppress(RefusalError):
-            content = editing.content_of(inventory.disk, file)
-            values = editing.parse(file, edits[0].syntax, content)
-            if not any(editing.apply(values, edit) for edit in edits):
+            content = settings_edits.content_of(inventory.disk, file)
+            values = settings_edits.parse(file, edits[0].syntax, content)
+            if not any(settings_edits.apply(values, edit) for edit in edits):
                 continue
         yield Skipped(inventory.workspace.shorten(file), _WRITTEN_OVER)
     for splice in {splice.file: splice for splice in plan.splices}.values():
         if digest(files.read(file_after(plan, splice.file))) != splice.after:
             yield Skipped(splice.name, _WRITTEN_OVER)
     yield from (Skipped(os.path.basename(x.path), _WRITTEN_OVER) for x in plan.links if is_there(x) == x.removed)
-    gone = (step.destination for step in plan.moves if not plan.intents and not os.path.lexists(step.destination))
+    gone = (step.destination for step in plan.moves if not plan.decisions and not os.path.lexists(step.destination))
     yield from (Skipped(inventory.workspace.shorten(path), _WRITTEN_OVER) for path in gone)
 
 

@@ -5,18 +5,10 @@ import time
 
 from skillshelf.actions.session import Session
 from skillshelf.agents import known_agents
-from skillshelf.analysis.duplicates import Cluster, Kinship, find_duplicates
-from skillshelf.analysis.findings.pack import PackCheck, check_pack, own_cost
-from skillshelf.analysis.findings.report import Report, inventory_report, skill_report
-from skillshelf.analysis.findings.texts import Severity
+from skillshelf.analysis.findings.pack import PackCheck, check_pack
 from skillshelf.analysis.review.installing import Impact, impact_of
 from skillshelf.disk.snapshot import Readings, Snapshot
 from skillshelf.model.choices import Choice
-
-__all__ = [
-    "Cluster", "Impact", "Kinship", "PackCheck", "Report", "Severity", "find_duplicates", "inventory_report",
-    "own_cost", "skill_report",
-]  # fmt: skip
 
 
 def check_path(path: str, choice: Choice) -> PackCheck:

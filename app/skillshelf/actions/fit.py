@@ -15,24 +15,9 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.plans.fit.goal import Goal, goal_for, in_use, pin_of, pinned_skills, read_by_agent, states
-from skillshelf.plans.fit.packs import coverage
 from skillshelf.plans.fit.planner import Fit, both_ways, without
-from skillshelf.plans.fit.steps import Step, step_groups
 from skillshelf.plans.fit.suggestions import Suggestion, suggestions
-from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict, headroom_sentence
 from skillshelf.store.choices import Pins
-
-__all__ = [
-    "Fit",
-    "Step",
-    "budget_sentence",
-    "consequences",
-    "coverage",
-    "fit_verdict",
-    "headroom_sentence",
-    "states",
-    "step_groups",
-]
 
 _NOTHING: frozenset[str] = frozenset()
 

@@ -17,8 +17,6 @@ from skillshelf.plans.fit.fixes import Fix, Remedy, fixes_for
 from skillshelf.plans.fit.goal import states
 from skillshelf.plans.fit.planner import Fit
 
-__all__ = ["Answers", "Fix", "Remedy"]
-
 _FEW = 3  # with more skills cut than this, one plan is less work than a fix for each
 
 

@@ -6,28 +6,16 @@ from typing import NamedTuple
 
 from skillshelf.actions.session import Session
 from skillshelf.analysis import budget
-from skillshelf.analysis.attachments import ENTRY_LIMIT
-from skillshelf.analysis.budget import budget_verdict, fullness, losses, split
-from skillshelf.analysis.contents import Contents, read_contents
+from skillshelf.analysis.contents.skill import Contents, read_contents
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.export import Format, export
-from skillshelf.analysis.invisible import reveal
-from skillshelf.analysis.lookup import resolve, search, without_mark
-from skillshelf.analysis.matching import CAVEAT, REQUEST_LIMIT, Match, reads_as_request, try_request
-from skillshelf.analysis.rows import FILTERS, SORTS, Query, Row, count_own, row_for, select_rows
+from skillshelf.analysis.diagnosis.result import Diagnosis
+from skillshelf.analysis.search.lookup import resolve, search
+from skillshelf.analysis.search.rows import Row, count_own, row_for
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import ENABLED, State
-
-# With the analyses that are an action as they stand, and the types and words of the results.
-__all__ = [
-    "CAVEAT", "ENTRY_LIMIT", "FILTERS", "REQUEST_LIMIT", "SORTS", "Cause", "Diagnosis", "Format", "Match", "Query",
-    "Row", "budget_verdict", "export", "fullness", "losses", "reads_as_request", "reveal", "row_for", "select_rows",
-    "split", "try_request", "without_mark",
-]  # fmt: skip
 
 _BIGGEST = 8
 _COUNTED = ("all", "", "not-loaded", "rejected", "off", "hidden", "listed")
@@ -55,7 +43,7 @@ def overview_of(view: View) -> Overview:
             totals=budget.text_totals(view.catalog),
             sources=budget.by_source(view.catalog)[:_BIGGEST] if view.catalog.known else budget.by_reach(view),
             biggest=budget.by_skill(view.catalog)[:_BIGGEST],
-            typical=[view.catalog_at(window) for window in view.loadout.typical_windows()],
+            typical=[view.catalog_at(window) for window in view.setup.typical_windows()],
         )
 
     return view.inventory.cached((Overview, view.agent.id, view.window), work)

@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 
 from skillshelf.actions.session import Session
-from skillshelf.analysis.pack_totals import PackTotal, pack_name, pack_names, pack_totals, switch_keys
-from skillshelf.analysis.packs import Pack, pack_of
+from skillshelf.analysis.pack_totals import pack_name, switch_keys
 from skillshelf.model.keys import SkillKey
-
-__all__ = ["Pack", "PackTotal", "pack_name", "pack_names", "pack_of", "pack_totals"]
 
 
 def pack_keys(session: Session, typed: Iterable[str], agent: str | None = None) -> list[SkillKey]:

@@ -6,11 +6,9 @@ from typing import IO, NamedTuple
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.model.choices import Profile
-from skillshelf.plans.profiles import NOW, capture, compare, plan_profile
-from skillshelf.store.profile_file import NAME_LIMIT, SIZE_LIMIT, parse_profile, profile_file, profile_name
+from skillshelf.plans.profiles import capture, plan_profile
+from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_name
 from skillshelf.store.profiles import Listing, Profiles
-
-__all__ = ["NAME_LIMIT", "NOW", "compare", "profile_file"]
 
 
 class Filed(NamedTuple):

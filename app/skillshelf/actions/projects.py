@@ -7,13 +7,11 @@ from skillshelf.analysis.projects import ProjectBudget, project_budget
 from skillshelf.model.errors import RefusalError
 from skillshelf.store.choices import FolderKind
 
-__all__ = ["FolderKind"]
-
 
 def project_budgets(session: Session, folders: Iterable[str]) -> Iterator[ProjectBudget]:
     """Each project's own files are read afresh, and not watched. What the projects share is worked out once."""
     view = session.view
-    _ = view.loadout  # before the fork, so that this work is kept
+    _ = view.setup  # before the fork, so that this work is kept
     disk = session.shelf.snapshot.fork()
     for folder in folders:
         is_own = folder == view.inventory.workspace.project

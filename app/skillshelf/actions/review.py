@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from skillshelf.actions.session import Session
 from skillshelf.analysis.duplicates.sketch import as_text
-from skillshelf.analysis.lookup import resolve
 from skillshelf.analysis.review.dates import read_date
 from skillshelf.analysis.review.news import (
     Due,
@@ -25,6 +24,7 @@ from skillshelf.analysis.review.news import (
 )
 from skillshelf.analysis.review.own_edits import with_own_edit
 from skillshelf.analysis.review.subjects import Subject, file_digest, subjects_of, text_digest
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
@@ -32,8 +32,6 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.review import OwnDate, Seen
 from skillshelf.model.wording import count, day_label
 from skillshelf.store.reviews import Baseline, Reviews, Texts
-
-__all__ = ["Due", "FileChange", "Happened", "News", "fingerprint"]
 
 
 class Review(NamedTuple):

@@ -18,11 +18,11 @@ from skillshelf.disk.letter_case import ignores_case
 from skillshelf.disk.snapshot import Snapshot
 from skillshelf.index.database import Database
 from skillshelf.index.readings import SavedReadings
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import ancestors
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.logs import SentCatalog
 from skillshelf.plans.history import History
 from skillshelf.store.choices import UserFolders
@@ -93,7 +93,7 @@ class Shelf:
                 if inventory:
                     inventory.forget()
                 added = tuple(dict.fromkeys([*self.workspace.added, *self.user_folders.paths("extra")]))
-                workspace = replace(self.workspace, project=project, added=added, learned=self.learned.lessons)
+                workspace = replace(self.workspace, project=project, added=added, learned=self.learned.observations)
                 inventory = Inventory(self.snapshot, workspace, known_agents(), time.time(), self._unwatched_projects)
             self._inventories[project] = inventory
             if len(self._inventories) > _INVENTORIES_KEPT:
@@ -112,7 +112,7 @@ class Shelf:
         with self.lock:
             sent = self.learned.last.get(agent)
             if sent and agent not in self._checks:
-                view = View(self._inventory_of(sent, self.learned.lessons), Choice(agent, sent.model or None))
+                view = View(self._inventory_of(sent, self.learned.observations), Choice(agent, sent.model or None))
                 self._checks[agent] = self_check(view, sent, changed_since(sent))
             return self._checks.get(agent)
 
@@ -122,8 +122,8 @@ class Shelf:
         workspace = replace(self.workspace, project=project, added=added, learned=learned)
         return Inventory(self.snapshot, workspace, known_agents(), sent.moment)
 
-    def _unlearned_loadout(self, agent: str, sent: SentCatalog) -> Loadout:
-        return self._inventory_of(sent, {}).loadout(agent)
+    def _unlearned_setup(self, agent: str, sent: SentCatalog) -> Setup:
+        return self._inventory_of(sent, {}).setup(agent)
 
     @property
     def log_problems(self) -> Sequence[str]:
@@ -147,10 +147,10 @@ class Shelf:
             return False
         with self.lock:
             self.reconcile()  # a skill made just before the conversation must not seem to come from nowhere
-            lessons, new = self.learned.lessons, False
+            observations, new = self.learned.observations, False
             for agent, sent in catalogs.items():
-                new |= self.learned.take_in(agent, sent, partial(self._unlearned_loadout, agent))
-            if lessons != self.learned.lessons:
+                new |= self.learned.take_in(agent, sent, partial(self._unlearned_setup, agent))
+            if observations != self.learned.observations:
                 self.invalidate()
             elif new:
                 self.show_anew()
@@ -198,9 +198,6 @@ class Shelf:
         with self.lock:
             self._projects, self._checks = {}, {}
             self.revision = secrets.token_hex(4)
-
-
-__all__ = ["View", "known_agents"]
 
 
 @dataclass

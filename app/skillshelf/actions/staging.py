@@ -12,13 +12,11 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Target
-from skillshelf.plans.descriptions import DESCRIPTION_LIMIT, description_line, written_description
+from skillshelf.plans.edits.descriptions import DESCRIPTION_LIMIT, written_description
 from skillshelf.plans.effect import Effect, effect
 from skillshelf.plans.switching.requests import SwitchRequest, supported_targets
 from skillshelf.plans.what_if import ChangedLine, WhatIf, changed_lines, plan_staged, simulate_set
 from skillshelf.store.choices import Staging
-
-__all__ = ["DESCRIPTION_LIMIT", "description_line"]
 
 
 def staged_changes(session: Session) -> Staged:

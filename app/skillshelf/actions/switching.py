@@ -7,8 +7,8 @@ from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.duplicates.grouping import Kinship
 from skillshelf.analysis.duplicates.report import find_duplicates
-from skillshelf.analysis.lookup import resolve, resolve_plugin, resolve_source
-from skillshelf.analysis.projects import Survey, names_of
+from skillshelf.analysis.projects import KnownProjects, names_of
+from skillshelf.analysis.search.lookup import resolve, resolve_plugin, resolve_source
 from skillshelf.analysis.view import View
 from skillshelf.model.agent import Agent
 from skillshelf.model.errors import RefusalError
@@ -18,12 +18,9 @@ from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.came_back import names_that_came_back, plan_acceptance, plan_reapply
-from skillshelf.plans.history import moment, status
 from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
 from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, current_target, level_of, supported_targets
 from skillshelf.plans.undo import plan_undo
-
-__all__ = ["moment", "status"]
 
 _GONE = "A selected skill is no longer on disk. Nothing was changed."
 
@@ -128,7 +125,7 @@ class AgentSwitches(NamedTuple):
 
 
 def switches_of(inventory: Inventory, skill: Skill) -> list[AgentSwitches]:
-    rest = Survey(inventory).everywhere(names_of(inventory, [skill]), in_settings=True)
+    rest = KnownProjects(inventory).everywhere(names_of(inventory, [skill]), in_settings=True)
     return [
         AgentSwitches(
             agent,

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
 from skillshelf.actions.session import Session
-from skillshelf.analysis import matching
-from skillshelf.analysis.contents import estimated_tokens
+from skillshelf.analysis.contents.skill import estimated_tokens
+from skillshelf.analysis.search import matching
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Kind
@@ -25,9 +25,7 @@ from skillshelf.store.trials import TrialStore
 from skillshelf.trials.eval_files import FILE_LIMIT, parse_requests
 from skillshelf.trials.jobs import Job
 from skillshelf.trials.processes import Client, find_program
-from skillshelf.trials.results import Result, shown_as
-
-__all__ = ["Job", "Result", "shown_as"]
+from skillshelf.trials.results import Result
 
 USUAL_REPEATS = 3
 REPEATS_LIMIT = 20
@@ -109,7 +107,7 @@ def propose(
     )  # fmt: skip
     if trial.planned > RUNS_LIMIT:
         raise RefusalError(f"That makes {trial.planned:,} runs. The limit for one trial is {RUNS_LIMIT}.")
-    driver = agent.driver(view.loadout, placement, model, baseline)
+    driver = agent.driver(view.setup, placement, model, baseline)
     asked = sum(estimated_tokens(len(driver.prompt(request.text).encode())) for request in requests) // len(requests)
     tokens = trial.planned * _TURNS * (driver.prompt_tokens + view.catalog.estimated_tokens + asked)
     tokens += trial.planned // 2 * estimated_tokens(len(_content(view, skill))) if baseline else 0

@@ -2,10 +2,7 @@
 
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
-from skillshelf.usage.report import DAYS_LIMIT, Total, UsageReport, quiet_skills, usage_report
-from skillshelf.usage.self_check import SelfCheck
-
-__all__ = ["DAYS_LIMIT", "SelfCheck", "Total", "quiet_skills"]
+from skillshelf.usage.report import UsageReport, usage_report
 
 
 def uses(view: View, days: int, skill: Skill | None = None) -> UsageReport:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from skillshelf.analysis.rows import Query, select_rows
+from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.placement import ENABLED, Placement, State
@@ -133,7 +133,7 @@ def by_reach(view: View) -> Sequence[tuple[str, int]]:
 
 def _loaded(view: View) -> Sequence[Placement]:
     """One placement for each file."""
-    return list({p.file: p for p in reversed(view.loadout.placements) if p.path and p.state in ENABLED}.values())
+    return list({p.file: p for p in reversed(view.setup.placements) if p.path and p.state in ENABLED}.values())
 
 
 def by_skill(catalog: Catalog) -> Sequence[Entry]:

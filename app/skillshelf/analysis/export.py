@@ -7,8 +7,8 @@ import re
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from skillshelf.analysis.invisible import reveal
-from skillshelf.analysis.rows import Query, select_rows
+from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 
 Format = Literal["json", "csv"]

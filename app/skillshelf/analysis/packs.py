@@ -161,7 +161,7 @@ class _Records:
     def plugin(self, agent: str, key: str) -> Pack:
         if agent not in self._origins:
             read = self._inventory.agents[agent].plugin_origins
-            self._origins[agent] = read(self._inventory.loadout(agent)) if read else {}
+            self._origins[agent] = read(self._inventory.setup(agent)) if read else {}
         address, version, installed, updated = self._origins[agent].get(key, PluginOrigin())
         return Pack(key, Installer.PLUGIN, without_credential(address), _text(version), _day(installed), _day(updated))
 

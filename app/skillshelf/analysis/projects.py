@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from skillshelf.analysis.view import View
 from skillshelf.disk.git import linked_worktrees, repository_folders
 from skillshelf.formats.encoding import decoded
+from skillshelf.model.agent_setup import children_or_problem
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Projects, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.loadout import children_or_problem
 from skillshelf.model.parking import original
 from skillshelf.model.placement import SourceKind
 from skillshelf.model.switches import Plugin, Switches
@@ -45,7 +45,7 @@ def project_budget(view: View) -> ProjectBudget:
     return ProjectBudget(view.inventory.workspace.project, own, view.catalogs)
 
 
-class Survey:
+class KnownProjects:
     """A quick look at the files that each known project has of its own, to tell where a simulation is worth it."""
 
     def __init__(self, inventory: Inventory) -> None:

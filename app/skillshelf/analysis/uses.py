@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from skillshelf.analysis.named_paths import NamedPaths
+from skillshelf.analysis.contents.named_paths import NamedPaths
 from skillshelf.disk.git import repository_folders
 from skillshelf.model.disk import Disk, Kind, is_within
 from skillshelf.model.inventory import Inventory, Skill
@@ -141,7 +141,7 @@ class Usage:
 
     @cached_property
     def _placements(self) -> Sequence[Placement]:
-        return [p for agent in self._inventory.present for p in self._inventory.loadout(agent.id).placements]
+        return [p for agent in self._inventory.present for p in self._inventory.setup(agent.id).placements]
 
     @cached_property
     def _named(self) -> Mapping[tuple[str, str], Placement]:
@@ -184,6 +184,6 @@ class Usage:
     def _hooks(self) -> Mapping[str, str]:
         """By real path, the files that a start hook names."""
         inventory = self._inventory
-        hooks = [hook for agent in inventory.present for hook in agent.checks.start_hooks(inventory.loadout(agent.id))]
+        hooks = [hook for agent in inventory.present for hook in agent.checks.start_hooks(inventory.setup(agent.id))]
         reached = NamedPaths(self._disk, inventory.workspace).reached(hooks) if hooks else ()
         return {self._disk.resolve(path): what for what, path in reached}

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.loadout import Loadout
 from skillshelf.model.logs import UsageHistory
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan
@@ -40,12 +40,12 @@ class View:
         return self.inventory.agents[self.choice.agent]
 
     @property
-    def loadout(self) -> Loadout:
-        return self.inventory.loadout(self.agent.id)
+    def setup(self) -> Setup:
+        return self.inventory.setup(self.agent.id)
 
     @cached_property
     def window(self) -> Window:
-        return self.loadout.window(self.choice.model, self.choice.tokens)
+        return self.setup.window(self.choice.model, self.choice.tokens)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -54,7 +54,7 @@ class View:
     @cached_property
     def catalogs(self) -> Sequence[Catalog]:
         """The windows side by side, smallest first. `catalog` is one of them."""
-        return [self.catalog_at(window) for window in self.loadout.compared(self.window)]
+        return [self.catalog_at(window) for window in self.setup.compared(self.window)]
 
     @cached_property
     def other_agents(self) -> Sequence["View"]:

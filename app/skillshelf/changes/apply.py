@@ -10,7 +10,7 @@ from itertools import takewhile
 from skillshelf.changes import files
 from skillshelf.changes.files import make_patch
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back, set_link
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.model import parking
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
@@ -48,7 +48,7 @@ class _Run:
         self.doing = ""
         self.change = Change(
             records.next_number(), time.time(), plan.title, scope=plan.scope, project=project,
-            partial=bool(plan.skipped), intents=plan.intents, notes=plan.cautions + plan.notes, undoes=plan.undoes,
+            partial=bool(plan.skipped), decisions=plan.decisions, notes=plan.cautions + plan.notes, undoes=plan.undoes,
             forgets=plan.forgets,
         )  # fmt: skip
 
@@ -75,7 +75,7 @@ class _Run:
             except OSError:
                 self.change = replace(self.change, links=earlier)  # what is there is not ours
                 raise
-        for file, edits in editing.by_file(plan.edits).items():
+        for file, edits in settings_edits.by_file(plan.edits).items():
             self._rewrite(file, edits)
         self._tidy()
         self.doing = f"record the change beside {self._records.journal}"
@@ -119,7 +119,7 @@ class _Run:
             self.doing = f"read {file}"
             files.wait_for_writer(file)
             old = files.read(file)
-            new, back = editing.edited(old, edits)
+            new, back = settings_edits.edited(old, edits)
             if new == old:
                 return
             new = self._as_it_was(file, old, new, edits)
@@ -145,8 +145,12 @@ class _Run:
                 if step.meaning == meaning and step.before == digest(content):
                     return content
         # Without the history, an untracked file of a project that says nothing any more is taken for ours.
-        return None if not steps and edits[0].in_project and editing.says_nothing(file, edits[0].syntax, new) else new
+        return (
+            None
+            if not steps and edits[0].in_project and settings_edits.says_nothing(file, edits[0].syntax, new)
+            else new
+        )
 
 
 def _meaning(content: Content, edits: Sequence[Edit]) -> str:
-    return digest(editing.meaning(editing.parse(edits[0].file, edits[0].syntax, content)).encode())
+    return digest(settings_edits.meaning(settings_edits.parse(edits[0].file, edits[0].syntax, content)).encode())

@@ -8,7 +8,7 @@ from dataclasses import replace
 from skillshelf.changes import files
 from skillshelf.changes.files import patched
 from skillshelf.changes.rename import rename_without_replacing
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
@@ -124,10 +124,10 @@ def _restore(rewrite: Rewrite) -> bool:
         if not rewrite.back:
             return True
         # Somebody has written the file since, so only our own values go.
-        values = editing.parse(rewrite.file, rewrite.back[0].syntax, content)
+        values = settings_edits.parse(rewrite.file, rewrite.back[0].syntax, content)
         written = {edit.subject: edit.value for edit in rewrite.edits}
         back = [e for e in rewrite.back if e.action != "set" or value_at(values, *e.keys) == written[e.subject]]
-        restored = editing.edited(content, back)[0] if back else content
+        restored = settings_edits.edited(content, back)[0] if back else content
         return restored == content or files.replace(rewrite.file, content, restored)
     except (OSError, RefusalError):
         return False

@@ -47,7 +47,7 @@ def parked_beside_plugins(inventory: Inventory, history: History) -> list[Move]:
     """The agent sweeps a folder that lies beside a plugin's installed copy, so what is parked there moves inside."""
     old = [change for change in history.changes if change.scope is None and change.moves]
     agents = {
-        intent.agent for change in old for intent in change.intents if intent.key.plugin
+        decision.agent for change in old for decision in change.decisions if decision.key.plugin
     } & inventory.agents.keys()
     return [
         Move(parked, os.path.join(plugin.folder, parking.INSIDE, os.path.basename(parked)))

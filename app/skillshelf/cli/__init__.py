@@ -55,7 +55,7 @@ def _commands() -> Iterator[click.Command]:
     from skillshelf.cli.trials import trial_command
 
     yield trial_command
-    from skillshelf.cli.editing import describe_command, link_command, repair_command
+    from skillshelf.cli.edit_commands import describe_command, link_command, repair_command
 
     yield from (describe_command, link_command, repair_command)
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from skillshelf.actions.looking import budget_verdict, fullness, split
 from skillshelf.actions.projects import project_budgets
-from skillshelf.actions.session import View
+from skillshelf.analysis.budget import budget_verdict, fullness, split
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.model.catalog import Catalog
@@ -38,12 +38,12 @@ def budget_command(session: Call) -> None:
     windows = [_figures(catalog) for catalog in view.catalogs if catalog.known]
     if session.as_json:
         about = {"agent": view.agent.id, "model": view.window.model or None, "unit": view.window.exact_unit}
-        say_json(about | {"verdict": budget_verdict(view), "notes": view.loadout.notes, "windows": windows})
+        say_json(about | {"verdict": budget_verdict(view), "notes": view.setup.notes, "windows": windows})
         return
     say(budget_verdict(view) + (f" ({view.window.model}, {view.window.label})" if view.window.model else ""))
     if windows:
         _say_windows(view, windows)
-    for note in view.loadout.notes:
+    for note in view.setup.notes:
         say(f"\n{note}")
 
 

@@ -14,7 +14,7 @@ _JSON_STATES = {State.DESCRIBED: "full", State.SHORTENED: "shortened", State.NAM
 def catalog_command(session: Call) -> None:
     """Print the catalog as the model gets it."""
     catalog = session.view.catalog
-    notes = [note for note in (*session.view.loadout.notes, catalog.caveat) if note]
+    notes = [note for note in (*session.view.setup.notes, catalog.caveat) if note]
     session.warn_of_problems()
     if not session.as_json:
         for note in notes:

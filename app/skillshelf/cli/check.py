@@ -5,18 +5,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from skillshelf.actions.checking import (
-    Impact,
-    PackCheck,
-    Report,
-    Severity,
-    check_against_home,
-    check_path,
-    inventory_report,
-    own_cost,
-)
-from skillshelf.actions.looking import reveal
-from skillshelf.actions.session import View
+from skillshelf.actions.checking import check_against_home, check_path
+from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.findings.pack import PackCheck, own_cost
+from skillshelf.analysis.findings.report import Report, inventory_report
+from skillshelf.analysis.findings.texts import Severity
+from skillshelf.analysis.review.installing import Impact
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.model.choices import Choice

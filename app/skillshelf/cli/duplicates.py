@@ -3,10 +3,11 @@ from typing import Any
 import click
 
 from skillshelf.actions.changing import Consent
-from skillshelf.actions.checking import Cluster, find_duplicates
-from skillshelf.actions.looking import find_skill, row_for
-from skillshelf.actions.session import View
+from skillshelf.actions.looking import find_skill
 from skillshelf.actions.switching import keep_copy, keep_one_of_each
+from skillshelf.analysis.duplicates import Cluster, find_duplicates
+from skillshelf.analysis.search.rows import row_for
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import conclude, dry_run_option

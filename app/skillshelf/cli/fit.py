@@ -4,22 +4,10 @@ from typing import Any
 import click
 
 from skillshelf.actions.changing import Outcome
-from skillshelf.actions.fit import (
-    Fit,
-    FitRequest,
-    Step,
-    apply_fit,
-    budget_sentence,
-    consequences,
-    coverage,
-    fit_verdict,
-    headroom_sentence,
-    plan_fit,
-    step_groups,
-)
+from skillshelf.actions.fit import FitRequest, apply_fit, plan_fit
 from skillshelf.actions.fixing import smaller_steps
 from skillshelf.actions.looking import find_skill
-from skillshelf.actions.session import View
+from skillshelf.analysis.view import View
 from skillshelf.cli.fixes import fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
@@ -27,6 +15,10 @@ from skillshelf.cli.plans import headline, outcome_json, warn_of_failures
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED
 from skillshelf.model.wording import count
+from skillshelf.plans.fit.packs import coverage
+from skillshelf.plans.fit.planner import Fit
+from skillshelf.plans.fit.steps import Step, step_groups
+from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict, headroom_sentence
 
 _FEW = 8  # steps; a longer plan is told by pack
 

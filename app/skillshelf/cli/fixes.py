@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from skillshelf.actions.fixing import Fix
 from skillshelf.cli.output import say
+from skillshelf.plans.fit.fixes import Fix
 
 _PLACE_OPTIONS = {
     "home": "--home",

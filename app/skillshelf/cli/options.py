@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from skillshelf.actions.changing import recover_and_upgrade
-from skillshelf.actions.session import Session, Shelf, known_agents
+from skillshelf.actions.session import Session, Shelf
+from skillshelf.agents import known_agents
 from skillshelf.cli.output import warn
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
@@ -26,7 +27,7 @@ class Call(Session):
     as_json = False
 
     def warn_of_problems(self) -> None:
-        for path, cause in self.view.loadout.problems:
+        for path, cause in self.view.setup.problems:
             warn(f"{self.shelf.workspace.shorten(path)}: {cause}")
 
     def warn_of_what_came_back(self) -> None:

@@ -6,17 +6,17 @@ from skillshelf.actions.changing import Consent
 from skillshelf.actions.profiles import (
     Filed,
     apply_profile,
-    compare,
     delete_profile,
     find_profile,
     import_profile,
-    profile_file,
     save_profile,
     saved_profiles,
 )
 from skillshelf.cli.options import Call, CommandGroup, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import conclude, dry_run_option
+from skillshelf.plans.profiles import compare
+from skillshelf.store.profile_file import profile_file
 
 
 @click.group("profile", cls=CommandGroup)

@@ -2,22 +2,14 @@ from collections.abc import Iterator
 
 import click
 
-from skillshelf.actions.checking import Severity, inventory_report, skill_report
-from skillshelf.actions.looking import contents_of, reveal
-from skillshelf.actions.packs import pack_name, pack_of
-from skillshelf.actions.review import (
-    Due,
-    Happened,
-    News,
-    Review,
-    accept,
-    changes_in,
-    dates,
-    find_key,
-    fingerprint,
-    look,
-    set_date,
-)
+from skillshelf.actions.looking import contents_of
+from skillshelf.actions.review import Review, accept, changes_in, dates, find_key, look, set_date
+from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.findings.report import inventory_report, skill_report
+from skillshelf.analysis.findings.texts import Severity
+from skillshelf.analysis.pack_totals import pack_name
+from skillshelf.analysis.packs import pack_of
+from skillshelf.analysis.review.news import Due, Happened, News, fingerprint
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.model.inventory import Skill

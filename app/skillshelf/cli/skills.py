@@ -5,17 +5,11 @@ from typing import get_args
 
 import click
 
-from skillshelf.actions.looking import (
-    CAVEAT,
-    FILTERS,
-    Format,
-    Match,
-    Query,
-    export,
-    select_rows,
-    try_request,
-)
-from skillshelf.actions.packs import Pack, pack_name, pack_totals
+from skillshelf.analysis.export import Format, export
+from skillshelf.analysis.pack_totals import pack_name, pack_totals
+from skillshelf.analysis.packs import Pack
+from skillshelf.analysis.search.matching import CAVEAT, Match, try_request
+from skillshelf.analysis.search.rows import FILTERS, Query, select_rows
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import no_use_seen

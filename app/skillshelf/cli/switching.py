@@ -7,11 +7,12 @@ import click
 
 from skillshelf.actions.changing import Consent
 from skillshelf.actions.packs import pack_keys
-from skillshelf.actions.switching import came_back, find_keys, keep_on, moment, reapply, status, switch, undo
+from skillshelf.actions.switching import came_back, find_keys, keep_on, reapply, switch, undo
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import conclude, dry_run_option, steps_json
 from skillshelf.model.plan import Target
+from skillshelf.plans.history import moment, status
 
 F = TypeVar("F", bound=Callable[..., Any])
 _STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Target.MANUAL_ONLY}

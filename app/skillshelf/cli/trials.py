@@ -10,13 +10,15 @@ import click
 
 from skillshelf.actions import trials
 from skillshelf.actions.looking import find_skill
-from skillshelf.actions.trials import REPEATS_LIMIT, USUAL_REPEATS, Job, Result, shown_as
+from skillshelf.actions.trials import REPEATS_LIMIT, USUAL_REPEATS
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, warn
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.trials import Request
 from skillshelf.model.wording import count
+from skillshelf.trials.jobs import Job
+from skillshelf.trials.results import Result, shown_as
 
 _ENDINGS = [ending for ending in signal.Signals if ending.name in ("SIGTERM", "SIGHUP")]
 _MARKS = {True: "passed", False: "failed", None: "not judged"}

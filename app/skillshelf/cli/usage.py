@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 from skillshelf.actions.looking import find_skill
-from skillshelf.actions.uses import DAYS_LIMIT, SelfCheck, Total, quiet_skills, uses
+from skillshelf.actions.uses import uses
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import ago, count, no_use_seen
+from skillshelf.usage.report import DAYS_LIMIT, Total, quiet_skills
+from skillshelf.usage.self_check import SelfCheck
 
 _ROWS = 20
 _LINES = 10
@@ -103,7 +105,7 @@ def _json(check: SelfCheck) -> dict[str, object]:
         "conversation": {"time": sent.moment, "project": sent.project, "model": sent.model, "version": sent.version},
         "differences": [line._asdict() for line in check.differences],
         "warnings": check.warnings,
-        "learned": check.lessons,
+        "learned": check.observations,
     }
 
 
@@ -119,5 +121,7 @@ def _print(session: Call, check: SelfCheck) -> None:
             say(f"  sent     {line.sent or '(not listed)'}\n  preview  {line.predicted or '(not listed)'}")
         if len(lines) > _LINES:
             say(f"  and {len(lines) - _LINES:,} more, which --json lists")
-    if check.lessons:
-        say("\nLearned from your conversations:\n" + "\n".join(f"  {lesson}" for lesson in check.lessons))
+    if check.observations:
+        say(
+            "\nLearned from your conversations:\n" + "\n".join(f"  {observation}" for observation in check.observations)
+        )

@@ -2,13 +2,15 @@
 
 import click
 
-from skillshelf.actions.asking import resolve_anywhere
-from skillshelf.actions.fixing import Remedy, fixes
-from skillshelf.actions.looking import Cause, Diagnosis, why
+from skillshelf.actions.fixing import fixes
+from skillshelf.actions.looking import why
+from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
+from skillshelf.analysis.search.lookup import resolve_anywhere
 from skillshelf.cli.fixes import command_line, fix_json, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.model.inventory import Skill
+from skillshelf.plans.fit.fixes import Remedy
 
 
 @click.command("why")

@@ -11,7 +11,7 @@ from skillshelf.actions.review import look
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.actions.staging import stage_switches
 from skillshelf.actions.switching import switch
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.analysis.view import View
 from skillshelf.demo.files import read_data, write
 from skillshelf.model.choices import Choice, Profile
@@ -66,7 +66,7 @@ def _converse(shelf: Shelf, choice: Choice, projects: Mapping[str, Uses]) -> Non
 
 
 def _conversations(view: View, uses: Uses) -> Iterator[Conversation]:
-    placements, chance = {placement.name: placement for placement in view.loadout.placements}, random.Random(len(uses))
+    placements, chance = {placement.name: placement for placement in view.setup.placements}, random.Random(len(uses))
     for name, (chosen, typed) in uses.items():
         for by_hand in [False] * chosen + [True] * typed:
             moment = view.inventory.now - chance.uniform(0, _DAYS_OF_USE) * DAY

@@ -11,9 +11,9 @@ from typing import Any
 from skillshelf.actions.session import Shelf
 from skillshelf.demo.files import write_home
 from skillshelf.demo.habits import live_in
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.loadout import Workspace
 from skillshelf.store.choices import FolderKind, UserFolders
 from skillshelf.store.stored import data_folder
 

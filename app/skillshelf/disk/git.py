@@ -11,10 +11,10 @@ from contextlib import suppress
 from itertools import islice
 
 from skillshelf.disk.walk import BULKY, FILES_LIMIT
+from skillshelf.model.agent_setup import children_or_problem
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.keys import Scope
-from skillshelf.model.loadout import children_or_problem
 
 # Listing the index starts no hook, but it would start a file monitor, and could fetch in a partial clone.
 _ARGUMENTS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", "--no-pager")

@@ -3,8 +3,8 @@
 import os
 import unicodedata
 
+from skillshelf.model.agent_setup import children_or_problem
 from skillshelf.model.disk import Disk, ancestors, join
-from skillshelf.model.loadout import children_or_problem
 
 
 def ignores_case(folder: str) -> bool:

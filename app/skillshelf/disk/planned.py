@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.model.disk import Disk, Kind, Memo, Memos, Reader, T, ancestors, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.plan import Link, Move, Plan
@@ -17,8 +17,8 @@ class Plannable(Disk):
     def after(self, plan: Plan) -> Disk:
         writes = {
             file: content
-            for file, edits in editing.by_file(plan.edits).items()
-            if (content := editing.edited(editing.content_of(self, file), edits)[0]) is not None
+            for file, edits in settings_edits.by_file(plan.edits).items()
+            if (content := settings_edits.edited(settings_edits.content_of(self, file), edits)[0]) is not None
         }
         spliced: dict[str, bytes] = {}
         for splice in plan.splices:

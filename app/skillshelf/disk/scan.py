@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from skillshelf.disk.walk import SKILL_FILE, skill_file_among, skill_files
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import Problem, Setup, Workspace, children_or_problem
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk, Kind, Reader, ancestors, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Loadout, Problem, Workspace, children_or_problem
 from skillshelf.model.placement import Placement, Source, State
 
 DEPTH_LIMIT = 32
@@ -158,7 +158,7 @@ def shadowed(placement: Placement, winner: Placement, workspace: Workspace) -> P
 
 
 @dataclass(frozen=True, kw_only=True)
-class FixedLoadout(Loadout):
+class FixedSetup(Setup):
     only_catalog: Catalog
     scanner: Scanner
     out_of_reach: str  # why a skill file under a root was not found

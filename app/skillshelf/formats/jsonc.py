@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
 
 # An unclosed string or comment runs to the end, so that no input is scanned twice.
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'

@@ -52,7 +52,7 @@ class Database:
 
     def connect(self) -> sqlite3.Connection:
         """A new connection, which begins no transaction by itself."""
-        connection = sqlite3.connect(self.folder / FILE_NAME, 30, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self.folder / FILE_NAME, timeout=30, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA journal_mode=WAL")
             connection.execute("PRAGMA synchronous=NORMAL")

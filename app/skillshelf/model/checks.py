@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
+from skillshelf.model.agent_setup import Problem, Setup, Workspace
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.disk import Disk
-from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.placement import Placement
 from skillshelf.model.switches import Mention
 
@@ -88,7 +88,7 @@ class Checks:
         """Where to put a skill for this agent alone. Every agent that has this part gives one."""
         return ""
 
-    def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
+    def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
         """Whether a readable, rightly named file that does not load was meant to."""
         return False
 
@@ -100,27 +100,27 @@ class Checks:
         """A sentence on how the budget of an overfull catalog was shared out."""
         return ""
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
+    def fix(self, setup: Setup, placement: Placement) -> str:
         """For a placement that the agent's own rules or settings hold back; empty to leave it to the general advice."""
         return ""
 
-    def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
+    def is_switched_off(self, setup: Setup, plugin: str) -> bool:
         """Whether the settings fail to switch a plugin on."""
         return False
 
-    def denial(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+    def denial(self, setup: Setup, placement: Placement) -> Obstacle | None:
         """A rule by which the model's calls of the skill are refused."""
         return None
 
-    def ignored_switch(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
+    def ignored_switch(self, setup: Setup, placement: Placement) -> Obstacle | None:
         """A setting that was meant to hold a listed skill back, and does not."""
         return None
 
-    def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
+    def failing_start(self, setup: Setup, placement: Placement, has_failed: bool) -> Obstacle | None:
         """A command in the skill that keeps it from starting. `has_failed` if a log shows that one did."""
         return None
 
-    def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:
+    def start_hooks(self, setup: Setup) -> Sequence[tuple[Mention, tuple[str, ...]]]:
         """The commands that run as a conversation starts, each with the folders from which its paths may start."""
         return ()
 

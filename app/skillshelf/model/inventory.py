@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.keys import SkillKey, key_of
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.parking import SUFFIX, copy_number, unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, fileless, is_switchable
 from skillshelf.model.plan import Plan
@@ -94,7 +94,7 @@ class Inventory:
         self.now = now
         self.projects = projects or (lambda: Projects((), disk))
         self._elsewhere: dict[str, Inventory] = {}
-        self._loadouts: dict[str, Loadout] = {}
+        self._setups: dict[str, Setup] = {}
         self._switches: dict[str, Switches[Any]] = {}
         self._latest_after: tuple[object, Inventory] | None = None
         self._simulated: list[weakref.ref[Inventory]] = []
@@ -162,14 +162,14 @@ class Inventory:
         """Quicker than `by_key`, as it needs no search for the files that the agent passes over."""
         if agent not in self._placed:
             found: dict[SkillKey, list[Placement]] = {}
-            for placement in self.loadout(agent).placements:
+            for placement in self.setup(agent).placements:
                 found.setdefault(key_of(placement), []).append(placement)
             self._placed[agent] = found
         return self._placed[agent]
 
     def switches(self, agent: str) -> Switches[Any]:
         if agent not in self._switches:
-            self._switches[agent] = self.agents[agent].switches(self.disk, self.workspace, self.loadout(agent))
+            self._switches[agent] = self.agents[agent].switches(self.disk, self.workspace, self.setup(agent))
         return self._switches[agent]
 
     @cached_property
@@ -178,25 +178,25 @@ class Inventory:
         known = list(self.agents.values())
         return [agent for agent in known if agent.is_present(self.disk, self.workspace)] or known[:1]
 
-    def loadout(self, agent: str) -> Loadout:
-        if agent not in self._loadouts:
-            self._loadouts[agent] = self.agents[agent].load(self.disk, self.workspace)
-        return self._loadouts[agent]
+    def setup(self, agent: str) -> Setup:
+        if agent not in self._setups:
+            self._setups[agent] = self.agents[agent].load(self.disk, self.workspace)
+        return self._setups[agent]
 
     def catalog(self, agent: str, window: Window) -> Catalog:
-        return self.cached((Catalog, agent, window), lambda: self.loadout(agent).catalog(window, self.now))
+        return self.cached((Catalog, agent, window), lambda: self.setup(agent).catalog(window, self.now))
 
     @cached_property
     def by_file(self) -> Mapping[str, Skill]:
         placements: dict[str, list[Placement]] = defaultdict(list)
         for agent in self.present:
-            loadout = self.loadout(agent.id)
-            for placement in (*loadout.placements, *loadout.passed_over()):
+            setup = self.setup(agent.id)
+            for placement in (*setup.placements, *setup.passed_over()):
                 placements[placement.file].append(placement)
         # A parked copy keeps its key, unless a newer skill has taken its old place.
         parked = sorted((file for file in placements if SUFFIX in file), key=copy_number)
-        heirs = {unparked(self.disk, placements[file]): file for file in parked}
-        places = {file: place for place, file in heirs.items() if place not in placements}
+        replacements = {unparked(self.disk, placements[file]): file for file in parked}
+        places = {file: place for place, file in replacements.items() if place not in placements}
         skills, taken = {}, set[SkillKey]()
         for file, found in placements.items():
             if len(found) > 1:

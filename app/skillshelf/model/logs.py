@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, NamedTuple
 
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, Source, SourceKind
 
 RECENT_CONVERSATIONS = 5  # how many are learned from
@@ -86,23 +86,23 @@ class Logs(ABC):
 class Learner(ABC):
     """Draws from a catalog that was really sent what the disk cannot tell."""
 
-    lessons: ClassVar[type[Any]]  # a NamedTuple with defaults, which `Agent.load` finds in `Workspace.learned`
+    observations: ClassVar[type[Any]]  # a NamedTuple with defaults, which `Agent.load` finds in `Workspace.learned`
     drops: ClassVar[bool] = False  # whether the agent leaves whole entries out to keep its budget
 
     @abstractmethod
-    def learn(self, earlier: Any, sent: SentCatalog, loadout: Loadout, changed: ChangedSince) -> Any:
-        """New lessons. The loadout is that of the conversation's project, with nothing learned."""
+    def learn(self, earlier: Any, sent: SentCatalog, setup: Setup, changed: ChangedSince) -> Any:
+        """New observations. The setup is that of the conversation's project, with nothing learned."""
 
-    def with_evidence(self, lessons: Any, last: SentCatalog, disk: Disk, logs_folder: str) -> Any:
-        """Lessons that were stored in version 1, less those that were guesses."""
-        return lessons
+    def with_evidence(self, observations: Any, last: SentCatalog, disk: Disk, logs_folder: str) -> Any:
+        """Observations that were stored in version 1, less those that were guesses."""
+        return observations
 
     @abstractmethod
-    def summary(self, lessons: Any) -> Iterable[str]:
+    def summary(self, observations: Any) -> Iterable[str]:
         """Sentences for the user."""
 
     @abstractmethod
-    def settings_files(self, loadout: Loadout) -> Sequence[str]: ...
+    def settings_files(self, setup: Setup) -> Sequence[str]: ...
 
     @abstractmethod
     def cost(self, line: str, unit: str) -> int:

@@ -151,7 +151,7 @@ class Link(NamedTuple):
 Operation = Splice | Move | Link | Edit
 
 
-class Intent(NamedTuple):
+class Decision(NamedTuple):
     """What the user chose for one way to a skill, or for a plugin. Undo and reapply go by this, as paths change."""
 
     agent: str
@@ -176,7 +176,7 @@ class Plan:
     skipped: tuple[Skipped, ...] = ()
     edits: tuple[Edit, ...] = ()
     notes: tuple[str, ...] = ()  # sentences on what else follows from it
-    intents: tuple[Intent, ...] = ()
+    decisions: tuple[Decision, ...] = ()
     cautions: tuple[str, ...] = ()  # sentences on what it does beyond what was asked, to be read before it is applied
     scope: Scope | None = EVERYWHERE  # None where that is not known
     projects: tuple[str, ...] = ()  # those in which it was simulated, and in which its result is read back
@@ -209,7 +209,7 @@ class Plan:
             skipped=tuple(dict.fromkeys(self.skipped + more.skipped)),
             notes=tuple(dict.fromkeys(self.notes + more.notes)),
             cautions=tuple(dict.fromkeys(self.cautions + more.cautions)),
-            intents=self.intents + more.intents,
+            decisions=self.decisions + more.decisions,
             scope=widest(plan.scope for plan in (self, more) if plan.scope and not plan.is_empty),
             projects=tuple(dict.fromkeys(self.projects + more.projects)),
         )
@@ -247,7 +247,7 @@ class Change:
     scope: Scope | None = EVERYWHERE  # None where the record does not say
     project: str = ""  # where it was planned
     partial: bool = False  # some of what was asked was skipped
-    intents: tuple[Intent, ...] = ()
+    decisions: tuple[Decision, ...] = ()
     notes: tuple[str, ...] = ()
     undoes: int | None = None
     failure: str = ""  # why it was rolled back; the steps above are then those that could not be

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Edit, Target
 
 ON_OR_OFF = frozenset({Target.ON, Target.OFF})
-L = TypeVar("L", bound=Loadout)
+L = TypeVar("L", bound=Setup)
 
 
 class Plugin(NamedTuple):
@@ -54,8 +54,8 @@ class Switches(Generic[L]):
     inert_keys: frozenset[str] = frozenset()  # the settings that name a path without needing it
     project_roots: tuple[str, ...] = ()  # its folders of skills and commands, relative to each folder of a project
 
-    def __init__(self, disk: Disk, workspace: Workspace, loadout: L) -> None:
-        self.disk, self.workspace, self.loadout = disk, workspace, loadout
+    def __init__(self, disk: Disk, workspace: Workspace, setup: L) -> None:
+        self.disk, self.workspace, self.setup = disk, workspace, setup
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         """What `edits` can reach."""

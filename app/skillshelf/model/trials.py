@@ -90,8 +90,8 @@ class Driver(ABC):
     folder_variables: ClassVar[Collection[str]]  # they would lead the client out of a home given by option
     prompt_tokens: ClassVar[int]  # roughly what each turn costs before the catalog
 
-    def __init__(self, loadout: Any, skill: Placement, model: str, baseline: bool) -> None:
-        self.loadout = loadout
+    def __init__(self, setup: Any, skill: Placement, model: str, baseline: bool) -> None:
+        self.setup = setup
         self.skill = skill
         self.model = model
         self.baseline = baseline

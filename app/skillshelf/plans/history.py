@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.loadout import Problem
-from skillshelf.model.plan import Change, Edit, Intent, Splice, Target
+from skillshelf.model.plan import Change, Decision, Edit, Splice, Target
 from skillshelf.plans.switching.draft import Replaced
 
 
@@ -44,10 +44,10 @@ class History:
         return [c for c in self.changes if c.number > change.number and not c.undoes and c.number not in self.undone_by]
 
     @cached_property
-    def intents(self) -> Sequence[Intent]:
+    def decisions(self) -> Sequence[Decision]:
         """The user's last word for each skill, agent and scope, the latest last."""
-        latest = {(i.agent, i.key, i.scope): (n, i) for n, i in enumerate(i for c in self.changes for i in c.intents)}
-        return [intent for _, intent in sorted(latest.values())]
+        latest = {(i.agent, i.key, i.scope): (n, i) for n, i in enumerate(i for c in self.changes for i in c.decisions)}
+        return [decision for _, decision in sorted(latest.values())]
 
     @cached_property
     def standing_edits(self) -> Sequence[Splice]:
@@ -68,7 +68,7 @@ class History:
     def replaced(self) -> Replaced:
         found: dict[tuple[str, tuple[str, ...], str], Edit] = {}
         for change in self.changes:
-            went_off = any(intent.target is Target.OFF for intent in change.intents)
+            went_off = any(decision.target is Target.OFF for decision in change.decisions)
             for edit in (edit for rewrite in change.rewrites for edit in rewrite.back):
                 found.pop(edit.subject, None)
                 if went_off:

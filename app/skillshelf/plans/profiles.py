@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.choices import PLUGIN_SOURCE, Profile, ProfileKey
 from skillshelf.model.disk import is_within
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import IN_PROJECT, Placement, SourceKind, State, is_switchable
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
@@ -131,7 +131,7 @@ def _states(inventory: Inventory) -> Mapping[ProfileKey, Target]:
 
 def _contested(inventory: Inventory) -> set[tuple[str, str]]:
     """The built-ins that have a namesake. Their state follows from that one's, and is nobody's choice."""
-    placements = [p for agent in inventory.present for p in inventory.loadout(agent.id).placements]
+    placements = [p for agent in inventory.present for p in inventory.setup(agent.id).placements]
     names = {(p.agent, p.name) for p in placements if p.source.kind is not SourceKind.BUILT_IN and not p.parked}
     hidden = (p for p in placements if p.source.kind is SourceKind.BUILT_IN and p.state in (State.SHADOWED, State.OFF))
     return names.intersection((p.agent, p.name) for p in hidden)

@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skillshelf.analysis.projects import names_of
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import EVERYWHERE, Scope, key_of
-from skillshelf.model.plan import Change, Edit, Intent, Link, Move, Plan, Rewrite, Skipped, Splice, Target
-from skillshelf.plans.came_back import judged_in, with_intents
-from skillshelf.plans.descriptions import undone_edit
-from skillshelf.plans.editing import file_after
+from skillshelf.model.plan import Change, Decision, Edit, Link, Move, Plan, Rewrite, Skipped, Splice, Target
+from skillshelf.plans.came_back import judged_in, with_decisions
+from skillshelf.plans.edits.descriptions import undone_edit
+from skillshelf.plans.edits.guards import file_after
 from skillshelf.plans.history import History
-from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.needs import MoveChecks
 from skillshelf.plans.switching.requests import label, level_of, most_visible, own_level
 from skillshelf.plans.switching.simulation import Simulation
 from skillshelf.plans.switching.unparking import Unparking
@@ -47,18 +47,18 @@ class _Undo:
         self._shorten = inventory.workspace.shorten
         self._history = history
         self._change = change
-        self._around = Surroundings(inventory)
+        self._move_checks = MoveChecks(inventory)
         self._skipped: list[Skipped] = []
         self._notes: list[str] = []
         self._left: set[Scope] = set()  # of the settings files that cannot be edited
         self._lost = False  # whether something that was moved is at neither end
-        self._later = [intent for later in history.since(change) for intent in later.intents]
+        self._later = [decision for later in history.since(change) for decision in later.decisions]
         self._later_targets = {(i.agent, i.key, i.scope, i.target) for i in self._later}
         self._later_keys = Counter((i.agent, i.key) for i in set(map(_choice, self._later)))
 
     def plan(self) -> Plan:
         change = self._change
-        intents = [i for i in change.intents if i.agent in self._inventory.agents]
+        decisions = [i for i in change.decisions if i.agent in self._inventory.agents]
         plan = self._harmless(
             Plan(
                 title=f"Undo “{change.title}”" if not change.undoes else f"Undo change {change.number}",
@@ -70,26 +70,28 @@ class _Undo:
                 projects=(self._inventory.workspace.project,),
                 undoes=change.number,
             ),
-            intents,
+            decisions,
         )
-        intents = [intent for intent in intents if not self._is_overruled(intent)]
-        plan = self._with_meaning(plan, intents)
+        decisions = [decision for decision in decisions if not self._is_overruled(decision)]
+        plan = self._with_meaning(plan, decisions)
         back = []
-        for intent in intents:
-            after = self._judged_in(intent).after(plan)
-            now = level_of(after, intent.agent, intent.key, own_level)
-            if now is None and self._lost and intent.before is not intent.target:
-                self._skipped.append(Skipped(label(after, intent.agent, intent.key), "It is no longer on disk."))
+        for decision in decisions:
+            after = self._judged_in(decision).after(plan)
+            now = level_of(after, decision.agent, decision.key, own_level)
+            if now is None and self._lost and decision.before is not decision.target:
+                self._skipped.append(Skipped(label(after, decision.agent, decision.key), "It is no longer on disk."))
             # The last word is now what the undo leaves, so that nothing counts as having come back.
             back.append(
-                intent._replace(target=most_visible([now or intent.before, intent.before]), before=intent.target)
+                decision._replace(
+                    target=most_visible([now or decision.before, decision.before]), before=decision.target
+                )
             )
         skipped = tuple(dict.fromkeys([*self._skipped, *plan.skipped]))
-        return replace(plan, skipped=skipped, notes=(*self._notes, *plan.notes), intents=tuple(back))
+        return replace(plan, skipped=skipped, notes=(*self._notes, *plan.notes), decisions=tuple(back))
 
-    def _is_overruled(self, intent: Intent) -> bool:
+    def _is_overruled(self, decision: Decision) -> bool:
         """By a later change that chose something else for it. One that only chose the same again is taken back too."""
-        return self._later_keys[intent.agent, intent.key] > (intent[:4] in self._later_targets)
+        return self._later_keys[decision.agent, decision.key] > (decision[:4] in self._later_targets)
 
     def _splices(self) -> Iterator[Splice]:
         """In the copy that loads now, which an update or a switch may have put elsewhere."""
@@ -140,7 +142,7 @@ class _Undo:
                 self._lost = True
         installed = [plugin.folder for plugin in self._inventory.plugins.values()]
         parks = [move for move in moves if parking.parks(*move)]
-        if any(self._around.obstacle(m, any(is_within(m.source, folder) for folder in installed)) for m in parks):
+        if any(self._move_checks.obstacle(m, any(is_within(m.source, folder) for folder in installed)) for m in parks):
             return tuple(move for move in moves if move not in parks)  # these are planned afresh
         return tuple(moves)
 
@@ -153,10 +155,10 @@ class _Undo:
                 raise RefusalError(
                     f"{self._shorten(first.scope.path)} is no longer there. If it has moved, switch it there."
                 )
-            if first.in_project and self._around.git.tracks(file):
-                raise editing.left_alone(name, "Git has come to track it, so the change would be shared.")
-            content = editing.content_of(self._disk, file)
-            values = editing.parse(name, rewrite.back[0].syntax, content)
+            if first.in_project and self._move_checks.git.tracks(file):
+                raise settings_edits.left_alone(name, "Git has come to track it, so the change would be shared.")
+            content = settings_edits.content_of(self._disk, file)
+            values = settings_edits.parse(name, rewrite.back[0].syntax, content)
             for back in rewrite.back:
                 now = value_at(values, *back.keys)
                 if back.action == "set" and now not in (back.value, written[back.subject]):
@@ -164,76 +166,92 @@ class _Undo:
                     self._skipped.append(
                         Skipped(back.keys[-1], f"{'.'.join(back.keys)} in {name} has since been {since}.")
                     )
-                elif editing.apply(values, back):
+                elif settings_edits.apply(values, back):
                     yield back._replace(file=file)
         except RefusalError as refusal:
             self._skipped.append(Skipped(os.path.basename(file), str(refusal)))
             self._left.add(first.scope)
 
-    def _harmless(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
+    def _harmless(self, plan: Plan, decisions: Sequence[Decision]) -> Plan:
         """Without the steps that, after what has happened since, would switch other plugins or skills."""
-        inventory, keys = self._inventory, {intent.key for intent in intents}
+        inventory, keys = self._inventory, {decision.key for decision in decisions}
         if problem := next(Simulation(inventory, plan).new_problems(), None):
             self._skipped.append(Skipped(self._change.title, f"That would break {problem}"))
             return replace(plan, moves=(), edits=(), splices=(), links=())
         # A plugin that went off with its last skill may have gained others since, so that skill is planned afresh.
         going = {
-            intent.key._replace(place="") for intent in intents if intent.before is Target.OFF is not intent.target
+            decision.key._replace(place="")
+            for decision in decisions
+            if decision.before is Target.OFF is not decision.target
         }
-        for lost in Simulation(inventory, plan).plugin_shifts() if going - keys else ():
+        for lost in Simulation(inventory, plan).plugin_state_changes() if going - keys else ():
             if not lost.on and lost.key in going - keys:
                 plan = replace(plan, edits=tuple(edit for edit in plan.edits if lost.name not in edit.keys))
         plugins = [plugin for key in keys if (plugin := inventory.plugins.get(key._replace(place="")))]
-        others = self._around.survey.others(names_of(inventory, plugins)) if plugins else []
+        others = self._move_checks.known_projects.others(names_of(inventory, plugins)) if plugins else []
         for there in (inventory, *others) if plugins else ():
-            for lost in Simulation(there, plan).plugin_shifts():
+            for lost in Simulation(there, plan).plugin_state_changes():
                 for plugin in plugins if not lost.on and lost.key not in {p.key for p in plugins} else ():
                     if lost.name in names_of(there, [plugin]):
                         cause = f"The plugin {lost.name} depends on it, and would stop loading."
                         self._skipped.append(Skipped(f"the plugin {plugin.name}", cause))
                         plan = replace(plan, edits=tuple(edit for edit in plan.edits if plugin.name not in edit.keys))
         # A plugin that loses the last of its listed skills loads others in their place.
-        for shift in Simulation(inventory, plan).shifts if plugins and not plan.edits else ():
-            if shift.rises and shift.placement.source.plugin and key_of(shift.placement) not in keys:
-                folder = inventory.switches(shift.placement.agent).plugins[shift.placement.source.plugin].folder
+        for state_change in Simulation(inventory, plan).state_changes if plugins and not plan.edits else ():
+            if (
+                state_change.rises
+                and state_change.placement.source.plugin
+                and key_of(state_change.placement) not in keys
+            ):
+                folder = (
+                    inventory.switches(state_change.placement.agent)
+                    .plugins[state_change.placement.source.plugin]
+                    .folder
+                )
                 self._skipped.append(
-                    Skipped(shift.placement.source.label, f"That would switch {shift.placement.name} on.")
+                    Skipped(state_change.placement.source.label, f"That would switch {state_change.placement.name} on.")
                 )
                 plan = replace(plan, moves=tuple(move for move in plan.moves if not is_within(move.source, folder)))
         return replace(plan, projects=(*plan.projects, *(other.workspace.project for other in others)))
 
-    def _with_meaning(self, plan: Plan, intents: Sequence[Intent]) -> Plan:
+    def _with_meaning(self, plan: Plan, decisions: Sequence[Decision]) -> Plan:
         """Reaches the copies that load now, which after an update are not those that the change moved."""
         unparking, moves, unmet = Unparking(self._inventory.after(plan)), list[Move](), []
-        general = {(intent.agent, intent.key) for intent in intents if intent.scope == EVERYWHERE}
-        for intent in (intent for intent in intents if intent.key.place and intent.before is not intent.target):
+        general = {(decision.agent, decision.key) for decision in decisions if decision.scope == EVERYWHERE}
+        for decision in (
+            decision for decision in decisions if decision.key.place and decision.before is not decision.target
+        ):
             # One project's state was taken after that for all, and a file that is left alone is named already.
-            if intent.scope != EVERYWHERE and ((intent.agent, intent.key) in general or intent.scope in self._left):
+            if decision.scope != EVERYWHERE and (
+                (decision.agent, decision.key) in general or decision.scope in self._left
+            ):
                 continue
-            after = (there := self._judged_in(intent)).after(plan)
-            if (now := level_of(after, intent.agent, intent.key, own_level)) is None:
+            after = (there := self._judged_in(decision)).after(plan)
+            if (now := level_of(after, decision.agent, decision.key, own_level)) is None:
                 continue
-            plugin = after.plugins.get(intent.key._replace(place=""))
-            in_force = now is intent.target or (intent.before is Target.OFF and now is not Target.OFF)
-            if plugin and not plugin.on and not self._went_with_it(intent):
-                if intent.before is not Target.OFF:  # the plugin stays off, and the skill is there when it comes on
-                    moves += unparking.of(after.by_key[intent.key]) if in_force else ()
+            plugin = after.plugins.get(decision.key._replace(place=""))
+            in_force = now is decision.target or (decision.before is Target.OFF and now is not Target.OFF)
+            if plugin and not plugin.on and not self._went_with_it(decision):
+                if decision.before is not Target.OFF:  # the plugin stays off, and the skill is there when it comes on
+                    moves += unparking.of(after.by_key[decision.key]) if in_force else ()
                     if not there.plugins[plugin.key].on:
-                        self._notes.append(f"{intent.key.place} loads only once its plugin {plugin.name} does.")
+                        self._notes.append(f"{decision.key.place} loads only once its plugin {plugin.name} does.")
             elif in_force or (plugin and not plugin.on):
-                alike = all(other.before is intent.before for other in intents if other.key == intent.key)
-                unmet.append((there, intent._replace(target=intent.before, only_agent=intent.only_agent or not alike)))
-        return with_intents(replace(plan, moves=(*plan.moves, *dict.fromkeys(moves))), unmet)
+                alike = all(other.before is decision.before for other in decisions if other.key == decision.key)
+                unmet.append(
+                    (there, decision._replace(target=decision.before, only_agent=decision.only_agent or not alike))
+                )
+        return with_decisions(replace(plan, moves=(*plan.moves, *dict.fromkeys(moves))), unmet)
 
-    def _judged_in(self, intent: Intent) -> Inventory:
-        return judged_in(self._inventory, self._around.survey, intent)
+    def _judged_in(self, decision: Decision) -> Inventory:
+        return judged_in(self._inventory, self._move_checks.known_projects, decision)
 
-    def _went_with_it(self, intent: Intent) -> bool:
+    def _went_with_it(self, decision: Decision) -> bool:
         """Whether the plugin is off only because a reapply found this skill to be its last."""
-        whole = intent.key._replace(place="")
-        chosen = any(i.key == whole and i.target is Target.OFF for i in self._history.intents)
-        return intent.target is Target.OFF and intent[:4] in self._later_targets and not chosen
+        whole = decision.key._replace(place="")
+        chosen = any(i.key == whole and i.target is Target.OFF for i in self._history.decisions)
+        return decision.target is Target.OFF and decision[:4] in self._later_targets and not chosen
 
 
-def _choice(intent: Intent) -> Intent:
-    return intent._replace(before=intent.target, only_agent=False)
+def _choice(decision: Decision) -> Decision:
+    return decision._replace(before=decision.target, only_agent=False)

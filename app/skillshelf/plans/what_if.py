@@ -10,7 +10,7 @@ from skillshelf.model.choices import Staged
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.plan import Plan
-from skillshelf.plans.descriptions import redescribed
+from skillshelf.plans.edits.descriptions import redescribed
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import Budget, SwitchRequest
 
@@ -37,7 +37,7 @@ def plan_staged(inventory: Inventory, staged: Staged) -> Plan:
         raise RefusalError("Something is staged for an unknown agent. Remove it.")
     if staged.budget:
         agent, model, tokens, amount, describe = staged.budget
-        budget = Budget(agent, inventory.loadout(agent).window(model or None, tokens), amount, describe)
+        budget = Budget(agent, inventory.setup(agent).window(model or None, tokens), amount, describe)
     return plan_switches(inventory, requests, budget) if requests or budget else Plan("")
 
 

@@ -1,4 +1,4 @@
-"""Each agent's last catalog, and the lessons drawn from its catalogs. Both outlive the logs and the index."""
+"""Each agent's last catalog, and the observations drawn from its catalogs. Both outlive the logs and the index."""
 
 import os
 import time
@@ -11,9 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from skillshelf.disk.snapshot import Readings, Snapshot
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.logs import ChangedSince, Learner, SentCatalog
 from skillshelf.store.stored import MalformedError, Stored, StoredFile
 
@@ -23,7 +23,7 @@ _EXIT_SECONDS = 2  # an agent tidies its folder just after its last line
 
 class _OfAgent(NamedTuple):
     last: SentCatalog
-    lessons: dict[str, Any]  # of the agent's own `Learner.lessons`
+    lessons: dict[str, Any]  # the stored name for the agent's own `Learner.observations`
 
 
 class _LearnedFile(Stored):
@@ -34,10 +34,10 @@ class _LearnedFile(Stored):
 def _without_guesses(agents: Mapping[str, Agent], content: dict[str, Any]) -> dict[str, Any]:
     """Version 1 took an entry that nothing explained for a built-in, or for one from the account."""
     stored, disk = _LearnedFile.model_validate(content).agents, Snapshot(Readings())
-    for key, (last, lessons) in stored.items():
+    for key, (last, observations) in stored.items():
         agent, _, logs_folder = key.partition(" ")
         if agent in agents and (learner := agents[agent].learner):
-            earlier = TypeAdapter(learner.lessons).validate_python(lessons)
+            earlier = TypeAdapter(learner.observations).validate_python(observations)
             stored[key] = _OfAgent(last, learner.with_evidence(earlier, last, disk, logs_folder)._asdict())
     return {"agents": stored}
 
@@ -52,7 +52,7 @@ class Learned:
             if (logs := agent.logs) and (learner := agent.learner):
                 self._learners[agent.id], self._keys[agent.id] = learner, f"{agent.id} {logs.folders(workspace)[0]}"
         self.last: dict[str, SentCatalog] = {}
-        self.lessons: dict[str, Any] = {}
+        self.observations: dict[str, Any] = {}
         self.problem = ""
         try:
             self._load(self._file.read().agents)
@@ -63,25 +63,25 @@ class Learned:
         for agent, key in self._keys.items():
             if key in stored:
                 try:
-                    lessons = TypeAdapter(self._learners[agent].lessons).validate_python(stored[key].lessons)
-                    self.last[agent], self.lessons[agent] = stored[key].last, lessons
+                    observations = TypeAdapter(self._learners[agent].observations).validate_python(stored[key].lessons)
+                    self.last[agent], self.observations[agent] = stored[key].last, observations
                 except ValidationError as error:
                     raise MalformedError(self._path) from error
 
-    def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Loadout]) -> bool:
+    def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Setup]) -> bool:
         """Learns from those that are newer than the last one. True if there were any."""
         known = self.last[agent].moment if agent in self.last else 0
         new = {sent.moment: sent for sent in catalogs if known < sent.moment < time.time() + _CLOCK_SLACK}
         if not new or not (learner := self._learners.get(agent)):
             return False
-        lessons = self.lessons.get(agent) or learner.lessons()
+        observations = self.observations.get(agent) or learner.observations()
         for _, sent in sorted(new.items()):
-            lessons = learner.learn(lessons, sent, load(sent), changed_since(sent))
-        self.last[agent], self.lessons = sent, self.lessons | {agent: lessons}
+            observations = learner.learn(observations, sent, load(sent), changed_since(sent))
+        self.last[agent], self.observations = sent, self.observations | {agent: observations}
         try:
             if not self.problem:
                 with self._file.editing() as content:
-                    content.agents[self._keys[agent]] = _OfAgent(sent, lessons._asdict())
+                    content.agents[self._keys[agent]] = _OfAgent(sent, observations._asdict())
         except RefusalError as refusal:
             self.problem = str(refusal)
         return True

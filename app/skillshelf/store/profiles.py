@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from skillshelf.model.agent_setup import Problem, children_or_problem
 from skillshelf.model.choices import Profile
 from skillshelf.model.disk import Disk, Reader
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.keys import short_id
-from skillshelf.model.loadout import Problem, children_or_problem
 from skillshelf.model.plan import Target
 from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_file, profile_name
 from skillshelf.store.stored import locked, write_private

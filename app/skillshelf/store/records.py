@@ -5,9 +5,10 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.errors import RefusalError, UnreadableError
-from skillshelf.model.loadout import Problem
 from skillshelf.model.plan import Change
 from skillshelf.plans.history import History
 from skillshelf.store import version_1
@@ -17,7 +18,7 @@ _RECORD = re.compile(r"([0-9]{6,12})\.json")
 
 
 class _Record(Stored):
-    version: int = 2
+    version: int = 3
     change: Change
 
 
@@ -73,9 +74,18 @@ def _remembered(path: Path, _stamp: int) -> Change:
     return _read(path)
 
 
+def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
+    """Returns a record of an earlier version in the current form."""
+    if record["version"] == 1:
+        record = version_1.upgraded_change(record)
+    change = dict(record["change"])
+    change["decisions"] = change.pop("intents", [])  # their name up to version 2
+    return {"change": change}
+
+
 def _read(path: Path) -> Change:
     try:
-        return validated(path, _Record, json.loads(path.read_bytes()), version_1.upgraded_change).change
+        return validated(path, _Record, json.loads(path.read_bytes()), _upgraded).change
     except OSError as error:
         raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
     except NewerError as error:

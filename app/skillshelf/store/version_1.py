@@ -8,7 +8,7 @@ from skillshelf.model import parking
 from skillshelf.model.disk import is_within
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, short_id
-from skillshelf.model.plan import Intent, Move, Target
+from skillshelf.model.plan import Decision, Move, Target
 
 
 def place_key(place: str, agent: str) -> SkillKey:
@@ -28,7 +28,7 @@ def upgraded_pins(content: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded_change(record: dict[str, Any]) -> dict[str, Any]:
     """It did not say how a skill stood before, so that is taken from the moves."""
-    moves, intents = [Move(*move) for move in record["moves"]], []
+    moves, decisions = [Move(*move) for move in record["moves"]], []
     for agent, place, project, target, only_agent in record["intents"]:
         key, before = place_key(place, agent), target
         name = key.place.rpartition(":")[2]
@@ -39,8 +39,8 @@ def upgraded_change(record: dict[str, Any]) -> dict[str, Any]:
                 # An agent that had it off by a setting too keeps it so: the move alone brings a path's skill back.
                 before = Target.OFF if not parks else Target.ON if key.plugin else before
         scope = Scope("folder", project) if project else EVERYWHERE
-        intents.append(Intent(agent, key, scope, Target(target), Target(before), only_agent))
-    return {"change": record | {"intents": intents, "scope": None}}
+        decisions.append(Decision(agent, key, scope, Target(target), Target(before), only_agent))
+    return {"change": record | {"intents": decisions, "scope": None}}
 
 
 def upgraded_staged(inventory: Inventory, content: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillshelf.disk.log_files import LogFile, Position, find_logs, read_lines
 from skillshelf.index.database import Database
-from skillshelf.model.loadout import Workspace
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.logs import (
     RECENT_CONVERSATIONS,
     Context,

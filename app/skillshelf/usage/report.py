@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, timedelta
 from typing import Generic, NamedTuple, TypeVar
 
-from skillshelf.analysis.rows import Query, select_rows
+from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.logs import Tally

@@ -39,7 +39,7 @@ class SelfCheck(NamedTuple):
     lines: Sequence[ComparedLine]
     in_order: bool
     warnings: Sequence[str]
-    lessons: Sequence[str]
+    observations: Sequence[str]
 
     @property
     def differences(self) -> Sequence[ComparedLine]:
@@ -102,12 +102,14 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
     ]
     in_order = [entry.line for entry in sent.entries] == [entry.line for entry in view.catalog.sent]
     warnings = [budget] if budget else []
-    if any(placement.source == UNEXPLAINED for placement in view.loadout.placements):
+    if any(placement.source == UNEXPLAINED for placement in view.setup.placements):
         warnings.append("Unexplained entries count against the budget in that project only, as they were last sent.")
     if judge.other_client and not (in_order and not any(direct)):
         warnings.append(f"It came from version {sent.version}. The rules here are those of {view.agent.version}.")
-    lessons = view.inventory.workspace.learned.get(view.agent.id)
-    return SelfCheck(sent, view.catalog, lines, in_order, warnings, list(learner.summary(lessons)) if lessons else [])
+    observations = view.inventory.workspace.learned.get(view.agent.id)
+    return SelfCheck(
+        sent, view.catalog, lines, in_order, warnings, list(learner.summary(observations)) if observations else []
+    )
 
 
 def _pairs(sent: SentCatalog, catalog: Catalog) -> list[_Pair]:
@@ -124,10 +126,10 @@ def _pairs(sent: SentCatalog, catalog: Catalog) -> list[_Pair]:
 class _Judge:
     def __init__(self, view: View, sent: SentCatalog, changed: ChangedSince, learner: Learner) -> None:
         self._changed = changed
-        self._named = {placement.name: placement for placement in view.loadout.placements}
-        self._used_since = any((p.last_used or 0) > sent.moment for p in view.loadout.placements)
+        self._named = {placement.name: placement for placement in view.setup.placements}
+        self._used_since = any((p.last_used or 0) > sent.moment for p in view.setup.placements)
         self._drops = learner.drops
-        self.settings_changed = any(map(changed, learner.settings_files(view.loadout)))
+        self.settings_changed = any(map(changed, learner.settings_files(view.setup)))
         self.other_client = sent.version not in ("", view.agent.version)
 
     def direct_cause(self, pair: _Pair) -> DifferenceCause | None:

@@ -19,7 +19,7 @@ from skillshelf.web.page import GoneError, Page, Section
 from skillshelf.web.pages import (
     catalog,
     duplicates,
-    editing,
+    editor,
     findings,
     fit,
     fixing,
@@ -51,7 +51,7 @@ _PAGES = (
     history,
     scanning,
     trials,
-    editing,
+    editor,
     fixing,
     shortcuts,
 )
@@ -86,7 +86,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
     "fit": (("what_if/section.html", what_if.staging_section), ("profiles/section.html", profiles.profiles_section)),
     "skill": (
         ("findings/skill.html", findings.skill_section),
-        ("editing/editor.html", editing.editor_section),
+        ("editing/editor.html", editor.editor_section),
         ("trials/section.html", trials.trial_section),
         ("parts/skill_switches.html", skills.switches_section),
     ),

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from skillshelf.actions.looking import reveal
+from skillshelf.analysis.contents.invisible import reveal
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

@@ -3,8 +3,9 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from skillshelf.actions.editing import with_safe_repair
-from skillshelf.actions.looking import budget_verdict, fullness, losses, reveal, split
+from skillshelf.actions.edits import with_safe_repair
+from skillshelf.analysis.budget import budget_verdict, fullness, losses, split
+from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model import wording
 from skillshelf.model.placement import State
 from skillshelf.resources import STATIC, TEMPLATES

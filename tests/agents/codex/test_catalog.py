@@ -29,8 +29,8 @@ def skills(*routes, root=SHARED):
 
 def placements(home):
     """By the path from the home to the skill's folder."""
-    loadout = home.view("codex").loadout
-    found = (*loadout.placements, *loadout.passed_over())
+    setup = home.view("codex").setup
+    found = (*setup.placements, *setup.passed_over())
     return {os.path.relpath(os.path.dirname(p.path), home.path).replace(os.sep, "/"): p for p in found if p.path}
 
 
@@ -38,14 +38,14 @@ def test_the_default_catalog_has_no_descriptions_and_names_the_setting(home):
     view = configure(home, tables=NO_SYSTEM).write(skills("a")).view("codex")
     (entry,) = view.catalog.entries
     assert (entry.state, entry.lost_text) == (State.NAME_ONLY, "Does a thing")
-    assert "omit_skill_descriptions = false under [features] in ~/.codex/config.toml" in view.loadout.notes[0]
-    assert configure(home).view("codex").loadout.notes == ()
+    assert "omit_skill_descriptions = false under [features] in ~/.codex/config.toml" in view.setup.notes[0]
+    assert configure(home).view("codex").setup.notes == ()
 
 
 def test_the_note_names_the_project_config_when_that_decides(home):
     configure(home, tables=DESCRIBED + '[projects."{HOME}/work/app"]\ntrust_level = "trusted"\n')
     home.write({"work/app/.codex/config.toml": "[features]\nomit_skill_descriptions = true\n"})
-    assert "~/work/app/.codex/config.toml" in home.view("codex").loadout.notes[0]
+    assert "~/work/app/.codex/config.toml" in home.view("codex").setup.notes[0]
 
 
 def test_the_text_is_the_whole_block_with_a_placeholder_for_the_introduction(home):
@@ -159,8 +159,8 @@ def test_unpacked_system_skills_replace_the_bundled_table(home):
 
 def test_admin_skills_come_before_the_projects_and_the_users(home):
     configure(home).write(skills("a") | skills("b", root=f"work/app/{SHARED}") | skills("c", root=f"os/{ADMIN}/skills"))
-    loadout = home.shelf(system_root=str(home / "os")).view(Choice("codex")).loadout
-    assert [p.source.kind for p in loadout.placements if p.path] == [
+    setup = home.shelf(system_root=str(home / "os")).view(Choice("codex")).setup
+    assert [p.source.kind for p in setup.placements if p.path] == [
         SourceKind.MANAGED,
         SourceKind.PROJECT,
         SourceKind.PERSONAL,
@@ -181,7 +181,7 @@ def test_admin_skills_come_before_the_projects_and_the_users(home):
 )
 def test_a_config_that_stops_the_client_is_a_problem(home, content, cause):
     view = home.write({".codex/config.toml": content} | skills("a")).view("codex")
-    (problem,) = view.loadout.problems
+    (problem,) = view.setup.problems
     assert problem.path == str(home / ".codex/config.toml")
     assert "will not start" in problem.cause
     assert cause in problem.cause
@@ -194,7 +194,7 @@ def test_a_config_that_stops_the_client_is_a_problem(home, content, cause):
 )
 def test_a_config_loads_as_people_save_it(home, content):
     view = home.write({".codex/config.toml": content} | skills("a")).view("codex")
-    assert (view.loadout.problems, view.catalog.described) == ((), 1)
+    assert (view.setup.problems, view.catalog.described) == ((), 1)
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_skills_past_the_walks_limits_are_lost_and_named(home, filler, routes, l
     found = list(placements(home).values())
     assert [p.state for p in found] == [State.DESCRIBED] * loaded + [State.NOT_LOADED] * (len(routes) - loaded)
     assert limit in found[-1].reason
-    assert limit in home.view("codex").loadout.problems[0].cause
+    assert limit in home.view("codex").setup.problems[0].cause
 
 
 def test_the_entry_is_what_a_move_can_take(home):
@@ -268,7 +268,7 @@ def test_a_profile_lies_between_the_users_config_and_the_projects(home):
     home.write({".codex/work.config.toml": 'model = "gpt-5.5"\n' + DESCRIBED + rule("b", "false") + rule("c", "true")})
     view = with_profile(home)
     assert (view.window.model, view.catalog.sent[0].line) == ("gpt-5.5", "- c: Does a thing (file: r0/c/SKILL.md)")
-    assert ["work.config.toml" in placement.reason for placement in view.loadout.placements[-3:]] == [
+    assert ["work.config.toml" in placement.reason for placement in view.setup.placements[-3:]] == [
         False,
         True,
         False,
@@ -276,7 +276,7 @@ def test_a_profile_lies_between_the_users_config_and_the_projects(home):
     assert home.names(agent="codex") == ["b"]
     home.write({"work/app/.codex/config.toml": 'model = "gpt-6.2-sol"\n'})
     assert with_profile(home).window.model == "gpt-6.2-sol"
-    assert "does not exist" in with_profile(home, "typo").loadout.problems[0].cause
+    assert "does not exist" in with_profile(home, "typo").setup.problems[0].cause
 
 
 def test_a_switch_that_the_profile_outvotes_is_refused(home):
@@ -311,13 +311,13 @@ def listed(slug, **more):
 def test_a_list_of_models_replaces_the_clients_own(home, top, models, model, budget):
     configure(home, f'model_catalog_json = "models.json"\n{top}')
     view = home.write({".codex/models.json": {"json": {"models": models}}}).view("codex")
-    assert (view.window.model, view.window.budget, view.loadout.problems) == (model, budget, ())
+    assert (view.window.model, view.window.budget, view.setup.problems) == (model, budget, ())
 
 
 @pytest.mark.parametrize("content", [{"dir": True}, "[]", '{"models": []}', '{"models": [1]}'])
 def test_a_list_of_models_that_stops_the_client_is_named(home, content):
     view = configure(home, 'model_catalog_json = "models.json"').write({".codex/models.json": content}).view("codex")
-    assert [(path, "will not start" in cause) for path, cause in view.loadout.problems] == [
+    assert [(path, "will not start" in cause) for path, cause in view.setup.problems] == [
         (str(home / ".codex/models.json"), True)
     ]
 

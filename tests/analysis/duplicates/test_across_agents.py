@@ -49,7 +49,7 @@ def test_a_spare_copy_names_the_one_that_its_own_agent_keeps(home):
 def best_states(home):
     """For each agent, whether it lists a copy, and whether it has one at all."""
     views = [home.view(agent) for agent in AGENTS]
-    states = [{p.state for p in view.loadout.placements if p.path} & ENABLED - {State.SHADOWED} for view in views]
+    states = [{p.state for p in view.setup.placements if p.path} & ENABLED - {State.SHADOWED} for view in views]
     return [(State.DESCRIBED in found, bool(found)) for found in states]
 
 

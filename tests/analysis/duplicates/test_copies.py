@@ -5,7 +5,7 @@ import pytest
 
 from copies import only_cluster, prose
 from homes import PROJECT
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import hook, named
 
 BODY = prose(1)

@@ -1,7 +1,7 @@
 import pytest
 
 from skillshelf.analysis.findings.misreading import misreading
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 
 def misread(home, content):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from skillshelf.analysis.findings.facts import read_facts
 from skillshelf.analysis.findings.report import inventory_report
 from skillshelf.analysis.findings.texts import FAULT_TEXTS
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.checks import Fault
 from skillshelf.model.choices import Choice
 

@@ -6,11 +6,12 @@ import pytest
 
 from homes import PROJECT
 from logs import Rollout, Transcript, long_history
-from skillshelf.actions.fixing import Answers, apply_clean_up, apply_fix, clean_up, fixes
+from skillshelf.actions.fixing import apply_clean_up, apply_fix, clean_up, fixes
 from skillshelf.actions.session import Session
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
 from skillshelf.model.placement import State
+from skillshelf.plans.fit.clean_up import Answers
 
 
 def budget(home, columns, **more):

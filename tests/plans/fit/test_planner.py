@@ -5,7 +5,7 @@ import shutil
 
 from homes import PROJECT
 from logs import long_history
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import every_kind
 
 

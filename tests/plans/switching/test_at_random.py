@@ -122,7 +122,7 @@ class Switching(RuleBasedStateMachine):
             self.reapply()
         if then:
             assert self.attempt(lambda session: undo(session, outcome.number), OTHER).succeeded
-            touched, after = {intent.key for intent in outcome.plan.intents}, self.levels()
+            touched, after = {decision.key for decision in outcome.plan.decisions}, self.levels()
             assert all(
                 after.get(place) is was for place, was in before.items() if then == "undo" or place[2] in touched
             )

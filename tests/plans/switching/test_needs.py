@@ -4,7 +4,7 @@ import pytest
 
 from homes import PROJECT
 from lacking import need
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import git, hook, named, repository
 
 SCRIPT = ".claude/skills/notes/hook.py"

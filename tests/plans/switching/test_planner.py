@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lacking import need
 from skillshelf.actions.changing import change
 from skillshelf.actions.session import Session
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.changes import rename
 from skillshelf.model.choices import Choice
 from skillshelf.model.plan import Target
@@ -107,10 +107,10 @@ def test_a_simulated_switch_is_the_real_one(new_home, names):
             plan = plan_switches(
                 view.inventory, [SwitchRequest(skill, Target.OFF if skill.enabled else Target.BACK_ON)]
             )
-            predicted = view.after(plan).loadout.placements
+            predicted = view.after(plan).setup.placements
             change(Session(shelf, view), lambda _, plan=plan: plan)
             after = shelf.view(Choice())
-            assert after.loadout.placements == predicted
+            assert after.setup.placements == predicted
             assert after.inventory.by_id[skill.id].enabled != skill.enabled
 
 

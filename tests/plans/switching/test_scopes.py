@@ -5,7 +5,7 @@ import pytest
 
 from homes import PROJECT
 from logs import Transcript
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import git, named, repository
 
 WEB, API, OTHER, SECOND = f"{PROJECT}/web", f"{PROJECT}/api", "work/other", "work/second"

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from homes import MANAGED, PROJECT
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.plan import Target
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import Budget, SwitchRequest, current_target, supported_targets

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 
 def page_of(home, visit, name, query=""):

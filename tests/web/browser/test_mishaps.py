@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 
 
 def test_a_click_with_the_server_gone_or_signed_out_says_which_in_view(home, visit):

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from switch_homes import every_kind, listed, named
 
 

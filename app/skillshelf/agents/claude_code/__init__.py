@@ -3,19 +3,19 @@
 from skillshelf.agents.claude_code.checks import ClaudeChecks
 from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.fitting import ClaudeFitModel
-from skillshelf.agents.claude_code.learning import ClaudeLearner
-from skillshelf.agents.claude_code.loadout import load
-from skillshelf.agents.claude_code.logs import Transcripts
-from skillshelf.agents.claude_code.origins import plugin_origins
+from skillshelf.agents.claude_code.loading import load
+from skillshelf.agents.claude_code.logs.learning import ClaudeLearner
+from skillshelf.agents.claude_code.logs.samples import made_up_logs
+from skillshelf.agents.claude_code.logs.transcripts import Transcripts
 from skillshelf.agents.claude_code.places import AGENT_ID, config_folder
+from skillshelf.agents.claude_code.plugins.origins import plugin_origins
 from skillshelf.agents.claude_code.runs import plugin_runs, what_it_runs
-from skillshelf.agents.claude_code.sample_logs import made_up_logs
 from skillshelf.agents.claude_code.state_file import recorded_folders
 from skillshelf.agents.claude_code.switches import ClaudeSwitches
 from skillshelf.agents.claude_code.trials import ClaudeDriver
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.loadout import Workspace
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

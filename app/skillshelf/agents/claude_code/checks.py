@@ -10,19 +10,19 @@ from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout
+from skillshelf.agents.claude_code.loading import ClaudeSetup
 from skillshelf.agents.claude_code.passed_over import is_misplaced
 from skillshelf.agents.claude_code.places import Places, config_folder
-from skillshelf.agents.claude_code.plugin_records import META_FOLDER
-from skillshelf.agents.claude_code.plugins import Plugin, manifest_path
+from skillshelf.agents.claude_code.plugins.installed import Plugin, manifest_path
+from skillshelf.agents.claude_code.plugins.records import META_FOLDER
 from skillshelf.agents.claude_code.policy import BY_POLICY
 from skillshelf.agents.claude_code.settings import read_settings
 from skillshelf.agents.claude_code.start_hooks import start_hooks
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import Problem, Setup, Workspace
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.checks import Checks, Installation, Obstacle
 from skillshelf.model.disk import Disk, Kind, is_within, join
-from skillshelf.model.loadout import Loadout, Problem, Workspace
 from skillshelf.model.placement import Placement, SourceKind, State
 from skillshelf.model.switches import Mention
 from skillshelf.model.wording import count
@@ -41,16 +41,16 @@ class ClaudeChecks(Checks):
     def personal_folder(self, workspace: Workspace) -> str:
         return join(config_folder(workspace), "skills")
 
-    def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
-        assert isinstance(loadout, ClaudeLoadout)
+    def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
+        assert isinstance(setup, ClaudeSetup)
         if placement.reason.startswith(BY_POLICY):
             return False
-        plugin = next((plugin for plugin in loadout.plugins if is_within(placement.path, plugin.folder)), None)
+        plugin = next((plugin for plugin in setup.plugins if is_within(placement.path, plugin.folder)), None)
         if not placement.entry:
-            return not plugin and is_misplaced(loadout.disk, placement)
+            return not plugin and is_misplaced(setup.disk, placement)
         if not plugin or not plugin.inactive:
             return True
-        return loadout.settings.plugins.get(plugin.key) is True and _is_broken(loadout.disk, plugin)
+        return setup.settings.plugins.get(plugin.key) is True and _is_broken(setup.disk, plugin)
 
     def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
         problems: list[Problem] = []
@@ -74,33 +74,33 @@ class ClaudeChecks(Checks):
     def sharing_rule(self, catalog: Catalog) -> str:
         return "Room goes to built-ins, then to skills by recent use, then in catalog order."
 
-    def is_switched_off(self, loadout: Loadout, plugin: str) -> bool:
-        assert isinstance(loadout, ClaudeLoadout)
-        if any(known.key == plugin and known.inactive.startswith(BY_POLICY) for known in loadout.plugins):
+    def is_switched_off(self, setup: Setup, plugin: str) -> bool:
+        assert isinstance(setup, ClaudeSetup)
+        if any(known.key == plugin and known.inactive.startswith(BY_POLICY) for known in setup.plugins):
             return False  # its switch would change nothing
         # One among the skills is on unless it is switched off, and one from the account has no switch here.
         by_default = plugin.endswith(("@skills-dir", "@synced"))
-        return loadout.settings.plugins.get(plugin, by_default) is not True
+        return setup.settings.plugins.get(plugin, by_default) is not True
 
-    def denial(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
-        assert isinstance(loadout, ClaudeLoadout)
-        return obstacles.denial(loadout, placement)
+    def denial(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        assert isinstance(setup, ClaudeSetup)
+        return obstacles.denial(setup, placement)
 
-    def ignored_switch(self, loadout: Loadout, placement: Placement) -> Obstacle | None:
-        assert isinstance(loadout, ClaudeLoadout)
-        return obstacles.ignored_switch(loadout, placement)
+    def ignored_switch(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        assert isinstance(setup, ClaudeSetup)
+        return obstacles.ignored_switch(setup, placement)
 
-    def failing_start(self, loadout: Loadout, placement: Placement, has_failed: bool) -> Obstacle | None:
-        assert isinstance(loadout, ClaudeLoadout)
-        return substitutions.failing_start(loadout, placement, has_failed)
+    def failing_start(self, setup: Setup, placement: Placement, has_failed: bool) -> Obstacle | None:
+        assert isinstance(setup, ClaudeSetup)
+        return substitutions.failing_start(setup, placement, has_failed)
 
-    def start_hooks(self, loadout: Loadout) -> Sequence[tuple[Mention, tuple[str, ...]]]:
-        assert isinstance(loadout, ClaudeLoadout)
-        return list(start_hooks(loadout))
+    def start_hooks(self, setup: Setup) -> Sequence[tuple[Mention, tuple[str, ...]]]:
+        assert isinstance(setup, ClaudeSetup)
+        return list(start_hooks(setup))
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
-        assert isinstance(loadout, ClaudeLoadout)
-        settings, plugin = loadout.settings, placement.source.plugin
+    def fix(self, setup: Setup, placement: Placement) -> str:
+        assert isinstance(setup, ClaudeSetup)
+        settings, plugin = setup.settings, placement.source.plugin
         if placement.reason.startswith(BY_POLICY):
             return "Ask your administrator to allow it."
         if placement.state is State.WAITING:
@@ -109,13 +109,13 @@ class ClaudeChecks(Checks):
             part = "folder" if os.path.basename(placement.path) == SKILL_FILE else "file"
             return f"Rename its {part}, as the name field does not count. Or switch the other one off."
         if placement.state is State.MANUAL_ONLY and placement.path:
-            if loadout.disk.read(placement.file, FIELDS).manual_only:
+            if setup.disk.read(placement.file, FIELDS).manual_only:
                 return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."
-            if plugin and not Features(settings, loadout.workspace).no_catalog:
+            if plugin and not Features(settings, setup.workspace).no_catalog:
                 return "Add a description to its frontmatter."
         origin = settings.origins.get(("skillOverrides", placement.name))
         if origin and placement.state in (State.MANUAL_ONLY, State.NAME_ONLY):
-            return f"Remove “{placement.name}” from skillOverrides in {loadout.workspace.shorten(origin)}."
+            return f"Remove “{placement.name}” from skillOverrides in {setup.workspace.shorten(origin)}."
         if placement.state is State.OFF and placement.source.kind is SourceKind.BUILT_IN and not origin:
             return "Remove disableBundledSkills from your settings." * ("disableBundledSkills" in placement.reason)
         return ""

@@ -6,13 +6,13 @@ from functools import partial
 
 from skillshelf.agents.claude_code.folders import Batch, Folders, Found
 from skillshelf.agents.claude_code.places import Places
-from skillshelf.agents.claude_code.plugin_contents import PluginContents
-from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.agents.claude_code.plugins.contents import PluginContents
+from skillshelf.agents.claude_code.plugins.installed import Plugin
 from skillshelf.agents.claude_code.state_file import ClientState
 from skillshelf.agents.claude_code.workflows import last_wins, workflows_in
 from skillshelf.formats.collation import collated
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Disk, join
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import Source, SourceKind
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from skillshelf.agents.claude_code.client import BuiltIn
 from skillshelf.agents.claude_code.fields import is_true
 from skillshelf.agents.claude_code.settings import NO_BUNDLED_SKILLS, Settings
-from skillshelf.model.loadout import Workspace
+from skillshelf.model.agent_setup import Workspace
 
 _WORKFLOW_GUIDE = "workflow-authoring"
 _BUILT_IN_VARIABLES = {"loop": "CLAUDE_CODE_DISABLE_CRON", "claude-api": "CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL"}

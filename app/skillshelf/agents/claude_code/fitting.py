@@ -7,9 +7,9 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.client import BuiltIn
+from skillshelf.model.agent_setup import Setup
 from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.fit_model import Claim, FitModel
-from skillshelf.model.loadout import Loadout
 from skillshelf.model.placement import Placement, SourceKind, State
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import DAY
@@ -106,7 +106,7 @@ class ClaudeFitModel(FitModel):
 
     steady = False
 
-    def __init__(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
+    def __init__(self, setup: Setup, catalog: Catalog, pins: Collection[str], now: float) -> None:
         super().__init__()
         self._least = self._most = catalog.overhead
         protected = {entry.placement.file for entry in catalog.entries if entry.protected}

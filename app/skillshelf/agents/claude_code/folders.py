@@ -12,9 +12,9 @@ from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.disk.walk import SKILL_FILE, skill_file_among
 from skillshelf.formats.collation import collated
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import Problem, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem, children_or_problem
 from skillshelf.model.placement import Placement, Source, State
 
 _NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")

@@ -4,9 +4,9 @@ import codecs
 import json
 from typing import Any, NoReturn
 
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
 
 
 def settings_text(content: bytes) -> str:

@@ -12,12 +12,12 @@ from skillshelf.agents.claude_code.fitting import Forms, forms_of
 from skillshelf.agents.claude_code.folders import Batch, Found
 from skillshelf.agents.claude_code.javascript import cut
 from skillshelf.agents.claude_code.places import AGENT_ID
-from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.agents.claude_code.plugins.installed import Plugin
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.agents.claude_code.state_file import ClientState
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import join
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import ENABLED, Placement, Source, SourceKind, State, fileless
 
 SYNCED_FOLDER = "synced"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.naming import SYNCED_FOLDER
 from skillshelf.agents.claude_code.places import AGENT_ID
-from skillshelf.agents.claude_code.plugins import Plugin
+from skillshelf.agents.claude_code.plugins.installed import Plugin
 from skillshelf.disk.walk import BULKY, SKILL_FILE, skill_files
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
@@ -71,7 +71,7 @@ def _in_skills_folder(disk: Disk, source: Source) -> Iterator[tuple[str, Source,
     try:
         children = disk.children(source.root)
     except UnreadableError:
-        return  # already a problem of the loadout
+        return  # already a problem of the setup
     synced = join(source.root, SYNCED_FOLDER)
     root, are_plain = join(source.root, ""), disk.remembered_each(disk.resolve(source.root), _holds_no_more)
     for name, kind in children.items():

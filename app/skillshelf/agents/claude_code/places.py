@@ -5,8 +5,8 @@ import sys
 from typing import NamedTuple
 
 from skillshelf.disk.git import main_checkout
+from skillshelf.model.agent_setup import Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, ancestors, join
-from skillshelf.model.loadout import Workspace, children_or_problem
 
 AGENT_ID = "claude-code"
 _MANAGED = {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from skillshelf.agents.claude_code.json_files import mapping, sequence
-from skillshelf.agents.claude_code.marketplace_sources import Origin, allows, blocks
+from skillshelf.agents.claude_code.plugins.marketplace_sources import Origin, allows, blocks
 
 BY_POLICY = "Your organisation's policy"
 _PLUGINS_ONLY = "strictPluginOnlyCustomization"

@@ -11,12 +11,12 @@ from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.frontmatter import read_frontmatter
 from skillshelf.agents.claude_code.javascript import to_string
 from skillshelf.agents.claude_code.json_files import mapping, sequence
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout
-from skillshelf.agents.claude_code.plugins import listed_paths, manifest_path
+from skillshelf.agents.claude_code.loading import ClaudeSetup
+from skillshelf.agents.claude_code.plugins.installed import listed_paths, manifest_path
+from skillshelf.model.agent_setup import Setup, children_or_problem
 from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.disk import Disk, Kind, Reader, is_within, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Loadout, children_or_problem
 
 # A mark that follows any other character, as in `#REF!` or `x`, is prose. U+FEFF is white space to JavaScript.
 _INLINE = re.compile(r"(?<![^\s\ufeff])!`([^`]+)`")
@@ -83,8 +83,8 @@ def what_it_runs(disk: Disk, file: str) -> WhatItRuns:
     return disk.read(file, _RUNS)
 
 
-def plugin_runs(disk: Disk, loadout: Loadout, key: str, folder: str) -> WhatItRuns:
-    plugins = loadout.plugins if isinstance(loadout, ClaudeLoadout) else ()
+def plugin_runs(disk: Disk, setup: Setup, key: str, folder: str) -> WhatItRuns:
+    plugins = setup.plugins if isinstance(setup, ClaudeSetup) else ()
     parts = _PluginParts(disk, folder, next((plugin.listing for plugin in plugins if plugin.key == key), {}))
     hooks = [hook for events in parts.declared("hooks", "hooks/hooks.json") for hook in _hooks(events)]
     servers = list(parts.servers())

@@ -12,8 +12,8 @@ from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.policy import Policy
 from skillshelf.agents.claude_code.settings_validity import invalid_value
 from skillshelf.formats.jsonc import strings_at
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind
-from skillshelf.model.loadout import Problem
 
 NO_BUNDLED_SKILLS = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
 _RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout
-from skillshelf.agents.claude_code.plugins import listed_paths
+from skillshelf.agents.claude_code.loading import ClaudeSetup
+from skillshelf.agents.claude_code.plugins.installed import listed_paths
 from skillshelf.model.disk import Kind
 from skillshelf.model.switches import Mention
 
 
-def start_hooks(loadout: ClaudeLoadout) -> Iterator[tuple[Mention, tuple[str, ...]]]:
-    disk, layers, project = loadout.disk, loadout.settings.layers, loadout.workspace.project
-    if loadout.settings.is_on("disableAllHooks"):
+def start_hooks(setup: ClaudeSetup) -> Iterator[tuple[Mention, tuple[str, ...]]]:
+    disk, layers, project = setup.disk, setup.settings.layers, setup.workspace.project
+    if setup.settings.is_on("disableAllHooks"):
         return
     for file, values in layers.items():
-        what = f"A SessionStart hook in {loadout.workspace.shorten(file)}"
+        what = f"A SessionStart hook in {setup.workspace.shorten(file)}"
         yield from ((Mention(what, command), (project,)) for command in _commands(values))
-    for plugin in (plugin for plugin in loadout.plugins if not plugin.inactive):
+    for plugin in (plugin for plugin in setup.plugins if not plugin.inactive):
         declared = (plugin.listing | plugin.manifest).get("hooks")
         paths = (os.path.join(plugin.folder, p) for p in (os.path.join("hooks", "hooks.json"), *listed_paths(declared)))
         files = [read_object(disk, path, []) for path in paths if disk.kind(path) is Kind.FILE]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from skillshelf.agents.claude_code.json_files import is_number, mapping, parse_object
 from skillshelf.agents.claude_code.places import find_places
 from skillshelf.formats.jsonc import texts_in
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, Kind, Reader
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem, Workspace
 
 
 class ClientState(NamedTuple):

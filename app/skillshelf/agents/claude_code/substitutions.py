@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout
+from skillshelf.agents.claude_code.loading import ClaudeSetup
 from skillshelf.agents.claude_code.runs import what_it_runs
 from skillshelf.agents.claude_code.settings import PermissionRule
 from skillshelf.formats.jsonc import value_at
@@ -32,20 +32,20 @@ _UNCOVERED = "Neither allowed-tools nor permissions.allow covers it.", "add it t
 _ONLY_MANAGED = "Only managed permission rules count here, and none covers it.", "ask your administrator to allow it."
 
 
-def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool) -> Obstacle | None:
-    settings = loadout.settings
+def failing_start(setup: ClaudeSetup, placement: Placement, has_failed: bool) -> Obstacle | None:
+    settings = setup.settings
     if not placement.path or settings.is_on("disableSkillShellExecution"):
         return None
     try:
-        runs = what_it_runs(loadout.disk, placement.file)
+        runs = what_it_runs(setup.disk, placement.file)
     except UnreadableError:
         return None
-    if denied := _held_back(loadout, runs.substitutions, "deny", "So the skill does not start."):
+    if denied := _held_back(setup, runs.substitutions, "deny", "So the skill does not start."):
         return denied
-    mode = _mode(loadout)
+    mode = _mode(setup)
     if has_failed or mode not in ("auto", "bypassPermissions"):
         effect = _effect(mode if mode in _REFUSING_MODES else "")
-        if asked := _held_back(loadout, runs.substitutions, "ask", effect):
+        if asked := _held_back(setup, runs.substitutions, "ask", effect):
             return asked
         tools = () if settings.policy.own_rules_only else runs.tools
         allowed = [*(PermissionRule(tool, placement.file) for tool in tools), *settings.rules("allow")]
@@ -61,10 +61,10 @@ def failing_start(loadout: ClaudeLoadout, placement: Placement, has_failed: bool
     return None
 
 
-def _mode(loadout: ClaudeLoadout) -> str:
+def _mode(setup: ClaudeSetup) -> str:
     """Empty if no setting picks one. A project's files cannot pick auto."""
-    trusted = (loadout.places.user_settings, *loadout.places.managed_settings)
-    modes = ((file, value_at(values, "permissions", "defaultMode")) for file, values in loadout.settings.layers.items())
+    trusted = (setup.places.user_settings, *setup.places.managed_settings)
+    modes = ((file, value_at(values, "permissions", "defaultMode")) for file, values in setup.settings.layers.items())
     return ["", *(mode for file, mode in modes if mode and (mode != "auto" or file in trusted))][-1]
 
 
@@ -85,12 +85,12 @@ def _effect(mode: str) -> str:
     )
 
 
-def _held_back(loadout: ClaudeLoadout, commands: Sequence[str], kind: str, effect: str) -> Obstacle | None:
+def _held_back(setup: ClaudeSetup, commands: Sequence[str], kind: str, effect: str) -> Obstacle | None:
     """A rule that denies or asks beats one that allows, and reaches a read-only command too."""
-    for rule in loadout.settings.rules(kind):
+    for rule in setup.settings.rules(kind):
         for command in commands:
             if any(_covers([rule], part) for part in (command, *_parts(command))):
-                where = f"permissions.{kind} in {loadout.workspace.shorten(rule.file)}"
+                where = f"permissions.{kind} in {setup.workspace.shorten(rule.file)}"
                 explanation = f"{_opening(command)} {where} holds {rule.rule}. {effect}"
                 return Obstacle(explanation, f"{_IF_EXAMPLE} remove {rule.rule} from {where}.")
     return None

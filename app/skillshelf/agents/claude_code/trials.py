@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillshelf.agents.claude_code.json_files import is_number, mapping
-from skillshelf.agents.claude_code.loadout import ClaudeLoadout
-from skillshelf.agents.claude_code.plugins import manifest_path
+from skillshelf.agents.claude_code.loading import ClaudeSetup
+from skillshelf.agents.claude_code.plugins.installed import manifest_path
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
@@ -35,11 +35,11 @@ class ClaudeDriver(Driver):
     program = "claude"
     folder_variables = ("CLAUDE_CONFIG_DIR",)
     prompt_tokens = 5000
-    loadout: ClaudeLoadout
+    setup: ClaudeSetup
 
     def terms(self) -> Sequence[str]:
-        managed = self.loadout.places.managed
-        for path, values in self.loadout.settings.layers.items():
+        managed = self.setup.places.managed
+        for path, values in self.setup.settings.layers.items():
             if managed and is_within(path, managed) and (keys := [key for key in _BEYOND_FLAGS if values.get(key)]):
                 raise RefusalError(f"{path} sets {keys[0]}, which a trial cannot override, so it would not be safe.")
         return [
@@ -59,7 +59,7 @@ class ClaudeDriver(Driver):
         # A call that would have to ask is refused, yet shows in the stream. Only a call that runs counts as a use.
         permissions = {"allow" if self.baseline else "ask": ["Skill"]}
         settings = _SETTINGS | {"permissions": permissions}
-        arguments = [*_FLAGS, f"--model={self.model}", *(f"--add-dir={path}" for path in self.loadout.workspace.added)]
+        arguments = [*_FLAGS, f"--model={self.model}", *(f"--add-dir={path}" for path in self.setup.workspace.added)]
         copy = None
         if arm == "without" and self.skill.source.plugin:  # overrides do not reach a plugin's skills
             copy = self._plugin_without_skill()
@@ -73,8 +73,8 @@ class ClaudeDriver(Driver):
 
     def _plugin_without_skill(self) -> FolderCopy:
         """The copy has no marketplace entry, so what that entry names or leaves out is settled here."""
-        plugin = next(plugin for plugin in self.loadout.plugins if plugin.key == self.skill.source.plugin)
-        loaded = {p.file for p in self.loadout.placements if p.source.plugin == plugin.key}
+        plugin = next(plugin for plugin in self.setup.plugins if plugin.key == self.skill.source.plugin)
+        loaded = {p.file for p in self.setup.placements if p.source.plugin == plugin.key}
         from_entry = {key: plugin.listing[key] for key in ("skills", "commands") if key in plugin.listing}
         manifest = json.dumps(from_entry | plugin.manifest | {"name": plugin.name})
 
@@ -106,6 +106,6 @@ class ClaudeDriver(Driver):
                     heard.answer = text
 
     def _called(self, name: str) -> Placement | str:
-        listed = [placement for placement in self.loadout.placements if placement.state in LISTED]
+        listed = [placement for placement in self.setup.placements if placement.state in LISTED]
         found = [p for p in listed if p.name == name] or [p for p in listed if name and p.alias == name]
         return found[0] if found else name

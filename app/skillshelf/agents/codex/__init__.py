@@ -4,15 +4,15 @@ from skillshelf.agents.codex.checks import CodexChecks
 from skillshelf.agents.codex.client import AGENT_ID, CLIENT, codex_home
 from skillshelf.agents.codex.config_file import recorded_folders
 from skillshelf.agents.codex.fit_model import CodexFitModel
-from skillshelf.agents.codex.learning import CodexLearner
-from skillshelf.agents.codex.loadout import load
-from skillshelf.agents.codex.logs import Rollouts
-from skillshelf.agents.codex.sample_logs import made_up_logs
+from skillshelf.agents.codex.loading import load
+from skillshelf.agents.codex.logs.learning import CodexLearner
+from skillshelf.agents.codex.logs.rollouts import Rollouts
+from skillshelf.agents.codex.logs.samples import made_up_logs
 from skillshelf.agents.codex.switches import CodexSwitches
 from skillshelf.agents.codex.trials import CodexDriver
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.loadout import Workspace
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

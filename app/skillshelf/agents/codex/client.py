@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from skillshelf.model.agent_setup import Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, ancestors, join
-from skillshelf.model.loadout import Workspace, children_or_problem
 
 AGENT_ID = "codex"
 CONFIG_FILE = "config.toml"

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.codex import client
 from skillshelf.agents.codex.config_file import Table, read_config_file
-from skillshelf.agents.codex.lessons import Lessons
+from skillshelf.agents.codex.logs.observations import Observations
 from skillshelf.agents.codex.model_list import BUNDLED_MODELS, MODEL_LIST, ModelList, read_model_list
 from skillshelf.disk.git import main_checkout, repository_of
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, join
-from skillshelf.model.loadout import Problem, Workspace
 
 MODE_SETTING = ("features", "omit_skill_descriptions")
 
@@ -32,7 +32,7 @@ class Config(NamedTuple):
     user: Layer
     layers: list[Layer]  # later wins
     project_configs: list[str]  # the project's .codex folders, trusted or not, from the working directory upward
-    learned: Lessons  # what holds where no layer says otherwise
+    learned: Observations  # what holds where no layer says otherwise
     profile: Layer | None = None
     models: ModelList = BUNDLED_MODELS
 
@@ -77,7 +77,7 @@ def read_config(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Co
     home, admin = client.codex_home(workspace), client.admin_folder(workspace)
     user, profile = layer(home), _profile(disk, workspace, problems)
     layers = [*([layer(admin)] if admin else []), user, *([profile] if profile else [])]
-    base = Config(user, layers, [], workspace.learned.get(client.AGENT_ID) or Lessons(), profile)
+    base = Config(user, layers, [], workspace.learned.get(client.AGENT_ID) or Observations(), profile)
     folders = client.project_folders(disk, workspace, base.markers, needs_head=True)
     own = [folder for folder in folders if disk.resolve(join(folder, ".codex")) != disk.resolve(home)]
     trusted = [

@@ -6,9 +6,9 @@ from typing import Any
 
 from skillshelf.agents.codex.client import user_config
 from skillshelf.formats import toml_text
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem, Workspace
 
 Table = dict[str, Any]
 _Rule = tuple[Callable[[Any], bool], str]

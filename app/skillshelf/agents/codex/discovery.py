@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from skillshelf.agents.codex import client
 from skillshelf.agents.codex.config import Config
-from skillshelf.agents.codex.plugins import Plugin
+from skillshelf.agents.codex.plugins.installed import Plugin
 from skillshelf.agents.codex.walk import Walk, steps
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, join
-from skillshelf.model.loadout import Problem, Workspace
 from skillshelf.model.placement import Source, SourceKind
 
 _NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.SYNCED, SourceKind.BUILT_IN)  # the client rewrites these folders

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillshelf.agents.codex.discovery import Root
 from skillshelf.agents.codex.fitting import Cost, SkillLine, byte_length, character_cost, fit, token_cost, usual_path
-from skillshelf.agents.codex.lessons import Lessons, intro_key
+from skillshelf.agents.codex.logs.observations import Observations, intro_key
 from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.disk import ancestors, join
@@ -56,7 +56,7 @@ def catalog_order(placement: Placement) -> tuple[int, str, str]:
 class Listing:
     """Holds what every window's catalog shares. The skills come in the order of their roots."""
 
-    def __init__(self, skills: Sequence[Listed], names_only: bool, learned: Lessons, compressed: bool) -> None:
+    def __init__(self, skills: Sequence[Listed], names_only: bool, learned: Observations, compressed: bool) -> None:
         ordered = _in_catalog_order(skills)
         self._skills = [(skill.placement, skill.unknown_length) for skill in ordered]
         self._skills += [(skill.placement(), 0) for skill in learned.account]

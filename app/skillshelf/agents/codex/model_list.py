@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skillshelf.agents.codex.client import CLIENT, Family
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Reader
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
 
 MODEL_LIST = "model_catalog_json"
 

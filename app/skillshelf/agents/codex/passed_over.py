@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skillshelf.agents.codex.client import AGENT_ID
 from skillshelf.agents.codex.discovery import Root
-from skillshelf.agents.codex.plugins import Plugin
+from skillshelf.agents.codex.plugins.installed import Plugin
 from skillshelf.agents.codex.walk import Skipped
 from skillshelf.disk.walk import DEPTH_LIMIT, skill_files
 from skillshelf.model import parking

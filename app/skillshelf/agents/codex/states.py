@@ -6,12 +6,12 @@ from skillshelf.agents.codex.client import AGENT_ID, SystemSkill
 from skillshelf.agents.codex.config import Config, Rules
 from skillshelf.agents.codex.discovery import Found, Root
 from skillshelf.agents.codex.fields import FIELDS, NAME_LIMIT, Fields, one_line
-from skillshelf.agents.codex.manifests import Prefixes
+from skillshelf.agents.codex.plugins.manifests import Prefixes
 from skillshelf.agents.codex.policy import Policy, policy_of
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import Placement, SourceKind, State, fileless
 
 DESCRIPTION_CAP = 1024

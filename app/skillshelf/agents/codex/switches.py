@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from skillshelf.agents.codex.client import AGENT_ID, codex_home, profile_files
 from skillshelf.agents.codex.config import MODE_SETTING, Rule, Rules
-from skillshelf.agents.codex.loadout import CodexLoadout
+from skillshelf.agents.codex.loading import CodexSetup
 from skillshelf.agents.codex.windows import FIXED_BUDGET_LIMIT
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.jsonc import read_jsonc
@@ -28,7 +28,7 @@ _EXTRAS = (
 )
 
 
-class CodexSwitches(Switches[CodexLoadout]):
+class CodexSwitches(Switches[CodexSetup]):
     project_files = (".codex/config.toml", ".codex/hooks.json", "AGENTS.md")
     plugin_files = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json", "hooks", ".mcp.json")
     inert_keys = frozenset({"skills", "projects", "permissions", "sandbox_workspace_write", "interface"})
@@ -56,23 +56,23 @@ class CodexSwitches(Switches[CodexLoadout]):
             return [*(self._edit(_RULES, entry, "drop") for entry in outvoting), self._edit(_RULES, rule, "add")]
         edits = [self._edit(_RULES, entry, "drop") for entry in matching if not entry["enabled"]]
         bundled = ("skills", "bundled", "enabled")
-        if placement.source.kind is SourceKind.BUILT_IN and self.loadout.config.user.get(*bundled) is False:
+        if placement.source.kind is SourceKind.BUILT_IN and self.setup.config.user.get(*bundled) is False:
             edits.append(self._edit(bundled, True))
         return edits
 
     def _refuse_if_outvoted(self, name: str, file: str, on: bool) -> None:
-        profile = self.loadout.config.profile
+        profile = self.setup.config.profile
         if profile and (rule := self._deciding(name, file)) and rule.file == profile.path and rule.enabled != on:
             where = self.workspace.shorten(profile.path)
             raise RefusalError(f"A [[skills.config]] entry in your profile outvotes the switch. Change it in {where}.")
 
     @cached_property
     def _deciding(self) -> Callable[[str, str], Rule | None]:
-        return Rules(self.disk, self.workspace, self.loadout.config).deciding
+        return Rules(self.disk, self.workspace, self.setup.config).deciding
 
     @cached_property
     def _rules(self) -> Mapping[tuple[str, str], list[dict[str, Any]]]:
-        found, user = defaultdict(list), self.loadout.config.user
+        found, user = defaultdict(list), self.setup.config.user
         for entry in user.get(*_RULES) or ():
             if "path" not in entry:
                 found["name", entry.get("name", "").strip()].append(entry)
@@ -84,7 +84,7 @@ class CodexSwitches(Switches[CodexLoadout]):
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
         """No switch is known to work for one from the account."""
-        own = (plugin for plugin in self.loadout.plugins if not plugin.from_account)
+        own = (plugin for plugin in self.setup.plugins if not plugin.from_account)
         return {p.key: Plugin(AGENT_ID, p.key, p.folder, not p.inactive, p.inactive) for p in own}
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
@@ -106,7 +106,7 @@ class CodexSwitches(Switches[CodexLoadout]):
         return [self._edit(("skills", "max_context_tokens"), budget)]
 
     def describing_edits(self) -> Sequence[Edit]:
-        return [self._edit(MODE_SETTING, False)] if self.loadout.config.names_only else []
+        return [self._edit(MODE_SETTING, False)] if self.setup.config.names_only else []
 
     def _edit(self, keys: tuple[str, ...], value: Any, action: Literal["set", "add", "drop"] = "set") -> Edit:
-        return Edit(self.disk.resolve(self.loadout.config.user.path), "toml", keys, value, action)
+        return Edit(self.disk.resolve(self.setup.config.user.path), "toml", keys, value, action)

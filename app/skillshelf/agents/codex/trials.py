@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skillshelf.agents.codex.client import PROFILE_VARIABLE
-from skillshelf.agents.codex.loadout import CodexLoadout
-from skillshelf.agents.codex.shell_reads import files_read
+from skillshelf.agents.codex.loading import CodexSetup
+from skillshelf.agents.codex.logs.shell_reads import files_read
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED, Placement
@@ -35,7 +35,7 @@ class CodexDriver(Driver):
     program = "codex"
     folder_variables = ("CODEX_HOME",)
     prompt_tokens = 12_000
-    loadout: CodexLoadout
+    setup: CodexSetup
     _servers_off: Sequence[str] = ()
 
     def terms(self) -> Sequence[str]:
@@ -50,7 +50,7 @@ class CodexDriver(Driver):
         return request
 
     def prepare(self, ask: Ask) -> None:
-        if self.loadout.config.profile:
+        if self.setup.config.profile:
             raise RefusalError(f"A trial cannot run with a profile. Unset {PROFILE_VARIABLE} to try without it.")
         flags = [flag for flag in _FLAGS if flag.startswith("--")]
         self.require([*flags, "--config", "--model"], ask(["exec", "--help"]))
@@ -95,13 +95,13 @@ class CodexDriver(Driver):
         """The model chooses a skill by reading its file."""
         for path in files_read(command.replace("\0", "")):
             if os.path.basename(path) == SKILL_FILE:
-                yield from self._found(os.path.realpath(self.loadout.workspace.absolute(path)), output)
+                yield from self._found(os.path.realpath(self.setup.workspace.absolute(path)), output)
 
     def _found(self, file: str, output: str) -> Sequence[Placement | str]:
-        if known := [placement for placement in self.loadout.placements if placement.file == file]:
+        if known := [placement for placement in self.setup.placements if placement.file == file]:
             return known[:1]
         # The stream leaves out a command's working directory, so the text that was read has to say whose it is.
-        listed = [placement for placement in self.loadout.placements if placement.state in LISTED]
+        listed = [placement for placement in self.setup.placements if placement.state in LISTED]
         return [
             named[0] if len(named := [p for p in listed if p.name.rpartition(":")[2] == name]) == 1 else name
             for name in map(str.strip, _NAME_LINE.findall(output)[:1])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from skillshelf.disk.walk import BULKY, SKILL_FILE
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem
 
 DEPTH_LIMIT = 6
 FOLDER_LIMIT = 2_000

@@ -3,14 +3,14 @@
 from typing import ClassVar
 
 from skillshelf.agents.copilot.fitting import CopilotFitModel
-from skillshelf.agents.copilot.loadout import BUILT_INS, load
+from skillshelf.agents.copilot.loading import BUILT_INS, load
 from skillshelf.agents.copilot.places import AGENT_ID, config_folder
 from skillshelf.agents.copilot.switches import CopilotSwitches
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.checks import Checks, Fault, Rejections
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, State
 
 
@@ -29,7 +29,7 @@ class CopilotChecks(Checks):
     def sharing_rule(self, catalog: Catalog) -> str:
         return "Entries are taken in catalog order. The first that does not fit, and all after it, keep only a name."
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
+    def fix(self, setup: Setup, placement: Placement) -> str:
         if placement.state is State.MANUAL_ONLY:
             return "Call it by its name, or remove disable-model-invocation to let the model choose."
         return ""

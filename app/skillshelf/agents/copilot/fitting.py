@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from skillshelf.formats.xml_catalog import HEAD, TAIL, any_window
+from skillshelf.model.agent_setup import Setup
 from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.fit_model import NOTHING, Claim, FitModel
-from skillshelf.model.loadout import Loadout
 from skillshelf.model.placement import State
 
 BUDGET = 15_000
@@ -35,7 +35,7 @@ def fit(whole: Iterable[Entry], window: Window) -> Catalog:
 class CopilotFitModel(FitModel):
     """The pins are described if all entries up to the last of them fit whole."""
 
-    def __init__(self, loadout: Loadout, catalog: Catalog, pins: Collection[str], now: float) -> None:
+    def __init__(self, setup: Setup, catalog: Catalog, pins: Collection[str], now: float) -> None:
         super().__init__()
         last = max(n for n, entry in enumerate(catalog.entries) if entry.placement.file in pins)
         for n, entry in enumerate(catalog.entries):

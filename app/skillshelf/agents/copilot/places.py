@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from skillshelf.disk.scan import project_folders
 from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, Kind, is_within, join
-from skillshelf.model.loadout import Problem, Workspace
 from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "copilot"

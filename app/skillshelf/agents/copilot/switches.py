@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from skillshelf.agents.copilot.places import config_folder, settings_file
-from skillshelf.disk.scan import FixedLoadout
+from skillshelf.disk.scan import FixedSetup
 from skillshelf.model.disk import join
 from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Edit, Target
 from skillshelf.model.switches import ON_OR_OFF, Switches
 
 
-class CopilotSwitches(Switches[FixedLoadout]):
+class CopilotSwitches(Switches[FixedSetup]):
     project_files = (".github/hooks", ".github/mcp.json", ".github/copilot-instructions.md", ".mcp.json")
     inert_keys = frozenset({"skillDirectories", "ignoredSkillsLocations"})
     project_roots = (".github/skills", ".agents/skills", ".claude/skills", ".claude/commands")

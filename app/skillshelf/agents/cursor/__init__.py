@@ -3,15 +3,15 @@
 import os
 from collections.abc import Sequence
 
-from skillshelf.disk.scan import FileVerdict, FixedLoadout, Reach, Scanner
+from skillshelf.disk.scan import FileVerdict, FixedSetup, Reach, Scanner
 from skillshelf.disk.walk import BULKY
 from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_fences, strict_fields
 from skillshelf.formats.yaml_tree import InvalidYamlError
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.checks import Checks
 from skillshelf.model.disk import Disk, Kind, Reader, join
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, Source, SourceKind, State
 from skillshelf.model.switches import Switches
 
@@ -23,14 +23,14 @@ _NOTE = (
 )
 
 
-def load(disk: Disk, workspace: Workspace) -> FixedLoadout:
+def load(disk: Disk, workspace: Workspace) -> FixedSetup:
     scanner = Scanner(AGENT_ID, disk, [])
     sources = [
         Source(kind, f"{kind.capitalize()} ({name})", os.path.join(folder, name, "skills"))
         for kind, folder in ((SourceKind.PERSONAL, workspace.home), (SourceKind.PROJECT, workspace.project))
         for name in (".cursor", ".agents", ".claude", ".codex")
     ]
-    return FixedLoadout(
+    return FixedSetup(
         placements=tuple(skill for source in sources for skill in scanner.skills(source, SKILL, Reach(skipped=BULKY))),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=(_NOTE,),
@@ -69,13 +69,13 @@ class CursorChecks(Checks):
     def personal_folder(self, workspace: Workspace) -> str:
         return os.path.join(workspace.home, ".cursor", "skills")
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
+    def fix(self, setup: Setup, placement: Placement) -> str:
         if placement.state is State.MANUAL_ONLY:
             return f"Type /{placement.name} to run it, or remove disable-model-invocation to let the model choose."
         return ""
 
 
-class CursorSwitches(Switches[FixedLoadout]):
+class CursorSwitches(Switches[FixedSetup]):
     project_files = (".cursor/hooks.json", ".cursor/mcp.json")
     project_roots = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
 

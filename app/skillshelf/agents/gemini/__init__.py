@@ -1,12 +1,12 @@
 """Gemini CLI: what it loads, and what its catalog costs."""
 
-from skillshelf.agents.gemini.loadout import BUILT_INS, load
+from skillshelf.agents.gemini.loading import BUILT_INS, load
 from skillshelf.agents.gemini.places import AGENT_ID, config_folder
 from skillshelf.agents.gemini.switches import GeminiSwitches
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.checks import Checks
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, SourceKind, State
 
 
@@ -14,11 +14,11 @@ class GeminiChecks(Checks):
     def personal_folder(self, workspace: Workspace) -> str:
         return join(config_folder(workspace), "skills")
 
-    def is_meant_to_load(self, loadout: Loadout, placement: Placement) -> bool:
+    def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
         """It lies deeper than the one level that the client reads."""
         return not placement.entry and not placement.source.plugin
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
+    def fix(self, setup: Setup, placement: Placement) -> str:
         # A file that was read and is still not loaded is held back by trust, or by its extension.
         if placement.state is not State.NOT_LOADED or not placement.description:
             return ""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from skillshelf.disk.scan import Scanner
 from skillshelf.formats.jsonc import read_jsonc, strings_at
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Kind, join
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "gemini"

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.gemini.places import config_folder, settings_file, system_settings_files
 from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.disk import Disk, is_within, join
-from skillshelf.model.loadout import Problem, Workspace
 from skillshelf.model.placement import SourceKind
 
 _TRUST = {"TRUST_FOLDER": True, "TRUST_PARENT": True, "DO_NOT_TRUST": False}

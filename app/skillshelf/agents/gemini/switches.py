@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, rule_path, settings_file
-from skillshelf.disk.scan import FixedLoadout, Scanner
+from skillshelf.disk.scan import FixedSetup, Scanner
 from skillshelf.formats.jsonc import read_jsonc, strings_at
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.keys import EVERYWHERE, Scope
@@ -17,7 +17,7 @@ from skillshelf.model.switches import ON_OR_OFF, Plugin, Switches
 _DISABLED = ("skills", "disabled")
 
 
-class GeminiSwitches(Switches[FixedLoadout]):
+class GeminiSwitches(Switches[FixedSetup]):
     project_files = (".gemini/settings.json", "GEMINI.md")
     plugin_files = ("gemini-extension.json", "hooks", "GEMINI.md")
     inert_keys = frozenset({"skills"})

@@ -1,12 +1,12 @@
 """OpenCode: what it loads, and what its catalog costs."""
 
-from skillshelf.agents.opencode.loadout import BUILT_INS, load
+from skillshelf.agents.opencode.loading import BUILT_INS, load
 from skillshelf.agents.opencode.places import AGENT_ID, config_folders
 from skillshelf.agents.opencode.switches import OpenCodeSwitches
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.checks import Checks
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.loadout import Loadout, Workspace
 from skillshelf.model.placement import Placement, State
 
 
@@ -14,7 +14,7 @@ class OpenCodeChecks(Checks):
     def personal_folder(self, workspace: Workspace) -> str:
         return join(config_folders(workspace)[0], "skills")
 
-    def fix(self, loadout: Loadout, placement: Placement) -> str:
+    def fix(self, setup: Setup, placement: Placement) -> str:
         return "Add a description to its frontmatter." if placement.state is State.MANUAL_ONLY else ""
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.disk.scan import project_folders
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import Disk, join
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "opencode"

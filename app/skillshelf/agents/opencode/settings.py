@@ -10,9 +10,9 @@ from skillshelf.agents.opencode.reading import agent_fields
 from skillshelf.formats.frontmatter import as_boolean
 from skillshelf.formats.jsonc import parse_jsonc, read_jsonc, strings_at, value_at
 from skillshelf.formats.yaml_tree import InvalidYamlError
+from skillshelf.model.agent_setup import Problem, Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
-from skillshelf.model.loadout import Problem, Workspace, children_or_problem
 
 _VARIABLE = "OPENCODE_PERMISSION"
 _AGENT_VARIABLE = "SKILLSHELF_OPENCODE_AGENT"  # stands for the client's --agent

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillshelf.agents.opencode.places import CONFIG_NAMES, config_files, config_folders
 from skillshelf.agents.opencode.settings import Settings, read_settings
-from skillshelf.disk.scan import FixedLoadout
+from skillshelf.disk.scan import FixedSetup
 from skillshelf.formats.jsonc import read_jsonc, value_at
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
@@ -22,7 +22,7 @@ _IN_CONFIG = (*CONFIG_NAMES, "plugin", "plugins", "tool", "tools", "AGENTS.md")
 _SCHEMA = "https://opencode.ai/config.json"
 
 
-class OpenCodeSwitches(Switches[FixedLoadout]):
+class OpenCodeSwitches(Switches[FixedSetup]):
     project_files = (*CONFIG_NAMES, *(f".opencode/{name}" for name in _IN_CONFIG))
     inert_keys = frozenset({"permission", "skills"})
     project_roots = (".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills")

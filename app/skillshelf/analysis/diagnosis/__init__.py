@@ -22,6 +22,6 @@ def _in_inventory(view: View, skill: Skill) -> Diagnosis:
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id)
     loads = placement and placement.state in ACTIVE
-    if placement and loads and (denial := view.agent.checks.denial(view.loadout, placement)):
+    if placement and loads and (denial := view.agent.checks.denial(view.setup, placement)):
         return Diagnosis(Cause.DENIED, "A deny rule blocks it.", *denial)
     return diagnose_listed(view, skill, entry) if entry else diagnose_unlisted(view, skill)

@@ -7,10 +7,10 @@ from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.view import View
 from skillshelf.disk.git import repository_folders
 from skillshelf.disk.walk import BULKY, SKILL_FILE
+from skillshelf.model.agent_setup import Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.loadout import Workspace, children_or_problem
 from skillshelf.model.placement import Placement, Source, SourceKind, State
 
 _ELSEWHERE = Source(SourceKind.LEFTOVER, "Elsewhere")

@@ -26,7 +26,7 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry) -> Diagnosis:
         return Diagnosis(
             Cause.UNKNOWN, "It is unexplained.", explanation, "See the self-check.", command=("selfcheck",)
         )
-    if ignored := view.agent.checks.ignored_switch(view.loadout, placement):
+    if ignored := view.agent.checks.ignored_switch(view.setup, placement):
         headline = f"{view.agent.title} ignores its switch, and still lists it."
         return Diagnosis(Cause.IGNORED_SWITCH, headline, *ignored)
     misread = misreading(view.inventory, placement)
@@ -39,8 +39,8 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry) -> Diagnosis:
     if entry.state is State.DROPPED or entry.cost < entry.full_cost:
         return _over_budget(view, entry)
     if entry.state is State.NAME_ONLY:
-        fix = view.agent.checks.fix(view.loadout, placement) or "Change that setting."
-        explanation = placement.reason or " ".join(view.loadout.notes)
+        fix = view.agent.checks.fix(view.setup, placement) or "Change that setting."
+        explanation = placement.reason or " ".join(view.setup.notes)
         return Diagnosis(Cause.NAME_ONLY, "A setting sends only its name.", explanation, fix, placement.description)
     if placement.text != placement.description and entry.lost_text:
         return _capped(view, entry)
@@ -99,7 +99,7 @@ def _failing_start(view: View, skill: Skill, placement: Placement) -> Diagnosis 
     started = max((tally.last for tally in usage.tallies if tally.subject.agent == agent), default=0)
     has_failed = any(call.failed and call.subject.agent == agent and call.moment > started for call in usage.refused)
     if (started and not has_failed) or not (
-        found := view.agent.checks.failing_start(view.loadout, placement, has_failed)
+        found := view.agent.checks.failing_start(view.setup, placement, has_failed)
     ):
         return None
     headline = "A command in it stopped its last call." if has_failed else "A command in it is not permitted."

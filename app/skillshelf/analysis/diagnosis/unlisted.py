@@ -46,9 +46,7 @@ def diagnose_unlisted(view: View, skill: Skill) -> Diagnosis:
     shorten = view.inventory.workspace.shorten
     folder = shorten(view.agent.checks.personal_folder(view.inventory.workspace)) or "a folder that it reads"
     # The inventory holds no placements of an agent that was chosen without being on this machine.
-    placement = skill.placement(view.agent.id) or next(
-        (p for p in view.loadout.placements if p.file == skill.file), None
-    )
+    placement = skill.placement(view.agent.id) or next((p for p in view.setup.placements if p.file == skill.file), None)
     if placement is None:
         return _out_of_reach(view, skill, folder)
     if command := _plugin_command(view, placement):
@@ -63,7 +61,7 @@ def diagnose_unlisted(view: View, skill: Skill) -> Diagnosis:
     if placement.state is State.NOT_LOADED:
         general_fix = _BY_KIND.get(placement.source.kind, general_fix)
     words = {"agent": view.agent.title, "folder": folder, "file": shorten(skill.file)}
-    fix = view.agent.checks.fix(view.loadout, placement) or _file_fix(view, placement) or general_fix.format_map(words)
+    fix = view.agent.checks.fix(view.setup, placement) or _file_fix(view, placement) or general_fix.format_map(words)
     return Diagnosis(cause, headline.format_map(words), placement.reason, fix)
 
 
@@ -73,7 +71,7 @@ def _plugin_command(view: View, placement: Placement) -> tuple[str, ...]:
         return ()
     has_switch = plugin in view.inventory.switches(view.agent.id).plugins
     return (
-        ("enable", "--plugin", plugin) if has_switch and view.agent.checks.is_switched_off(view.loadout, plugin) else ()
+        ("enable", "--plugin", plugin) if has_switch and view.agent.checks.is_switched_off(view.setup, plugin) else ()
     )
 
 

@@ -9,14 +9,14 @@ from skillshelf.analysis.duplicates.differences import helpers
 from skillshelf.analysis.duplicates.grouping import Grouping
 from skillshelf.analysis.duplicates.sketch import SKETCH
 from skillshelf.analysis.findings.misreading import misreading
-from skillshelf.analysis.projects import Survey, names_of
+from skillshelf.analysis.projects import KnownProjects, names_of
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import children_or_problem
 from skillshelf.model.disk import join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import key_of
-from skillshelf.model.loadout import children_or_problem
 from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import DAY
@@ -46,9 +46,9 @@ class Copy(NamedTuple):
 def describe_copies(view: View, grouping: Grouping) -> Mapping[Skill, Copy]:
     inventory, disk, texts = view.inventory, view.inventory.disk, grouping.texts
     skills = list(dict.fromkeys(skill for group in grouping.groups for skill in group.skills))
-    survey = Survey(inventory)
-    named_in = _calls_from_files(inventory, survey) if skills else {}
-    others = survey.others(names_of(inventory, skills), in_settings=True) if skills else []
+    known_projects = KnownProjects(inventory)
+    named_in = _calls_from_files(inventory, known_projects) if skills else {}
+    others = known_projects.others(names_of(inventory, skills), in_settings=True) if skills else []
     first_saved: dict[str, float] = {}
     for skill in skills:
         digest = texts[skill].sketch.digest
@@ -94,15 +94,15 @@ def _has_switch(inventory: Inventory, placement: Placement) -> bool:
     if Target.OFF in switches.targets(placement, False):
         return True
     plugin = switches.plugins.get(name)
-    alone = all(p.file == placement.file for p in switches.loadout.placements if p.source.plugin == name)
+    alone = all(p.file == placement.file for p in switches.setup.placements if p.source.plugin == name)
     return bool(plugin and alone and not plugin.needed_by and not switches.plugin_extras(plugin))
 
 
-def _calls_from_files(inventory: Inventory, survey: Survey) -> Mapping[str, Sequence[str]]:
-    (projects, disk), found = survey.projects, defaultdict(list)
+def _calls_from_files(inventory: Inventory, known_projects: KnownProjects) -> Mapping[str, Sequence[str]]:
+    (projects, disk), found = known_projects.projects, defaultdict(list)
     paths = [path for agent in inventory.present for path in inventory.switches(agent.id).user_files()]
     for project in projects:
-        paths += (path for *_, files, roots in survey.own(disk, project) for path in (*files, *roots))
+        paths += (path for *_, files, roots in known_projects.own(disk, project) for path in (*files, *roots))
     for path in dict.fromkeys(paths):
         inner = [join(path, name) for name in children_or_problem(disk, path, [])] or [path]
         for file in (file if file.endswith(".md") else join(file, SKILL_FILE) for file in inner):

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.analysis.duplicates.sketch import as_text, digest
-from skillshelf.analysis.invisible import reveal
 from skillshelf.disk.walk import BULKY, SKILL_FILE
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError

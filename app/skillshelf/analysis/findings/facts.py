@@ -4,11 +4,11 @@ import codecs
 import os
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
 from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
-from skillshelf.analysis.invisible import hidden_text, hidden_text_in
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader

@@ -30,7 +30,7 @@ class LoadFailures:
             return True
         if self._is_set_aside(placement):
             return False
-        if self._checks[placement.agent].is_meant_to_load(self._inventory.loadout(placement.agent), placement):
+        if self._checks[placement.agent].is_meant_to_load(self._inventory.setup(placement.agent), placement):
             return True
         in_use = not source.plugin or (placement.agent, source.plugin) in self._plugins_in_use
         return in_use and is_skill_file(placement.path) and self._is_damaged(placement)

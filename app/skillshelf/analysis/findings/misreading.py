@@ -45,7 +45,7 @@ def misreading(inventory: Inventory, placement: Placement) -> Misreading | None:
         return None
     if not facts.faults or not (fault := _fault(facts, placement)):
         return None
-    if not inventory.catalog(placement.agent, inventory.loadout(placement.agent).window()).known:
+    if not inventory.catalog(placement.agent, inventory.setup(placement.agent).window()).known:
         return None  # nor is it known how this agent reads a file
     title = inventory.agents[placement.agent].title
     if fault is Fault.PAST_LIMIT:

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillshelf.analysis.attachments import attachments
+from skillshelf.analysis.contents.attachments import attachments
+from skillshelf.analysis.contents.folder import folder_of, reach_of
+from skillshelf.analysis.contents.running import follow, labelled, plugin_runs, skill_runs
 from skillshelf.analysis.findings.facts import is_skill_file
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
 from skillshelf.analysis.findings.skill import Examiner
-from skillshelf.analysis.folder import folder_of, reach_of
-from skillshelf.analysis.running import follow, labelled, plugin_runs, skill_runs
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE, skill_files
 from skillshelf.model.agent import Agent
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count
 
@@ -81,7 +81,7 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     report = grouped((f._replace(path=home.origin(f.path), pack=None) for f in findings), examiner.coverage)
     view = View(inventory, choice)
     catalogs = list(_catalogs(view))
-    notes += dict.fromkeys(note for agent, _ in catalogs for note in inventory.loadout(agent.id).notes)
+    notes += dict.fromkeys(note for agent, _ in catalogs for note in inventory.setup(agent.id).notes)
     return PackCheck(pack, view, report, catalogs, notes, list(dict.fromkeys(_runs(inventory, plugins))))
 
 
@@ -134,6 +134,6 @@ def _installable(pack: str, files: Sequence[str]) -> dict[str, str]:
 def _catalogs(view: View) -> Iterator[tuple[Agent, Catalog]]:
     for each in (view, *view.other_agents):
         sizes = sorted({*_WINDOWS, each.choice.tokens or _WINDOWS[0]})
-        for window in dict.fromkeys(each.loadout.window(each.choice.model, tokens) for tokens in sizes):
+        for window in dict.fromkeys(each.setup.window(each.choice.model, tokens) for tokens in sizes):
             if (catalog := each.catalog_at(window)).known:
                 yield each.agent, catalog

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from skillshelf.analysis.contents.running import plugins_of
 from skillshelf.analysis.findings.dangers import FilesRead
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
 from skillshelf.analysis.packs import Pack
-from skillshelf.analysis.running import plugins_of
+from skillshelf.model.agent_setup import Problem
 from skillshelf.model.checks import Fault
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.loadout import Problem
 from skillshelf.model.wording import count
 
 _SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
@@ -90,7 +90,7 @@ def skill_report(inventory: Inventory, skill: Skill) -> Report:
 
 
 def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Iterable[Problem] = ()) -> list[Finding]:
-    ignored = [*problems, *(problem for agent in inventory.present for problem in inventory.loadout(agent.id).problems)]
+    ignored = [*problems, *(problem for agent in inventory.present for problem in inventory.setup(agent.id).problems)]
     findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, *problem) for problem in dict.fromkeys(ignored)]
     findings += [finding for skill in inventory.skills for finding in examiner.findings(skill)]
     return findings + [found for p in inventory.plugins.values() if p.on for found in examiner.plugin_findings(p)]

@@ -55,7 +55,7 @@ class Examiner:
         return [_danger(found, None, pack) for found in self._dangers.of_plugin(plugin, examined | files)]
 
     def _own(self, plugin: Plugin) -> Iterator[Placement]:
-        placements = self._inventory.loadout(plugin.agent).placements
+        placements = self._inventory.setup(plugin.agent).placements
         return (p for p in placements if p.source.plugin == plugin.name and p.path)
 
     def findings(self, skill: Skill) -> list[Finding]:

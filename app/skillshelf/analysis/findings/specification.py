@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from skillshelf.analysis.contents import estimated_tokens
+from skillshelf.analysis.contents.skill import estimated_tokens
 from skillshelf.analysis.findings.texts import quoted
 from skillshelf.model.checks import Fault
 

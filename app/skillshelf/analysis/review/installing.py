@@ -11,11 +11,11 @@ from skillshelf.analysis.findings.pack import open_pack
 from skillshelf.analysis.findings.simulated_home import HOME, OverlaidDisk
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.catalog import Catalog, Entry, Window
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
-from skillshelf.model.loadout import Workspace
 from skillshelf.model.placement import WITH_TEXT, State
 from skillshelf.model.wording import count
 

@@ -5,11 +5,18 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from skillshelf.analysis.contents.folder import (
+    FOLDER_BYTES,
+    PAST_FOLDER_BYTES,
+    Folder,
+    folder_of,
+    list_folder,
+    reach_of,
+)
+from skillshelf.analysis.contents.running import plugin_runs
 from skillshelf.analysis.duplicates.sketch import as_text, digest
-from skillshelf.analysis.folder import FOLDER_BYTES, PAST_FOLDER_BYTES, Folder, folder_of, list_folder, reach_of
 from skillshelf.analysis.packs import is_installed, pack_of
 from skillshelf.analysis.review.dates import Deadline, find_deadlines
-from skillshelf.analysis.running import plugin_runs
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.model.disk import FILE_LIMIT, SKILL_FILE_LIMIT, Disk, Reader
@@ -94,7 +101,7 @@ class Subject(NamedTuple):
         placements = self.skill.placements if self.skill else ()
         agents = sorted({placement.agent for placement in placements if placement.state is not State.OFF})
         on = agents if self.skill and any(p.state in ENABLED or p.state is State.REJECTED for p in placements) else ()
-        entries = {a: inventory.catalog(a, inventory.loadout(a).window()).by_file.get(self.path) for a in on}
+        entries = {a: inventory.catalog(a, inventory.setup(a).window()).by_file.get(self.path) for a in on}
         return {agent: entry.full_cost if entry else 0 for agent, entry in entries.items()}
 
 

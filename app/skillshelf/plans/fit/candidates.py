@@ -58,7 +58,7 @@ class Candidates:
         self._entries = {view.inventory.by_file[file]: entry for file, entry in view.catalog.by_file.items()}
         self.members: dict[Plugin, list[Skill]] = defaultdict(list)  # the skills that are on, listed or not
         self._shadowed: dict[str, list[Skill]] = defaultdict(list)
-        for placement in view.loadout.placements:
+        for placement in view.setup.placements:
             skill = view.inventory.by_file[placement.file]
             if placement.state in ENABLED and (plugin := self._switches.plugins.get(placement.source.plugin)):
                 self.members[plugin].append(skill)
@@ -66,7 +66,7 @@ class Candidates:
                 self._shadowed[placement.name].append(skill)
         self.uses = {skill: view.usage.of(skill).least_uses for skill in self._entries}
 
-    def heirs(self, skill: Skill) -> Sequence[Skill]:
+    def replacements(self, skill: Skill) -> Sequence[Skill]:
         """Shadowed namesakes, which would take its line if it went off alone."""
         return self._shadowed.get(self._entries[skill].placement.name, ())
 
@@ -144,7 +144,12 @@ class Candidates:
 
     def _as_copy(self, skill: Skill) -> Iterator[Candidate]:
         copy = self._copies.get(skill)
-        if not copy or copy.kept not in self._entries or self.heirs(skill) or Target.OFF not in self._targets[skill]:
+        if (
+            not copy
+            or copy.kept not in self._entries
+            or self.replacements(skill)
+            or Target.OFF not in self._targets[skill]
+        ):
             return
         if copy.exact or not self.uses[skill]:
             yield self._candidate(Tier.COPY if copy.exact else Tier.NEAR_COPY, skill, Target.OFF)._replace(

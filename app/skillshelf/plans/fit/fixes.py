@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skillshelf.analysis.duplicates import find_duplicates
 from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.misreading import misreading
-from skillshelf.analysis.lookup import resolve
+from skillshelf.analysis.search.lookup import resolve
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -18,13 +18,13 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import ACTIVE, ENABLED, WITH_TEXT, State, is_switchable
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count, some
-from skillshelf.plans.descriptions import plan_description, written_description
-from skillshelf.plans.editing import file_after
+from skillshelf.plans.edits.descriptions import plan_description, written_description
+from skillshelf.plans.edits.guards import file_after
+from skillshelf.plans.edits.linking import plan_links
+from skillshelf.plans.edits.repairs import plan_repair
 from skillshelf.plans.fit.goal import Goal, states
 from skillshelf.plans.fit.packs import coverage, listed_packs
 from skillshelf.plans.fit.planner import find_fit, headroom
-from skillshelf.plans.linking import plan_links
-from skillshelf.plans.repairs import plan_repair
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import Budget, SwitchRequest
 
@@ -129,7 +129,7 @@ class _Fixer:
         if not self.placement or self.placement.state is not State.SHADOWED:
             return None
         inventory = self.view.inventory
-        winners = (p for p in self.view.loadout.placements if p.state in ACTIVE)
+        winners = (p for p in self.view.setup.placements if p.state in ACTIVE)
         if not (winner := next((p for p in winners if p.name == self.name and p.file != self.skill.file), None)):
             return None
         rival = inventory.by_file[winner.file]
@@ -177,8 +177,8 @@ class _Room(_Fixer):
     def _after_use(self, view: View) -> Catalog:
         """Only in memory: the agent's own counts are never written."""
         now, file = view.inventory.now, self.skill.file
-        used = (p._replace(uses=p.uses + 1, last_used=now) if p.file == file else p for p in view.loadout.placements)
-        return replace(view.loadout, placements=tuple(used)).catalog(view.window, now)
+        used = (p._replace(uses=p.uses + 1, last_used=now) if p.file == file else p for p in view.setup.placements)
+        return replace(view.setup, placements=tuple(used)).catalog(view.window, now)
 
     def _can_be_typed(self) -> bool:
         disk = self.view.inventory.disk
@@ -220,7 +220,7 @@ class _Room(_Fixer):
         view = self.view
         if not (build := view.agent.fit_model):
             return None
-        model = build(view.loadout, view.catalog, self._wanted, view.inventory.now)
+        model = build(view.setup, view.catalog, self._wanted, view.inventory.now)
 
         def helps(skills: Sequence[Skill]) -> bool:
             for skill in skills:
@@ -269,7 +269,7 @@ class _Room(_Fixer):
         if not self._can_be_typed() or not view.agent.fit_model or self._losers(self._after_use(view)):
             return None
         needs = [
-            view.agent.fit_model(view.loadout, catalog, self._wanted, view.inventory.now).enough
+            view.agent.fit_model(view.setup, catalog, self._wanted, view.inventory.now).enough
             for catalog in (self._after_use(view), view.catalog)
         ]
         if (amount := needs[0] + headroom(view)) >= needs[1] or amount <= (view.window.budget or 0):

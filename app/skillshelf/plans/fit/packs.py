@@ -74,7 +74,7 @@ def listed_packs(view: View) -> Sequence[ListedPack]:
 def _listed_packs(view: View) -> list[ListedPack]:
     inventory, switches, entries = view.inventory, view.inventory.switches(view.agent.id), view.catalog.by_file
     members: Mapping[str, list[Skill]] = defaultdict(list)
-    for file in dict.fromkeys(placement.file for placement in view.loadout.placements):
+    for file in dict.fromkeys(placement.file for placement in view.setup.placements):
         if (skill := inventory.by_file.get(file)) and pack_of(inventory, skill):
             members[pack_name(view, skill)].append(skill)
     packs = []

@@ -114,7 +114,7 @@ def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: 
             unchanged, obstacle=f"Room would not help {count(len(blocked), 'skill')}.{causes}", blocked=blocked
         )
     pins = {base.inventory.by_id[skill.id] for skill in goal.skills if skill not in blocked}
-    model = build(base.loadout, base.catalog, {pin.file for pin in pins}, view.inventory.now)
+    model = build(base.setup, base.catalog, {pin.file for pin in pins}, view.inventory.now)
     if raise_budget:
         amount = _highest_budget(base, model.enough + headroom(base))
         loss = "Room in every conversation, with other models too."
@@ -218,7 +218,7 @@ def _blocked(view: View, goal: Goal) -> Iterator[tuple[Skill, str]]:
         elif placement.state is not State.DESCRIBED:
             yield skill, f"It is {placement.state}. {placement.reason}"
         elif placement.file not in view.catalog.by_file:
-            yield skill, " ".join(view.loadout.notes) or f"{view.agent.title} does not list it."
+            yield skill, " ".join(view.setup.notes) or f"{view.agent.title} does not list it."
 
 
 def _on_view(view: View, step: Step) -> Step:

@@ -95,7 +95,7 @@ def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Step]
         _no_copy(candidates, option) if option.kept and option.kept.file in leaving else option for option in chosen
     ]
     off = {option.subject for option in options if option.target is Target.OFF}
-    off |= {heir for skill in off if isinstance(skill, Skill) for heir in candidates.heirs(skill)}
+    off |= {replacement for skill in off if isinstance(skill, Skill) for replacement in candidates.replacements(skill)}
     # A plugin goes off with its last skill, so that is one step.
     emptied = [plugin for plugin, members in candidates.members.items() if off.issuperset(members)]
     merged = {skill for plugin in emptied for skill in candidates.members[plugin]}
@@ -130,15 +130,15 @@ def _step(candidates: Candidates, option: Candidate) -> Step:
             (request,),
             uses=candidates.plugin_uses(subject),
         )
-    heirs = candidates.heirs(subject) if option.target is Target.OFF else ()
+    replacements = candidates.replacements(subject) if option.target is Target.OFF else ()
     loss = _LOSSES[option.target]
     if option.kept:
         kept = view.catalog.by_file[option.kept.file].placement
         stays = f"{kept.name} ({kept.source.label})"
         differs = f"Its text or files differ from those of {stays}, which stays. You give up the difference."
         loss = f"Only this name: {stays} is the same, and stays." if option.tier is Tier.COPY else differs
-    if heirs:
-        loss += f" With it go {count(len(heirs), 'shadowed namesake')}, which would take its line."
-    requests = (request, *(request._replace(subject=heir) for heir in heirs))
+    if replacements:
+        loss += f" With it go {count(len(replacements), 'shadowed namesake')}, which would take its line."
+    requests = (request, *(request._replace(subject=replacement) for replacement in replacements))
     name = view.catalog.by_file[subject.file].placement.name
     return Step(subject.id, option.tier, name, option.target, frees, loss, requests, subject, candidates.uses[subject])

@@ -15,10 +15,10 @@ from skillshelf.model.placement import SourceKind, State, is_switchable
 from skillshelf.model.plan import Edit, Move, Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import some
-from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.needs import MoveChecks
 from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, in_project, plugin_off_only_here, waypoints
-from skillshelf.plans.switching.simulation import Shift, Simulation
-from skillshelf.plans.switching.steps import Stepper, Steps, concerned
+from skillshelf.plans.switching.simulation import Simulation, StateChange
+from skillshelf.plans.switching.steps import RequestSteps, Stepper, concerned
 
 # For each setting that a switch to off has overwritten, the edit that puts it back.
 Replaced = Mapping[tuple[str, tuple[str, ...], str], Edit]
@@ -31,18 +31,18 @@ class Draft:
         self,
         inventory: Inventory,
         requests: Sequence[SwitchRequest],
-        around: Surroundings,
+        around: MoveChecks,
         others: Sequence[Inventory],
         fixed: Collection[str],
         replaced: Replaced,
     ) -> None:
         self.inventory = inventory
-        self.steps: dict[SwitchRequest, Steps] = {}
+        self.steps: dict[SwitchRequest, RequestSteps] = {}
         self.refused: dict[SwitchRequest, str] = {}
         self.must_stay: set[str] = set()  # paths whose move would harm another skill
         self.notes: list[str] = []
         self.cautions: list[str] = []
-        self._around = around
+        self._move_checks = around
         self._others = others
         self._fixed = fixed
         stepper = Stepper(inventory, requests, around, fixed)
@@ -56,9 +56,9 @@ class Draft:
                 steps.edits = [replaced.get(edit.subject, edit) for edit in steps.edits]
             steps.add(self._for_other_copies(request))
 
-    def _for_other_copies(self, request: SwitchRequest) -> Steps:
+    def _for_other_copies(self, request: SwitchRequest) -> RequestSteps:
         """Another project can have its own installed version of the plugin."""
-        steps, skill = Steps(), request.subject
+        steps, skill = RequestSteps(), request.subject
         if request.here or not isinstance(skill, Skill) or not skill.key.plugin or self.steps[request].plugins:
             return steps
         for other in self._others:
@@ -66,12 +66,12 @@ class Draft:
             if copies and skill.file not in (p.file for p in copies) and other.plugins[skill.key._replace(place="")].on:
                 there = request._replace(subject=other.by_key[skill.key])
                 with suppress(RefusalError):  # the plan then says where it stays
-                    found = Stepper(other, (), Surroundings(other), self._fixed).steps(there)
-                    steps.add(Steps(moves=found.moves, reach=found.reach) if not found.edits else Steps())
+                    found = Stepper(other, (), MoveChecks(other), self._fixed).steps(there)
+                    steps.add(RequestSteps(moves=found.moves, reach=found.reach) if not found.edits else RequestSteps())
         return steps
 
     def plan(self, more: Sequence[Edit]) -> Plan:
-        whole = Steps()
+        whole = RequestSteps()
         for steps in self.steps.values():
             whole.add(steps)
         return Plan(
@@ -108,15 +108,15 @@ class Draft:
             and self._unmet(simulation, request)
             if (skill := simulation.skill(request.subject.file))
         ]
-        for shift, causes in self._side_effects(simulation):
-            skill = simulation.skill(shift.file)
-            brought = causes and shift.rises and all(request.target is not Target.OFF for request in causes)
-            if skill and brought and not _is_harmless(shift, causes):
+        for state_change, causes in self._side_effects(simulation):
+            skill = simulation.skill(state_change.file)
+            brought = causes and state_change.rises and all(request.target is not Target.OFF for request in causes)
+            if skill and brought and not _is_harmless(state_change, causes):
                 # What was off only in this project must not go off in the others.
-                here = causes[0].here or plugin_off_only_here(self.inventory, shift.placement)
-                more.append((causes[0], SwitchRequest(skill, shift.before, shift.placement.agent, here)))
+                here = causes[0].here or plugin_off_only_here(self.inventory, state_change.placement)
+                more.append((causes[0], SwitchRequest(skill, state_change.before, state_change.placement.agent, here)))
         fixed = {*self._fixed, *(move.destination for move in plan.moves)}
-        stepper = Stepper(simulation.after, [request for _, request in more], self._around, fixed)
+        stepper = Stepper(simulation.after, [request for _, request in more], self._move_checks, fixed)
         for cause, request in more:
             try:
                 self.steps[cause].add(steps := stepper.steps(request))
@@ -134,20 +134,22 @@ class Draft:
             if reason := self._unmet(simulation, request):
                 self.refused[request] = reason
         self._judge_plugins(simulation)
-        for shift, causes in self._side_effects(simulation):
-            placement = shift.placement
+        for state_change, causes in self._side_effects(simulation):
+            placement = state_change.placement
             where = self.inventory.workspace.shorten(placement.path) or placement.source.label
-            other = f"{placement.name} ({where}) {shift.after} in {self.inventory.agents[placement.agent].title}"
+            other = f"{placement.name} ({where}) {state_change.after} in {self.inventory.agents[placement.agent].title}"
             if not causes:
                 raise RefusalError(f"Nothing was changed, as it would also switch {other}.")
             moved = {move.source for request in causes for move in self.steps[request].moves}
             cut = moved & waypoints(self.inventory.disk, placement.path) - set(self._fixed)
-            if cut and not shift.rises:
+            if cut and not state_change.rises:
                 self.must_stay |= cut
-            elif _is_harmless(shift, causes):
+            elif _is_harmless(state_change, causes):
                 self.cautions.append(f"The name is shared, so this also switches {other}.")
             else:
-                advice = " Switch the whole plugin on instead." if shift.rises and placement.source.plugin else ""
+                advice = (
+                    " Switch the whole plugin on instead." if state_change.rises and placement.source.plugin else ""
+                )
                 self.refused |= dict.fromkeys(causes, f"That would also switch {other}.{advice}")
 
     def _judge_plugins(self, simulation: Simulation, where: str = "") -> None:
@@ -164,12 +166,12 @@ class Draft:
     def _dependents(self, simulation: Simulation) -> list[Plugin]:
         written = {plugin.key for steps in self.steps.values() for plugin in steps.plugins}
         needing = names_of(simulation.before, (plugin for steps in self.steps.values() for plugin in steps.plugins))
-        return [p for p in simulation.plugin_shifts() if p.key not in written and p.name in needing]
+        return [p for p in simulation.plugin_state_changes() if p.key not in written and p.name in needing]
 
     def _judge_elsewhere(self, there: Simulation, here: Simulation) -> None:
         """In another project the plan cannot be mended, so what it does there unasked is named."""
         self._judge_plugins(there, where := f" {in_project(self.inventory, there.before)}")
-        known = {(shift.placement.agent, key_of(shift.placement)) for shift in here.shifts}
+        known = {(state_change.placement.agent, key_of(state_change.placement)) for state_change in here.state_changes}
         found, copies = defaultdict(list), self._copies(there.before)
         for (_, placement, _, after), _ in self._side_effects(there):
             if (placement.agent, key_of(placement)) not in known and placement.file not in copies:
@@ -213,21 +215,21 @@ class Draft:
         title = self.inventory.agents[wrong[0]].title
         return f"It would stay {levels[wrong[0]]} in {title}. {left.reason if left else ''}".strip()
 
-    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[Shift, list[SwitchRequest]]]:
-        """The shifts that nobody asked for, each with the requests that may have caused it."""
+    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[StateChange, list[SwitchRequest]]]:
+        """The state_changes that nobody asked for, each with the requests that may have caused it."""
         asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
         whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)] + self._dependents(simulation)
         suspects: Mapping[object, list[SwitchRequest]] | None = None
-        for shift in simulation.shifts:
-            placement = shift.placement
-            if {(shift.file, None), (shift.file, placement.agent)} & asked or any(
+        for state_change in simulation.state_changes:
+            placement = state_change.placement
+            if {(state_change.file, None), (state_change.file, placement.agent)} & asked or any(
                 p.agent == placement.agent
                 and (p.name == placement.source.plugin or is_within(placement.path, p.folder))
                 for p in whole
             ):
                 continue
             suspects = suspects or self._suspects()
-            disk = simulation.after.disk if shift.rises else simulation.before.disk
+            disk = simulation.after.disk if state_change.rises else simulation.before.disk
             clues: list[Iterable[object]] = [
                 waypoints(disk, placement.path),
                 [(placement.agent, placement.name.casefold())],
@@ -235,7 +237,7 @@ class Draft:
                 [(placement.agent,)],
             ]
             found = ([request for clue in group for request in suspects.get(clue, ())] for group in clues)
-            yield shift, list(dict.fromkeys(next(filter(None, found), [])))
+            yield state_change, list(dict.fromkeys(next(filter(None, found), [])))
 
     def _suspects(self) -> Mapping[object, list[SwitchRequest]]:
         """The requests by the paths, names, plugins and agents that their steps touch."""
@@ -274,8 +276,8 @@ def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
     return tuple(sorted(own, key=lambda move: move.destination.count(os.sep)))
 
 
-def _is_harmless(shift: Shift, causes: Sequence[SwitchRequest]) -> bool:
+def _is_harmless(state_change: StateChange, causes: Sequence[SwitchRequest]) -> bool:
     """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
-    placement = shift.placement
+    placement = state_change.placement
     one_copy = any(request.target is Target.OFF and not request.agent for request in causes)
     return placement.state is State.SHADOWED and (not one_copy or placement.source.kind is SourceKind.BUILT_IN)

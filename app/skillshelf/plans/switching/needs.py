@@ -6,19 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from skillshelf.analysis.named_paths import WORD, NamedPaths, script_text
-from skillshelf.analysis.projects import Survey, is_settings, present_in
+from skillshelf.analysis.contents.named_paths import WORD, NamedPaths, script_text
+from skillshelf.analysis.projects import KnownProjects, is_settings, present_in
 from skillshelf.disk.git import Repositories, repository_folders
 from skillshelf.disk.letter_case import as_stored, folded
 from skillshelf.disk.walk import BULKY, DEPTH_LIMIT, SKILL_FILE
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.formats.encoding import decoded
 from skillshelf.formats.jsonc import texts_in
 from skillshelf.model import parking
+from skillshelf.model.agent_setup import children_or_problem
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.loadout import children_or_problem
 from skillshelf.model.placement import is_switchable
 from skillshelf.model.plan import Move, Syntax
 from skillshelf.model.switches import Mention, Plugin, Switches
@@ -47,10 +47,10 @@ _PATHS = Reader("paths to skills", _Paths, _paths_to_skills, SKILL_FILE_LIMIT)
 class Needs:
     """Paths are found in text without running it, so one that a program works out is missed."""
 
-    def __init__(self, inventory: Inventory, survey: Survey, git: Repositories) -> None:
+    def __init__(self, inventory: Inventory, known_projects: KnownProjects, git: Repositories) -> None:
         self._git = git
         self._inventory = inventory
-        self._survey = survey
+        self._known_projects = known_projects
         self._shorten = inventory.workspace.shorten
 
     def of(self, place: str) -> str:
@@ -64,7 +64,7 @@ class Needs:
 
     def referrers(self, place: str) -> list[Skill]:
         """The other skills whose text points the model to files in it."""
-        disk, project = self._survey.projects.disk, self._inventory.workspace.project
+        disk, project = self._known_projects.projects.disk, self._inventory.workspace.project
         return [
             skill
             for skill, folder, word in self._by_name.get(folded(os.path.basename(place)), ())
@@ -81,14 +81,14 @@ class Needs:
 
     def _as_stored(self, place: str) -> str:
         """On the unwatched disk, as this lists every folder above the place."""
-        return as_stored(self._survey.projects.disk, place) if self._inventory.workspace.ignores_case else place
+        return as_stored(self._known_projects.projects.disk, place) if self._inventory.workspace.ignores_case else place
 
     def _tops(self, skill: Skill) -> list[str]:
         return [os.path.dirname(p.source.root) for p in skill.placements if p.source.plugin and p.source.root]
 
     @cached_property
     def _named(self) -> NamedPaths:
-        return NamedPaths(self._survey.projects.disk, self._inventory.workspace)
+        return NamedPaths(self._known_projects.projects.disk, self._inventory.workspace)
 
     @cached_property
     def _in_place(self) -> Mapping[str, Sequence[Plugin]]:
@@ -134,14 +134,14 @@ class Needs:
     @cached_property
     def _run_from(self) -> Mapping[str, str]:
         """By place, the first thing that the agents run or read through it."""
-        disk, found = self._survey.projects.disk, dict[str, str]()
+        disk, found = self._known_projects.projects.disk, dict[str, str]()
         for what, path in self._named.reached(self._mentions()):
             found = dict.fromkeys(self._waypoints(disk, path), what) | found
         return dict(self._project_links()) | found
 
     def _mentions(self) -> Iterator[tuple[Mention, tuple[str, ...]]]:
         """Each with the folders from which its relative paths and variables may start."""
-        inventory, (projects, disk) = self._inventory, self._survey.projects
+        inventory, (projects, disk) = self._inventory, self._known_projects.projects
         for switches in (inventory.switches(agent.id) for agent in inventory.present):
             yield from ((mention, (projects[0],)) for mention in switches.mentions())
             for file in switches.user_files():
@@ -152,7 +152,7 @@ class Needs:
         for file in present_in(disk, top := repository_folders(disk, projects[0])[-1], _GIT_HOOKS):
             yield from self._in_file(inventory.switches(inventory.present[0].id), file, top)
         for project in dict.fromkeys([*projects, *self._packages()]):
-            for switches, folder, files, _ in self._survey.own(disk, project):
+            for switches, folder, files, _ in self._known_projects.own(disk, project):
                 for file in files:
                     yield from self._in_file(switches, file, folder)
 
@@ -163,14 +163,14 @@ class Needs:
         return self._git.folders_with(self._inventory.workspace.project, names)
 
     def _in_file(self, switches: Switches[Any], path: str, base: str) -> Iterator[tuple[Mention, tuple[str, ...]]]:
-        disk = self._survey.projects.disk
+        disk = self._known_projects.projects.disk
         for file in [join(path, name) for name in sorted(children_or_problem(disk, path, []))] or [path]:
             if disk.kind(file) is not Kind.FILE or file.endswith(".sample"):
                 continue
             where, bases, text = self._shorten(file), (base, os.path.dirname(file)), script_text(disk, file)
             try:
                 syntax: Syntax = "toml" if file.endswith(".toml") else "jsonc"
-                values = editing.parse(file, syntax, disk.content(file)) if is_settings(file) else None
+                values = settings_edits.parse(file, syntax, disk.content(file)) if is_settings(file) else None
             except (RefusalError, UnreadableError):
                 values = None  # it may be mended, so all of its text counts
             if disk.resolve(file) != file:
@@ -183,9 +183,11 @@ class Needs:
 
     def _project_links(self) -> Iterator[tuple[str, str]]:
         """A plan moves the links of its own project along with their target, but not those of the others."""
-        projects, disk = self._survey.projects
-        own = {root for *_, roots in self._survey.own(disk, projects[0]) for root in roots}
-        for root in sorted({r for p in projects[1:] for *_, roots in self._survey.own(disk, p) for r in roots} - own):
+        projects, disk = self._known_projects.projects
+        own = {root for *_, roots in self._known_projects.own(disk, projects[0]) for root in roots}
+        for root in sorted(
+            {r for p in projects[1:] for *_, roots in self._known_projects.own(disk, p) for r in roots} - own
+        ):
             for name, kind in children_or_problem(disk, root, []).items():
                 for place in self._waypoints(disk, link := join(root, name)) if kind is Kind.LINK else ():
                     yield place, f"the link {self._shorten(link)}"
@@ -202,13 +204,13 @@ def _links_in(disk: Disk, folder: str, inner: str = "") -> list[tuple[str, str]]
     return found
 
 
-class Surroundings:
+class MoveChecks:
     """For one plan, so that each question is asked once."""
 
     def __init__(self, inventory: Inventory) -> None:
-        self.survey = Survey(inventory)
+        self.known_projects = KnownProjects(inventory)
         self.git = Repositories(inventory.disk, inventory.workspace.home)
-        self.needs = Needs(inventory, self.survey, self.git)
+        self.needs = Needs(inventory, self.known_projects, self.git)
 
     def obstacle(self, move: Move, installed: bool) -> str:
         """Why a skill must stay in place; empty if it may be parked. An installed copy is the agent's, not git's."""

@@ -9,11 +9,11 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE, SkillKey, key_of, widest
 from skillshelf.model.placement import State
-from skillshelf.model.plan import Edit, Intent, Plan, Skipped, Target
+from skillshelf.model.plan import Decision, Edit, Plan, Skipped, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count, some
 from skillshelf.plans.switching.draft import Draft, Replaced
-from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.needs import MoveChecks
 from skillshelf.plans.switching.requests import (
     SOFTER,
     TURNS_ON,
@@ -27,9 +27,9 @@ from skillshelf.plans.switching.requests import (
     own_level,
 )
 from skillshelf.plans.switching.simulation import Simulation
-from skillshelf.plans.switching.steps import Steps, concerned
+from skillshelf.plans.switching.steps import RequestSteps, concerned
 
-_NAMED = 5  # how many causes or heirs are spelled out
+_NAMED = 5  # how many causes or replacements are spelled out
 
 
 class AlreadySoError(RefusalError):
@@ -53,8 +53,8 @@ def plan_switches(
         {(request.subject, request.agent, request.here): _exact(inventory, request) for request in requests}.values()
     )
     settings = _budget_edits(inventory, budget) if budget else []
-    around, names = Surroundings(inventory), names_of(inventory, (request.subject for request in requests))
-    others = around.survey.others(names) if names else []
+    around, names = MoveChecks(inventory), names_of(inventory, (request.subject for request in requests))
+    others = around.known_projects.others(names) if names else []
     refused: dict[SwitchRequest, str] = {}
     fixed: set[str] = set()
     while True:  # each round that fails refuses a request or fixes a path
@@ -78,11 +78,11 @@ def plan_switches(
         _check_budget(simulation.after, budget)
     plan = draft.plan(settings)
     active = {request: steps for request, steps in draft.steps.items() if steps.moves or steps.edits}
-    everywhere = around.survey.everywhere(names)
-    intents = dict.fromkeys(
-        i for request, steps in active.items() for i in _intents(inventory, everywhere, request, steps)
+    everywhere = around.known_projects.everywhere(names)
+    decisions = dict.fromkeys(
+        i for request, steps in active.items() for i in _decisions(inventory, everywhere, request, steps)
     )
-    exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, intents)
+    exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, decisions)
     idle = len(requests) - len(active) - len(refused)  # why the title counts fewer than were chosen
     already = [f"{idle:,} of the {len(requests):,} chosen {'needs' if idle == 1 else 'need'} no change."]
     return replace(
@@ -91,7 +91,7 @@ def plan_switches(
         skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
         notes=(*already * bool(idle and active and not title), *plan.notes, *dict.fromkeys(_notes(simulation, active))),
         cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
-        intents=tuple(intents),
+        decisions=tuple(decisions),
     )
 
 
@@ -119,29 +119,31 @@ def _exact(inventory: Inventory, request: SwitchRequest) -> SwitchRequest:
     return request
 
 
-def _intents(inventory: Inventory, everywhere: Inventory, request: SwitchRequest, steps: Steps) -> Iterator[Intent]:
-    def intent(agent: str, key: SkillKey, target: Target, only_agent: bool = False) -> Intent:
+def _decisions(
+    inventory: Inventory, everywhere: Inventory, request: SwitchRequest, steps: RequestSteps
+) -> Iterator[Decision]:
+    def decision(agent: str, key: SkillKey, target: Target, only_agent: bool = False) -> Decision:
         reach = [scope for name, scope in steps.reach if name == agent] or [scope for _, scope in steps.reach]
         scope = widest(reach)
         before = level_of(everywhere, agent, key, own_level) if scope == EVERYWHERE else None
-        return Intent(
+        return Decision(
             agent, key, scope, target, before or level_of(inventory, agent, key, own_level) or target, only_agent
         )
 
     subject, target = request.subject, _word(request.target)
     if isinstance(subject, Plugin):
-        yield intent(subject.agent, subject.key, target)
-        for placement in inventory.loadout(subject.agent).placements if target is Target.ON else ():
+        yield decision(subject.agent, subject.key, target)
+        for placement in inventory.setup(subject.agent).placements if target is Target.ON else ():
             if placement.source.plugin == subject.name and own_level(inventory, placement) is Target.ON:
-                yield intent(subject.agent, key_of(placement), Target.ON)
+                yield decision(subject.agent, key_of(placement), Target.ON)
         return
     for placement in concerned(inventory, request, subject):
-        yield intent(placement.agent, key_of(placement), target, bool(request.agent))
-    yield from (intent(plugin.agent, plugin.key, Target.ON) for plugin in steps.plugins if target is not Target.OFF)
-    yield from (intent(placement.agent, key_of(placement), kept, True) for placement, kept in steps.held)
+        yield decision(placement.agent, key_of(placement), target, bool(request.agent))
+    yield from (decision(plugin.agent, plugin.key, Target.ON) for plugin in steps.plugins if target is not Target.OFF)
+    yield from (decision(placement.agent, key_of(placement), kept, True) for placement, kept in steps.held)
 
 
-def _wider_than_asked(inventory: Inventory, active: Mapping[SwitchRequest, Steps]) -> Iterator[str]:
+def _wider_than_asked(inventory: Inventory, active: Mapping[SwitchRequest, RequestSteps]) -> Iterator[str]:
     shorten, project = inventory.workspace.shorten, inventory.workspace.project
     for request, steps in active.items():
         for agent, scope in steps.reach if request.here else ():
@@ -151,17 +153,17 @@ def _wider_than_asked(inventory: Inventory, active: Mapping[SwitchRequest, Steps
 
 
 def _exceptions(
-    inventory: Inventory, others: Sequence[Inventory], plan: Plan, intents: Iterable[Intent]
+    inventory: Inventory, others: Sequence[Inventory], plan: Plan, decisions: Iterable[Decision]
 ) -> Iterator[str]:
     """A project's own choice is the more exact one, so it stays, and is named."""
     here = inventory.after(plan)
-    met = [i for i in intents if others and i.scope == EVERYWHERE and level_of(here, i.agent, i.key) is i.target]
+    met = [i for i in decisions if others and i.scope == EVERYWHERE and level_of(here, i.agent, i.key) is i.target]
     for other in others:
         after, staying = other.after(plan), defaultdict(list)
-        for intent in met:
-            now = level_of(after, intent.agent, intent.key, level if intent.target is Target.OFF else own_level)
-            if now and now is not intent.target:
-                staying[now].append(label(after, intent.agent, intent.key))
+        for decision in met:
+            now = level_of(after, decision.agent, decision.key, level if decision.target is Target.OFF else own_level)
+            if now and now is not decision.target:
+                staying[now].append(label(after, decision.agent, decision.key))
         for now, names in staying.items():
             yield f"Still {now} {in_project(inventory, other)}, by the settings there: {some(names)}."
 
@@ -186,16 +188,16 @@ def _title(inventory: Inventory, requests: Sequence[SwitchRequest]) -> str:
     return title + (f" for {inventory.workspace.shorten(inventory.workspace.project)}" * all(w.here for w in requests))
 
 
-def _notes(simulation: Simulation, requests: Mapping[SwitchRequest, Steps]) -> Iterator[str]:
+def _notes(simulation: Simulation, requests: Mapping[SwitchRequest, RequestSteps]) -> Iterator[str]:
     inventory = simulation.before
     if held := [placement.name for steps in requests.values() for placement, _ in steps.held]:
         yield f"These would have come on too, and are kept as they were: {some(held)}."
-    heirs = list(simulation.heirs())
-    for heir in heirs[:_NAMED]:
-        where = inventory.workspace.shorten(heir.path) or "the built-in one"
-        yield f"{inventory.agents[heir.agent].title} then loads another {heir.name}: {where}."
-    if len(heirs) > _NAMED:
-        yield f"{count(len(heirs) - _NAMED, 'more shadowed skill')} then load too."
+    replacements = list(simulation.replacements())
+    for replacement in replacements[:_NAMED]:
+        where = inventory.workspace.shorten(replacement.path) or "the built-in one"
+        yield f"{inventory.agents[replacement.agent].title} then loads another {replacement.name}: {where}."
+    if len(replacements) > _NAMED:
+        yield f"{count(len(replacements) - _NAMED, 'more shadowed skill')} then load too."
     for request in requests:
         if (
             isinstance(request.subject, Skill)
@@ -218,6 +220,6 @@ def _budget_edits(inventory: Inventory, budget: Budget) -> list[Edit]:
 
 
 def _check_budget(after: Inventory, budget: Budget) -> None:
-    window = after.loadout(budget.agent).window(budget.window.model, budget.window.tokens)
+    window = after.setup(budget.agent).window(budget.window.model, budget.window.tokens)
     if budget.amount and window.budget is not None and window.budget < budget.amount:
         raise RefusalError(f"The budget would stay at {window.budget:,} {window.unit}. {window.basis}")

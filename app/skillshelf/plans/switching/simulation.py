@@ -14,7 +14,7 @@ from skillshelf.model.switches import Plugin
 from skillshelf.plans.switching.requests import level, most_visible
 
 
-class Shift(NamedTuple):
+class StateChange(NamedTuple):
     """One skill whose switch stands elsewhere in one agent after the plan."""
 
     file: str  # before the plan
@@ -38,9 +38,9 @@ class Simulation:
         self._old: dict[tuple[str, str], list[Placement]] = defaultdict(list)
         self._new: dict[tuple[str, str], list[Placement]] = defaultdict(list)
         for agent in before.present:
-            for placement in before.loadout(agent.id).placements:
+            for placement in before.setup(agent.id).placements:
                 self._old[placement.file, agent.id].append(placement)
-            for placement in self.after.loadout(agent.id).placements:
+            for placement in self.after.setup(agent.id).placements:
                 known = (placement.file, agent.id) in self._old
                 self._new[placement.file if known else self._origin(placement.file), agent.id].append(placement)
 
@@ -59,8 +59,8 @@ class Simulation:
         )
 
     @cached_property
-    def shifts(self) -> Sequence[Shift]:
-        shifts = []
+    def state_changes(self) -> Sequence[StateChange]:
+        state_changes = []
         for key in self._old | self._new:
             old, new = self._old.get(key, []), self._new.get(key, [])
             if old == new and self._same_settings:
@@ -68,23 +68,25 @@ class Simulation:
             was, now = most_visible(level(self.before, placement) for placement in old), self.level(*key)
             if was is not now:
                 side = new if VISIBILITY[now] > VISIBILITY[was] else old
-                shifts.append(Shift(key[0], min(side, key=lambda placement: RANK[placement.state]), was, now))
-        return shifts
+                state_changes.append(
+                    StateChange(key[0], min(side, key=lambda placement: RANK[placement.state]), was, now)
+                )
+        return state_changes
 
-    def heirs(self) -> Iterator[Placement]:
+    def replacements(self) -> Iterator[Placement]:
         """Skills that were shadowed, and now have their name."""
         for key, old in self._old.items():
             if old[0].state is State.SHADOWED and all(placement.state is State.SHADOWED for placement in old):
                 yield from [p for p in self._new.get(key, ()) if RANK[p.state] < RANK[State.SHADOWED]][:1]
 
-    def plugin_shifts(self) -> list[Plugin]:
+    def plugin_state_changes(self) -> list[Plugin]:
         """Those that go off or come on, as they are after the plan."""
         old = self.before.plugins
         return [plugin for key, plugin in self.after.plugins.items() if key in old and old[key].on != plugin.on]
 
     def new_problems(self) -> Iterator[str]:
         for agent in self.before.present:
-            known = {problem.path for problem in self.before.loadout(agent.id).problems}
-            for path, cause in self.after.loadout(agent.id).problems:
+            known = {problem.path for problem in self.before.setup(agent.id).problems}
+            for path, cause in self.after.setup(agent.id).problems:
                 if path not in known and self._origin(path) == path:
                     yield f"{self.before.workspace.shorten(path)}: {cause}"

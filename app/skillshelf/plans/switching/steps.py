@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from skillshelf.disk.git import linked_worktrees, repository_of
-from skillshelf.formats import editing
+from skillshelf.formats import settings_edits
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, ancestors, join
 from skillshelf.model.errors import RefusalError
@@ -17,7 +17,7 @@ from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKin
 from skillshelf.model.plan import Edit, Move, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import some
-from skillshelf.plans.switching.needs import Surroundings
+from skillshelf.plans.switching.needs import MoveChecks
 from skillshelf.plans.switching.requests import (
     SOFTER,
     TURNS_ON,
@@ -41,7 +41,7 @@ _NOT_MOVED = {
 
 
 @dataclass
-class Steps:
+class RequestSteps:
     moves: list[Move] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -51,7 +51,7 @@ class Steps:
     reach: list[tuple[str, Scope]] = field(default_factory=list)  # by agent, where the steps hold
     held: list[tuple[Placement, Target]] = field(default_factory=list)  # others, kept from coming on along with it
 
-    def add(self, more: "Steps") -> None:
+    def add(self, more: "RequestSteps") -> None:
         for name, items in vars(more).items():
             getattr(self, name).extend(items)
 
@@ -74,20 +74,20 @@ def _all_local(edits: Sequence[Edit]) -> bool:
 
 class Stepper:
     def __init__(
-        self, inventory: Inventory, requests: Sequence[SwitchRequest], around: Surroundings, fixed: Collection[str]
+        self, inventory: Inventory, requests: Sequence[SwitchRequest], around: MoveChecks, fixed: Collection[str]
     ) -> None:
         """Nothing in or at a path of `fixed` is moved."""
         self._inventory = inventory
         self._disk = inventory.disk
         self._shorten = inventory.workspace.shorten
         self._requests = requests
-        self._around = around
+        self._move_checks = around
         self._fixed = fixed
         self._unparking = Unparking(inventory)
-        self._values: dict[str, editing.Values] = {}
-        self._plugin_steps: dict[tuple[Plugin, bool, bool], Steps] = {}
+        self._values: dict[str, settings_edits.Values] = {}
+        self._plugin_steps: dict[tuple[Plugin, bool, bool], RequestSteps] = {}
 
-    def steps(self, request: SwitchRequest) -> Steps:
+    def steps(self, request: SwitchRequest) -> RequestSteps:
         """Raises `RefusalError`."""
         subject = request.subject
         if isinstance(subject, Plugin):
@@ -98,7 +98,7 @@ class Stepper:
             switches = self._inventory.switches(now.agent)
             # As with a skill, it may stand so only by this project's settings.
             if now.on == on and (request.here or not switches.plugin_differs_elsewhere(now)):
-                return Steps()
+                return RequestSteps()
             return self._plugin(now, on, request.here)
         if placements := concerned(self._inventory, request, subject):
             return (self._off if request.target is Target.OFF else self._on)(request, subject, placements)
@@ -107,8 +107,8 @@ class Stepper:
         first = subject.placement(request.agent or "") or subject.placements[0]
         raise RefusalError(f"No agent can set it to {request.target}." if is_switchable(first) else first.reason)
 
-    def _off(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> Steps:
-        steps, live = Steps(), []
+    def _off(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> RequestSteps:
+        steps, live = RequestSteps(), []
         for placement in placements:
             if not request.here and not placement.parked and plugin_off_only_here(self._inventory, placement):
                 raise RefusalError(
@@ -123,8 +123,10 @@ class Stepper:
             elif not placement.parked and placement.state is not State.NOT_LOADED:
                 live.append(placement)
         moves = {p: self._parking(p) for p in live if self._may_move(p, request)}
-        causes = {p: cause for p, move in moves.items() if (cause := self._around.obstacle(move, _is_installed(p)))}
-        referrers = {p: self._around.needs.referrers(move.source) for p, move in moves.items() if p not in causes}
+        causes = {
+            p: cause for p, move in moves.items() if (cause := self._move_checks.obstacle(move, _is_installed(p)))
+        }
+        referrers = {p: self._move_checks.needs.referrers(move.source) for p, move in moves.items() if p not in causes}
         referred = {
             p: f"The skill {found[0].name} refers to files in its folder" for p, found in referrers.items() if found
         }
@@ -144,8 +146,8 @@ class Stepper:
         live: list[Placement],
         moves: Mapping[Placement, Move],
         causes: Mapping[Placement, str],
-    ) -> Steps:
-        steps, movable = Steps(), {p: move for p, move in moves.items() if p not in causes}
+    ) -> RequestSteps:
+        steps, movable = RequestSteps(), {p: move for p, move in moves.items() if p not in causes}
         staying = [p for p in skill.placements if p not in movable and not p.parked and p.state in _LOADABLE]
         while staying and movable:  # what stays must keep its way to the file
             way = waypoints(self._disk, staying.pop().path)
@@ -188,8 +190,8 @@ class Stepper:
             return True
         return home_scope(self._disk, placement).path == self._inventory.workspace.project
 
-    def _on(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> Steps:
-        steps = Steps(moves=self._unparking.of(skill) if any(p.parked for p in placements) else [])
+    def _on(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> RequestSteps:
+        steps = RequestSteps(moves=self._unparking.of(skill) if any(p.parked for p in placements) else [])
         if steps.moves and request.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         steps.reach += [(p.agent, home_scope(self._disk, p)) for p in placements if p.parked and steps.moves]
@@ -203,7 +205,7 @@ class Stepper:
                 steps.add(self._own_switch(request, placement))
         return steps
 
-    def _own_switch(self, request: SwitchRequest, placement: Placement, not_moved: str = "") -> Steps:
+    def _own_switch(self, request: SwitchRequest, placement: Placement, not_moved: str = "") -> RequestSteps:
         """A project's skill gets the project's local switch if there is one, and else the user's."""
         switches = self._inventory.switches(placement.agent)
         target = Target.ON if request.target is Target.BACK_ON else request.target
@@ -257,7 +259,7 @@ class Stepper:
         cause = cause or "Other agents or skills need its folder where it is"
         return f"{cause}, and {title} has no switch for it{' in one project' * request.here}.{advice}"
 
-    def _plugin(self, plugin: Plugin, on: bool, here: bool) -> Steps:
+    def _plugin(self, plugin: Plugin, on: bool, here: bool) -> RequestSteps:
         if (plugin, on, here) not in self._plugin_steps:
             switches = self._inventory.switches(plugin.agent)
             steps = self._editing(plugin.agent, switches.plugin_edits(plugin, on, here))
@@ -269,22 +271,24 @@ class Stepper:
                 steps.alike.append((plugin.name, f"{news}, as a whole plugin."))
             steps.plugins.append(plugin)
             self._plugin_steps[plugin, on, here] = steps
-        return Steps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})
+        return RequestSteps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})
 
-    def _editing(self, agent: str, edits: Sequence[Edit]) -> Steps:
-        steps = Steps(edits=list(edits), reach=[(agent, edit.scope) for edit in edits])
+    def _editing(self, agent: str, edits: Sequence[Edit]) -> RequestSteps:
+        steps = RequestSteps(edits=list(edits), reach=[(agent, edit.scope) for edit in edits])
         for edit in edits:
             if edit.file not in self._values:
-                for path, cause in self._inventory.loadout(agent).problems:
+                for path, cause in self._inventory.setup(agent).problems:
                     if self._disk.resolve(path) == edit.file:
-                        raise editing.left_alone(self._shorten(path), cause)
-                content = editing.content_of(self._disk, edit.file)
-                self._values[edit.file] = editing.parse(self._shorten(edit.file), edit.syntax, content)
-            editing.check(self._values[edit.file], edit)
+                        raise settings_edits.left_alone(self._shorten(path), cause)
+                content = settings_edits.content_of(self._disk, edit.file)
+                self._values[edit.file] = settings_edits.parse(self._shorten(edit.file), edit.syntax, content)
+            settings_edits.check(self._values[edit.file], edit)
             if not edit.in_project:
                 continue
-            if self._around.git.tracks(edit.file):
-                raise editing.left_alone(self._shorten(edit.file), "Git tracks it, so the change would be shared.")
+            if self._move_checks.git.tracks(edit.file):
+                raise settings_edits.left_alone(
+                    self._shorten(edit.file), "Git tracks it, so the change would be shared."
+                )
             if self._disk.kind(edit.file) is Kind.MISSING and repository_of(self._disk, edit.file):
                 steps.notes.append(f"{self._shorten(edit.file)} is new. It is yours alone, so keep it out of commits.")
         return steps
@@ -305,7 +309,7 @@ class Stepper:
                 if p.source.plugin and agent in (None, p.agent) and p.state in ENABLED:
                     going[p.agent, p.source.plugin].add(p.file)
         for name in {agent for agent, _ in going}:
-            for p in self._inventory.loadout(name).placements:
+            for p in self._inventory.setup(name).placements:
                 if p.state in ENABLED and p.file not in going.get((name, p.source.plugin), (p.file,)):
                     del going[name, p.source.plugin]
         for subject, target, *_ in self._requests:  # a skill that comes on keeps its plugin on

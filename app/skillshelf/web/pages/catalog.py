@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
-from skillshelf.actions.looking import unlisted_matches, without_mark
+from skillshelf.actions.looking import unlisted_matches
+from skillshelf.analysis.search.lookup import without_mark
 from skillshelf.model.catalog import Entry
 from skillshelf.web.page import CurrentPage
 

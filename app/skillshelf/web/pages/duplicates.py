@@ -4,9 +4,9 @@ from functools import partial
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.checking import Cluster, Kinship, find_duplicates
-from skillshelf.actions.looking import row_for
 from skillshelf.actions.switching import keep_copy, keep_one_of_each
+from skillshelf.analysis.duplicates import Cluster, Kinship, find_duplicates
+from skillshelf.analysis.search.rows import row_for
 from skillshelf.web.page import CurrentPage, GoneError, Page, Section, Text, confirmed
 
 router = APIRouter()

@@ -1,6 +1,7 @@
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.checking import Severity, inventory_report, skill_report
+from skillshelf.analysis.findings.report import inventory_report, skill_report
+from skillshelf.analysis.findings.texts import Severity
 from skillshelf.web.page import Page, Section
 
 _PAGE_SIZE = 50

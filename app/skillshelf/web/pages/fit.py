@@ -6,23 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.actions.fit import (
-    FitRequest,
-    apply_fit,
-    budget_sentence,
-    consequences,
-    coverage,
-    fit_verdict,
-    headroom_sentence,
-    pinnable,
-    pinned,
-    plan_fit,
-    set_pins,
-    states,
-    step_groups,
-)
+from skillshelf.actions.fit import FitRequest, apply_fit, pinnable, pinned, plan_fit, set_pins
 from skillshelf.actions.fixing import smaller_steps
 from skillshelf.model.placement import is_switchable
+from skillshelf.plans.fit.goal import states
+from skillshelf.plans.fit.packs import coverage
+from skillshelf.plans.fit.steps import step_groups
+from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict, headroom_sentence
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
 router = APIRouter()

@@ -5,8 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.fit import budget_sentence, pinnable, step_groups
-from skillshelf.actions.fixing import Answers, Remedy, apply_clean_up, apply_fix, clean_up, fixes
+from skillshelf.actions.fit import pinnable
+from skillshelf.actions.fixing import apply_clean_up, apply_fix, clean_up, fixes
+from skillshelf.plans.fit.clean_up import Answers
+from skillshelf.plans.fit.fixes import Remedy
+from skillshelf.plans.fit.steps import step_groups
+from skillshelf.plans.fit.wording import budget_sentence
 from skillshelf.web.page import CurrentPage, Page, Text, confirmed
 
 router = APIRouter()

@@ -2,7 +2,8 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.changing import Consent
-from skillshelf.actions.switching import came_back, keep_on, moment, reapply, status, undo
+from skillshelf.actions.switching import came_back, keep_on, reapply, undo
+from skillshelf.plans.history import moment, status
 from skillshelf.web.page import CurrentPage, Page, Section, Text
 
 router = APIRouter()

@@ -7,7 +7,8 @@ from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.asking import ask_why
 from skillshelf.actions.fit import lost_pins, next_actions, pinned
-from skillshelf.actions.looking import CAVEAT, REQUEST_LIMIT, overview_of, reads_as_request, try_request, why
+from skillshelf.actions.looking import overview_of, why
+from skillshelf.analysis.search.matching import CAVEAT, REQUEST_LIMIT, reads_as_request, try_request
 from skillshelf.model.errors import RefusalError
 from skillshelf.web.page import CurrentPage, Page, Section
 

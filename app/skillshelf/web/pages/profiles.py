@@ -2,18 +2,16 @@ from fastapi import APIRouter, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
 from skillshelf.actions.profiles import (
-    NAME_LIMIT,
-    NOW,
     apply_profile,
-    compare,
     delete_profile,
     find_profile,
     import_profile,
-    profile_file,
     save_profile,
     saved_profiles,
     store_profile,
 )
+from skillshelf.plans.profiles import NOW, compare
+from skillshelf.store.profile_file import NAME_LIMIT, profile_file
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed, download
 
 router = APIRouter()

@@ -1,9 +1,10 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.projects import FolderKind, add_folder, project_budgets, remove_folder
+from skillshelf.actions.projects import add_folder, project_budgets, remove_folder
 from skillshelf.model.keys import short_id
 from skillshelf.model.placement import SourceKind
+from skillshelf.store.choices import FolderKind
 from skillshelf.web.page import CurrentPage, Page, Section, Text
 
 router = APIRouter()

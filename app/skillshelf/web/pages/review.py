@@ -6,10 +6,15 @@ from itertools import groupby
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.checking import check_against_home, check_path, inventory_report, own_cost
-from skillshelf.actions.packs import pack_keys, pack_of, pack_totals
-from skillshelf.actions.review import News, accept, changes_in, dates, fingerprint, look, set_date, waiting
+from skillshelf.actions.checking import check_against_home, check_path
+from skillshelf.actions.packs import pack_keys
+from skillshelf.actions.review import accept, changes_in, dates, look, set_date, waiting
 from skillshelf.actions.switching import switch
+from skillshelf.analysis.findings.pack import own_cost
+from skillshelf.analysis.findings.report import inventory_report
+from skillshelf.analysis.pack_totals import pack_totals
+from skillshelf.analysis.packs import pack_of
+from skillshelf.analysis.review.news import News, fingerprint
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import short_id
 from skillshelf.model.plan import Target

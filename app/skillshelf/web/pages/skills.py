@@ -7,22 +7,13 @@ from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, Response
 
 from skillshelf.actions.changing import Consent
-from skillshelf.actions.looking import (
-    ENTRY_LIMIT,
-    FILTERS,
-    SORTS,
-    Format,
-    Query,
-    Row,
-    contents_of,
-    export,
-    row_for,
-    select_rows,
-    why,
-)
-from skillshelf.actions.packs import pack_names
-from skillshelf.actions.session import View
+from skillshelf.actions.looking import contents_of, why
 from skillshelf.actions.switching import keys_by_id, switch, switches_of
+from skillshelf.analysis.contents.attachments import ENTRY_LIMIT
+from skillshelf.analysis.export import Format, export
+from skillshelf.analysis.pack_totals import pack_names
+from skillshelf.analysis.search.rows import FILTERS, SORTS, Query, Row, row_for, select_rows
+from skillshelf.analysis.view import View
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import no_use_seen

@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.uses import quiet_skills, uses
+from skillshelf.actions.uses import uses
 from skillshelf.model.wording import no_use_seen
+from skillshelf.usage.report import quiet_skills
 from skillshelf.web.page import CurrentPage, Page, Section
 
 router = APIRouter()

@@ -5,12 +5,9 @@ from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.changing import preview
-from skillshelf.actions.looking import Query, Row, select_rows
 from skillshelf.actions.staging import (
-    DESCRIPTION_LIMIT,
     Stageable,
     apply_staged,
-    description_line,
     simulate_staged,
     stage_budget,
     stage_switches,
@@ -21,8 +18,10 @@ from skillshelf.actions.staging import (
     why_no_budget,
 )
 from skillshelf.actions.switching import keys_by_id
+from skillshelf.analysis.search.rows import Query, Row, select_rows
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
+from skillshelf.plans.edits.descriptions import DESCRIPTION_LIMIT, description_line
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 
 router = APIRouter()

@@ -1,0 +1,1 @@
+"""Claude Code's transcripts, and what they show about its catalog."""

@@ -1,0 +1,1 @@
+"""Codex's rollout logs, and what they show about its catalog."""

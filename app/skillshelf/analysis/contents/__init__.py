@@ -1,0 +1,1 @@
+"""What a skill's or a plugin's folder holds, and what it runs."""

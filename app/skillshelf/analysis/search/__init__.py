@@ -1,0 +1,1 @@
+"""Finding skills by name, by filter, and by the words of a request."""

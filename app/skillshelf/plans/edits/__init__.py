@@ -1,0 +1,1 @@
+"""Plans that change a skill's file, or link to its folder."""
