@@ -11,10 +11,11 @@ from skillshelf.changes import files
 from skillshelf.changes.files import make_patch
 from skillshelf.changes.rollback import earlier_content, move, remove_empty, roll_back, set_link
 from skillshelf.formats import settings_edits
-from skillshelf.model import parking
+from skillshelf.model import parking, record_lists
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.plan import Change, Edit, Plan, Rewrite, Splice, digest
+from skillshelf.model.plan import Change, Edit, Plan, RecordEdit, Rewrite, Splice, digest
+from skillshelf.store.record_files import editing_lists
 from skillshelf.store.records import Records
 
 _ATTEMPTS = 5
@@ -77,6 +78,8 @@ class _Run:
                 raise
         for file, edits in settings_edits.by_file(plan.edits).items():
             self._rewrite(file, edits)
+        for file, record_edits in record_lists.by_file(plan.records).items():
+            self._edit_records(file, record_edits)
         self._tidy()
         self.doing = f"record the change beside {self._records.journal}"
         self._records.close(self.change)
@@ -87,6 +90,17 @@ class _Run:
         old = files.read(splice.file)
         if old is None or digest(old) != splice.before or not files.replace(splice.file, old, splice.applied(old)):
             raise RefusalError(f"{splice.file} has changed since it was read.")
+
+    def _edit_records(self, file: str, edits: Sequence[RecordEdit]) -> None:
+        """Applies all the edits of one stored file in one write."""
+        self.doing = f"write {file}"
+        with editing_lists(edits[0]) as lists:
+            for edit in edits:
+                if not lists.apply(edit):
+                    raise RefusalError(f"{file} has changed since it was read.")
+            # They are announced only once they fit, or a rollback would take back what somebody else did.
+            self._announce(replace(self.change, records=(*self.change.records, *edits)))
+            self.doing = f"write {file}"
 
     def _announce(self, change: Change, new_paths: Iterable[str] = ()) -> None:
         self.doing = f"write {self._records.journal}"

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from skillshelf.changes import files
@@ -10,9 +10,11 @@ from skillshelf.changes.files import patched
 from skillshelf.changes.rename import rename_without_replacing
 from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
+from skillshelf.model import record_lists
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.plan import Change, Link, Move, Rewrite, Splice, digest
+from skillshelf.model.plan import Change, Link, Move, RecordEdit, Rewrite, Splice, digest
+from skillshelf.store.record_files import editing_lists
 from skillshelf.store.records import Records
 
 
@@ -25,16 +27,19 @@ def recover(records: Records) -> str:
 
 def roll_back(records: Records, change: Change, cause: str) -> str:
     """Returns a sentence on how it went."""
+    stored = record_lists.by_file(change.records)
+    stuck_files = [file for file, edits in stored.items() if not _records_back(edits)]
+    record_edits = tuple(edit for edit in change.records if edit.file in stuck_files)
     rewrites = tuple(rewrite for rewrite in reversed(change.rewrites) if not _restore(rewrite))
     links = tuple(link for link in reversed(change.links) if not _link_back(link))
     moves = tuple(move for move in reversed(change.moves) if not _move_back(move))
     splices = tuple(splice for splice in reversed(change.splices) if not _splice_back(splice))[::-1]
     remove_empty(change.folders, change.folders)
     left = [rewrite.file for rewrite in rewrites] + [move.destination for move in moves]
-    left += [link.path for link in links] + [splice.file for splice in splices]
+    left += [link.path for link in links] + [splice.file for splice in splices] + stuck_files
     verdict = f"It was rolled back, except for {', '.join(left)}." if left else "Nothing was changed."
     failed = Change(change.number, change.time, change.title, moves, rewrites, failure=f"{cause} {verdict}")
-    failed = replace(failed, splices=splices, links=links)
+    failed = replace(failed, splices=splices, links=links, records=record_edits)
     try:
         records.note(replace(failed, folders=change.folders if left else ()))
         records.close(failed)
@@ -85,6 +90,19 @@ def _move_back(step: Move) -> bool:
             move(step.destination, step.source)
         except OSError:
             return False
+    return True
+
+
+def _records_back(edits: Sequence[RecordEdit]) -> bool:
+    """Takes back the edits of one stored file. An item that somebody has changed since stays as it is."""
+    try:
+        with editing_lists(edits[0]) as lists:
+            for edit in reversed(edits):
+                back = edit.reversed()
+                if not lists.is_done(back):
+                    lists.apply(back)
+    except (OSError, RefusalError):
+        return False
     return True
 
 

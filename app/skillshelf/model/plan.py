@@ -148,7 +148,35 @@ class Link(NamedTuple):
         return f"Remove the link {shorten(self.path)}" if self.removed else f"Link {shorten(self.path)} to {folder}"
 
 
-Operation = Splice | Move | Link | Edit
+class RecordEdit(NamedTuple):
+    """Adds, replaces or removes one item of a list in one of skillshelf's stored files, such as a pin.
+
+    `StoredFile.record_edit` makes one.
+    """
+
+    file: str  # the absolute path of a JSON file in the data folder
+    field: str  # the name of a top-level list in it
+    before: Any  # the item as plain JSON, or None if it is added
+    after: Any  # the item as plain JSON, or None if it is removed
+    summary: str  # the sentence that a plan shows
+    version: int = 1  # the format that the items are in, which a new file is given
+    identity: tuple[str, ...] = ()  # the fields by which an item is known after a change; the same for a whole list
+
+    def sentence(self, _shorten: Callable[[str], str]) -> str:
+        return self.summary
+
+    def reversed(self) -> "RecordEdit":
+        """Returns the edit that takes this one back."""
+        if self.summary.startswith(_TAKE_BACK):
+            summary = self.summary.removeprefix(_TAKE_BACK)
+        else:
+            summary = _TAKE_BACK + self.summary
+        return self._replace(before=self.after, after=self.before, summary=summary)
+
+
+_TAKE_BACK = "Take back: "
+
+Operation = Splice | Move | Link | Edit | RecordEdit
 
 
 class Decision(NamedTuple):
@@ -184,11 +212,12 @@ class Plan:
     splices: tuple[Splice, ...] = ()  # those of one file build on each other
     links: tuple[Link, ...] = ()
     forgets: tuple[SkillKey, ...] = ()  # the skills whose overwritten edits are no longer offered again
+    records: tuple[RecordEdit, ...] = ()  # those of one file build on each other
 
     @property
     def operations(self) -> tuple[Operation, ...]:
         """In the order in which they are carried out."""
-        return (*self.splices, *self.moves, *self.links, *self.edits)
+        return (*self.splices, *self.moves, *self.links, *self.edits, *self.records)
 
     @property
     def is_empty(self) -> bool:
@@ -205,6 +234,7 @@ class Plan:
             moves=self.moves + more.moves,
             splices=self.splices + more.splices,
             links=self.links + more.links,
+            records=self.records + more.records,
             edits=tuple({edit.subject: edit for edit in self.edits + more.edits}.values()),
             skipped=tuple(dict.fromkeys(self.skipped + more.skipped)),
             notes=tuple(dict.fromkeys(self.notes + more.notes)),
@@ -254,10 +284,11 @@ class Change:
     splices: tuple[Splice, ...] = ()
     links: tuple[Link, ...] = ()
     forgets: tuple[SkillKey, ...] = ()
+    records: tuple[RecordEdit, ...] = ()
 
     @property
     def operations(self) -> tuple[Operation, ...]:
-        return (*self.splices, *self.moves, *self.links, *self.edits)
+        return (*self.splices, *self.moves, *self.links, *self.edits, *self.records)
 
     @property
     def edits(self) -> tuple[Edit, ...]:

@@ -1,14 +1,15 @@
 """What follows from the changes made so far."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from skillshelf.model.agent_setup import Problem
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.plan import Change, Decision, Edit, Splice, Target
+from skillshelf.model.plan import Change, Decision, Edit, RecordEdit, Splice, Target
+from skillshelf.model.record_lists import RecordLists
 from skillshelf.plans.switching.draft import Replaced
 
 
@@ -16,6 +17,8 @@ from skillshelf.plans.switching.draft import Replaced
 class History:
     changes: Sequence[Change] = ()  # the oldest first
     problems: Sequence[Problem] = ()  # records that cannot be read
+    # Reads the stored file that a record edit was made to, as it is now.
+    read_lists: Callable[[RecordEdit], RecordLists] = lambda _: RecordLists({})
 
     @cached_property
     def undone_by(self) -> Mapping[int, int]:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from skillshelf.analysis.projects import names_of
 from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
-from skillshelf.model import parking
+from skillshelf.model import parking, record_lists
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import EVERYWHERE, Scope, key_of
-from skillshelf.model.plan import Change, Decision, Edit, Link, Move, Plan, Rewrite, Skipped, Splice, Target
+from skillshelf.model.plan import Change, Decision, Edit, Link, Move, Plan, RecordEdit, Rewrite, Skipped, Splice, Target
 from skillshelf.plans.came_back import judged_in, with_decisions
 from skillshelf.plans.edits.descriptions import undone_edit
 from skillshelf.plans.edits.guards import file_after
@@ -66,6 +66,7 @@ class _Undo:
                 moves=self._moves(),
                 links=tuple(self._links()),
                 edits=tuple(edit for rewrite in change.rewrites if rewrite.back for edit in self._edits(rewrite)),
+                records=tuple(self._records()),
                 scope=change.scope,
                 projects=(self._inventory.workspace.project,),
                 undoes=change.number,
@@ -106,6 +107,22 @@ class _Undo:
                     yield back
             except (RefusalError, UnreadableError) as refusal:
                 self._skipped.append(Skipped(splice.name, str(refusal)))
+
+    def _records(self) -> Iterator[RecordEdit]:
+        for file, edits in record_lists.by_file(self._change.records).items():
+            try:
+                lists = self._history.read_lists(edits[0])
+            except RefusalError as refusal:
+                self._skipped.append(Skipped(os.path.basename(file), str(refusal)))
+                continue
+            for edit in reversed(edits):
+                back = edit.reversed()
+                if lists.is_done(back):
+                    continue
+                if lists.apply(back):
+                    yield back
+                else:
+                    self._skipped.append(Skipped(edit.summary, "It has been changed since."))
 
     def _followed(self, path: str) -> str:
         """Through the later changes that moved it."""
@@ -177,7 +194,7 @@ class _Undo:
         inventory, keys = self._inventory, {decision.key for decision in decisions}
         if problem := next(Simulation(inventory, plan).new_problems(), None):
             self._skipped.append(Skipped(self._change.title, f"That would break {problem}"))
-            return replace(plan, moves=(), edits=(), splices=(), links=())
+            return replace(plan, moves=(), edits=(), splices=(), links=(), records=())
         # A plugin that went off with its last skill may have gained others since, so that skill is planned afresh.
         going = {
             decision.key._replace(place="")

@@ -12,6 +12,7 @@ from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.plan import Change
 from skillshelf.plans.history import History
 from skillshelf.store import version_1
+from skillshelf.store.record_files import read_lists
 from skillshelf.store.stored import MalformedError, NewerError, Stored, plain, validated, write_private
 
 _RECORD = re.compile(r"([0-9]{6,12})\.json")
@@ -66,7 +67,7 @@ def _history(folder: Path, stamps: tuple[tuple[str, int], ...]) -> History:
             changes.append(_remembered(folder / name, stamp))
         except UnreadableError as error:
             problems.append(Problem(str(folder / name), str(error)))
-    return History(changes, problems)
+    return History(changes, problems, read_lists)
 
 
 @lru_cache(maxsize=4096)

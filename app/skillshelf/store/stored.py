@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 
 from skillshelf.disk.windows import patiently
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import RecordEdit
 
 
 def data_folder(home: str | None) -> Path:
@@ -41,6 +42,25 @@ def write_private(path: Path, content: bytes) -> None:
         patiently(lambda: os.replace(temporary, path))
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def lock_of(path: Path) -> FileLock:
+    """Returns the lock that every writer of a stored file takes."""
+    return locked(path.with_suffix(".lock"))
+
+
+def read_json(path: Path) -> Any:
+    """Returns a file's content. Any fault but that of a missing file is a refusal."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise
+    except (OSError, ValueError) as error:
+        raise RefusalError(f"Could not read {path}: {error}. Mend it, or move it away.") from error
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_private(path, json.dumps(content, indent=2).encode() + b"\n")
 
 
 class NewerError(RefusalError):
@@ -95,18 +115,41 @@ class StoredFile(Generic[Model]):
 
     def read(self) -> Model:
         try:
-            content = json.loads(self._path.read_bytes())
+            content = read_json(self._path)
         except FileNotFoundError:
             return self._model.model_construct()
-        except (OSError, ValueError) as error:
-            raise RefusalError(f"Could not read {self._path}: {error}. Mend it, or move it away.") from error
         return validated(self._path, self._model, content, self._upgrade)
 
     @contextmanager
     def editing(self) -> Iterator[Model]:
+        """Yields the content under the file's lock, and writes it back afterwards."""
         try:
-            with locked(self._path.with_suffix(".lock")):
-                yield (content := self.read())
-                write_private(self._path, json.dumps(plain(content), indent=2).encode() + b"\n")
+            with lock_of(self._path):
+                content = self.read()
+                yield content
+                write_json(self._path, plain(content))
         except OSError as error:
             raise RefusalError(f"Could not write {self._path}: {error.strerror}.") from error
+
+    def record_edit(
+        self, field: str, before: Any, after: Any, summary: str, identity: tuple[str, ...] = ()
+    ) -> RecordEdit:
+        """Returns the step of a plan that turns one item of the list `field` into another. None is no item.
+
+        `identity` names the fields that an item keeps when it changes, so that an undo can tell changed from gone.
+        """
+        return RecordEdit(
+            file=str(self._path.absolute()),
+            field=field,
+            before=plain(before),
+            after=plain(after),
+            summary=summary,
+            version=self._model.model_fields["version"].default,
+            identity=identity,
+        )
+
+    def bring_up_to_date(self) -> None:
+        """Saves a file of an earlier format in the current one. Record edits apply only to that."""
+        if self._path.exists() and plain(self.read()) != read_json(self._path):
+            with self.editing():
+                pass
