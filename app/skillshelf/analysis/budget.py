@@ -1,4 +1,4 @@
-"""Where a catalog's budget goes."""
+"""Says where a catalog's budget goes."""
 
 import math
 from collections import Counter
@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.placement import ENABLED, Placement, State
+from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.wording import count
 
 
 class Split(NamedTuple):
-    """The parts of what is sent, and what was cut to get there."""
+    """Holds the costs of the parts that are sent, and of what was cut to get there."""
 
     built_ins: int
     names: int
@@ -23,7 +23,7 @@ class Split(NamedTuple):
 
 
 class Fullness(NamedTuple):
-    """What the budget does to one catalog."""
+    """Says in words what the budget does to one catalog."""
 
     tone: Literal["good", "warn", "bad"]
     headline: str
@@ -31,14 +31,16 @@ class Fullness(NamedTuple):
 
 
 class SourceCost(NamedTuple):
+    """Holds what the entries from one source ask of the budget."""
+
     label: str
     entries: int
-    lost: int
+    lost: int  # how many of them lose all or part of their description
     full_cost: int
 
 
 class Losses(NamedTuple):
-    """Of the user's skills, each once, as the list of skills counts them."""
+    """Counts what the user's skills lose. Each file counts once, as in the list of skills."""
 
     total: int
     lost: int  # all or part of the description
@@ -52,58 +54,111 @@ class Losses(NamedTuple):
 
 
 class TextTotals(NamedTuple):
-    unique_names: int
-    characters: int
-    estimated_tokens_whole: int
+    """Holds the size of a catalog before any cut."""
+
+    unique_names: int  # among the user's entries, without prefixes
+    characters: int  # in the descriptions of the user's entries
+    estimated_tokens_whole: int  # of all entries, built-ins included
 
 
 def budget_verdict(view: View) -> str:
-    catalog, title = view.catalog, view.agent.title
+    """Returns a sentence on how many of the user's skills the agent's model sees."""
+    catalog = view.catalog
+    title = view.agent.title
     if not catalog.known:
-        return f"{title}'s folders hold {count(len(_loaded(view)), 'skill')}. What its model sees is not known."
-    total = len(catalog.own)
-    if not total:
+        skills = count(_enabled_file_count(view), "skill")
+        return f"{title}'s folders hold {skills}. What its model sees is not known."
+    if not catalog.own:
         return f"{title} lists none of your skills here."
-    # A shortened description can be down to a few letters, so the headline counts only whole ones.
-    seen, what = catalog.whole, "whole descriptions" if catalog.shortened else "descriptions"
+
+    cuts = []
+    if catalog.shortened:
+        cuts.append(f"cuts {catalog.shortened:,} short")
+    if catalog.dropped:
+        cuts.append(f"drops {catalog.dropped:,} altogether")
+
+    verdict = f"{title} sees {_what_is_seen(catalog)}"
+    if cuts:
+        verdict += ", and " + " and ".join(cuts)
+    return f"{verdict}."
+
+
+def _what_is_seen(catalog: Catalog) -> str:
+    """Returns a phrase such as "descriptions for 40 of your 90 skills"."""
+    total = len(catalog.own)
     if catalog.names_only:
-        seen, what = total - catalog.dropped, "only names"
-    share = f"all {total:,} of your skills" if seen == total > 1 else f"{seen:,} of your {count(total, 'skill')}"
-    losses = [f"cuts {catalog.shortened:,} short"] if catalog.shortened else []
-    losses += [f"drops {catalog.dropped:,} altogether"] if catalog.dropped else []
-    return f"{title} sees {what} for {share}{', and ' if losses else ''}{' and '.join(losses)}."
+        return f"only names for {_out_of(total - catalog.dropped, total)}"
+    # A shortened description can be down to a few letters, so only whole ones count.
+    what = "whole descriptions" if catalog.shortened else "descriptions"
+    return f"{what} for {_out_of(catalog.whole, total)}"
+
+
+def _out_of(seen: int, total: int) -> str:
+    if seen == total and total > 1:
+        return f"all {total:,} of your skills"
+    return f"{seen:,} of your {count(total, 'skill')}"
+
+
+def _enabled_file_count(view: View) -> int:
+    files = set()
+    for placement in view.setup.placements:
+        if placement.path and placement.state in ENABLED:
+            files.add(placement.file)
+    return len(files)
 
 
 def fullness(catalog: Catalog) -> Fullness:
-    budget, unit = catalog.window.budget, catalog.window.unit
+    """Returns the worst thing that the budget does to the catalog, or that it all fits."""
+    budget = catalog.window.budget
     if budget is None:
-        return Fullness("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {unit}.")
-    everything = f"{'Every name' if catalog.names_only else 'Everything'} would take {share(catalog.needed, budget)}."
-    if dropped := len(catalog.entries) - len(catalog.sent):
-        built_ins = f", {dropped - catalog.dropped:,} built in" if dropped > catalog.dropped else ""
-        headline = f"{count(dropped, 'skill')} dropped{built_ins}."
-        return Fullness("bad", headline, f"The model does not even get those names. {everything}")
+        return Fullness("good", "Nothing is cut.", f"The catalog takes {catalog.used:,} {catalog.window.unit}.")
+
+    used = share(catalog.used, budget)
+    subject = "Every name" if catalog.names_only else "Everything"
+    uncut_size = f"{subject} would take {share(catalog.needed, budget)}."
+
+    if len(catalog.sent) < len(catalog.entries):
+        return Fullness("bad", _dropped_headline(catalog), f"The model does not even get those names. {uncut_size}")
     if catalog.overflow:
-        detail = f"Built-ins and bare names alone take {share(catalog.used, budget)}."
-        return Fullness("bad", "No room for any description.", detail)
+        return Fullness("bad", "No room for any description.", f"Built-ins and bare names alone take {used}.")
     if catalog.needed > catalog.used:
-        rest = " The names past the budget are sent at no charge." if catalog.names_line else ""
-        return Fullness("warn", "Full.", everything + rest)
+        detail = uncut_size
+        if catalog.names_line:
+            detail += " The names past the budget are sent at no charge."
+        return Fullness("warn", "Full.", detail)
     if catalog.names_only:
-        return Fullness("warn", "The names fit,", f"in {share(catalog.used, budget)}, but no description is sent.")
-    return Fullness("good", "It all fits,", f"in {share(catalog.used, budget)}.")
+        return Fullness("warn", "The names fit,", f"in {used}, but no description is sent.")
+    return Fullness("good", "It all fits,", f"in {used}.")
+
+
+def _dropped_headline(catalog: Catalog) -> str:
+    dropped = len(catalog.entries) - len(catalog.sent)
+    built_ins = dropped - catalog.dropped  # `catalog.dropped` counts only the user's own
+    if built_ins > 0:
+        return f"{count(dropped, 'skill')} dropped, {built_ins:,} built in."
+    return f"{count(dropped, 'skill')} dropped."
 
 
 def share(cost: int, budget: int) -> str:
-    """Rounded up, so that what does not fit never reads as 100%."""
+    """Returns a cost as a share of the budget, rounded up so that what does not fit never reads as 100%."""
     percent = math.ceil(100 * cost / max(1, budget))
-    return f"{percent}% of the budget" if percent < 200 else f"{round(percent / 100, 1):,g} times the budget"
+    if percent < 200:
+        return f"{percent}% of the budget"
+    times = round(percent / 100, 1)
+    return f"{times:,g} times the budget"
 
 
 def split(catalog: Catalog) -> Split:
-    built_ins = sum(entry.cost for entry in catalog.sent if entry.built_in)
-    descriptions = sum(entry.cost - entry.bare_cost for entry in catalog.sent if not entry.built_in)
-    built_ins = min(built_ins, catalog.used)
+    """Returns how the catalog's cost divides. Whatever is neither a built-in nor a description counts as names."""
+    built_ins = 0
+    descriptions = 0
+    for entry in catalog.sent:
+        if entry.built_in:
+            built_ins += entry.cost
+        else:
+            descriptions += entry.cost - entry.bare_cost
+
+    built_ins = min(built_ins, catalog.used)  # a catalog's overhead can be negative
     return Split(
         built_ins=built_ins,
         names=catalog.used - built_ins - descriptions,
@@ -114,45 +169,61 @@ def split(catalog: Catalog) -> Split:
 
 
 def by_source(catalog: Catalog) -> Sequence[SourceCost]:
-    """The biggest first."""
+    """Returns what each source asks of the budget, the biggest first."""
     entries: Counter[str] = Counter()
     lost: Counter[str] = Counter()
     costs: Counter[str] = Counter()
     for entry in catalog.by_file.values():
         label = entry.placement.source.label
         entries[label] += 1
-        lost[label] += entry.state is not State.DESCRIBED
         costs[label] += entry.full_cost
-    return [SourceCost(label, entries[label], lost[label], cost) for label, cost in costs.most_common()]
+        if entry.state is not State.DESCRIBED:
+            lost[label] += 1
+
+    return [
+        SourceCost(label=label, entries=entries[label], lost=lost[label], full_cost=cost)
+        for label, cost in costs.most_common()
+    ]
 
 
 def by_reach(view: View) -> Sequence[tuple[str, int]]:
-    """For an agent with no known catalog: how many skills each source holds, the biggest first."""
-    return Counter(row.placement.source.label for row in select_rows(view, Query())).most_common()
-
-
-def _loaded(view: View) -> Sequence[Placement]:
-    """One placement for each file."""
-    return list({p.file: p for p in reversed(view.setup.placements) if p.path and p.state in ENABLED}.values())
+    """Returns how many skills each source holds, the biggest first, for an agent whose catalog is not known."""
+    labels = [row.placement.source.label for row in select_rows(view, Query())]
+    return Counter(labels).most_common()
 
 
 def by_skill(catalog: Catalog) -> Sequence[Entry]:
-    """The biggest first."""
+    """Returns the catalog's entries, the biggest first."""
     return sorted(catalog.entries, key=lambda entry: -entry.full_cost)
 
 
 def losses(catalog: Catalog) -> Losses:
     own = [entry for entry in catalog.by_file.values() if not entry.built_in]
     states = Counter(entry.state for entry in own)
-    by_setting = sum(entry.state is entry.placement.state is State.NAME_ONLY for entry in own)
     return Losses(
-        len(own), len(own) - states[State.DESCRIBED], states[State.SHORTENED], states[State.DROPPED], by_setting
+        total=len(own),
+        lost=len(own) - states[State.DESCRIBED],
+        shortened=states[State.SHORTENED],
+        dropped=states[State.DROPPED],
+        by_setting=sum(_is_name_only_by_setting(entry) for entry in own),
     )
 
 
+def _is_name_only_by_setting(entry: Entry) -> bool:
+    """Compares the entry with its placement, whose state is the one from before the budget applied."""
+    return entry.state is State.NAME_ONLY and entry.placement.state is State.NAME_ONLY
+
+
 def text_totals(catalog: Catalog) -> TextTotals:
+    names = set()
+    characters = 0
+    for entry in catalog.own:
+        _, _, unprefixed = entry.placement.name.rpartition(":")
+        names.add(unprefixed)
+        characters += len(entry.placement.description)
+
     return TextTotals(
-        unique_names=len({entry.placement.name.rpartition(":")[2] for entry in catalog.own}),
-        characters=sum(len(entry.placement.description) for entry in catalog.own),
+        unique_names=len(names),
+        characters=characters,
         estimated_tokens_whole=catalog.window.estimated_tokens(catalog.needed),
     )

@@ -1,4 +1,4 @@
-"""An inventory as one agent, with one model, would show it."""
+"""Shows an inventory as one agent, with one model, would see it."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class View:
+    """Holds an inventory and the user's choice of agent, model and window. The rest is worked out on demand."""
+
     inventory: Inventory
     choice: Choice
     history: Callable[[], UsageHistory] = UsageHistory  # called late, as most commands need none
@@ -31,13 +33,14 @@ class View:
 
     @cached_property
     def agent(self) -> Agent:
-        if self.choice.agent is None:
+        """Returns the chosen agent, or the first one on this machine if none was chosen."""
+        chosen = self.choice.agent
+        if chosen is None:
             return self.inventory.present[0]
-        if self.choice.agent not in self.inventory.agents:
-            raise RefusalError(
-                f"“{self.choice.agent}” is not an agent. Choose from {', '.join(self.inventory.agents)}."
-            )
-        return self.inventory.agents[self.choice.agent]
+        if chosen not in self.inventory.agents:
+            known = ", ".join(self.inventory.agents)
+            raise RefusalError(f"“{chosen}” is not an agent. Choose from {known}.")
+        return self.inventory.agents[chosen]
 
     @property
     def setup(self) -> Setup:
@@ -53,33 +56,43 @@ class View:
 
     @cached_property
     def catalogs(self) -> Sequence[Catalog]:
-        """The windows side by side, smallest first. `catalog` is one of them."""
+        """Returns the catalogs to show side by side, the smallest window first. `catalog` is one of them."""
         return [self.catalog_at(window) for window in self.setup.compared(self.window)]
 
     @cached_property
     def other_agents(self) -> Sequence["View"]:
-        """Each with its own default model."""
+        """Returns a view for each other agent on this machine, with that agent's default model."""
         return [self.for_agent(agent.id) for agent in self.inventory.present if agent is not self.agent]
 
     def cached(self, key: Hashable, work: Callable[[], T]) -> T:
-        """For a result that also depends on the agent, the window and the uses."""
-        return self.inventory.cached((key, self.agent.id, self.window), work, self.usage.history)
+        """Returns the result of `work`, and keeps it for this agent and window until the logged uses change."""
+        full_key = (key, self.agent.id, self.window)
+        return self.inventory.cached(full_key, work, basis=self.usage.history)
 
     def for_agent(self, agent: str) -> "View":
-        return self if agent == self.agent.id else replace(self, choice=Choice(agent))
+        """Returns this view if it is that agent's, and else one with the agent's default model."""
+        if agent == self.agent.id:
+            return self
+        return replace(self, choice=Choice(agent))
 
     def catalog_at(self, window: Window) -> Catalog:
         return self.inventory.catalog(self.agent.id, window)
 
     def after(self, plan: Plan) -> "View":
+        """Returns the view as the plan would leave it. Nothing is written."""
         return self.on(self.inventory.after(plan))
 
     def on(self, inventory: Inventory) -> "View":
-        """The same agent, model and window, on another inventory."""
-        return replace(self, inventory=inventory, choice=self.choice._replace(agent=self.agent.id))
+        """Returns a view of another inventory, with the same agent, model and window."""
+        choice = self.choice._replace(agent=self.agent.id)
+        return replace(self, inventory=inventory, choice=choice)
 
     def state(self, skill: Skill, catalog: Catalog | None = None) -> State:
-        if entry := (catalog or self.catalog).by_file.get(skill.file):
+        """Returns the skill's state in this agent once the budget applies, by default in the view's own catalog."""
+        if catalog is None:
+            catalog = self.catalog
+        if entry := catalog.by_file.get(skill.file):
             return entry.state
-        placement = skill.placement(self.agent.id)
-        return placement.state if placement else State.NOT_LOADED
+        if placement := skill.placement(self.agent.id):
+            return placement.state
+        return State.NOT_LOADED

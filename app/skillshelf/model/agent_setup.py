@@ -1,4 +1,4 @@
-"""Where an agent starts, and all that it finds there."""
+"""Describes where an agent starts, and all that it finds there."""
 
 import os
 from abc import ABC, abstractmethod
@@ -14,7 +14,7 @@ from skillshelf.model.placement import Placement
 
 @dataclass(frozen=True)
 class Workspace:
-    """Where, and with what environment, an agent would start."""
+    """Says where, and with what environment, an agent would start."""
 
     home: str
     project: str
@@ -25,25 +25,28 @@ class Workspace:
     ignores_case: bool = False  # whether the home's disk does, as is usual on macOS and Windows
 
     def shorten(self, path: str) -> str:
-        """A path as people write it: after `~` with forward slashes on Windows too, as in the agents' docs."""
-        return "~" + path[len(self.home) :].replace(os.sep, "/") if is_within(path, self.home) else path
+        """Returns a path as people write it: after `~`, with forward slashes even on Windows, as in agents' docs."""
+        if not is_within(path, self.home):
+            return path
+        below_home = path[len(self.home) :]
+        return "~" + below_home.replace(os.sep, "/")
 
     def absolute(self, path: str, base: str | None = None) -> str:
-        """The reverse: `~` is this home, and a relative path starts at `base`, or else at the project."""
+        """Returns the full path. `~` is this home, and a relative path starts at `base`, or else at the project."""
         if path == "~" or path.startswith(("~/", "~" + os.sep)):
-            path = self.home + path[1:]
+            path = self.home + path.removeprefix("~")
         return os.path.normpath(os.path.join(base or self.project, path))
 
 
 class Problem(NamedTuple):
-    """A settings file, plugin record or folder that the agent cannot use."""
+    """Names a settings file, plugin record or folder that the agent cannot use."""
 
     path: str
     cause: str
 
 
 def children_or_problem(disk: Disk, folder: str, problems: list[Problem]) -> Mapping[str, Kind]:
-    """A folder that cannot be listed is added to the problems, and counts as empty."""
+    """Returns a folder's children. One that cannot be listed is added to the problems, and counts as empty."""
     try:
         return disk.children(folder)
     except UnreadableError as error:
@@ -53,7 +56,7 @@ def children_or_problem(disk: Disk, folder: str, problems: list[Problem]) -> Map
 
 @dataclass(frozen=True, kw_only=True)
 class Setup(ABC):
-    """All that one agent finds on one disk, before a budget applies."""
+    """Holds all that one agent finds on one disk, before a budget applies."""
 
     placements: tuple[Placement, ...]  # loaded or not; the listed ones in catalog order
     problems: tuple[Problem, ...] = ()
@@ -61,19 +64,23 @@ class Setup(ABC):
 
     @abstractmethod
     def window(self, model: str | None = None, tokens: int | None = None) -> Window:
-        """The window of a model, by default the one the agent would use; `tokens` replaces its size."""
+        """Returns the window of a model, by default the one that the agent would use. `tokens` replaces its size."""
 
     @abstractmethod
     def compared(self, window: Window) -> Sequence[Window]:
-        """The windows to show side by side, smallest first. They include the given one."""
+        """Returns the windows to show side by side, smallest first. They include the given one."""
 
     @abstractmethod
-    def catalog(self, window: Window, now: float) -> Catalog: ...
+    def catalog(self, window: Window, now: float) -> Catalog:
+        """Returns what the agent would send at that moment, cut to the window's budget."""
 
     def passed_over(self) -> Iterable[Placement]:
-        """Skill files that the agent never looks at. Apart from `placements`, as no catalog needs this slow search."""
+        """Returns the skill files that the agent never looks at.
+
+        They are not among `placements`, as the search for them is slow and no catalog needs it.
+        """
         return ()
 
     def typical_windows(self) -> Sequence[Window]:
-        """One window for each budget that the agent's models come with."""
+        """Returns one window for each budget that the agent's models come with."""
         return ()

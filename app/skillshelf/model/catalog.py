@@ -1,4 +1,4 @@
-"""What an agent sends to its model."""
+"""Describes what an agent sends to its model."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from skillshelf.model.placement import LISTED, WITH_TEXT, Placement, SourceKind,
 
 
 class Window(NamedTuple):
-    """A model's context window, and the room it leaves for the catalog."""
+    """Describes a model's context window, and the room it leaves for the catalog."""
 
     model: str
     tokens: int | None  # None where the window plays no part
@@ -21,7 +21,7 @@ class Window(NamedTuple):
 
     @property
     def exact_unit(self) -> str:
-        """For scripts."""
+        """Returns the unit as scripts get it, which tells columns from characters."""
         return "columns" if self.by_width else self.unit
 
     def estimated_tokens(self, cost: int) -> int:
@@ -29,7 +29,7 @@ class Window(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """Costs are in the window's unit and include the entry's separator."""
+    """Holds one skill's line in a catalog. Costs are in the window's unit and include the entry's separator."""
 
     placement: Placement
     state: State  # DESCRIBED, SHORTENED, NAME_ONLY or DROPPED
@@ -46,21 +46,26 @@ class Entry(NamedTuple):
 
     @property
     def contested(self) -> bool:
-        """Several files have this name and any may win. The placement is only one of them."""
+        """Returns whether several files have this name and any may win. The placement is then only one of them."""
         return self.placement.state is State.LOADED
 
     @property
     def lost_text(self) -> str:
-        """The end of the description that the model does not get."""
+        """Returns the end of the description that the model does not get."""
         description = self.placement.description
         if self.sent_text == description:
             return ""
-        pairs = zip(description, self.sent_text, strict=False)
-        return description[next((n for n, (a, b) in enumerate(pairs) if a != b), len(self.sent_text)) :]
+        # The sent text is not always a prefix, as an agent may end a shortened one with an ellipsis.
+        for position, (written, sent) in enumerate(zip(description, self.sent_text, strict=False)):
+            if written != sent:
+                return description[position:]
+        return description[len(self.sent_text) :]
 
 
 @dataclass(frozen=True)
 class Catalog:
+    """Holds the list of skills that one agent sends, cut to one window's budget."""
+
     window: Window
     entries: tuple[Entry, ...]  # in the order sent, dropped ones in their place
     overhead: int = 0  # what the budget is charged beyond the entries
@@ -72,71 +77,98 @@ class Catalog:
 
     @cached_property
     def sent(self) -> tuple[Entry, ...]:
+        """Returns the entries of which the model gets at least the name."""
         return tuple(entry for entry in self.entries if entry.state in LISTED)
 
     @cached_property
     def own(self) -> tuple[Entry, ...]:
-        """The user's entries, as against the agent's built-ins."""
-        built_in = SourceKind.BUILT_IN
+        """Returns the user's entries, as against the agent's built-ins."""
+        built_in = SourceKind.BUILT_IN  # looked up once, as this runs for every simulated plan
         return tuple([entry for entry in self.entries if entry.placement.source.kind is not built_in])
 
     @cached_property
     def by_file(self) -> dict[str, Entry]:
+        """Returns the entries by their skills' files. A contested entry has no one file, and is left out."""
         contested = State.LOADED
         return {entry.placement.file: entry for entry in self.entries if entry.placement.state is not contested}
 
     @cached_property
     def described(self) -> int:
-        """How many of the user's entries keep a description."""
+        """Returns how many of the user's entries keep all or part of their description."""
         return len([entry for entry in self.own if entry.state in WITH_TEXT])
 
     @cached_property
     def shortened(self) -> int:
+        """Returns how many of the user's entries keep only part of their description."""
         return sum(entry.state is State.SHORTENED for entry in self.own)
 
     @property
     def whole(self) -> int:
+        """Returns how many of the user's entries keep all of their description."""
         return self.described - self.shortened
 
     @cached_property
     def dropped(self) -> int:
-        """How many of the user's entries lose even their name."""
+        """Returns how many of the user's entries lose even their name."""
         return sum(entry.state is State.DROPPED for entry in self.own)
 
     @cached_property
     def names_only(self) -> bool:
-        """No budget, however large, would get one of the user's descriptions sent."""
-        return bool(self.own) and not self.described and all(e.full_cost == e.bare_cost for e in self.own)
+        """Returns whether no budget, however large, would get one of the user's descriptions sent."""
+        if not self.own or self.described:
+            return False
+        return all(entry.full_cost == entry.bare_cost for entry in self.own)
 
     @cached_property
     def used(self) -> int:
-        return max(0, self.overhead + sum(entry.cost for entry in self.entries))
+        """Returns what the budget is charged for the catalog as it is sent."""
+        costs = sum(entry.cost for entry in self.entries)
+        return max(0, self.overhead + costs)
 
     @cached_property
     def needed(self) -> int:
-        """The budget that would hold every entry whole."""
-        return max(0, self.overhead + sum([entry.full_cost for entry in self.entries]))
+        """Returns the budget that would hold every entry whole."""
+        full_costs = [entry.full_cost for entry in self.entries]
+        return max(0, self.overhead + sum(full_costs))
 
     @property
     def shortfall(self) -> int:
-        """What the budget lacks to hold every entry whole."""
-        return 0 if self.window.budget is None else max(0, self.needed - self.window.budget)
+        """Returns what the budget lacks to hold every entry whole."""
+        return self._past_budget(self.needed)
 
     @property
     def overflow(self) -> int:
-        """By how much what is sent still exceeds the budget."""
-        return 0 if self.window.budget is None else max(0, self.used - self.window.budget)
+        """Returns by how much what is sent still exceeds the budget."""
+        return self._past_budget(self.used)
+
+    def _past_budget(self, cost: int) -> int:
+        if self.window.budget is None:
+            return 0
+        return max(0, cost - self.window.budget)
 
     @cached_property
     def names_line(self) -> str:
+        """Returns the last line that the name-only entries share, or "" if there is no such line."""
+        if not self.names_lead:
+            return ""
         names = [entry.line for entry in self.sent if entry.state is State.NAME_ONLY]
-        return self.names_lead + ", ".join(names) if names and self.names_lead else ""
+        if not names:
+            return ""
+        return self.names_lead + ", ".join(names)
 
     @property
     def estimated_tokens(self) -> int:
+        """Returns an estimate for all that is sent, including the line of names that the budget is not charged for."""
         return self.window.estimated_tokens(self.used + len(self.names_line))
 
     @property
     def text(self) -> str:
-        lines = [entry.line for entry in self.sent if not (self.names_lead and entry.state is State.NAME_ONLY)]
-        return self.head + "\n".join(filter(None, [*lines, self.names_line])) + self.tail
+        """Returns the catalog as the model gets it."""
+        lines = []
+        for entry in self.sent:
+            is_in_names_line = self.names_lead and entry.state is State.NAME_ONLY
+            if entry.line and not is_in_names_line:
+                lines.append(entry.line)
+        if self.names_line:
+            lines.append(self.names_line)
+        return self.head + "\n".join(lines) + self.tail

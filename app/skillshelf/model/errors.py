@@ -1,10 +1,13 @@
+"""Defines the errors whose messages are shown to the user. Each message is a sentence that names the cause."""
+
+
 class RefusalError(Exception):
-    """Something skillshelf will not or cannot do. The message is a sentence for the user and names the cause."""
+    """Raised for something that skillshelf will not or cannot do."""
 
 
 class UnreadableError(Exception):
-    """A file that cannot be read. The message is a sentence that names the cause."""
+    """Raised for a file or folder that cannot be read."""
 
 
 class TooLargeError(UnreadableError):
-    pass
+    """Raised for a file that is over the size limit for reading."""

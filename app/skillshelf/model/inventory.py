@@ -1,4 +1,4 @@
-"""Every skill that any agent reaches, on one state of the disk."""
+"""Holds every skill that any agent reaches, on one state of the disk."""
 
 import os
 import threading
@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from skillshelf.model.agent import Agent
@@ -22,14 +23,14 @@ from skillshelf.model.switches import Plugin, Switches
 T = TypeVar("T")
 
 _RESULTS_KEPT = 96
-_NO_PROJECT = "no project of its own"
-_KEEPING = threading.Lock()
-_UNKNOWN: Any = object()
+_NO_PROJECT = "no project of its own"  # the name of a folder that is not expected to exist
+_RESULTS_LOCK = threading.Lock()
+_NOT_WORKED_OUT: Any = object()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Skill:
-    """One real file. A link to it is a second placement, never a second skill."""
+    """Stands for one real file. A link to it is a second placement, never a second skill."""
 
     key: SkillKey
     file: str
@@ -57,28 +58,37 @@ class Skill:
         return self.placements[0].source.kind is SourceKind.BUILT_IN
 
     def placement(self, agent: str) -> Placement | None:
-        return next((placement for placement in self.placements if placement.agent == agent), None)
+        """Returns the most visible of the agent's ways to this skill, if it has one."""
+        for placement in self.placements:
+            if placement.agent == agent:
+                return placement
+        return None
 
 
 @dataclass
 class _Result:
+    """Holds one result of `Inventory.cached`."""
+
     basis: object
-    value: Any = _UNKNOWN
+    value: Any = _NOT_WORKED_OUT
     working: threading.RLock = field(default_factory=threading.RLock)
 
-    def has(self, basis: object) -> bool:
+    def rests_on(self, basis: object) -> bool:
         return self.basis is basis or self.basis == basis
 
 
 class Projects(NamedTuple):
-    """The user's known projects, with a disk on which to look into them without having each one watched."""
+    """Holds the user's known projects, with a disk on which to look into them without having each one watched."""
 
     folders: Sequence[str]
     disk: Disk
 
 
 class Inventory:
-    """Immutable. Each part is worked out when first asked for, so a command pays only for what it shows."""
+    """Holds what all agents find on one state of the disk, when they start in one project.
+
+    Its answers never change. Each is worked out when first asked for, so a command pays only for what it shows.
+    """
 
     def __init__(
         self,
@@ -93,73 +103,105 @@ class Inventory:
         self.agents = agents
         self.now = now
         self.projects = projects or (lambda: Projects((), disk))
-        self._elsewhere: dict[str, Inventory] = {}
+        self._in_other_projects: dict[str, Inventory] = {}
         self._setups: dict[str, Setup] = {}
         self._switches: dict[str, Switches[Any]] = {}
-        self._latest_after: tuple[object, Inventory] | None = None
+        self._latest_simulation: _Simulation | None = None
         self._simulated: list[weakref.ref[Inventory]] = []
         self._placed: dict[str, dict[SkillKey, list[Placement]]] = {}
-        self._results: dict[Hashable, _Result] = {}
+        self._results: dict[Hashable, _Result] = {}  # in the order in which they were last asked for
 
     def cached(self, key: Hashable, work: Callable[[], T], basis: object = None) -> T:
-        """Keeps a result while `basis` stays the same, until `forget`."""
-        with _KEEPING:
-            result = self._results.pop(key, None)
-            self._results[key] = result = result if result and result.has(basis) else _Result(basis)
-            if len(self._results) > _RESULTS_KEPT:
-                del self._results[next(iter(self._results))]  # the one that was asked for longest ago
+        """Returns the result of `work`, and keeps it until `basis` changes or `forget` is called."""
+        result = self._result_for(key, basis)
         with result.working:  # a second request waits for the first one's result, rather than slowing it
-            if result.value is _UNKNOWN:
+            if result.value is _NOT_WORKED_OUT:
                 result.value = work()
         value: T = result.value
         return value
 
-    def forget(self) -> None:
-        """Drops every result but the catalogs, which rest on the disk alone. Others may rest on git or other projects.
+    def _result_for(self, key: Hashable, basis: object) -> _Result:
+        """Returns the kept result or an empty new one, and drops the least recently used if there are too many."""
+        with _RESULTS_LOCK:
+            result = self._results.pop(key, None)
+            if result is None or not result.rests_on(basis):
+                result = _Result(basis)
+            self._results[key] = result
 
-        Also for one that is out of date: results point back to it, so only a rare full collection would free them.
+            if len(self._results) > _RESULTS_KEPT:
+                least_recent = next(iter(self._results))
+                del self._results[least_recent]
+        return result
+
+    def forget(self) -> None:
+        """Drops the cached results, here and in the inventories made from this one.
+
+        Catalogs stay, as they rest on the disk alone. The others may rest on git or on other projects. Call this on an
+        outdated inventory too: its results point back to it, so only a rare full garbage collection would free them.
         """
-        with _KEEPING:
+        with _RESULTS_LOCK:
             self._results = {key: kept for key, kept in self._results.items() if isinstance(kept.value, Catalog)}
-        others = [*self._elsewhere.copy().values(), *filter(None, (other() for other in self._simulated))]
-        self._latest_after = None
-        for other in others:
-            other.forget()
+
+        derived = list(self._in_other_projects.copy().values())  # another thread may be adding to it
+        for reference in self._simulated:
+            if simulated := reference():
+                derived.append(simulated)
+        self._latest_simulation = None
+        for inventory in derived:
+            inventory.forget()
 
     def after(self, plan: Plan) -> "Inventory":
-        """The what-if: the same discovery, on the disk as the plan would leave it."""
+        """Returns what the same discovery finds on the disk as the plan would leave it. Nothing is written."""
         if plan.is_empty:
             return self
-        steps, latest = plan.operations, self._latest_after
-        if latest and latest[0] == steps:  # a plan is simulated to check it, and then again to show it
-            return latest[1]
+
+        # A plan is simulated to check it, and then again to show it.
+        operations = plan.operations
+        latest = self._latest_simulation
+        if latest and latest.operations == operations:
+            return latest.inventory
+
         after = self.on(self.disk.after(plan))
-        self._latest_after = steps, after
+        self._latest_simulation = _Simulation(operations, after)
         self._simulated.append(weakref.ref(after))
         return after
 
     def on(self, disk: Disk) -> "Inventory":
+        """Returns the inventory of another disk, with the same agents counted as present."""
         other = Inventory(disk, self.workspace, self.agents, self.now, self.projects)
         other.present = self.present
         return other
 
     def at(self, project: str) -> "Inventory":
-        """The same disk, for agents that start in another folder."""
+        """Returns the inventory of the same disk, for agents that start in another folder."""
         if project == self.workspace.project:
             return self
-        if project not in self._elsewhere:
-            other = Inventory(self.disk, replace(self.workspace, project=project), self.agents, self.now, self.projects)
-            found = (a for a in self.agents.values() if a in self.present or a.is_present(self.disk, other.workspace))
-            other.present, self._elsewhere[project] = list(found), other
-        return self._elsewhere[project]
+        if project not in self._in_other_projects:
+            self._in_other_projects[project] = self._new_inventory_at(project)
+        return self._in_other_projects[project]
+
+    def _new_inventory_at(self, project: str) -> "Inventory":
+        """Returns an inventory in which this one's agents are present, and so is any that only the project uses."""
+        workspace = replace(self.workspace, project=project)
+        present = []
+        for agent in self.agents.values():
+            if agent in self.present or agent.is_present(self.disk, workspace):
+                present.append(agent)
+
+        other = Inventory(self.disk, workspace, self.agents, self.now, self.projects)
+        other.present = present
+        return other
 
     @property
     def everywhere(self) -> "Inventory":
-        """In a folder with nothing of its own, which stands for every such project."""
+        """Returns the inventory in a folder with nothing of its own, which stands for every such project."""
         return self.at(os.path.join(self.workspace.home, _NO_PROJECT))
 
     def placed(self, agent: str) -> Mapping[SkillKey, Sequence[Placement]]:
-        """Quicker than `by_key`, as it needs no search for the files that the agent passes over."""
+        """Returns one agent's placements by key.
+
+        It is quicker than `by_key`, as it needs no search for the files that the agent passes over.
+        """
         if agent not in self._placed:
             found: dict[SkillKey, list[Placement]] = {}
             for placement in self.setup(agent).placements:
@@ -174,9 +216,10 @@ class Inventory:
 
     @cached_property
     def present(self) -> Sequence[Agent]:
-        """The agents on this machine; the first known one if there is none."""
+        """Returns the agents on this machine, or the first known one if there is none."""
         known = list(self.agents.values())
-        return [agent for agent in known if agent.is_present(self.disk, self.workspace)] or known[:1]
+        present = [agent for agent in known if agent.is_present(self.disk, self.workspace)]
+        return present or known[:1]
 
     def setup(self, agent: str) -> Setup:
         if agent not in self._setups:
@@ -188,26 +231,32 @@ class Inventory:
 
     @cached_property
     def by_file(self) -> Mapping[str, Skill]:
+        """Returns every skill by its real path, each with a key that no other has."""
+        placements_by_file = self._placements_by_file()
+        places_when_on = _places_when_on(self.disk, placements_by_file)
+
+        skills = {}
+        taken: set[SkillKey] = set()
+        for file, placements in placements_by_file.items():
+            if len(placements) > 1:
+                placements.sort(key=lambda placement: RANK[placement.state])
+
+            may_have_lost_place = SUFFIX in file and file not in places_when_on
+            superseded = may_have_lost_place and unparked(self.disk, placements) != file
+            key = None if superseded else _key_by_name(placements)
+            if key is None or key in taken:  # a plugin can give one name to a command and to a skill
+                key = SkillKey(places_when_on.get(file, file))
+            taken.add(key)
+            skills[file] = Skill(key, file, tuple(placements), superseded)
+        return skills
+
+    def _placements_by_file(self) -> dict[str, list[Placement]]:
         placements: dict[str, list[Placement]] = defaultdict(list)
         for agent in self.present:
             setup = self.setup(agent.id)
-            for placement in (*setup.placements, *setup.passed_over()):
+            for placement in chain(setup.placements, setup.passed_over()):
                 placements[placement.file].append(placement)
-        # A parked copy keeps its key, unless a newer skill has taken its old place.
-        parked = sorted((file for file in placements if SUFFIX in file), key=copy_number)
-        replacements = {unparked(self.disk, placements[file]): file for file in parked}
-        places = {file: place for place, file in replacements.items() if place not in placements}
-        skills, taken = {}, set[SkillKey]()
-        for file, found in placements.items():
-            if len(found) > 1:
-                found.sort(key=lambda placement: RANK[placement.state])
-            superseded = SUFFIX in file and file not in places and unparked(self.disk, found) != file
-            key = None if superseded else _key_by_name(found)
-            if key is None or key in taken:  # a plugin can give one name to a command and to a skill
-                key = SkillKey(places.get(file, file))
-            taken.add(key)
-            skills[file] = Skill(key, file, tuple(found), superseded)
-        return skills
+        return placements
 
     @cached_property
     def skills(self) -> Sequence[Skill]:
@@ -219,21 +268,69 @@ class Inventory:
 
     @cached_property
     def plugins(self) -> Mapping[SkillKey, Plugin]:
-        return {plugin.key: plugin for agent in self.present for plugin in self.switches(agent.id).plugins.values()}
+        """Returns the plugins that have a switch, of every agent on this machine."""
+        plugins = {}
+        for agent in self.present:
+            for plugin in self.switches(agent.id).plugins.values():
+                plugins[plugin.key] = plugin
+        return plugins
 
     @cached_property
     def by_key(self) -> Mapping[SkillKey, Skill]:
-        """By its own key, and by that of each way to it. Of several copies, the one that loads has the key."""
-        ways = [(p, skill) for skill in self.skills for p in skill.placements if is_switchable(p)]
-        ways.sort(key=lambda way: (way[1].superseded, RANK[way[0].state]), reverse=True)
-        return {key_of(p): skill for p, skill in ways} | {skill.key: skill for skill in self.skills}
+        """Returns each skill by its own key, and by the key of each of its placements.
+
+        Where the placements of several copies have one key, the copy that loads gets it.
+        """
+        candidates = []
+        for skill in self.skills:
+            for placement in skill.placements:
+                if is_switchable(placement):
+                    candidates.append((skill, placement))
+
+        # The best come last, so that they overwrite the others.
+        candidates.sort(key=_precedence, reverse=True)
+        by_key = {key_of(placement): skill for skill, placement in candidates}
+        for skill in self.skills:
+            by_key[skill.key] = skill
+        return by_key
 
     def subject(self, key: SkillKey) -> Skill | Plugin | None:
-        return self.by_id.get(key.id) or self.by_key.get(key) if key.place else self.plugins.get(key)
+        """Returns the skill or the whole plugin that a key names, if it is there."""
+        if not key.place:
+            return self.plugins.get(key)
+        if skill := self.by_id.get(key.id):
+            return skill
+        return self.by_key.get(key)
+
+
+class _Simulation(NamedTuple):
+    """Holds the inventory that a plan's operations would lead to."""
+
+    operations: object
+    inventory: Inventory
+
+
+def _precedence(candidate: tuple[Skill, Placement]) -> tuple[bool, int]:
+    """Returns a sort key that is lowest for the most visible placement of a skill that is not superseded."""
+    skill, placement = candidate
+    return skill.superseded, RANK[placement.state]
+
+
+def _places_when_on(disk: Disk, placements_by_file: Mapping[str, Sequence[Placement]]) -> dict[str, str]:
+    """Returns, for each parked file that keeps its key, the path that it has while it is on.
+
+    Of several parked copies from one place, the latest keeps the key. None does if a newer skill has taken the place.
+    """
+    parked_files = [file for file in placements_by_file if SUFFIX in file]
+    latest_by_place = {}
+    for file in sorted(parked_files, key=copy_number):
+        place = unparked(disk, placements_by_file[file])
+        latest_by_place[place] = file
+    return {file: place for place, file in latest_by_place.items() if place not in placements_by_file}
 
 
 def _key_by_name(placements: Sequence[Placement]) -> SkillKey | None:
-    """For a skill whose path is the agent's to choose, and changes with an update."""
+    """Returns the key of a plugin's skill or a built-in, whose path changes with an update, and None for any other."""
     for placement in placements:
         if placement.source.kind is SourceKind.PLUGIN and placement.source.root:
             return key_of(placement)

@@ -1,4 +1,4 @@
-"""What an agent's logs tell, and the protocol behind which each agent keeps their format."""
+"""Defines what an agent's logs tell, and the protocol behind which each agent keeps their format."""
 
 import json
 from abc import ABC, abstractmethod
@@ -13,12 +13,16 @@ from skillshelf.model.disk import Disk
 from skillshelf.model.placement import Placement, Source, SourceKind
 
 RECENT_CONVERSATIONS = 5  # how many are learned from
-# Of an entry that a log shows and nothing on disk accounts for. As with one from the account, it has no file.
+# The source of an entry that a log shows and nothing on disk accounts for. Like one from the account, it has no file.
 UNEXPLAINED = Source(SourceKind.SYNCED, "Unexplained")
-_PLAUSIBLE = (1_500_000_000, 4_000_000_000)
+# A time stamp outside these years is taken for damage.
+_EARLIEST_MOMENT = 1_500_000_000  # 2017
+_LATEST_MOMENT = 4_000_000_000  # 2096
 
 
 class Use(NamedTuple):
+    """Records one call of a skill."""
+
     key: str  # the same in every copy of the conversation, so that a use counts once
     moment: float
     project: str
@@ -28,7 +32,7 @@ class Use(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    """A call that did not start the skill. It takes back the use with its key."""
+    """Records a call that did not start the skill. It takes back the use with its key."""
 
     key: str
     moment: float
@@ -36,6 +40,8 @@ class Refusal(NamedTuple):
 
 
 class SentEntry(NamedTuple):
+    """Records one skill's line in a catalog that was really sent."""
+
     name: str
     line: str
     text: str  # the description in the line
@@ -43,7 +49,7 @@ class SentEntry(NamedTuple):
 
 
 class SentCatalog(NamedTuple):
-    """The catalog that a conversation started with."""
+    """Records the catalog that a conversation started with."""
 
     moment: float
     project: str
@@ -53,11 +59,11 @@ class SentCatalog(NamedTuple):
     head: str = ""
     tail: str = ""
     added: Sequence[str] = ()  # extra folders given to the agent
-    log: str = ""
+    log: str = ""  # the log that it was read from
 
 
 class Described(NamedTuple):
-    """Entries that reached a model apart from the first catalog: later on, or in a subagent."""
+    """Records entries that reached a model apart from the first catalog: later on, or in a subagent."""
 
     moment: float
     project: str
@@ -71,16 +77,17 @@ ChangedSince = Callable[[str], bool]  # whether a path was changed, made or remo
 
 
 class Logs(ABC):
-    """An agent's conversation logs: files of JSON lines that only grow."""
+    """Finds and parses an agent's conversation logs, which are files of JSON lines that only grow."""
 
     marks: ClassVar[Sequence[bytes]]  # a line that holds none of these is not worth parsing
 
     @abstractmethod
-    def folders(self, workspace: Workspace) -> Sequence[str]: ...
+    def folders(self, workspace: Workspace) -> Sequence[str]:
+        """Returns the folders under which the agent keeps its logs."""
 
     @abstractmethod
     def events(self, line: dict[str, Any], context: Context) -> Iterable[Event]:
-        """None for a line of unknown shape."""
+        """Returns what one line of a log records. A line of unknown shape records nothing."""
 
 
 class Learner(ABC):
@@ -91,51 +98,65 @@ class Learner(ABC):
 
     @abstractmethod
     def learn(self, earlier: Any, sent: SentCatalog, setup: Setup, changed: ChangedSince) -> Any:
-        """New observations. The setup is that of the conversation's project, with nothing learned."""
+        """Returns the earlier observations, brought up to date with the sent catalog.
+
+        The setup is that of the conversation's project, with nothing learned.
+        """
 
     def with_evidence(self, observations: Any, last: SentCatalog, disk: Disk, logs_folder: str) -> Any:
-        """Observations that were stored in version 1, less those that were guesses."""
+        """Returns the observations that were stored in version 1, less those that were guesses."""
         return observations
 
     @abstractmethod
     def summary(self, observations: Any) -> Iterable[str]:
-        """Sentences for the user."""
+        """Returns sentences that tell the user what was learned."""
 
     @abstractmethod
-    def settings_files(self, setup: Setup) -> Sequence[str]: ...
+    def settings_files(self, setup: Setup) -> Sequence[str]:
+        """Returns the settings files that bear on the agent's catalog."""
 
     @abstractmethod
     def cost(self, line: str, unit: str) -> int:
-        """Of a line as sent, with its separator."""
+        """Returns the cost of a line as sent, with its separator."""
 
 
 def moment_of(line: dict[str, Any]) -> float | None:
+    """Returns the time of a log's line, or None if it has no plausible one."""
     try:
         moment = datetime.fromisoformat(line["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError, OSError):
         return None
-    return moment if _PLAUSIBLE[0] < moment < _PLAUSIBLE[1] else None
+    if _EARLIEST_MOMENT < moment < _LATEST_MOMENT:
+        return moment
+    return None
 
 
 def with_model(recent: RecentModels, sent: SentCatalog) -> RecentModels:
-    """One conversation counts once, however many catalogs it logs."""
-    if not sent.model or sent.log in dict(recent):
+    """Returns the recent models with this conversation's added. It counts once, however many catalogs it logs."""
+    is_counted = any(log == sent.log for log, _ in recent)
+    if is_counted or not sent.model:
         return recent
-    return [*recent, (sent.log, sent.model)][-RECENT_CONVERSATIONS:]
+    extended = [*recent, (sent.log, sent.model)]
+    return extended[-RECENT_CONVERSATIONS:]
 
 
 def usual_model(recent: RecentModels) -> str | None:
-    """That of most recent conversations, so that one started with another changes nothing."""
+    """Returns the model of more than half of the recent conversations. A single conversation never decides it."""
     models = [model for _, model in recent]
-    return next((m for m in models if models.count(m) >= 2 and 2 * models.count(m) > len(models)), None)
+    for model in models:
+        conversations = models.count(model)
+        if conversations >= 2 and conversations > len(models) / 2:
+            return model
+    return None
 
 
 def text_of(value: object) -> str:
+    """Returns a value from a log if it is text, and else ""."""
     return value if isinstance(value, str) else ""
 
 
 class LoggedSkill(NamedTuple):
-    """A skill as one agent's log names it."""
+    """Identifies a skill as one agent's log names it."""
 
     agent: str
     name: str
@@ -143,15 +164,19 @@ class LoggedSkill(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """Counts one skill's uses on one day in one project: either the typed ones or the model's."""
+
     subject: LoggedSkill
     day: date  # local
     project: str
     typed: bool
     uses: int
-    last: float
+    last: float  # the moment of the latest
 
 
 class RefusedCall(NamedTuple):
+    """Records a `Refusal` together with the skill that was called."""
+
     subject: LoggedSkill
     project: str
     moment: float
@@ -160,6 +185,8 @@ class RefusedCall(NamedTuple):
 
 @dataclass(frozen=True)
 class UsageHistory:
+    """Holds what the logs of all agents have shown so far."""
+
     tallies: Sequence[Tally] = ()
     refused: Sequence[RefusedCall] = ()
     described: Collection[tuple[LoggedSkill, str]] = ()  # each whose description reached a model; the project, if known
@@ -170,7 +197,7 @@ class UsageHistory:
 
 
 class Conversation(NamedTuple):
-    """It uses one skill."""
+    """Describes a made-up conversation for the demo, which uses one skill."""
 
     moment: float
     project: str
@@ -179,5 +206,10 @@ class Conversation(NamedTuple):
     catalog: Catalog | None = None  # what it was sent, if its log is to say
 
     def log(self, lines: Iterable[dict[str, Any]]) -> str:
+        """Returns the text of a log that holds these lines, each stamped with the conversation's time."""
         stamp = datetime.fromtimestamp(self.moment, UTC).isoformat().replace("+00:00", "Z")
-        return "".join(json.dumps({"timestamp": stamp, **line}, separators=(",", ":")) + "\n" for line in lines)
+        text = ""
+        for line in lines:
+            stamped = {"timestamp": stamp, **line}
+            text += json.dumps(stamped, separators=(",", ":")) + "\n"
+        return text

@@ -1,11 +1,11 @@
-"""How one agent reaches one skill, and what it makes of it."""
+"""Describes how one agent reaches one skill, and what it makes of it."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 
 class State(StrEnum):
-    """In the user's words, from the most visible to the least."""
+    """Says what an agent makes of a skill, in the user's words, from the most visible to the least."""
 
     DESCRIBED = "described"
     SHORTENED = "shortened"
@@ -20,14 +20,16 @@ class State(StrEnum):
     NOT_LOADED = "not loaded"
 
 
-RANK = {state: rank for rank, state in enumerate(State)}
-WITH_TEXT = frozenset({State.DESCRIBED, State.SHORTENED})
-LISTED = WITH_TEXT | {State.NAME_ONLY}
-ENABLED = frozenset(State) - {State.OFF, State.REJECTED, State.NOT_LOADED}
-ACTIVE = ENABLED - {State.SHADOWED}
+RANK = {state: rank for rank, state in enumerate(State)}  # the lower, the more visible
+WITH_TEXT = frozenset({State.DESCRIBED, State.SHORTENED})  # the model gets some of the description
+LISTED = WITH_TEXT | {State.NAME_ONLY}  # the model gets at least the name
+ENABLED = frozenset(State) - {State.OFF, State.REJECTED, State.NOT_LOADED}  # it is on, and the agent accepts it
+ACTIVE = ENABLED - {State.SHADOWED}  # and no namesake takes its place
 
 
 class SourceKind(StrEnum):
+    """Says what sort of place a skill comes from."""
+
     PERSONAL = "personal"
     PROJECT = "project"
     ADDED = "added"
@@ -43,6 +45,8 @@ IN_PROJECT = (SourceKind.PROJECT, SourceKind.ADDED)
 
 
 class Source(NamedTuple):
+    """Describes one place from which an agent takes skills, such as a folder or a plugin."""
+
     kind: SourceKind
     label: str
     root: str = ""  # the folder that the agent scans; its parked skills are in its sibling
@@ -51,6 +55,8 @@ class Source(NamedTuple):
 
 
 class Placement(NamedTuple):
+    """Describes one path by which one agent reaches a skill. A skill has one for each agent and each link."""
+
     agent: str
     name: str  # as the catalog and the agent's settings know it
     source: Source
@@ -67,20 +73,24 @@ class Placement(NamedTuple):
     last_used: float | None = None
 
     def becomes(self, state: State, reason: str) -> "Placement":
+        """Returns a copy that is in another state, for that reason."""
         return self._replace(state=state, reason=reason)
 
 
 def is_switchable(placement: Placement) -> bool:
-    """A skill of a plugin that is off counts, as it loads once the plugin does."""
-    source = placement.source
-    return placement.state is not State.NOT_LOADED or bool(source.plugin and source.root)
+    """Returns whether the skill is somewhere that the agent loads skills from, so that a switch can affect it."""
+    if placement.state is not State.NOT_LOADED:
+        return True
+    # A skill of a plugin that is off counts, as it loads once the plugin does.
+    return bool(placement.source.plugin and placement.source.root)
 
 
 def fileless(agent: str, name: str) -> str:
-    """The identity of an entry that has no file of its own, such as a built-in."""
+    """Returns the identity of an entry that has no file of its own, such as a built-in."""
     return f"{agent}:{name}"
 
 
 def is_workflow(path: str) -> bool:
-    """A script that is listed like a skill. It has no frontmatter, so no rule about that applies."""
-    return path.rstrip("0123456789").removesuffix("~copy").endswith(".js")
+    """Returns whether the file is a script that is listed like a skill. No rule about frontmatter applies to one."""
+    without_copy_number = path.rstrip("0123456789").removesuffix("~copy")  # a parked one can end in "~copy2"
+    return without_copy_number.endswith(".js")

@@ -1,4 +1,4 @@
-"""Why doesn't it fire? The first obstacle between a skill's file and the model's choice, and one way past it."""
+"""Finds the first obstacle between a skill's file and the model's choice of it, and one way past that obstacle."""
 
 from skillshelf.analysis.diagnosis.elsewhere import diagnose_elsewhere, is_elsewhere
 from skillshelf.analysis.diagnosis.listed import diagnose_listed
@@ -10,18 +10,32 @@ from skillshelf.model.placement import ACTIVE
 
 
 def diagnose(view: View, skill: Skill) -> Diagnosis:
+    """Returns why the skill does not fire in the view's agent, or that nothing holds it back."""
     if is_elsewhere(skill):
         return diagnose_elsewhere(view, skill)
-    diagnosis, hook = _in_inventory(view, skill), view.usage.of(skill).hook
+
+    diagnosis = _diagnose_in_inventory(view, skill)
+    hook = view.usage.of(skill).hook
     if hook and hook not in diagnosis.explanation:
-        return diagnosis._replace(explanation=f"{diagnosis.explanation} {hook} loads it at each start all the same.")
+        explanation = f"{diagnosis.explanation} {hook} loads it at each start all the same."
+        return diagnosis._replace(explanation=explanation)
     return diagnosis
 
 
-def _in_inventory(view: View, skill: Skill) -> Diagnosis:
+def _diagnose_in_inventory(view: View, skill: Skill) -> Diagnosis:
+    """Looks for a deny rule first, as that blocks a skill whether or not the catalog lists it."""
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id)
-    loads = placement and placement.state in ACTIVE
-    if placement and loads and (denial := view.agent.checks.denial(view.setup, placement)):
-        return Diagnosis(Cause.DENIED, "A deny rule blocks it.", *denial)
-    return diagnose_listed(view, skill, entry) if entry else diagnose_unlisted(view, skill)
+    if placement and placement.state in ACTIVE:
+        denial = view.agent.checks.denial(view.setup, placement)
+        if denial:
+            return Diagnosis(
+                cause=Cause.DENIED,
+                headline="A deny rule blocks it.",
+                explanation=denial.explanation,
+                fix=denial.fix,
+            )
+
+    if entry:
+        return diagnose_listed(view, skill, entry)
+    return diagnose_unlisted(view, skill)

@@ -1,3 +1,5 @@
+"""Defines what a diagnosis returns."""
+
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -6,7 +8,7 @@ from skillshelf.model.catalog import Entry
 
 
 class Cause(StrEnum):
-    """The values are what `why --json` prints."""
+    """Says why a skill does not fire. The values are what `why --json` prints."""
 
     OFF = "off"
     NOT_LOADED = "not loaded"
@@ -28,19 +30,21 @@ class Cause(StrEnum):
 
 
 class Shortfall(NamedTuple):
-    """In the window's unit."""
+    """Says how far an entry is from being sent whole. The amounts are in the window's unit."""
 
-    needs: int  # more than the entry got
-    left: int  # of the budget; negative where even the cut catalog is over it
-    over: int  # the uncut catalog, against the budget
-    behind: Sequence[Entry]  # those that were served first, the biggest first
+    needs: int  # how much more room the entry needs than it got
+    left: int  # what is left of the budget; negative where even the cut catalog is over it
+    over: int  # by how much the uncut catalog exceeds the budget
+    behind: Sequence[Entry]  # the entries that were served first, the biggest first
 
 
 class Diagnosis(NamedTuple):
+    """Holds one cause, with the sentences that explain it to the user."""
+
     cause: Cause
     headline: str
     explanation: str
     fix: str
-    lost_text: str = ""
-    shortfall: Shortfall | None = None
+    lost_text: str = ""  # the part of the description that the model does not get
+    shortfall: Shortfall | None = None  # only where the budget is the cause
     command: Sequence[str] = ()  # the words after `skillshelf`, where the cause alone does not tell them
