@@ -1,130 +1,204 @@
-// The little that htmx cannot do under a strict content security policy.
-const byId = (id) => document.getElementById(id);
-const on = (...listener) => document.addEventListener(...listener);
+// Does the little that htmx cannot do under a strict content security policy.
+
+function byId(id) {
+  return document.getElementById(id);
+}
+
+function on(type, listener, options) {
+  document.addEventListener(type, listener, options);
+}
 
 // Keys
 
 on("keydown", (event) => {
-  if (event.key === "Escape") dismiss();
-  if (event.target.matches("textarea, input:not([type=checkbox], [type=file])")) return;
-  const command = event.ctrlKey || event.metaKey;
-  if (event.key === "z" && command) byId("undo")?.click();
-  if (event.key !== "/" || command) return;
-  event.preventDefault();
-  if (!byId("search")) return location.assign(`${document.querySelector('.tabs a[href*="/skills"]')?.href ?? "skills"}#search`);
-  byId("search").scrollIntoView({ block: "center" }); // the answers come below it
-  byId("search").focus();
-  byId("search").select();
-});
-
-on("click", async ({ target }) => {
-  if (target.matches("[data-dismiss]")) dismiss();
-  if (target.matches("[data-copy-url], [data-copy-from]")) {
-    const { copyUrl, copyFrom } = target.dataset;
-    await navigator.clipboard.writeText(copyUrl ? await (await fetch(copyUrl)).text() : byId(copyFrom).value);
-    target.textContent = "Copied";
-    setTimeout(() => (target.textContent = "Copy"), 1500);
+  if (event.key === "Escape") dismissToast();
+  const isInTextField = event.target.matches("textarea, input:not([type=checkbox], [type=file])");
+  if (isInTextField) return;
+  const withCommandKey = event.ctrlKey || event.metaKey;
+  if (event.key === "z" && withCommandKey) byId("undo")?.click();
+  if (event.key === "/" && !withCommandKey) {
+    event.preventDefault();
+    goToSearch();
   }
 });
 
+// Focuses this page's search, or opens that of Skills if there is none.
+function goToSearch() {
+  const search = byId("search");
+  if (!search) {
+    const skillsTab = document.querySelector('.tabs a[href*="/skills"]');
+    location.assign(`${skillsTab?.href ?? "skills"}#search`);
+    return;
+  }
+  search.scrollIntoView({ block: "center" }); // the answers come below it
+  search.focus();
+  search.select();
+}
+
 // "Try a request" leads to a field.
-const toTrial = () => location.hash === "#trial" && document.querySelector("#trial input[name=text]")?.focus();
-addEventListener("hashchange", toTrial);
-addEventListener("load", toTrial);
+function focusTrial() {
+  if (location.hash === "#trial") document.querySelector("#trial input[name=text]")?.focus();
+}
+
+addEventListener("hashchange", focusTrial);
+addEventListener("load", focusTrial);
+
+// Copy buttons
+
+on("click", async ({ target }) => {
+  if (!target.matches("[data-copy-url], [data-copy-from]")) return;
+  await navigator.clipboard.writeText(await textToCopy(target));
+  target.textContent = "Copied";
+  setTimeout(() => {
+    target.textContent = "Copy";
+  }, 1500);
+});
+
+async function textToCopy(button) {
+  const { copyUrl, copyFrom } = button.dataset;
+  if (!copyUrl) return byId(copyFrom).value;
+  const response = await fetch(copyUrl);
+  return response.text();
+}
 
 // The address. A form's request cancels the one before it, so it starts from what was last asked for,
 // and not from what the page shows.
 
-const asked = new URLSearchParams(location.search);
+const PAGE_NUMBERS = ["page", "used", "lines", "differences"];
+const askedQuery = new URLSearchParams(location.search);
 let isTyping = false;
 let wasTyping = false;
 
+// Sends the parameters that a form owns together with the rest of the address.
 on("htmx:config:request", (event) => {
   const { sourceElement, sourceEvent, request } = event.detail.ctx;
   if (!sourceElement.dataset.owns) return;
-  const before = `${asked}`;
+  const queryBefore = askedQuery.toString();
   for (const name of sourceElement.dataset.owns.split(" ")) {
-    if (request.body.get(name)) asked.set(name, request.body.get(name));
-    else asked.delete(name);
+    const value = request.body.get(name);
+    if (value) askedQuery.set(name, value);
+    else askedQuery.delete(name);
   }
-  // Leaving a field reports the text that was already sent.
-  if (`${asked}` === before && sourceEvent.type !== "submit") return event.preventDefault();
-  ["page", "used", "lines", "differences"].forEach((name) => asked.delete(name));
-  request.body = new URLSearchParams(asked);
+  const isUnchanged = askedQuery.toString() === queryBefore;
+  if (isUnchanged && sourceEvent.type !== "submit") {
+    event.preventDefault(); // leaving a field reports the text that was already sent
+    return;
+  }
+  for (const name of PAGE_NUMBERS) askedQuery.delete(name);
+  request.body = new URLSearchParams(askedQuery);
   isTyping = sourceEvent.target.type === "search";
 });
 
 // A whole search is one step back.
-on("htmx:before:history:update", ({ detail: { history } }) => {
-  if (history.path === location.pathname + location.search || (isTyping && wasTyping)) history.type = "replace";
+on("htmx:before:history:update", (event) => {
+  const { history } = event.detail;
+  const isSameAddress = history.path === location.pathname + location.search;
+  if (isSameAddress || (isTyping && wasTyping)) history.type = "replace";
   wasTyping = isTyping;
 });
 
+function clearModelOfOtherAgent({ target }) {
+  if (target.id !== "agent") return;
+  for (const field of document.querySelectorAll("#model, #window")) field.value = "";
+}
+
 // Captured, so that it runs before htmx sends the form.
-on("change", ({ target }) => {
-  if (target.id === "agent") ["model", "window"].forEach((id) => byId(id) && (byId(id).value = ""));
-}, true);
+on("change", clearModelOfOtherAgent, { capture: true });
 
 // Toasts and the focus
 
 let asker = null; // the control on the page that the toast answers
-let focused = null;
+let focusedBeforeSwap = null;
 
-on("htmx:before:request", ({ detail: { ctx } }) => {
-  if (ctx.request.method === "POST" && !ctx.sourceElement.closest("#toast")) asker = ctx.request.submitter ?? ctx.sourceElement;
+on("click", ({ target }) => {
+  if (target.matches("[data-dismiss]")) dismissToast();
 });
-on("htmx:before:swap", () => (focused = document.activeElement));
+
+on("htmx:before:request", (event) => {
+  const { sourceElement, request } = event.detail.ctx;
+  const isInToast = sourceElement.closest("#toast");
+  if (request.method === "POST" && !isInToast) asker = request.submitter ?? sourceElement;
+});
+
+on("htmx:before:swap", () => {
+  focusedBeforeSwap = document.activeElement;
+});
+
 on("htmx:after:swap", () => {
   const question = document.querySelector("#toast [data-focus]");
-  question?.removeAttribute("data-focus");
-  if (question) question.focus();
-  else if (!focused.isConnected || focused.disabled) rescueFocus();
+  if (question) {
+    question.removeAttribute("data-focus");
+    question.focus();
+  } else if (!focusedBeforeSwap.isConnected || focusedBeforeSwap.disabled) {
+    rescueFocus();
+  }
 });
 
+// Gives the focus to the toast or the page, when the element that had it is going.
 function rescueFocus() {
-  (document.querySelector("#toast .toast") ?? byId("content"))?.focus({ preventScroll: true });
+  const refuge = document.querySelector("#toast .toast") ?? byId("content");
+  refuge?.focus({ preventScroll: true });
 }
 
-function dismiss() {
+// Closes the toast. If it had the focus, that goes back to the control that asked for it.
+function dismissToast() {
   const hadFocus = document.activeElement.closest("#toast");
   byId("toast")?.replaceChildren();
   if (!hadFocus) return;
   asker?.focus();
-  if (document.activeElement !== asker) (asker?.form?.querySelector("input:not([type=hidden])") ?? byId("content")).focus({ preventScroll: true });
+  if (document.activeElement === asker) return;
+  const firstField = asker?.form?.querySelector("input:not([type=hidden])");
+  (firstField ?? byId("content")).focus({ preventScroll: true });
 }
 
 // One action for a double click. By its second click, another button may be under the pointer.
 
-let clickPosted = false;
-on("click", (event) => {
-  if (event.detail > 1 && clickPosted) {
+let lastClickPosted = false;
+
+function ignoreRepeatedClick(event) {
+  const isRepeat = event.detail > 1;
+  if (isRepeat && lastClickPosted) {
     event.preventDefault();
     event.stopPropagation();
-  } else clickPosted = Boolean(event.target.closest("button[hx-post], form[hx-post] button"));
-}, true);
+    return;
+  }
+  lastClickPosted = Boolean(event.target.closest("button[hx-post], form[hx-post] button"));
+}
 
-// The same for a key: a button waits until the page shows what it did.
-const working = new Set();
-const awaitingPage = new Set();
+on("click", ignoreRepeatedClick, { capture: true });
+
+// One action for a repeated key: a button waits until the page shows what it did.
+
+const sending = new Set(); // the buttons and forms whose request is under way
+const awaitingPage = new Set(); // those whose change is made, and not yet shown
+
 on("htmx:config:request", (event) => {
   const { sourceElement, request } = event.detail.ctx;
-  if (request.method === "POST" && (working.has(sourceElement) || awaitingPage.has(sourceElement))) event.preventDefault();
+  const isBusy = sending.has(sourceElement) || awaitingPage.has(sourceElement);
+  if (request.method === "POST" && isBusy) event.preventDefault();
 });
-on("htmx:before:request", ({ detail: { ctx } }) => {
-  if (ctx.request.method === "POST" && ctx.sourceElement.matches("button, form")) working.add(ctx.sourceElement);
+
+on("htmx:before:request", (event) => {
+  const { sourceElement, request } = event.detail.ctx;
+  if (request.method === "POST" && sourceElement.matches("button, form")) sending.add(sourceElement);
 });
-on("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.id === "poll") awaitingPage.clear();
-  else if (ctx.response && working.has(ctx.sourceElement) && ctx.response.headers.has("HX-Trigger")) awaitingPage.add(ctx.sourceElement);
-  working.delete(ctx.sourceElement);
+
+on("htmx:finally:request", (event) => {
+  const { sourceElement, response } = event.detail.ctx;
+  if (sourceElement.id === "poll") awaitingPage.clear();
+  const madeChange = sending.has(sourceElement) && response?.headers.has("HX-Trigger");
+  if (madeChange) awaitingPage.add(sourceElement);
+  sending.delete(sourceElement);
 });
 
 // The server
 
-on("htmx:finally:request", ({ detail: { ctx } }) => {
-  if (ctx.request.signal?.aborted || !byId("offline")) return;
-  byId("offline").hidden = Boolean(ctx.response);
-  byId("signed-out").hidden = ctx.response?.status !== 401;
+// Says so on the page when the server does not answer, or does not know this browser.
+on("htmx:finally:request", (event) => {
+  const { request, response } = event.detail.ctx;
+  if (request.signal?.aborted || !byId("offline")) return;
+  byId("offline").hidden = Boolean(response);
+  byId("signed-out").hidden = response?.status !== 401;
 });
 
 // A signed-out request is answered with a page that must not replace this one.
@@ -134,7 +208,12 @@ on("htmx:before:response", (event) => {
 
 // What stays in view starts below the header, whose height depends on its text.
 const header = document.querySelector(".top");
-if (header) new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
+if (header) {
+  const observer = new ResizeObserver(() => {
+    document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`);
+  });
+  observer.observe(header);
+}
 
 // Left to itself htmx starts on a timer, and misses a click or a key that comes first.
 htmx.initialize();

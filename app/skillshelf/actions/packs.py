@@ -1,4 +1,4 @@
-"""Where skills came from, and switching them by that."""
+"""Finds what to switch for a whole pack."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,10 @@ from skillshelf.model.keys import SkillKey
 
 
 def pack_keys(session: Session, typed: Iterable[str], agent: str | None = None) -> list[SkillKey]:
-    """What to switch for these packs."""
+    """Returns the keys of the skills and plugins that make up the named packs."""
     inventory = session.view.inventory
-    return [key for name in typed for key in switch_keys(inventory, pack_name(inventory, name), agent)]
+    keys: list[SkillKey] = []
+    for name in typed:
+        pack = pack_name(inventory, name)
+        keys.extend(switch_keys(inventory, pack, agent))
+    return keys
