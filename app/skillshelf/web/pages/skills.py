@@ -38,6 +38,7 @@ def skills(
         rows=shown,
         common_reasons=_common_reasons(page.view, shown.items),
         every_id=" ".join(row.skill.id for row in rows),
+        other_ids=" ".join(sorted(page.view.inventory.by_id.keys() - {row.skill.id for row in rows})),
         sources=sorted({p.source.label for skill in page.view.inventory.skills for p in skill.placements}),
         packs=pack_names(page.view.inventory),
         filters=[(name, option.label) for name, option in FILTERS.items()],
@@ -98,6 +99,7 @@ def post_switch(
     only: Text = "",
     here: Text = "",
     exact: Text = "",
+    selection: Text = "",
     shown: Text = "",
 ) -> HTMLResponse:
     """Each `skill` or `plugin` holds one id or several, and `only` an agent's.
@@ -107,6 +109,7 @@ def post_switch(
     """
     ids = " ".join([*(skill or ()), *(plugin or ())])
     keys, target = keys_by_id(page, ids.split()), Target.BACK_ON if to is Target.ON and not exact else to
-    consent = confirmed(shown) if plugin or len(keys) > 1 else Consent(shown=shown or None, cautious=True)
+    needs_plan = selection or plugin or len(keys) > 1
+    consent = confirmed(shown) if needs_plan else Consent(shown=shown or None, cautious=True)
     outcome = switch(page, keys, target, only or None, bool(here), consent)
-    return page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact)
+    return page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact, selection=selection)
