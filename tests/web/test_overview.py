@@ -8,6 +8,7 @@ from pages import get
 from skillshelf.analysis.budget import share
 from skillshelf.demo.lifetime import demo_shelf
 from skillshelf.model.choices import Choice
+from skillshelf.model.keys import short_id
 from skillshelf.web.app import create_app
 from switch_homes import every_kind, named
 
@@ -106,3 +107,14 @@ def test_a_short_address_leads_to_its_part_and_keeps_the_window(home, client, ad
 def test_a_project_of_only_spaces_is_refused(client):
     answer = client.post("/folders/projects", data={"path": "   "})
     assert (answer.status_code, client.app.state.shelf.user_folders.paths("projects")) == (409, [])
+
+
+@pytest.mark.parametrize(("project", "stays"), [("work/app", True), ("work/recorded", True), ("work/added", False)])
+def test_a_project_is_said_to_be_removed_only_if_it_has_left_the_list(home, client, project, stays):
+    home.know("work/recorded").write({"work/added": {"dir": True}})
+    folder = str(home / project)
+    client.post("/folders/projects", data={"path": folder})
+    answer = client.post(f"/folders/projects/{short_id(folder)}/remove").text
+    assert (f'id="project-{short_id(folder)}"' in get(client, "/parts/projects")) == stays
+    assert ("Removed from the list" in answer, "stays in the list" in answer) == (not stays, stays)
+    assert "Removed" not in client.post(f"/folders/projects/{short_id(folder)}/remove").text

@@ -1,4 +1,4 @@
-"""What a running dashboard needs: its token, a first scan, and the work that keeps it current."""
+"""Gives a running dashboard its token, its first scan, and the work that keeps it current."""
 
 import gc
 import logging
@@ -6,10 +6,11 @@ import re
 import secrets
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skillshelf.actions.session import Shelf
+from skillshelf.actions.review import look
+from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.duplicates import find_duplicates
 from skillshelf.analysis.findings.report import inventory_report
 from skillshelf.index.watcher import Watcher
@@ -20,68 +21,106 @@ from skillshelf.usage.logbook import LogFollower
 
 STEPS = ("Reading your skills", "Looking for duplicates", "Checking your skills")
 _PATIENCE_SECONDS = 0.25  # a scan that ends this soon needs no page of its own
+_STOP_SECONDS = 2  # that Ctrl-C waits for a baseline to be written
 _TOKEN = re.compile(b"[0-9a-f]{32}")
 
 
 class StillScanningError(Exception):
-    pass
+    """A page needs a step that the first scan has not finished."""
 
 
 class FirstScan:
-    """The work that the first pages need, done in the background while a page shows its progress."""
+    """Does the work that the first pages need, in the background, while a page shows its progress."""
 
     def __init__(self, shelf: Shelf, choice: Choice, then: Callable[[], object]) -> None:
-        self._then = then
         self._shelf = shelf
         self._choice = choice
+        self._then = then  # called after the last step
         self._thread = threading.Thread(target=self._run, name="first scan", daemon=True)
         self._progress = threading.Condition()
-        self.step = 0  # how many are done
+        self._taking_baseline = threading.Lock()
+        self._is_stopped = False
+        self.steps_done = 0
 
     def start(self) -> None:
         self._thread.start()
 
+    def join(self) -> None:
+        """Waits for the steps, and for the work that follows them."""
+        self._thread.join()
+
+    def stop(self) -> None:
+        """Lets a baseline that is under way be written, and keeps the scan from starting one."""
+        self._is_stopped = True
+        if self._taking_baseline.acquire(timeout=_STOP_SECONDS):
+            self._taking_baseline.release()
+
     def is_running(self, steps: int = len(STEPS)) -> bool:
-        """Whether it has yet to finish so many of its steps."""
+        """Returns whether the scan, given a moment more, has yet to finish that many of its steps."""
         with self._progress:
-            return self._thread.is_alive() and not self._progress.wait_for(
-                lambda: self.step >= steps, _PATIENCE_SECONDS
-            )
+            if not self._thread.is_alive():
+                return False
+            has_finished = self._progress.wait_for(lambda: self.steps_done >= steps, _PATIENCE_SECONDS)
+            return not has_finished
 
     @property
     def files_read(self) -> int:
         return len(self._shelf.readings.files_read)
 
     def _run(self) -> None:
-        try:
-            view = self._shelf.view(self._choice)
-            _ = view.inventory.skills, view.catalogs, view.usage
-            self._reach(1)
-            find_duplicates(view)
-            self._reach(2)
-            inventory_report(view.inventory)
-            self._reach(len(STEPS))
+        with _logging_failure("The first scan did not finish"):
+            self._take_steps()
+        self._report_done(len(STEPS))  # a page that needs a failed step fails in its turn, and the others work
+        with _logging_failure("The first scan could not save what it read"):
             self._shelf.readings.save()
             self._shelf.readings.forget_deleted()
             self._then()
             gc.freeze()  # modules and readings stay for good, and would lengthen every pause of the collector
-        except Exception:
-            # The page that needs the failed part fails in its turn; the others still work.
-            logging.getLogger(__name__).exception("The first scan did not finish")
-        finally:
-            self._reach(len(STEPS))
+        with _logging_failure("The first scan took no baseline for Review"):
+            self._take_baseline()
 
-    def _reach(self, step: int) -> None:
+    def _take_steps(self) -> None:
+        """Works out what the pages need. The inventory keeps each result."""
+        view = self._shelf.view(self._choice)
+        _ = view.inventory.skills, view.catalogs, view.usage
+        self._report_done(1)
+        find_duplicates(view)
+        self._report_done(2)
+        inventory_report(view.inventory)
+
+    def _take_baseline(self) -> None:
+        """Records the skills as they are, unless Review has a record already, so that it can tell what changes."""
+        with self._taking_baseline:
+            if self._is_stopped:
+                return
+            view = self._shelf.view(self._choice)  # afresh, as the user may have made a change during the steps
+            with suppress(RefusalError, OSError):  # the Review page tries again, and says why it cannot
+                look(Session(self._shelf, view))
+
+    def _report_done(self, steps: int) -> None:
         with self._progress:
-            self.step = step
+            self.steps_done = steps
             self._progress.notify_all()
 
 
+@contextmanager
+def _logging_failure(message: str) -> Iterator[None]:
+    """Logs any error in the block, and lets the work after it go on."""
+    try:
+        yield
+    except Exception:
+        logging.getLogger(__name__).exception(message)
+
+
 def load_token(folder: Path) -> str:
-    """Kept across restarts, so that a bookmark goes on working. A file that holds anything else is replaced."""
+    """Returns the sign-in token, which is kept across restarts so that a bookmark goes on working.
+
+    A file that holds anything but a token is replaced.
+    """
     path = folder / "token"
     try:
-        if not path.exists() or not _TOKEN.fullmatch(path.read_bytes()):
+        has_token = path.exists() and _TOKEN.fullmatch(path.read_bytes())
+        if not has_token:
             write_private(path, secrets.token_hex(16).encode())
         return path.read_text("ascii")
     except OSError as error:
@@ -89,12 +128,15 @@ def load_token(folder: Path) -> str:
 
 
 def private_page(shelf: Shelf, html: str) -> Path:
-    write_private(page := shelf.database.folder / "open.html", html.encode())
-    return page
+    """Writes a page that only this user can read, and returns its path."""
+    path = shelf.database.folder / "open.html"
+    write_private(path, html.encode())
+    return path
 
 
 @contextmanager
 def kept_current(shelf: Shelf) -> Iterator[None]:
+    """Follows the disk and the agents' logs for as long as the block runs."""
     watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile, shelf.projects_aside)
     follower = LogFollower(shelf.read_logs)
     watcher.start()

@@ -1,7 +1,8 @@
 """The web app: every page, tab and section is listed here."""
 
 import mimetypes
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -100,7 +101,7 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
 
 
 def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)  # those pages load from a CDN
+    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, lifespan=_lifespan)
     for module in _PAGES:
         app.include_router(module.router)
     app.state.shelf, app.state.choice, app.state.tabs, app.state.sections = shelf, choice, _TABS, _SECTIONS
@@ -112,8 +113,14 @@ def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
     app.add_middleware(Guards, token=token)
     for kind in (RefusalError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
-    app.add_exception_handler(StillScanningError, lambda request, _: scanning.scanning(request))
+    app.add_exception_handler(StillScanningError, lambda request, _: scanning.progress_page(request))
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.first_scan.stop()
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse, Response
 from markupsafe import Markup
 
 from skillshelf.actions.changing import Consent, Outcome, other_effects
+from skillshelf.actions.looking import renamed_skill
 from skillshelf.actions.serving import STEPS, StillScanningError
 from skillshelf.actions.session import Session
 from skillshelf.model.catalog import Catalog
@@ -23,6 +24,7 @@ SELECTORS = ("agent", "project", "model", "window")
 Item = TypeVar("Item")
 Section = Mapping[str, Any] | None  # the context of a part that is shown on another page; None hides it
 _OF_SKILLS_ALONE = ("/", "/skills", "/catalog", "/history")  # these wait only for the first step of the first scan
+_DOWNLOAD_ENDINGS = (".txt", ".csv", ".json", "/export")
 _TYPES = {"json": "application/json", "csv": "text/csv"}
 
 
@@ -51,12 +53,9 @@ class Page(Session):
         self.path = request.url.path.removeprefix(self.root)
         self.shelf = request.app.state.shelf
         self.revision = self.shelf.revision  # read first: a change during rendering must cause another
-        # An open page polls with the revision that it shows.
-        if request.query_params.get("seen") == self.revision:
-            raise HTTPException(204)
-        steps = 1 if self.path in _OF_SKILLS_ALONE else len(STEPS)
-        if "hx-request" not in request.headers and request.app.state.first_scan.is_running(steps):
-            raise StillScanningError
+        if request.method == "GET":  # a request that changes something is always carried out
+            self._stop_if_unchanged()
+            self._stop_if_scanning()
         self.query = {key: value for key, value in request.query_params.items() if value and key != "seen"}
         self.warnings = [notice for notice in [self.shelf.database.notice] if notice]
         self.projects = self.shelf.projects()
@@ -64,6 +63,18 @@ class Page(Session):
             self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")
         self.view = self.shelf.view(self._choice(), self.projects.get(self.query.get("project", "")))
         self.shorten = self.shelf.workspace.shorten
+
+    def _stop_if_unchanged(self) -> None:
+        """Answers a poll with nothing, if the revision that its page shows is still the current one."""
+        if self.request.query_params.get("seen") == self.revision:
+            raise HTTPException(204)
+
+    def _stop_if_scanning(self) -> None:
+        """Shows the first scan's progress in place of a whole page that needs a step which is not done."""
+        is_whole_page = "hx-request" not in self.request.headers and not self.path.endswith(_DOWNLOAD_ENDINGS)
+        steps_needed = 1 if self.path in _OF_SKILLS_ALONE else len(STEPS)
+        if is_whole_page and self.request.app.state.first_scan.is_running(steps_needed):
+            raise StillScanningError
 
     def _choice(self) -> Choice:
         start: Choice = self.request.app.state.choice
@@ -104,9 +115,10 @@ class Page(Session):
         return short_id(self.url(""))
 
     def skill(self, skill_id: str) -> Skill:
-        if skill_id not in self.view.inventory.by_id:
+        skill = self.view.inventory.by_id.get(skill_id) or renamed_skill(self, skill_id)
+        if not skill:
             raise GoneError(self, "This skill is not here", "It is no longer on disk, or is in another project.")
-        return self.view.inventory.by_id[skill_id]
+        return skill
 
     @property
     def shown_skill(self) -> Skill:

@@ -1,7 +1,8 @@
 import shutil
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -40,6 +41,7 @@ def served(browser, shelf):
             shelf.reconcile()
             page = context.new_page()
             page.goto(path.removeprefix("/"))
+            server.config.app.state.first_scan.join()
             page.wait_for_selector("#poll[data-htmx-powered]", state="attached")  # past the first scan, and live
             return page
 
@@ -54,8 +56,10 @@ def served(browser, shelf):
 
 @pytest.fixture
 def visit(browser, home):
-    with served(browser, home.shelf()) as visit:
-        yield visit
+    """The dashboard starts at the first visit, so that its first scan finds what the test has set up."""
+    with ExitStack() as stack:
+        start = cache(lambda: stack.enter_context(served(browser, home.shelf())))
+        yield lambda path="/": start()(path)
 
 
 @pytest.fixture

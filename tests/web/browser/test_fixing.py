@@ -95,3 +95,21 @@ def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
     expect(page.get_by_role("button", name="Redo")).to_be_visible()
     expect(page.locator("#decision h2")).to_have_text("All in one change")
     assert home.tree() == tree
+
+
+def test_the_page_of_a_misnamed_file_follows_its_repair_and_the_undo(home, visit):
+    file = home.skill("socks")
+    file.rename(file.with_name("skill.md"))
+    page = visit("/skills?show=all&q=socks")
+    page.get_by_role("link", name="socks").click()
+    page.get_by_role("button", name="Repair it").click()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".heading code")).to_contain_text("SKILL.md")
+    page.goto(page.locator("#text-mode").get_attribute("href"))
+    expect(page.locator(".heading code")).to_contain_text("SKILL.md")
+
+    page = visit(f"/skills/{home.view().inventory.by_file[str(file)].id}")
+    home.run("undo")
+    expect(page.locator(".heading code")).to_contain_text("skill.md")
+    file.with_name("skill.md").unlink()
+    expect(page.locator("#gone")).to_be_visible()
