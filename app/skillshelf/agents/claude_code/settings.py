@@ -1,4 +1,4 @@
-"""The settings that bear on the catalog, merged as the client merges them."""
+"""Reads the settings that bear on the catalog, and merges them as the client does."""
 
 import re
 from collections.abc import Mapping
@@ -16,31 +16,51 @@ from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind
 
 NO_BUNDLED_SKILLS = "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
-_RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)
-_MERGED = frozenset(
-    {"skillOverrides", "enabledPlugins", "skillListingBudgetFraction", "skillListingMaxDescChars", "model", "env",
-     "cleanupPeriodDays", "disableBundledSkills", "disableWorkflows", "enableWorkflows"}
-)  # fmt: skip
+DEFAULT_DESCRIPTION_CAP = 1536
+_RULE = re.compile(r"(?P<tool>\w+)(?:\((?P<pattern>.*)\))?", re.DOTALL)
+_MERGED_KEYS = frozenset(
+    {
+        "skillOverrides",
+        "enabledPlugins",
+        "skillListingBudgetFraction",
+        "skillListingMaxDescChars",
+        "model",
+        "env",
+        "cleanupPeriodDays",
+        "disableBundledSkills",
+        "disableWorkflows",
+        "enableWorkflows",
+    }
+)
 
 
 class PermissionRule(NamedTuple):
+    """Holds a rule such as `Bash(git log:*)`, and the file that sets it."""
+
     rule: str
     file: str
 
     def pattern(self, tool: str) -> str | None:
-        """None for a rule about another tool."""
+        """Returns what is in the brackets, `*` for the bare tool, or None for a rule about another tool."""
         found = _RULE.fullmatch(self.rule)
-        return None if not found or found[1] != tool else "*" if found[2] is None else found[2]
+        if not found or found["tool"] != tool:
+            return None
+        if found["pattern"] is None:
+            return "*"
+        return found["pattern"]
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Holds the merged settings, and the files that they come from."""
+
     values: Mapping[str, Any]
     environment: Mapping[str, str]
     origins: Mapping[tuple[str, str], str]  # the file that decided each key of each map; under "" for a plain value
     layers: dict[str, dict[str, Any]]  # by file, later wins; without the files that the client ignores
     managed: tuple[str, ...]  # the files among them that the organisation sets
     policy: Policy
+    shared_file: str = ""  # the project's settings.json, which a team commits
 
     @property
     def overrides(self) -> Mapping[str, str]:
@@ -56,44 +76,90 @@ class Settings:
 
     @property
     def description_cap(self) -> int:
-        return int(self.values.get("skillListingMaxDescChars", 1536))
+        return int(self.values.get("skillListingMaxDescChars", DEFAULT_DESCRIPTION_CAP))
 
     @property
     def bundled_skills(self) -> bool:
-        return not (self.values.get("disableBundledSkills") or is_true(self.environment.get(NO_BUNDLED_SKILLS)))
+        if self.values.get("disableBundledSkills"):
+            return False
+        return not is_true(self.environment.get(NO_BUNDLED_SKILLS))
 
     def is_on(self, key: str) -> bool:
-        """By the last file that has the key."""
-        return next((values[key] for values in reversed(self.layers.values()) if key in values), None) is True
+        """Returns whether a safeguard, `disableAllHooks` or `disableSkillShellExecution`, is on.
+
+        The last file that sets it decides. `null` sets nothing, and the project's shared file cannot lift it.
+        """
+        for file, values in reversed(self.layers.items()):
+            value = values.get(key)
+            if value is True:
+                return True
+            if value is False and file != self.shared_file:
+                return False
+        return False
 
     def rules(self, kind: str) -> list[PermissionRule]:
-        """Those that allow, ask or deny. The files' lists add up."""
-        layers = (layer for layer in self.layers.items() if layer[0] in self.managed or not self.policy.own_rules_only)
-        return [PermissionRule(r, file) for file, values in layers for r in strings_at(values, "permissions", kind)]
+        """Returns the rules that `allow`, `ask` or `deny`. The lists of all the files add up."""
+        rules = []
+        for file, values in self.layers.items():
+            if self.policy.own_rules_only and file not in self.managed:
+                continue
+            rules += [PermissionRule(rule, file) for rule in strings_at(values, "permissions", kind)]
+        return rules
 
 
 def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], problems: list[Problem]) -> Settings:
-    merged: dict[str, Any] = {}
+    """Returns the settings of one project. Each file that the client ignores is added to the problems."""
+    merged = _from_added_folders(disk, places, problems)
+    layers, managed = _read_layers(disk, places, problems)
     origins: dict[tuple[str, str], str] = {}
-    layers, managed = {}, {}
+    for path, values in layers.items():
+        for key in _MERGED_KEYS & values.keys():
+            value = values[key]
+            if isinstance(value, dict):
+                merged[key] = merged.get(key, {}) | value
+                origins |= {(key, name): path for name in value}
+            elif value is not None:
+                merged[key] = value
+                origins[key, ""] = path
+    variables = {name: to_string(value) for name, value in merged.pop("env", {}).items()}
+    return Settings(
+        values=merged,
+        environment={**environment, **variables},
+        origins=origins,
+        layers=layers,
+        managed=tuple(managed),
+        policy=Policy(managed),
+        shared_file=places.shared_settings,
+    )
+
+
+def _from_added_folders(disk: Disk, places: Places, problems: list[Problem]) -> dict[str, Any]:
+    """Returns the one setting that an added folder can give, `enabledPlugins`."""
+    settings: dict[str, Any] = {}
     for path in places.added_settings:
-        if (added := read_object(disk, path, problems, is_settings=True)) and not invalid_value(added):
-            merged.setdefault("enabledPlugins", {}).update(added.get("enabledPlugins", {}))
+        values = read_object(disk, path, problems, is_settings=True)
+        if values and not invalid_value(values):
+            settings.setdefault("enabledPlugins", {}).update(values.get("enabledPlugins", {}))
+    return settings
+
+
+def _read_layers(
+    disk: Disk, places: Places, problems: list[Problem]
+) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]]]:
+    """Returns, by file, the values that the client takes, and the managed files just as they are written."""
+    layers = {}
+    managed = {}
     for path in places.settings_files:
-        values = {} if disk.kind(path) is Kind.MISSING else read_object(disk, path, problems, is_settings=True)
+        is_missing = disk.kind(path) is Kind.MISSING
+        values = {} if is_missing else read_object(disk, path, problems, is_settings=True)
         if values is None:
             continue
-        if path in places.managed_settings:  # of these the client drops only what is wrong
+        if path in places.managed_settings:
             managed[path] = values
+            # Of a managed file the client drops only what is wrong.
             values = {key: value for key, value in values.items() if not invalid_value({key: value})}
         if cause := invalid_value(values):
             problems.append(Problem(path, f"Claude Code ignores this whole file, because {cause}"))
-            continue
-        layers[path] = values
-        for key in _MERGED & values.keys():
-            if (value := values[key]) is None:
-                continue
-            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
-            origins |= {(key, name): path for name in (value if isinstance(value, dict) else ("",))}
-    from_files = {name: to_string(value) for name, value in merged.pop("env", {}).items()}
-    return Settings(merged, {**environment, **from_files}, origins, layers, tuple(managed), Policy(managed))
+        else:
+            layers[path] = values
+    return layers, managed
