@@ -1,4 +1,4 @@
-"""Skills that are there more than once, and which copies can go."""
+"""Finds the skills that are there more than once, and says which copies can go."""
 
 from skillshelf.analysis.duplicates.cluster import Cluster
 from skillshelf.analysis.duplicates.grouping import Kinship

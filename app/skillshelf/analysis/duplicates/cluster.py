@@ -1,4 +1,4 @@
-"""A group of skills as one view sees it: the copy to keep, what becomes of the others, and what that frees."""
+"""Shows a group of skills as one view sees it: the copy to keep, what becomes of the others, and what that frees."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,23 +8,29 @@ from typing import NamedTuple
 from skillshelf.analysis.duplicates.bodies import likeness
 from skillshelf.analysis.duplicates.differences import Diff, OtherFiles, compare_folders, compare_texts
 from skillshelf.analysis.duplicates.grouping import Kinship, bare_name
-from skillshelf.analysis.duplicates.keeping import Setting, Verdicts, judge, why_best
+from skillshelf.analysis.duplicates.keeping import ClusterContext, Verdicts, judge, why_best
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import State
+from skillshelf.model.placement import Placement, State
+
+_LEAST_LIKENESS_SHOWN = 0.1
 
 
 class Advice(NamedTuple):
+    """Says what to do with one member of a cluster."""
+
     word: str = ""  # keep, spare or needed; empty if there is none to give
     reason: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Cluster:
+    """Holds two or more skills that are copies of each other, or that share a name."""
+
     id: str
     kind: Kinship
     name: str
     skills: Sequence[Skill]  # the one to keep first
-    setting: Setting
+    context: ClusterContext
     chosen: bool = False  # the user picked the one to keep
 
     @property
@@ -33,80 +39,106 @@ class Cluster:
 
     @property
     def advised(self) -> bool:
-        """Skills that only share a name do different things, so only the user can pick one."""
-        return self.keep.enabled and (self.chosen or self.kind is not Kinship.SAME_NAME)
+        """Returns whether there is advice on which members can go."""
+        if not self.keep.enabled:
+            return False
+        # Skills that only share a name do different things, so only the user can pick one.
+        return self.chosen or self.kind is not Kinship.SAME_NAME
 
     @cached_property
     def verdicts(self) -> Verdicts:
+        """Returns which of the other members are spare, and which are needed."""
         if not self.advised:
-            return Verdicts({}, {})
-        return judge(self.skills, self.setting, self.chosen)
+            return Verdicts(spare={}, needed={})
+        return judge(self.skills, self.context, self.chosen)
 
     def advice(self, skill: Skill) -> Advice:
+        """Returns whether to keep one member, with the reason."""
         if skill is self.keep and self.advised:
             return self._advice_on_kept()
         if skill in self.verdicts.needed:
             return Advice("needed", self.verdicts.needed[skill])
-        if skill not in self.verdicts.spare:
-            return Advice()
-        if self.kind is Kinship.SAME_NAME:
-            return Advice("spare", "Only its name is shared, so you would give up what it does.")
-        if self.digest(skill) != self.digest(self.verdicts.spare[skill]):
-            return Advice("spare", "Every agent would still have a version, but the text differs, so compare first.")
-        return Advice("spare", "No agent needs this copy.")
+        if skill in self.verdicts.spare:
+            return self._advice_on_spare(skill)
+        return Advice()
 
     def _advice_on_kept(self) -> Advice:
         runner_up = self.skills[1]
+
         # Where each agent has a copy of its own, none is the better one.
-        each_needed = self.verdicts.needed and not self.verdicts.spare
-        if each_needed and (reason := self.keeping(runner_up).verdicts.needed.get(self.keep)):
-            return Advice("needed", reason)
-        why = "You chose it." if self.chosen else why_best(self.keep, runner_up, self.setting.copies)
-        return Advice("keep", why)
+        all_others_needed = self.verdicts.needed and not self.verdicts.spare
+        if all_others_needed:
+            verdicts_if_swapped = self.keeping(runner_up).verdicts
+            if reason := verdicts_if_swapped.needed.get(self.keep):
+                return Advice("needed", reason)
+
+        if self.chosen:
+            return Advice("keep", "You chose it.")
+        return Advice("keep", why_best(self.keep, runner_up, self.context.copies))
+
+    def _advice_on_spare(self, skill: Skill) -> Advice:
+        if self.kind is Kinship.SAME_NAME:
+            return Advice("spare", "Only its name is shared, so you would give up what it does.")
+        stand_in = self.verdicts.spare[skill]
+        if self.digest(skill) != self.digest(stand_in):
+            return Advice("spare", "Every agent would still have a version, but the text differs, so compare first.")
+        return Advice("spare", "No agent needs this copy.")
 
     @cached_property
     def frees(self) -> int:
-        """How much less the catalog asks for without the spare copies."""
-        return sum(map(self.freed_by, self.verdicts.spare))
+        """Returns how much less the catalog asks for without the spare copies."""
+        return sum(self.freed_by(skill) for skill in self.verdicts.spare)
 
     def freed_by(self, spare: Skill) -> int:
-        """Nothing if the copy is not listed, or if a shadowed namesake would take its line."""
-        if (entry := self.setting.catalog.by_file.get(spare.file)) is None:
+        """Returns how much less the catalog asks for without one spare copy."""
+        entry = self.context.catalog.by_file.get(spare.file)
+        if entry is None or self._shadows_one_that_stays(entry.placement):
             return 0
-        line = entry.placement
-        succeeded = any(
-            (placement.agent, placement.name, placement.state) == (line.agent, line.name, State.SHADOWED)
-            for skill in self.setting.grouping.by_name.get(bare_name(line), ())
-            if skill not in self.verdicts.spare
-            for placement in skill.placements
-        )
-        return 0 if succeeded else entry.full_cost
+        return entry.full_cost
+
+    def _shadows_one_that_stays(self, listed: Placement) -> bool:
+        """Returns whether a shadowed namesake would take over the line of a listed placement that goes off."""
+        for namesake in self.context.grouping.by_name.get(bare_name(listed), ()):
+            if namesake in self.verdicts.spare:
+                continue
+            for placement in namesake.placements:
+                has_same_line = placement.agent == listed.agent and placement.name == listed.name
+                if has_same_line and placement.state is State.SHADOWED:
+                    return True
+        return False
 
     def keeping(self, skill: Skill) -> "Cluster":
-        """The same cluster with another member kept."""
+        """Returns the same cluster, with this member as the one that the user chose to keep."""
         if skill is self.keep and self.advised:
             return self
-        return replace(self, skills=[skill, *(other for other in self.skills if other is not skill)], chosen=True)
+        others = [other for other in self.skills if other is not skill]
+        return replace(self, skills=[skill, *others], chosen=True)
 
     def digest(self, skill: Skill) -> str:
-        return self.setting.grouping.texts[skill].sketch.digest
+        """Returns the digest of a member's whole text."""
+        return self.context.grouping.texts[skill].sketch.digest
 
     def is_identical(self, skill: Skill) -> bool:
+        """Returns whether a member has the same text as the kept one."""
         return self.digest(skill) == self.digest(self.keep)
 
     def relation(self, skill: Skill) -> str:
-        """A member's text against the kept one's, in a few words."""
+        """Returns a few words on how a member's text compares with the kept one's."""
         if self.is_identical(skill):
             return "same text"
-        texts = self.setting.grouping.texts
-        share = likeness(self.setting.disk, texts[self.keep], texts[skill])
+        texts = self.context.grouping.texts
+        share = likeness(self.context.disk, texts[self.keep], texts[skill])
         if share == 1:
             return "same wording in the body"
-        return f"body {int(share * 100)}% alike" if share >= 0.1 else "different text"
+        if share >= _LEAST_LIKENESS_SHOWN:
+            return f"body {int(share * 100)}% alike"
+        return "different text"
 
     def other_files(self, skill: Skill) -> OtherFiles:
-        """Against the copy that stands in for the member, or else the kept one."""
-        return compare_folders(self.setting.disk, self.verdicts.spare.get(skill, self.keep), skill)
+        """Compares a member's folder with that of the copy that stands in for it, or else of the kept one."""
+        stand_in = self.verdicts.spare.get(skill, self.keep)
+        return compare_folders(self.context.disk, stand_in, skill)
 
     def diff(self, skill: Skill) -> Diff:
-        return compare_texts(self.setting.disk, self.keep, skill)
+        """Returns the lines in which a member differs from the kept one."""
+        return compare_texts(self.context.disk, self.keep, skill)

@@ -1,11 +1,11 @@
-"""What speaks for or against one copy of a skill, in this project and in the user's others."""
+"""Gathers what speaks for or against one copy of a skill, in this project and in the user's others."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.duplicates.differences import helpers
+from skillshelf.analysis.duplicates.bodies import SkillText
+from skillshelf.analysis.duplicates.differences import supporting_files
 from skillshelf.analysis.duplicates.grouping import Grouping
 from skillshelf.analysis.duplicates.sketch import SKETCH
 from skillshelf.analysis.findings.misreading import misreading
@@ -13,7 +13,7 @@ from skillshelf.analysis.projects import KnownProjects, names_of
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.agent_setup import children_or_problem
-from skillshelf.model.disk import join
+from skillshelf.model.disk import Disk, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import key_of
@@ -21,114 +21,220 @@ from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKin
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import DAY
 
-_WAYS_OFF = (SourceKind.PERSONAL, *IN_PROJECT)
+OTHER_PROJECTS = ""  # stands for every project with nothing of its own that bears on a skill
+_OWN_FOLDERS = (SourceKind.PERSONAL, *IN_PROJECT)
 
 
 class Copy(NamedTuple):
-    size: int  # of its body
-    misread: bool  # by some agent
+    """Holds the facts by which one copy of a skill is weighed against another."""
+
+    size: int  # of its body, in shingles
+    misread: bool  # some agent misreads or rejects it
     version: tuple[int, ...]
     age: int  # in days, since its text was first saved in any copy
-    files: frozenset[str]
+    files: frozenset[str]  # its supporting files
     uses: int
-    callers: Mapping[str, Sequence[Skill]]  # by its name: the skills that call it so
-    named_in: Mapping[str, Sequence[str]]  # by its name: the instructions and other projects' skills that call it so
-    projects: Mapping[str, frozenset[str]]  # by agent: where it is on. The empty text stands for all the rest
-    stays: bool  # some agent has no switch for it alone
-    by_name: frozenset[str]  # the agents in which it goes off by a setting that names it
+    callers: Mapping[str, Sequence[Skill]]  # for each of its names, the skills that call it so
+    named_in: Mapping[str, Sequence[str]]  # likewise, the instruction files and other projects' skills
+    projects: Mapping[str, frozenset[str]]  # for each agent, where it is on; this can include `OTHER_PROJECTS`
+    tied_to_plugin: bool  # some agent has no switch for it alone
+    switched_by_name: frozenset[str]  # the agents in which it goes off by a setting that names it
 
     def is_newer(self, other: "Copy") -> bool:
+        """Goes by the versions if both have one and they differ, and else by age."""
         if self.version and other.version and self.version != other.version:
             return self.version > other.version
         return self.age < other.age
 
 
 def describe_copies(view: View, grouping: Grouping) -> Mapping[Skill, Copy]:
-    inventory, disk, texts = view.inventory, view.inventory.disk, grouping.texts
-    skills = list(dict.fromkeys(skill for group in grouping.groups for skill in group.skills))
-    known_projects = KnownProjects(inventory)
-    named_in = _calls_from_files(inventory, known_projects) if skills else {}
-    others = known_projects.others(names_of(inventory, skills), in_settings=True) if skills else []
-    first_saved: dict[str, float] = {}
-    for skill in skills:
-        digest = texts[skill].sketch.digest
-        first_saved[digest] = min(disk.modified(skill.file), first_saved.get(digest, inventory.now))
-    callers = defaultdict(list)
-    for skill, text in texts.items() if skills else ():
-        for name in text.sketch.calls.split() if skill.enabled else ():
-            callers[name].append(skill)
+    """Returns a `Copy` for each skill that is in a group."""
+    grouped: list[Skill] = []
+    for group in grouping.groups:
+        grouped.extend(group.skills)
+    skills = list(dict.fromkeys(grouped))
+    if not skills:
+        return {}
 
-    def describe(skill: Skill) -> Copy:
-        sketch, on = texts[skill].sketch, live(skill)
-        moved = {p: _is_moved(inventory, p) for p in on}
-        return Copy(
-            size=sketch.size,
-            misread=any(p.state is State.REJECTED or misreading(inventory, p) for p in skill.placements),
-            version=tuple(int(part) for part in sketch.version.split(".") if part),
-            age=int((inventory.now - first_saved[sketch.digest]) // DAY),
-            files=helpers(disk, skill),
-            uses=view.usage.of(skill).uses,
-            callers={p.name: _calling(p, callers) for p in on},
-            named_in={p.name: named_in.get(p.name, ()) for p in on},
-            projects={p.agent: _projects(inventory, others, skill, p.agent) for p in on},
-            stays=any(not (moved[p] or p.source.kind in _WAYS_OFF or _has_switch(inventory, p)) for p in on),
-            by_name=frozenset(p.agent for p in on if not moved[p]),
-        )
-
-    return {skill: describe(skill) for skill in skills}
+    describer = _Describer(view, grouping.texts, skills)
+    return {skill: describer.describe(skill) for skill in skills}
 
 
-def live(skill: Skill) -> list[Placement]:
+def enabled_placements(skill: Skill) -> list[Placement]:
     return [placement for placement in skill.placements if placement.state in ENABLED]
 
 
-def _is_moved(inventory: Inventory, placement: Placement) -> bool:
+class _Describer:
+    """Looks once at what all the copies have in common, such as the other projects, and then describes each."""
+
+    def __init__(self, view: View, texts: Mapping[Skill, SkillText], skills: Sequence[Skill]) -> None:
+        inventory = view.inventory
+        known_projects = KnownProjects(inventory)
+        self._view = view
+        self._inventory = inventory
+        self._texts = texts
+        self._calling_files = _files_by_called_name(inventory, known_projects)
+        self._calling_skills = _skills_by_called_name(texts)
+        self._differing_projects = known_projects.others(names_of(inventory, skills), in_settings=True)
+        self._first_saved = _first_saved_by_digest(inventory, texts, skills)
+
+    def describe(self, skill: Skill) -> Copy:
+        inventory = self._inventory
+        sketch = self._texts[skill].sketch
+        enabled = enabled_placements(skill)
+        not_movable = [placement for placement in enabled if not _goes_off_by_move(inventory, placement)]
+        seconds_old = inventory.now - self._first_saved[sketch.digest]
+        return Copy(
+            size=sketch.size,
+            misread=any(_is_misread(inventory, placement) for placement in skill.placements),
+            version=tuple(int(part) for part in sketch.version.split(".") if part),
+            age=int(seconds_old // DAY),
+            files=supporting_files(inventory.disk, skill),
+            uses=self._view.usage.of(skill).uses,
+            callers={placement.name: self._callers(placement) for placement in enabled},
+            named_in={placement.name: self._calling_files.get(placement.name, ()) for placement in enabled},
+            projects={placement.agent: self._projects_where_on(skill, placement.agent) for placement in enabled},
+            tied_to_plugin=any(_is_tied_to_plugin(inventory, placement) for placement in not_movable),
+            switched_by_name=frozenset(placement.agent for placement in not_movable),
+        )
+
+    def _callers(self, placement: Placement) -> list[Skill]:
+        """Returns the skills that call the placement. Within a plugin, they can do so without the prefix too."""
+        callers = list(self._calling_skills.get(placement.name, ()))
+        plugin = placement.source.plugin
+        if not plugin:
+            return callers
+
+        _, _, unprefixed = placement.name.rpartition(":")
+        for caller in self._calling_skills.get(unprefixed, ()):
+            if caller.key.plugin == plugin:
+                callers.append(caller)
+        return callers
+
+    def _projects_where_on(self, skill: Skill, agent: str) -> frozenset[str]:
+        """Returns the projects in which the agent has the skill on, given that it is on in this one."""
+        placements = [placement for placement in enabled_placements(skill) if placement.agent == agent]
+        projects = {self._inventory.workspace.project}
+        if all(placement.source.kind is SourceKind.ADDED for placement in placements):
+            return frozenset(projects)  # an extra folder is given to the agent here alone
+
+        plain_project = self._inventory.everywhere
+        for other in self._differing_projects:
+            if not _is_on_in(other, placements):
+                continue
+            projects.add(OTHER_PROJECTS if other is plain_project else other.workspace.project)
+
+        # If this project's settings say nothing of the copies, what is not the project's own is on elsewhere too.
+        stands_as_in_plain_project = plain_project not in self._differing_projects
+        is_outside_project = any(placement.source.kind not in IN_PROJECT for placement in placements)
+        if stands_as_in_plain_project and is_outside_project:
+            projects.add(OTHER_PROJECTS)
+        return frozenset(projects)
+
+
+def _is_on_in(other: Inventory, placements: Iterable[Placement]) -> bool:
+    """Returns whether any of these placements is on in another project's inventory."""
+    for placement in placements:
+        counterparts = other.placed(placement.agent).get(key_of(placement), ())
+        if any(counterpart.state in ENABLED for counterpart in counterparts):
+            return True
+    return False
+
+
+def _is_misread(inventory: Inventory, placement: Placement) -> bool:
+    return placement.state is State.REJECTED or misreading(inventory, placement) is not None
+
+
+def _goes_off_by_move(inventory: Inventory, placement: Placement) -> bool:
+    """Returns whether the placement is switched off by moving it, rather than by one of the agent's settings."""
     if placement.source.kind is SourceKind.PLUGIN:
         return inventory.switches(placement.agent).moves_in_plugin(placement)
     return placement.source.kind is SourceKind.PERSONAL
 
 
-def _has_switch(inventory: Inventory, placement: Placement) -> bool:
-    """Its plugin's switch counts if nothing else goes off with that."""
-    switches, name = inventory.switches(placement.agent), placement.source.plugin
+def _is_tied_to_plugin(inventory: Inventory, placement: Placement) -> bool:
+    """Returns whether a placement that is not moved has no way to go off without taking something else along."""
+    if placement.source.kind in _OWN_FOLDERS:
+        return False
+    switches = inventory.switches(placement.agent)
     if Target.OFF in switches.targets(placement, False):
+        return False
+
+    # Its plugin's switch will do if nothing else goes off with that.
+    plugin = switches.plugins.get(placement.source.plugin)
+    if plugin is None or plugin.needed_by:
         return True
-    plugin = switches.plugins.get(name)
-    alone = all(p.file == placement.file for p in switches.setup.placements if p.source.plugin == name)
-    return bool(plugin and alone and not plugin.needed_by and not switches.plugin_extras(plugin))
+    for other in switches.setup.placements:
+        if other.source.plugin == placement.source.plugin and other.file != placement.file:
+            return True
+    return bool(switches.plugin_extras(plugin))
 
 
-def _calls_from_files(inventory: Inventory, known_projects: KnownProjects) -> Mapping[str, Sequence[str]]:
-    (projects, disk), found = known_projects.projects, defaultdict(list)
-    paths = [path for agent in inventory.present for path in inventory.switches(agent.id).user_files()]
-    for project in projects:
-        paths += (path for *_, files, roots in known_projects.own(disk, project) for path in (*files, *roots))
-    for path in dict.fromkeys(paths):
-        inner = [join(path, name) for name in children_or_problem(disk, path, [])] or [path]
-        for file in (file if file.endswith(".md") else join(file, SKILL_FILE) for file in inner):
-            with suppress(UnreadableError):
-                for name in (
-                    disk.read(file, SKETCH).calls.split() if disk.resolve(file) not in inventory.by_file else ()
-                ):
-                    found[name].append(inventory.workspace.shorten(file))
-    return found
+def _first_saved_by_digest(
+    inventory: Inventory, texts: Mapping[Skill, SkillText], skills: Iterable[Skill]
+) -> dict[str, float]:
+    """Returns when each text was first saved, so that a fresh copy of an old text does not count as new."""
+    first_saved: dict[str, float] = {}
+    for skill in skills:
+        digest = texts[skill].sketch.digest
+        earliest_so_far = first_saved.get(digest, inventory.now)
+        first_saved[digest] = min(earliest_so_far, inventory.disk.modified(skill.file))
+    return first_saved
 
 
-def _calling(placement: Placement, callers: Mapping[str, Sequence[Skill]]) -> list[Skill]:
-    """Within a plugin, its skills call each other without the prefix too."""
-    plugin = placement.source.plugin
-    siblings = (s for s in callers.get(placement.name.rpartition(":")[2], ()) if plugin and s.key.plugin == plugin)
-    return [*callers.get(placement.name, ()), *siblings]
+def _skills_by_called_name(texts: Mapping[Skill, SkillText]) -> Mapping[str, Sequence[Skill]]:
+    """Returns, for each name, the skills that are on and call it."""
+    callers = defaultdict(list)
+    for skill, text in texts.items():
+        if not skill.enabled:
+            continue
+        for name in text.sketch.calls.split():
+            callers[name].append(skill)
+    return callers
 
 
-def _projects(inventory: Inventory, others: Sequence[Inventory], skill: Skill, agent: str) -> frozenset[str]:
-    placements = [placement for placement in live(skill) if placement.agent == agent]
-    rest, found = inventory.everywhere, {inventory.workspace.project}
-    for other in others:
-        if any(p.state in ENABLED for own in placements for p in other.placed(agent).get(key_of(own), ())):
-            found.add("" if other is rest else other.workspace.project)
-    if rest not in others and any(placement.source.kind not in IN_PROJECT for placement in placements):
-        found.add("")
-    if all(placement.source.kind is SourceKind.ADDED for placement in placements):
-        found = {inventory.workspace.project}
-    return frozenset(found)
+def _files_by_called_name(inventory: Inventory, known_projects: KnownProjects) -> Mapping[str, Sequence[str]]:
+    """Returns, for each name, the short paths of the instruction files and other projects' skills that call it."""
+    disk = known_projects.projects.disk
+    callers = defaultdict(list)
+    for path in _places_of_instructions(inventory, known_projects):
+        for file in _markdown_files_at(disk, path):
+            for name in _names_called_from_outside(inventory, disk, file):
+                callers[name].append(inventory.workspace.shorten(file))
+    return callers
+
+
+def _places_of_instructions(inventory: Inventory, known_projects: KnownProjects) -> list[str]:
+    """Returns the files and folders that agents read, for the user and in each known project."""
+    paths: list[str] = []
+    for agent in inventory.present:
+        paths.extend(inventory.switches(agent.id).user_files())
+
+    projects = known_projects.projects
+    for project in projects.folders:
+        for _, _, files, skill_roots in known_projects.own(projects.disk, project):
+            paths.extend(files)
+            paths.extend(skill_roots)
+    return list(dict.fromkeys(paths))
+
+
+def _markdown_files_at(disk: Disk, path: str) -> list[str]:
+    """Returns the files to try for a path: itself, or a folder's Markdown files and skills. They need not exist."""
+    children = [join(path, name) for name in children_or_problem(disk, path, [])]
+    files = []
+    for entry in children or [path]:
+        if entry.endswith(".md"):
+            files.append(entry)
+        else:
+            files.append(join(entry, SKILL_FILE))
+    return files
+
+
+def _names_called_from_outside(inventory: Inventory, disk: Disk, file: str) -> list[str]:
+    """Returns the names that a file calls, or none if it is one of the inventory's skills, which count apart."""
+    try:
+        if disk.resolve(file) in inventory.by_file:
+            return []
+        return disk.read(file, SKETCH).calls.split()
+    except UnreadableError:
+        return []

@@ -1,11 +1,10 @@
-"""How one copy differs from another: in its text, and in the other files of its folder."""
+"""Shows how one copy differs from another: in its text, and in the other files of its folder."""
 
 import difflib
 import os
 import re
 from collections import Counter, deque
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from skillshelf.analysis.contents.invisible import reveal
@@ -16,10 +15,11 @@ from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.wording import some
 
-FILES_LIMIT = 2000
-LINES_LIMIT = 4000
+FILES_LIMIT = 2000  # a folder with more is not compared
+LINES_LIMIT = 4000  # in a longer file, the order of the lines is not compared
 _SHOWN_LINES = 600  # of the other files; the skill's own is shown whole
-_CONTEXT = 2
+_CONTEXT_LINES = 2
+_HEADER_LINES = 2  # in which a unified diff names its files
 _LITTER = BULKY | {".DS_Store", "Thumbs.db"}
 _LICENCE = re.compile(r"(licen[cs]e|copying|notice)(\.txt|\.md)?", re.IGNORECASE)
 
@@ -32,121 +32,188 @@ _DIGEST = Reader("digest", _Digest, lambda content: _Digest(digest(content)))
 
 
 class OtherFiles(NamedTuple):
-    """A copy's folder against the kept one's. Paths are relative."""
+    """Says how a copy's folder differs from the kept one's. Paths are relative."""
 
-    extra: Sequence[str] = ()
+    extra: Sequence[str] = ()  # only in the copy
     changed: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    not_compared: str = ""  # why
+    missing: Sequence[str] = ()  # only in the kept one
+    not_compared: str = ""  # the reason, if the folders could not be compared
 
     @property
     def differ(self) -> bool:
-        return any(self)
+        return bool(self.extra or self.changed or self.missing or self.not_compared)
 
     @property
     def matter(self) -> bool:
-        """Whether the agent could miss something that only this copy has."""
-        return bool(self.not_compared) or not all(map(_LICENCE.fullmatch, (*self.extra, *self.changed)))
+        """Returns whether the agent could miss something that only this copy has."""
+        if self.not_compared:
+            return True
+        only_here = [*self.extra, *self.changed]
+        return any(not _LICENCE.fullmatch(name) for name in only_here)
 
     @property
     def lists(self) -> list[tuple[str, Sequence[str]]]:
-        labelled = ("Only in this copy", self.extra), ("Different", self.changed), ("Not in this copy", self.missing)
+        """Returns each list of paths that is not empty, after its label."""
+        labelled = [
+            ("Only in this copy", self.extra),
+            ("Different", self.changed),
+            ("Not in this copy", self.missing),
+        ]
         return [(label, paths) for label, paths in labelled if paths]
 
 
 class Diff(NamedTuple):
+    """Holds the lines in which two texts differ."""
+
     lines: Sequence[str]  # unified, with invisible characters made visible
     note: str = ""  # why lines are left out
 
 
 def has_folder(skill: Skill) -> bool:
-    """A command is a lone file among unrelated ones."""
+    """Returns whether the skill has a folder of its own. A command is a lone file among unrelated ones."""
     return os.path.basename(skill.file).lower() == SKILL_FILE.lower()
 
 
 def compare_folders(disk: Disk, kept: Skill, copy: Skill) -> OtherFiles:
+    """Compares everything in two skills' folders but the skill files themselves."""
     try:
-        ours, theirs = _other_files(disk, kept), _other_files(disk, copy)
+        in_kept = _other_files(disk, kept)
+        in_copy = _other_files(disk, copy)
     except UnreadableError as error:
         return OtherFiles(not_compared=str(error))
+
+    in_both = in_kept.keys() & in_copy.keys()
+    changed = [name for name in in_both if not _same_content(disk, in_kept[name], in_copy[name])]
     return OtherFiles(
-        extra=sorted(theirs.keys() - ours.keys()),
-        changed=sorted(name for name in ours.keys() & theirs.keys() if not _same(disk, ours[name], theirs[name])),
-        missing=sorted(ours.keys() - theirs.keys()),
+        extra=sorted(in_copy.keys() - in_both),
+        changed=sorted(changed),
+        missing=sorted(in_kept.keys() - in_both),
     )
 
 
-def helpers(disk: Disk, skill: Skill) -> frozenset[str]:
-    """Its other files, but for a licence and the skills inside it."""
+def supporting_files(disk: Disk, skill: Skill) -> frozenset[str]:
+    """Returns the relative paths of the skill's other files, without a licence and the skills inside its folder."""
     try:
         names = _other_files(disk, skill)
     except UnreadableError:
         return frozenset()
-    inner = tuple(name.removesuffix(SKILL_FILE) for name in names if name.endswith(f"/{SKILL_FILE}"))
-    return frozenset(name for name in names if not _LICENCE.fullmatch(name) and not name.startswith(inner))
+
+    inner_skills = tuple(name.removesuffix(SKILL_FILE) for name in names if name.endswith(f"/{SKILL_FILE}"))
+    supporting = set()
+    for name in names:
+        if not _LICENCE.fullmatch(name) and not name.startswith(inner_skills):
+            supporting.add(name)
+    return frozenset(supporting)
 
 
 def compare_texts(disk: Disk, kept: Skill, copy: Skill) -> Diff:
-    """The skill's own file, and then each other file that differs or is only in the copy."""
+    """Returns the diff of the skills' own files, and then of each other file that differs or is only in the copy."""
     try:
-        lines, note = diff_texts(*(as_text(disk.content(skill.file)) for skill in (kept, copy)))
+        kept_text = as_text(disk.content(kept.file))
+        copy_text = as_text(disk.content(copy.file))
     except UnreadableError as error:
-        return Diff((), str(error))
-    others, more, left_out = compare_folders(disk, kept, copy), list[str](), []
-    for name in (*others.changed, *others.extra):
-        folders = [os.path.dirname(skill.file) for skill in (kept, copy)]
-        texts = [_text(disk, folders[0], name) if name in others.changed else "", _text(disk, folders[1], name)]
-        if texts[0] is None or texts[1] is None or len(more) > _SHOWN_LINES:
+        return Diff(lines=(), note=str(error))
+
+    own = diff_texts(kept_text, copy_text)
+    others = _diff_other_files(disk, kept, copy)
+    return Diff(lines=[*own.lines, *others.lines], note=f"{own.note} {others.note}".strip())
+
+
+def _diff_other_files(disk: Disk, kept: Skill, copy: Skill) -> Diff:
+    """Returns each file's diff under its name. The note names those that cannot be shown or are past the limit."""
+    kept_folder = os.path.dirname(kept.file)
+    copy_folder = os.path.dirname(copy.file)
+    files = compare_folders(disk, kept, copy)
+
+    lines: list[str] = []
+    left_out = []
+    for name in (*files.changed, *files.extra):
+        is_in_both = name in files.changed
+        old = _showable_text(disk, kept_folder, name) if is_in_both else ""
+        new = _showable_text(disk, copy_folder, name)
+        if old is None or new is None or len(lines) > _SHOWN_LINES:
             left_out.append(name)
-        elif not _LICENCE.fullmatch(name) or name in others.changed:
-            more += [f"@@ {reveal(name)} @@", *diff_texts(texts[0], texts[1]).lines]
-    note += f" Not shown: {reveal(some(left_out))}." if left_out else ""
-    return Diff([*lines, *more], note.strip())
+            continue
+        is_added_licence = not is_in_both and _LICENCE.fullmatch(name)
+        if not is_added_licence:
+            lines.append(f"@@ {reveal(name)} @@")
+            lines.extend(diff_texts(old, new).lines)
+
+    if left_out:
+        return Diff(lines, note=f"Not shown: {reveal(some(left_out))}.")
+    return Diff(lines)
 
 
-def _text(disk: Disk, folder: str, name: str) -> str | None:
-    """None for what is no text or may hold secrets, as a link out of the folder can."""
+def _showable_text(disk: Disk, folder: str, name: str) -> str | None:
+    """Returns a file's text, or None if it is no text or may hold secrets, as a link out of the folder can."""
     path = os.path.join(folder, name)
     try:
-        content = b"\0" if disk.is_link(path) or os.path.basename(name).startswith(".env") else disk.content(path)
+        if disk.is_link(path) or os.path.basename(name).startswith(".env"):
+            return None
+        content = disk.content(path)
     except UnreadableError:
         return None
-    return None if b"\0" in content or len(content) > SKILL_FILE_LIMIT else as_text(content)
+    if b"\0" in content or len(content) > SKILL_FILE_LIMIT:
+        return None
+    return as_text(content)
 
 
 def diff_texts(old: str, new: str) -> Diff:
-    """Every line that differs, whole."""
-    ours, theirs = (text.split("\n") if text else [] for text in (old, new))
-    if max(len(ours), len(theirs)) <= LINES_LIMIT or not ours or not theirs:
-        lines = list(islice(difflib.unified_diff(ours, theirs, n=_CONTEXT, lineterm=""), 2, None))  # past the names
-        note = ""
-    else:
-        gone, come = Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours)
-        lines = [*(f"-{line}" for line in gone.elements()), *(f"+{line}" for line in come.elements())]
+    """Returns every line that differs, whole."""
+    old_lines = old.split("\n") if old else []
+    new_lines = new.split("\n") if new else []
+    is_long = max(len(old_lines), len(new_lines)) > LINES_LIMIT
+    if is_long and old_lines and new_lines:
+        lines = _unordered_diff(old_lines, new_lines)
         note = f"In files of more than {LINES_LIMIT:,} lines, the order of the lines is not compared."
-    return Diff([reveal(line).replace("\r", "⟦U+000D⟧") for line in lines], note)
+    else:
+        unified = difflib.unified_diff(old_lines, new_lines, n=_CONTEXT_LINES, lineterm="")
+        lines = list(unified)[_HEADER_LINES:]
+        note = ""
+    visible = [reveal(line).replace("\r", "⟦U+000D⟧") for line in lines]
+    return Diff(visible, note)
+
+
+def _unordered_diff(old_lines: Sequence[str], new_lines: Sequence[str]) -> list[str]:
+    """Returns the removed lines and then the added ones. Unlike a real diff, it takes linear time."""
+    old = Counter(old_lines)
+    new = Counter(new_lines)
+    removed = [f"-{line}" for line in (old - new).elements()]
+    added = [f"+{line}" for line in (new - old).elements()]
+    return removed + added
 
 
 def _other_files(disk: Disk, skill: Skill) -> dict[str, str]:
-    """Paths by relative path. A link to a folder counts as a file, and is not entered."""
-    files: dict[str, str] = {}
-    folders = deque([("", os.path.dirname(skill.file))] if has_folder(skill) else [])
-    seen = 0
-    while folders:
-        prefix, folder = folders.popleft()
+    """Returns the paths of the other files in a skill's folder, by their relative paths.
+
+    A link to a folder counts as a file, and is not entered. Raises `UnreadableError` for a folder that is too big.
+    """
+    if not has_folder(skill):
+        return {}
+
+    files = {}
+    entries_seen = 0
+    waiting = deque([("", os.path.dirname(skill.file))])
+    while waiting:
+        prefix, folder = waiting.popleft()
         children = disk.children(folder)
-        if (seen := seen + len(children)) > FILES_LIMIT:
+        entries_seen += len(children)
+        if entries_seen > FILES_LIMIT:
             raise UnreadableError(f"A folder holds more than {FILES_LIMIT:,} files.")
+
         for name in children.keys() - _LITTER:
+            path = join(folder, name)
             if children[name] is Kind.FOLDER:
-                folders.append((f"{prefix}{name}/", join(folder, name)))
-            elif (path := join(folder, name)) != skill.file:
+                waiting.append((f"{prefix}{name}/", path))
+            elif path != skill.file:
                 files[prefix + name] = path
     return files
 
 
-def _same(disk: Disk, one: str, other: str) -> bool:
+def _same_content(disk: Disk, one: str, other: str) -> bool:
     try:
-        return disk.resolve(one) == disk.resolve(other) or disk.read(one, _DIGEST) == disk.read(other, _DIGEST)
+        if disk.resolve(one) == disk.resolve(other):
+            return True
+        return disk.read(one, _DIGEST) == disk.read(other, _DIGEST)
     except UnreadableError:
         return False

@@ -1,4 +1,4 @@
-"""Which copy to keep, and which of the others can go without any agent losing the skill."""
+"""Decides which copy to keep, and which of the others can go without any agent losing the skill."""
 
 import os
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.duplicates.bodies import SHORTEST
-from skillshelf.analysis.duplicates.copies import Copy, live
+from skillshelf.analysis.duplicates.copies import OTHER_PROJECTS, Copy, enabled_placements
 from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import Grouping, bare_name
 from skillshelf.model.catalog import Catalog
@@ -15,66 +15,12 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import RANK, Placement, SourceKind, State
 from skillshelf.model.wording import some
 
-_IN_FULL = (State.DESCRIBED, State.LOADED)
-_IMPOSED = (SourceKind.MANAGED, SourceKind.SYNCED, SourceKind.BUILT_IN)
+_FULLY_AVAILABLE = (State.DESCRIBED, State.LOADED)
+_PROVIDED = (SourceKind.MANAGED, SourceKind.SYNCED, SourceKind.BUILT_IN)  # not the user's to move
 
 
-class Merit(NamedTuple):
-    reason: str
-    score: Callable[[Skill], Any]
-
-
-class Verdicts(NamedTuple):
-    """For the copies that are on, other than the kept one."""
-
-    spare: Mapping[Skill, Skill]  # each with the copy that stands in for it
-    needed: Mapping[Skill, str]  # each with the reason
-
-
-def _is_from(skill: Skill, *kinds: SourceKind) -> bool:
-    return any(placement.source.kind in kinds for placement in live(skill))
-
-
-def _merits(copies: Mapping[Skill, Copy]) -> Sequence[Merit]:
-    """The first one that tells two copies apart decides."""
-    return (
-        Merit("It is the only copy that is on.", lambda skill: skill.enabled),
-        Merit("It is provided for you, and stays in any case.", lambda skill: _is_from(skill, *_IMPOSED)),
-        Merit("Every agent reads it as it was meant.", lambda skill: not copies[skill].misread),
-        Merit(
-            "It works in every project.", lambda skill: any("" in found for found in copies[skill].projects.values())
-        ),
-        Merit(
-            "It works in the most projects.", lambda skill: max(map(len, copies[skill].projects.values()), default=0)
-        ),
-        Merit("The other copy is only a stub.", lambda skill: copies[skill].size >= SHORTEST),
-        Merit("It is the latest version.", lambda skill: copies[skill].version),
-        Merit("It has the most files.", lambda skill: len(copies[skill].files)),
-        Merit("Its text is the newest.", lambda skill: -copies[skill].age),
-        Merit("It reaches the most agents.", lambda skill: len(copies[skill].projects)),
-        Merit("It is the most visible to the model.", lambda skill: -RANK[skill.placements[0].state]),
-        Merit("It has been used the most.", lambda skill: copies[skill].uses),
-        Merit("Its plugin keeps it up to date.", lambda skill: _is_from(skill, SourceKind.PLUGIN)),
-        Merit("Its body is the longest.", lambda skill: copies[skill].size),
-        Merit("It is your own copy.", lambda skill: _is_from(skill, SourceKind.PERSONAL)),
-        Merit("Its catalog entry is the shortest.", lambda skill: -len(skill.name + skill.placements[0].description)),
-    )
-
-
-def ranked(skills: Sequence[Skill], copies: Mapping[Skill, Copy]) -> list[Skill]:
-    """The best one to keep first."""
-    merits = _merits(copies)
-    by_id = sorted(skills, key=lambda skill: skill.id)
-    return sorted(by_id, key=lambda skill: [merit.score(skill) for merit in merits], reverse=True)
-
-
-def why_best(best: Skill, runner_up: Skill, copies: Mapping[Skill, Copy]) -> str:
-    deciding = (merit.reason for merit in _merits(copies) if merit.score(best) != merit.score(runner_up))
-    return next(deciding, "Nothing speaks for one copy over the next.")
-
-
-class Setting(NamedTuple):
-    """What a view's clusters share."""
+class ClusterContext(NamedTuple):
+    """Holds what all of a view's clusters share."""
 
     disk: Disk
     grouping: Grouping
@@ -84,19 +30,88 @@ class Setting(NamedTuple):
     shorten: Callable[[str], str]
 
 
-def judge(skills: Sequence[Skill], setting: Setting, chosen: bool) -> Verdicts:
-    """The first skill is kept. Each later one is spare if those that stay give every agent what it gave.
+class Verdicts(NamedTuple):
+    """Sorts the copies that are on, other than the kept one, into those that can go and those that cannot."""
+
+    spare: Mapping[Skill, Skill]  # each with the copy that stands in for it
+    needed: Mapping[Skill, str]  # each with the reason
+
+
+def _merits(skill: Skill, copy: Copy) -> dict[str, Any]:
+    """Returns a copy's scores, each under the reason that it gives for keeping the copy.
+
+    A higher score is better, and the first one that tells two copies apart decides.
+    """
+    placement = skill.placements[0]
+    projects_by_agent = copy.projects.values()
+    return {
+        "It is the only copy that is on.": skill.enabled,
+        "It is provided for you, and stays in any case.": _is_from(skill, *_PROVIDED),
+        "Every agent reads it as it was meant.": not copy.misread,
+        "It works in every project.": any(OTHER_PROJECTS in projects for projects in projects_by_agent),
+        "It works in the most projects.": max(map(len, projects_by_agent), default=0),
+        "The other copy is only a stub.": not _is_stub(copy),
+        "It is the latest version.": copy.version,
+        "It has the most files.": len(copy.files),
+        "Its text is the newest.": -copy.age,
+        "It reaches the most agents.": len(projects_by_agent),
+        "It is the most visible to the model.": -RANK[placement.state],
+        "It has been used the most.": copy.uses,
+        "Its plugin keeps it up to date.": _is_from(skill, SourceKind.PLUGIN),
+        "Its body is the longest.": copy.size,
+        "It is your own copy.": _is_from(skill, SourceKind.PERSONAL),
+        "Its catalog entry is the shortest.": -len(skill.name + placement.description),
+    }
+
+
+def _is_from(skill: Skill, *kinds: SourceKind) -> bool:
+    """Returns whether the skill is on in a source of one of these kinds."""
+    return any(placement.source.kind in kinds for placement in enabled_placements(skill))
+
+
+def _is_stub(copy: Copy) -> bool:
+    return copy.size < SHORTEST
+
+
+def ranked(skills: Sequence[Skill], copies: Mapping[Skill, Copy]) -> list[Skill]:
+    """Returns the skills with the best one to keep first. Ties go by id, so that the order is always the same."""
+
+    def scores(skill: Skill) -> list[Any]:
+        return list(_merits(skill, copies[skill]).values())
+
+    by_id = sorted(skills, key=lambda skill: skill.id)
+    return sorted(by_id, key=scores, reverse=True)
+
+
+def why_best(best: Skill, runner_up: Skill, copies: Mapping[Skill, Copy]) -> str:
+    """Returns a sentence on what put one copy ahead of the next."""
+    runner_up_merits = _merits(runner_up, copies[runner_up])
+    for reason, score in _merits(best, copies[best]).items():
+        if score != runner_up_merits[reason]:
+            return reason
+    return "Nothing speaks for one copy over the next."
+
+
+def judge(skills: Sequence[Skill], context: ClusterContext, chosen: bool) -> Verdicts:
+    """Keeps the first skill, and calls each later one spare if those that stay give every agent what it gave.
 
     Unless the user has chosen the first, a copy that is in some way better than its stand-in stays too.
     """
-    staying = _Staying(skills, setting)
-    staying.add(skills[0])
-    spare, needed = {}, {}
-    for skill in skills[1:]:
+    kept, *others = skills
+    staying = _StayingCopies(skills, context)
+    staying.add(kept)
+
+    spare = {}
+    needed = {}
+    for skill in others:
         if not skill.enabled:
             continue
-        stand_in = staying.provider(skill, skill.placements[0]) or skills[0]
-        if reason := staying.why_needed(skill) or ("" if chosen else _why_better(skill, stand_in, setting)):
+        stand_in = staying.stand_in_for(skill, skill.placements[0]) or kept
+        reason = staying.why_needed(skill)
+        if not reason and not chosen:
+            reason = _why_better(context.copies[skill], context.copies[stand_in])
+
+        if reason:
             needed[skill] = reason
             staying.add(skill)
         else:
@@ -104,88 +119,127 @@ def judge(skills: Sequence[Skill], setting: Setting, chosen: bool) -> Verdicts:
     return Verdicts(spare, needed)
 
 
-def _why_better(skill: Skill, stand_in: Skill, setting: Setting) -> str:
-    copy, other = setting.copies[skill], setting.copies[stand_in]
-    if other.misread and not copy.misread:
-        return "An agent misreads the copy that stays."
-    if copy.misread or copy.size < SHORTEST <= other.size:
+def _why_better(copy: Copy, stand_in: Copy) -> str:
+    """Returns a sentence on how a copy is better than the one that would stand in for it, or "" if it is not."""
+    if copy.misread:
         return ""
-    if copy.is_newer(other):
+    if stand_in.misread:
+        return "An agent misreads the copy that stays."
+    if _is_stub(copy) and not _is_stub(stand_in):
+        return ""
+    if copy.is_newer(stand_in):
         return "It is newer than the copy that stays."
-    if missing := sorted(copy.files - other.files):
+    if missing := sorted(copy.files - stand_in.files):
         return f"The copy that stays lacks {some(missing, 3)}."
-    if copy.uses > other.uses and copy.callers.keys() - other.callers.keys():
+
+    names_of_its_own = copy.callers.keys() - stand_in.callers.keys()
+    if copy.uses > stand_in.uses and names_of_its_own:
         return "It is used more than the copy that stays, which would not inherit its name or its rank."
     return ""
 
 
 class _Offer(NamedTuple):
+    """Says how visible a copy is to one agent, and in which projects."""
+
     state: State
     projects: frozenset[str]
 
 
-class _Staying:
-    """What the copies that stay give to each agent."""
+class _StayingCopies:
+    """Tracks what the copies that stay give to each agent, to tell whether a further copy adds anything."""
 
-    def __init__(self, skills: Sequence[Skill], setting: Setting) -> None:
-        self._cluster = set(skills)
-        self._setting = setting
-        self._by_name = setting.grouping.by_name
-        self._offers: dict[str, dict[_Offer, Skill]] = defaultdict(dict)
-        self._names: set[tuple[str, str]] = set()
-        self._folders: set[str] = set()
+    def __init__(self, cluster: Sequence[Skill], context: ClusterContext) -> None:
+        self._cluster = set(cluster)
+        self._context = context
+        self._offers: dict[str, dict[_Offer, Skill]] = defaultdict(dict)  # by agent, with the first copy to make each
+        self._names: set[tuple[str, str]] = set()  # pairs of an agent and a name that it still knows
+        self._folders: set[str] = set()  # every folder that holds a copy that stays, however deep
 
     def add(self, skill: Skill) -> None:
+        """Counts the skill among the copies that stay."""
         if has_folder(skill):
             self._folders.update(ancestors(os.path.dirname(skill.file)))
-        for placement in live(skill):
+
+        for placement in enabled_placements(skill):
             self._names.add((placement.agent, placement.name))
             state = placement.state
-            if state is State.SHADOWED and not self._has_outside_rival(placement):
+            if state is State.SHADOWED and not self._has_namesake_outside_cluster(placement):
                 state = State.DESCRIBED  # once the copies ahead of it are off
-            offer = _Offer(state, self._setting.copies[skill].projects[placement.agent])
+            offer = _Offer(state, self._projects(skill, placement))
             self._offers[placement.agent].setdefault(offer, skill)
 
+    def stand_in_for(self, skill: Skill, placement: Placement) -> Skill | None:
+        """Returns a copy that stays and gives the placement's agent as much, in all the same projects."""
+        projects = self._projects(skill, placement)
+        for offer, staying in self._offers[placement.agent].items():
+            if _serves(offer.state, placement.state) and projects <= offer.projects:
+                return staying
+        return None
+
     def why_needed(self, skill: Skill) -> str:
-        copy = self._setting.copies[skill]
-        if _is_from(skill, *_IMPOSED):
+        """Returns a sentence on why the skill has to stay too, or "" if it can go."""
+        if _is_from(skill, *_PROVIDED):
             return "It is provided for you, and cannot be moved."
         if has_folder(skill) and os.path.dirname(skill.file) in self._folders:
             return "Its folder holds a copy that stays."
-        for placement in live(skill):
-            title, has_name = self._setting.titles[placement.agent], (placement.agent, placement.name) in self._names
-            if not self.provider(skill, placement):
-                return self._lack(title, placement, copy)
-            if has_name and placement.agent in copy.by_name:
-                return f"It is not yours to move, and {title} cannot tell it by name from the copy that stays."
-            callers = [caller.name for caller in copy.callers[placement.name] if caller not in self._cluster]
-            callers += copy.named_in[placement.name]
-            if callers and not has_name:
-                return f"It is called by this name in {some(callers, 3)}."
-        return "It can go off only with its whole plugin." if copy.stays else ""
+        for placement in enabled_placements(skill):
+            if reason := self._why_agent_needs(skill, placement):
+                return reason
+        if self._context.copies[skill].tied_to_plugin:
+            return "It can go off only with its whole plugin."
+        return ""
 
-    def _lack(self, title: str, placement: Placement, copy: Copy) -> str:
+    def _why_agent_needs(self, skill: Skill, placement: Placement) -> str:
+        """Returns a sentence on why one placement has to stay, or "" if it can go."""
+        if self.stand_in_for(skill, placement) is None:
+            return self._what_agent_would_lose(skill, placement)
+
+        copy = self._context.copies[skill]
+        name_stays = (placement.agent, placement.name) in self._names
+        if name_stays:
+            if placement.agent not in copy.switched_by_name:
+                return ""
+            title = self._context.titles[placement.agent]
+            return f"It is not yours to move, and {title} cannot tell it by name from the copy that stays."
+
+        callers = [caller.name for caller in copy.callers[placement.name] if caller not in self._cluster]
+        callers.extend(copy.named_in[placement.name])
+        if callers:
+            return f"It is called by this name in {some(callers, 3)}."
+        return ""
+
+    def _what_agent_would_lose(self, skill: Skill, placement: Placement) -> str:
+        """Returns a sentence for a placement that has no stand-in: no copy, none in some project, or a hidden one."""
+        title = self._context.titles[placement.agent]
         offers = list(self._offers[placement.agent])
         if not offers:
             return f"{title} would be left without the skill."
-        if serving := [offer for offer in offers if _serves(offer.state, placement.state)]:
-            project = self._setting.shorten(min(copy.projects[placement.agent] - serving[0].projects))
-            return f"{title} would be left without the skill in {project or 'your other projects'}."
-        return f"In {title}, the other copy is {offers[0].state}."
 
-    def provider(self, skill: Skill, placement: Placement) -> Skill | None:
-        projects, offers = self._setting.copies[skill].projects[placement.agent], self._offers[placement.agent].items()
-        return next((s for o, s in offers if _serves(o.state, placement.state) and projects <= o.projects), None)
+        serving = [offer for offer in offers if _serves(offer.state, placement.state)]
+        if not serving:
+            return f"In {title}, the other copy is {offers[0].state}."
 
-    def _has_outside_rival(self, placement: Placement) -> bool:
-        return any(
-            (rival.agent, rival.name) == (placement.agent, placement.name)
-            for skill in self._by_name.get(bare_name(placement), ())
-            if skill not in self._cluster
-            for rival in live(skill)
-        )
+        uncovered = self._projects(skill, placement) - serving[0].projects
+        where = "your other projects" if OTHER_PROJECTS in uncovered else self._context.shorten(min(uncovered))
+        return f"{title} would be left without the skill in {where}."
+
+    def _projects(self, skill: Skill, placement: Placement) -> frozenset[str]:
+        return self._context.copies[skill].projects[placement.agent]
+
+    def _has_namesake_outside_cluster(self, placement: Placement) -> bool:
+        for skill in self._context.grouping.by_name.get(bare_name(placement), ()):
+            if skill in self._cluster:
+                continue
+            for other in enabled_placements(skill):
+                if other.agent == placement.agent and other.name == placement.name:
+                    return True
+        return False
 
 
 def _serves(offered: State, wanted: State) -> bool:
-    """A shadowed copy gives nothing here, but may in a project that lacks its rival, so it needs a stand-in too."""
-    return offered in _IN_FULL or wanted in (offered, State.SHADOWED)
+    """Returns whether a copy in the offered state can stand in for one in the wanted state.
+
+    A shadowed copy gives nothing here, but may in a project that lacks its rival. So it needs a stand-in too, though
+    one in any state will do.
+    """
+    return offered in _FULLY_AVAILABLE or offered is wanted or wanted is State.SHADOWED

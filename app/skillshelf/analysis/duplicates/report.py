@@ -1,4 +1,4 @@
-"""All of a view's clusters, worked out once for each state of the disk."""
+"""Works out all of a view's clusters, once for each state of the disk."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +9,14 @@ from typing import NamedTuple
 from skillshelf.analysis.duplicates.cluster import Cluster
 from skillshelf.analysis.duplicates.copies import describe_copies
 from skillshelf.analysis.duplicates.grouping import Grouping, Kinship, SkillGroup, bare_name, group_skills
-from skillshelf.analysis.duplicates.keeping import Setting, ranked
+from skillshelf.analysis.duplicates.keeping import ClusterContext, ranked
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
 
 
 class Redundant(NamedTuple):
-    """A copy that is on, and that no agent needs while `kept` stays on."""
+    """Describes a copy that is on, and that no agent needs while `kept` stays on."""
 
     skill: Skill
     kept: Skill
@@ -26,10 +26,13 @@ class Redundant(NamedTuple):
 
 @dataclass(frozen=True)
 class Duplicates:
+    """Holds every cluster of copies or namesakes in one view."""
+
     clusters: Sequence[Cluster]  # those that free the most first
 
     @cached_property
     def frees(self) -> int:
+        """Returns how much less the catalog asks for without any of the spare copies."""
         return sum(cluster.frees for cluster in self.clusters)
 
     @cached_property
@@ -37,49 +40,87 @@ class Duplicates:
         return {cluster.id: cluster for cluster in self.clusters}
 
     def of(self, skill: Skill) -> list[Cluster]:
+        """Returns the clusters that the skill is in."""
         return [cluster for cluster in self.clusters if skill in cluster.skills]
 
     @cached_property
     def redundant(self) -> Sequence[Redundant]:
-        """Any of these can go off together: none is the `kept` of another."""
-        return [copy for cluster in self.clusters for copy in _redundant(cluster)]
+        """Returns all spare copies. Any of them can go off together, as none is the `kept` of another."""
+        copies: list[Redundant] = []
+        for cluster in self.clusters:
+            copies.extend(_spare_copies(cluster))
+        return copies
 
     @cached_property
     def identical(self) -> Sequence[Redundant]:
-        """The spare copies when one of each text is kept, so that no version of a skill goes."""
-        return [copy for cluster in self.clusters for twins in _by_text(cluster) for copy in _redundant(twins)]
+        """Returns the copies that are spare when one of each text is kept, so that no version of a skill goes."""
+        copies: list[Redundant] = []
+        for cluster in self.clusters:
+            for same_text in _split_by_text(cluster):
+                copies.extend(_spare_copies(same_text))
+        return copies
 
 
 def find_duplicates(view: View) -> Duplicates:
-    return view.cached(Duplicates, lambda: _report(view))
+    return view.cached(Duplicates, lambda: _find_duplicates(view))
 
 
-def _report(view: View) -> Duplicates:
+def _find_duplicates(view: View) -> Duplicates:
     inventory = view.inventory
-    titles = {agent.id: agent.title for agent in inventory.agents.values()}
-    grouping, shorten = inventory.cached(Grouping, lambda: group_skills(inventory)), inventory.workspace.shorten
-    setting = Setting(inventory.disk, grouping, describe_copies(view, grouping), view.catalog, titles, shorten)
-    clusters = [_cluster(group, setting) for group in setting.grouping.groups]
-    clusters.sort(key=lambda c: (-c.frees, not c.verdicts.spare, c.kind is not Kinship.SAME_NAME, c.name, c.id))
-    return Duplicates(clusters)
+    grouping = inventory.cached(Grouping, lambda: group_skills(inventory))
+    context = ClusterContext(
+        disk=inventory.disk,
+        grouping=grouping,
+        copies=describe_copies(view, grouping),
+        catalog=view.catalog,
+        titles={agent.id: agent.title for agent in inventory.agents.values()},
+        shorten=inventory.workspace.shorten,
+    )
+    clusters = [_cluster(group, context) for group in grouping.groups]
+    return Duplicates(sorted(clusters, key=_most_useful_first))
 
 
-def _cluster(group: SkillGroup, setting: Setting) -> Cluster:
-    skills = ranked(group.skills, setting.copies)
-    cluster_id = short_id(f"{group.name}/{min(skill.id for skill in skills)}")
-    return Cluster(cluster_id, group.kind, group.name or bare_name(skills[0].placements[0]), skills, setting)
+def _most_useful_first(cluster: Cluster) -> tuple[int, bool, bool, str, str]:
+    """Returns a sort key: by the room that is freed, then those with a spare copy, then namesakes."""
+    return (
+        -cluster.frees,
+        not cluster.verdicts.spare,
+        cluster.kind is not Kinship.SAME_NAME,
+        cluster.name,
+        cluster.id,
+    )
 
 
-def _redundant(cluster: Cluster) -> Iterator[Redundant]:
+def _cluster(group: SkillGroup, context: ClusterContext) -> Cluster:
+    skills = ranked(group.skills, context.copies)
+    lowest_id = min(skill.id for skill in skills)  # the same however the copies are ranked
+    return Cluster(
+        id=short_id(f"{group.name}/{lowest_id}"),
+        kind=group.kind,
+        name=group.name or bare_name(skills[0].placements[0]),
+        skills=skills,
+        context=context,
+    )
+
+
+def _spare_copies(cluster: Cluster) -> Iterator[Redundant]:
     for skill, kept in cluster.verdicts.spare.items():
-        exact = cluster.digest(skill) == cluster.digest(kept) and not cluster.other_files(skill).matter
-        yield Redundant(skill, kept, cluster.freed_by(skill), exact)
+        has_same_text = cluster.digest(skill) == cluster.digest(kept)
+        exact = has_same_text and not cluster.other_files(skill).matter
+        yield Redundant(skill=skill, kept=kept, frees=cluster.freed_by(skill), exact=exact)
 
 
-def _by_text(cluster: Cluster) -> list[Cluster]:
+def _split_by_text(cluster: Cluster) -> list[Cluster]:
+    """Splits a cluster of similar skills into one for each text that is there more than once."""
     if cluster.kind is not Kinship.SIMILAR:
         return [cluster]
-    versions = defaultdict(list)
+
+    skills_by_digest = defaultdict(list)
     for skill in cluster.skills:
-        versions[cluster.digest(skill)].append(skill)
-    return [replace(cluster, kind=Kinship.IDENTICAL, skills=twins) for twins in versions.values() if len(twins) > 1]
+        skills_by_digest[cluster.digest(skill)].append(skill)
+
+    clusters = []
+    for skills in skills_by_digest.values():
+        if len(skills) > 1:
+            clusters.append(replace(cluster, kind=Kinship.IDENTICAL, skills=skills))
+    return clusters

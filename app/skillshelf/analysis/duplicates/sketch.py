@@ -1,4 +1,8 @@
-"""What is kept of a skill's text in order to compare it."""
+"""Reduces a skill's text to what is needed to compare it.
+
+A shingle is the hash of a run of a few words. Two bodies are as alike as their sets of shingles. The lowest shingles
+are a sample that like bodies share, as in MinHash.
+"""
 
 import base64
 import hashlib
@@ -12,24 +16,31 @@ from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.disk import Reader
 
 SHINGLE_WORDS = 5
-SKETCH_SIZE = 64
+SKETCH_SIZE = 64  # how many shingles are in the sample
+_LOWEST_HASH = -(2**63)
+_HASH_RANGE = 2**64
+
 _VERSION = re.compile(r"""^[ \t]*version:[ \t]*["']?v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})""", re.MULTILINE)
-# As /name, $name or plugin:name; or, on a line about skills, in quotes or just before that word.
+# A skill's name as it is called: /name, $name or plugin:name.
 _CALLED = re.compile(
     r"""[\s`"'(*](?:[/$]|(?=[a-z][\w-]{0,63}:[a-z]))([a-z][\w-]{1,63}(?::[a-z][\w-]{0,63})?)(?![\w/-])"""
 )
+# A name in quotes, or just before the word "skill". It counts only on a line about skills.
 _SPOKEN_OF = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]|\b([a-z][\w-]{1,63}) skill\b""")
 _PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the definition of a subagent
+_PRELOADED_NAME = re.compile(r"[a-z][\w:-]*")
 _CALLS_KEPT = 200
+
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _NOT_OF_A_WORD = re.compile(f"([{_UNSPACED}])|\\W")
+# A table for `bytes.translate`, which makes a space of every ASCII character that is not part of a word.
 _SPACES = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class Sketch(NamedTuple):
-    """Small enough to keep for every skill."""
+    """Holds a summary of a text that is small enough to keep for every skill."""
 
     digest: str  # of the whole text
     body: int  # equal for bodies that have the same shingles
@@ -40,43 +51,55 @@ class Sketch(NamedTuple):
 
 
 class Shingles(NamedTuple):
-    """All of a body's hashes, packed. Read only for the few skills that have a likely match."""
+    """Holds all of a body's shingles, packed. They are read only for the few skills that have a likely match."""
 
     packed: str
 
 
 def as_text(content: bytes) -> str:
-    """Line ends and a byte-order mark are how a file was saved, not what it says."""
+    """Returns a file's text without what only shows how it was saved: a byte-order mark, CRLF and trailing space."""
     return content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").rstrip()
 
 
 def digest(content: bytes) -> str:
-    return hashlib.blake2b(as_text(content).encode("utf-8", "surrogateescape"), digest_size=16).hexdigest()
+    """Returns a hash that is equal for files with the same text."""
+    normalised = as_text(content).encode("utf-8", "surrogateescape")
+    return hashlib.blake2b(normalised, digest_size=16).hexdigest()
 
 
 def words(text: str) -> list[str]:
-    return _spaced(text).decode().split()
+    """Returns the text's words, without case."""
+    return _only_words(text).decode().split()
 
 
-def _spaced(text: str) -> bytes:
-    """Only its words, with spaces between. A table does that for ASCII ten times faster than a pattern."""
+def _only_words(text: str) -> bytes:
+    """Returns the text's words with spaces between. A table does that for ASCII ten times faster than a pattern."""
     text = text.casefold()
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: _NOT_OF_A_WORD.sub(_set_apart, run[0]), text)
+        text = _NOT_ASCII.sub(_only_words_in_run, text)
     return text.encode().translate(_SPACES)
 
 
+def _only_words_in_run(not_ascii: re.Match[str]) -> str:
+    return _NOT_OF_A_WORD.sub(_set_apart, not_ascii[0])
+
+
 def _set_apart(found: re.Match[str]) -> str:
-    return f" {found[1]} " if found[1] else " "
+    """Returns a character of an unspaced script as a word of its own, and a space for anything else."""
+    character = found[1]
+    return f" {character} " if character else " "
 
 
 def overlap(one: Set[object], other: Set[object]) -> float:
-    """Jaccard similarity."""
+    """Returns the Jaccard similarity: the share of all their members that is in both sets."""
     shared = len(one & other)
-    return shared / (len(one) + len(other) - shared) if shared else 0.0
+    if not shared:
+        return 0.0
+    return shared / (len(one) + len(other) - shared)
 
 
 def unpack(packed: str) -> "array[int]":
+    """Returns the hashes that `_pack` made into text for the index."""
     return array("q", base64.b64decode(packed))
 
 
@@ -84,37 +107,62 @@ def _pack(hashes: Iterable[int]) -> str:
     return base64.b64encode(array("q", hashes)).decode()
 
 
-def _parts(content: bytes) -> tuple[str, str]:
+def _frontmatter_and_body(content: bytes) -> tuple[str, str]:
     text = as_text(content)
     return split_fences(text.lstrip()) or ("", text)
 
 
 def _shingles(body: str) -> set[int]:
-    numbers = list(map(zlib.crc32, _spaced(body).split()))
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
-    return set(map(hash, zip(*(numbers[start:] for start in range(SHINGLE_WORDS)), strict=False)))
+    numbers = list(map(zlib.crc32, _only_words(body).split()))
+    shifted = [numbers[start:] for start in range(SHINGLE_WORDS)]
+    runs = zip(*shifted, strict=False)
+    return set(map(hash, runs))
+
+
+def _read_shingles(content: bytes) -> Shingles:
+    _, body = _frontmatter_and_body(content)
+    return Shingles(_pack(_shingles(body)))
 
 
 def _sketch(content: bytes) -> Sketch:
-    head, body = _parts(content)
+    frontmatter, body = _frontmatter_and_body(content)
     shingles = _shingles(body)
-    version = found[1] if (found := _VERSION.search(head)) else ""
-    lowest = _pack(_lowest(shingles))
-    return Sketch(digest(content), sum(shingles), len(shingles), lowest, version, " ".join(_calls(head, f" {body}")))
+    version = _VERSION.search(frontmatter)
+    return Sketch(
+        digest=digest(content),
+        body=sum(shingles),
+        size=len(shingles),
+        lowest=_pack(_lowest(shingles)),
+        version=version[1] if version else "",
+        calls=" ".join(_called_names(frontmatter, body)),
+    )
 
 
 def _lowest(hashes: Set[int]) -> list[int]:
-    """Hashes are evenly spread, so only those below a bound need sorting."""
-    bound = -(2**63) + 2**64 * 2 * SKETCH_SIZE // (len(hashes) + 1)
+    """Returns the `SKETCH_SIZE` lowest hashes, in order."""
+    # Hashes are evenly spread, so only those below a bound need sorting. It lets about twice as many through as needed.
+    bound = _LOWEST_HASH + _HASH_RANGE * 2 * SKETCH_SIZE // (len(hashes) + 1)
     low = [value for value in hashes if value < bound]
-    return sorted(low if len(low) >= SKETCH_SIZE else hashes)[:SKETCH_SIZE]
+    if len(low) < SKETCH_SIZE:
+        return sorted(hashes)[:SKETCH_SIZE]
+    return sorted(low)[:SKETCH_SIZE]
 
 
-def _calls(head: str, body: str) -> list[str]:
-    names = _CALLED.findall(body) + re.findall(r"[a-z][\w:-]*", "".join(_PRELOADED.findall(head)))
-    names += (name for line in body.split("\n") if "kill" in line for pair in _SPOKEN_OF.findall(line) for name in pair)
-    return sorted(set(names) - {""})[:_CALLS_KEPT]
+def _called_names(frontmatter: str, body: str) -> list[str]:
+    """Returns the words by which a text may call other skills. Many of them name no skill, which does no harm."""
+    names = set(_CALLED.findall(f" {body}"))  # the pattern needs a character before the name
+
+    preloaded = "".join(_PRELOADED.findall(frontmatter))
+    names.update(_PRELOADED_NAME.findall(preloaded))
+
+    for line in body.split("\n"):
+        if "kill" not in line:  # of "skill" or "Skill"
+            continue
+        for in_quotes, before_skill in _SPOKEN_OF.findall(line):
+            names.add(in_quotes or before_skill)
+    return sorted(names)[:_CALLS_KEPT]
 
 
 SKETCH = Reader("sketch", Sketch, _sketch)
-SHINGLES = Reader("shingles", Shingles, lambda content: Shingles(_pack(_shingles(_parts(content)[1]))))
+SHINGLES = Reader("shingles", Shingles, _read_shingles)
