@@ -1,1 +1,1 @@
-"""What is wrong with skills and settings, why it matters, and how to fix it."""
+"""Says what is wrong with skills and settings, why it matters, and how to fix it."""

@@ -1,11 +1,11 @@
-"""All that the findings need from one skill file, so that a warm index reads none."""
+"""Reads all that the findings need from one skill file at once, so that with a warm index no file is read."""
 
 import codecs
 import os
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
-from skillshelf.analysis.findings.frontmatter import read_frontmatter
+from skillshelf.analysis.findings.frontmatter import Frontmatter, read_frontmatter
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
@@ -18,10 +18,12 @@ _FIELDS_KEPT = 100
 
 
 class Facts(NamedTuple):
+    """Holds what a skill file's bytes show, wherever the file lies and whichever agent reads it."""
+
     faults: dict[str, str]  # a sentence for each `Fault` that the bytes alone show
     name: str
     description: str  # as its author meant it; kept only where an agent might misread it
-    attempts_description: bool
+    attempts_description: bool  # it has one, or seems to in frontmatter that cannot be read
     fields: list[str]  # the keys that are set to something other than their default
     links: list[str]  # these two are as in `References`
     mentions: list[str]
@@ -29,60 +31,117 @@ class Facts(NamedTuple):
 
 
 def is_skill_file(path: str) -> bool:
-    """As against a command, to which the specification does not apply."""
+    """Returns whether the file is a SKILL.md, in any case, and not a command, to which no specification applies."""
     return os.path.basename(path).lower() == SKILL_FILE.lower()
 
 
 def read_facts(content: bytes) -> Facts:
+    """Runs every check that needs only the file's bytes. The faults are in the order in which they are shown."""
     text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    fields, body, faults = read_frontmatter(text)
-    if detail := _not_utf8(content):
-        faults = {Fault.ENCODING: detail} | (faults if fields is not None else {})
-    elif content.startswith(codecs.BOM_UTF8):
-        faults[Fault.BYTE_ORDER_MARK] = "Its first three bytes are a byte-order mark."
-    name, description, when = (_text((fields or {}).get(key)) for key in ("name", "description", TRIGGER_FIELD))
-    at_risk = description if faults else ""
-    may_run = bool(faults) or _may_run(content, fields or {})
-    # YAML can spell the characters as escapes.
-    escaped = hidden_text(f"{name} {description} {when}").replace("Line 1", "The frontmatter")
-    if detail := hidden_text_in(content, is_text=True) or escaped:
+    frontmatter = read_frontmatter(text)
+    fields = frontmatter.fields or {}
+    name = _text(fields.get("name"))
+    description = _text(fields.get("description"))
+    trigger = _text(fields.get(TRIGGER_FIELD))
+
+    faults = _reading_faults(content, frontmatter)
+    may_be_misread = bool(faults)
+
+    if detail := _hidden_text(content, f"{name} {description} {trigger}"):
         faults[Fault.HIDDEN_TEXT] = detail
-    if fields is not None:
-        # A field that seems absent from invalid YAML may only be unreadable.
-        unsure = (Fault.NO_NAME, Fault.NO_DESCRIPTION) if Fault.INVALID_YAML in faults else ()
-        faults |= {fault: detail for fault, detail in breaches(name, description, fields) if fault not in unsure}
-        if detail := misspellings(fields):
-            faults[Fault.MISSPELLED_FIELD] = detail
-    if description and not when and (detail := vagueness(name, description, body)):
-        faults[Fault.VAGUE_DESCRIPTION] = detail
-    elif description and not when and not says_when(description):
-        faults[Fault.NO_TRIGGER] = quoted(description)
-    if detail := long_body(body):
+    if frontmatter.fields is not None:
+        faults.update(_field_faults(name, description, fields, is_valid_yaml=Fault.INVALID_YAML not in faults))
+    if description and not trigger:
+        faults.update(_description_hints(name, description, frontmatter.body))
+    if detail := long_body(frontmatter.body):
         faults[Fault.LONG_BODY] = detail
-    used = [key for key, value in (fields or {}).items() if value and _text(value).lower() != FIELD_DEFAULTS.get(key)]
-    references = find_references(body)
+
+    references = find_references(frontmatter.body)
     return Facts(
         faults={str(fault): detail for fault, detail in faults.items()},
         name=name[:_KEPT],
-        description=at_risk[:_KEPT],
-        attempts_description=bool(description) or (fields is None and "description:" in text[:_KEPT].replace("\0", "")),
-        fields=used[:_FIELDS_KEPT],
+        description=description[:_KEPT] if may_be_misread else "",
+        attempts_description=bool(description) or _has_unreadable_description(text, frontmatter),
+        fields=_keys_in_use(fields)[:_FIELDS_KEPT],
         links=references.links,
         mentions=references.mentions,
-        may_run=may_run,
+        may_run=may_be_misread or _may_run(content, fields),
     )
 
 
+def _reading_faults(content: bytes, frontmatter: Frontmatter) -> dict[Fault, str]:
+    """Returns the faults of encoding and syntax, by which an agent may read other fields than the author meant."""
+    if detail := _why_not_utf8(content):
+        if frontmatter.fields is None:
+            return {Fault.ENCODING: detail}  # the encoding is why no frontmatter was found
+        return {Fault.ENCODING: detail, **frontmatter.faults}
+
+    faults = dict(frontmatter.faults)
+    if content.startswith(codecs.BOM_UTF8):
+        faults[Fault.BYTE_ORDER_MARK] = "Its first three bytes are a byte-order mark."
+    return faults
+
+
+def _hidden_text(content: bytes, parsed_fields: str) -> str:
+    """Returns a sentence on invisible text in the file, or in its parsed fields, where YAML can spell it as escapes."""
+    if detail := hidden_text_in(content, is_text=True):
+        return detail
+    return hidden_text(parsed_fields).replace("Line 1", "The frontmatter")
+
+
+def _field_faults(name: str, description: str, fields: dict[str, Any], is_valid_yaml: bool) -> dict[Fault, str]:
+    faults = dict(breaches(name, description, fields))
+    if not is_valid_yaml:
+        # A field that seems absent from invalid YAML may only be unreadable.
+        faults.pop(Fault.NO_NAME, None)
+        faults.pop(Fault.NO_DESCRIPTION, None)
+    if detail := misspellings(fields):
+        faults[Fault.MISSPELLED_FIELD] = detail
+    return faults
+
+
+def _description_hints(name: str, description: str, body: str) -> dict[Fault, str]:
+    """Returns at most one hint, as a vague description has to be rewritten anyway."""
+    if detail := vagueness(name, description, body):
+        return {Fault.VAGUE_DESCRIPTION: detail}
+    if not says_when(description):
+        return {Fault.NO_TRIGGER: quoted(description)}
+    return {}
+
+
+def _has_unreadable_description(text: str, frontmatter: Frontmatter) -> bool:
+    if frontmatter.fields is not None:
+        return False
+    start = text[:_KEPT].replace("\0", "")  # UTF-16 puts zero bytes between the letters
+    return "description:" in start
+
+
+def _keys_in_use(fields: dict[str, Any]) -> list[str]:
+    """Returns the keys that are set to something other than their default."""
+    keys = []
+    for key, value in fields.items():
+        is_default = _text(value).lower() == FIELD_DEFAULTS.get(key)
+        if value and not is_default:
+            keys.append(key)
+    return keys
+
+
 def _may_run(content: bytes, fields: dict[str, Any]) -> bool:
-    has_substitution = b"!" in content and (b"!`" in content or b"```!" in content)
-    return has_substitution or "hooks" in fields or "<<" in fields or "(" in str(fields.get("allowed-tools"))
+    """Returns whether there is any sign of a shell substitution, a hook or a pre-approved command."""
+    has_exclamation_mark = b"!" in content  # quicker to rule out than the two longer marks
+    if has_exclamation_mark and (b"!`" in content or b"```!" in content):
+        return True
+    if "hooks" in fields or "<<" in fields:  # YAML's merge key can bring in any field
+        return True
+    return "(" in str(fields.get("allowed-tools"))  # as in Bash(git *)
 
 
 def _text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
 
 
-def _not_utf8(content: bytes) -> str:
+def _why_not_utf8(content: bytes) -> str:
+    """Returns a sentence if the file is not UTF-8, and else ""."""
     if b"\0" in content[:4]:
         return "It has zero bytes between its letters, as UTF-16 does."
     try:

@@ -1,8 +1,8 @@
-"""The files that a skill's text points the model to."""
+"""Checks the files that a skill's text points the model to."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -10,8 +10,9 @@ from skillshelf.model.checks import Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within
 from skillshelf.model.errors import UnreadableError
 
-_KEPT = 200
-_NAMED = 3
+_KEPT = 200  # links, and mentions, of one file
+_NAMED = 3  # in one finding
+
 # Every repeat is bounded, so that no text makes a search quadratic.
 _FENCE = re.compile(r"\n[ \t>]{0,20}(`{3,20}|~{3,20})(.*)")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
@@ -22,68 +23,114 @@ _WEB_ADDRESS = re.compile(r"(?:www\.|[\w-]+\.(?:com|org|net|io|dev|ai)(?:/|$))")
 
 
 class References(NamedTuple):
+    """Holds the files that one text refers to."""
+
     links: list[str]  # relative paths that must exist
     mentions: list[str]  # the names of all Markdown files that it speaks of, in any way
 
 
 def find_references(body: str) -> References:
-    links: list[str] = []
-    for prose in _outside_fences(body) if "](" in body or "reference" in body else ():
-        parts = _CODE_SPAN.split(prose)
-        links += map(unquote, _LINK.findall("".join(parts[::2])))
-        links += filter(_REFERENCE_FILE.fullmatch, parts[1::2])
-    relative = [link for link in dict.fromkeys(links) if not link.startswith("/") and not _WEB_ADDRESS.match(link)]
-    mentions = dict.fromkeys(name[::-1] for name in _MARKDOWN_NAME.findall(body[::-1])) if relative else {}
-    return References(relative[:_KEPT], list(mentions)[:_KEPT])
+    """Returns the relative links in a Markdown text and, if it has any, the Markdown files that it mentions."""
+    links = [link for link in dict.fromkeys(_links(body)) if _is_relative(link)]
+    if not links:
+        return References(links=[], mentions=[])
+    return References(links=links[:_KEPT], mentions=_markdown_names(body)[:_KEPT])
+
+
+def _links(body: str) -> Iterator[str]:
+    """Yields the targets of Markdown links, and the code spans that are paths into a folder of references."""
+    may_have_any = "](" in body or "reference" in body
+    if not may_have_any:
+        return
+
+    for prose in _outside_fences(body):
+        parts = _CODE_SPAN.split(prose)  # plain text and code spans by turns
+        plain_text = "".join(parts[::2])
+        code_spans = parts[1::2]
+        for target in _LINK.findall(plain_text):
+            yield unquote(target)
+        for span in code_spans:
+            if _REFERENCE_FILE.fullmatch(span):
+                yield span
+
+
+def _is_relative(link: str) -> bool:
+    return not link.startswith("/") and not _WEB_ADDRESS.match(link)
+
+
+def _markdown_names(body: str) -> list[str]:
+    """Returns each name that ends in .md, the last one first. A search is quicker backwards, from that ending."""
+    reversed_names = _MARKDOWN_NAME.findall(body[::-1])
+    return [name[::-1] for name in dict.fromkeys(reversed_names)]
 
 
 def _outside_fences(body: str) -> Iterator[str]:
-    """A path in a code block is an example."""
-    text, start, opening = "\n" + body, 0, ""
+    """Yields the stretches of text between code blocks, as a path in a code block is only an example."""
+    text = "\n" + body  # so that a fence on the first line is found too
+    prose_start = 0
+    open_fence = ""
     for fence in _FENCE.finditer(text):
-        if not opening:
-            yield text[start : fence.start()]
-            opening = fence[1]
-        elif fence[1].startswith(opening) and not fence[2].strip():
-            start, opening = fence.end(), ""
-    if not opening:
-        yield text[start:]
+        marks, rest_of_line = fence.groups()
+        if not open_fence:
+            yield text[prose_start : fence.start()]
+            open_fence = marks
+        elif marks.startswith(open_fence) and not rest_of_line.strip():
+            prose_start = fence.end()
+            open_fence = ""
+    if not open_fence:
+        yield text[prose_start:]
 
 
-_REFERENCES = Reader(
-    "references", References, lambda content: find_references(content.decode(errors="replace")), SKILL_FILE_LIMIT
-)
+def _read_references(content: bytes) -> References:
+    return find_references(content.decode(errors="replace"))
+
+
+_REFERENCES = Reader("references", References, _read_references, limit=SKILL_FILE_LIMIT)
 
 
 def reference_faults(disk: Disk, folder: str, references: References) -> Iterator[tuple[Fault, str]]:
-    missing, chains = [], []
+    """Yields a fault for the skill's links that lead nowhere, and one for those that lead on to further files."""
+    missing = []
+    chains = []
     for link in references.links:
         path = os.path.normpath(os.path.join(folder, link))
         if not is_within(path, folder):
             continue  # what lies outside the folder depends on where the skill is installed
-        if disk.kind(path) in (Kind.MISSING, Kind.LINK):
+        if disk.kind(path) in (Kind.MISSING, Kind.LINK):  # only a loop of links is still a link when followed
             missing.append(link)
-        elif link.endswith(".md") and (further := _further(disk, folder, path, references)):
-            chains.append(f"{link} → {further}")
-    for fault, lead, found in (
-        (Fault.MISSING_REFERENCE, "Not in its folder", missing),
-        (Fault.CHAINED_REFERENCE, "Two steps away", chains),
-    ):
-        if found:
-            more = f" and {len(found) - _NAMED:,} more" if len(found) > _NAMED else ""
-            yield fault, f"{lead}: {', '.join(found[:_NAMED])}{more}."
+        elif link.endswith(".md"):
+            onward = _onward_link(disk, folder, path, references.mentions)
+            if onward:
+                chains.append(f"{link} → {onward}")
+
+    if missing:
+        yield Fault.MISSING_REFERENCE, f"Not in its folder: {_first_few(missing)}."
+    if chains:
+        yield Fault.CHAINED_REFERENCE, f"Two steps away: {_first_few(chains)}."
 
 
-def _further(disk: Disk, folder: str, path: str, first: References) -> str:
-    """A Markdown file of the skill that only this reference file leads to."""
+def _first_few(links: Sequence[str]) -> str:
+    """Returns the first few links whole, where `wording.some` would cut a long one, and counts the rest."""
+    named = ", ".join(links[:_NAMED])
+    if len(links) > _NAMED:
+        return f"{named} and {len(links) - _NAMED:,} more"
+    return named
+
+
+def _onward_link(disk: Disk, folder: str, reference_file: str, mentioned: Sequence[str]) -> str:
+    """Returns a reference file's link to one of the skill's Markdown files that SKILL.md never mentions, or ""."""
     try:
-        links = disk.read(path, _REFERENCES).links
+        links = disk.read(reference_file, _REFERENCES).links
     except UnreadableError:
         return ""
+
     for link in links:
-        target = os.path.normpath(os.path.join(os.path.dirname(path), link))
+        target = os.path.normpath(os.path.join(os.path.dirname(reference_file), link))
         name = os.path.basename(target)
-        is_new = name.endswith(".md") and name != "SKILL.md" and not any(map(name.endswith, first.mentions))
-        if is_new and is_within(target, folder) and disk.kind(target) is Kind.FILE:
+        if not name.endswith(".md") or name == "SKILL.md":
+            continue
+        if name.endswith(tuple(mentioned)):
+            continue
+        if is_within(target, folder) and disk.kind(target) is Kind.FILE:
             return link
     return ""

@@ -1,7 +1,7 @@
-"""The findings for one skill."""
+"""Gathers the findings for one skill: from its file, from its folder, and from what each agent makes of it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.findings.dangers import Danger, Dangers
@@ -20,15 +20,22 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ACTIVE, ENABLED, Placement, State
 from skillshelf.model.switches import Plugin
 
-_NOWHERE = (Kind.MISSING, Kind.LINK)
+_NOWHERE = (Kind.MISSING, Kind.LINK)  # a resolved path is still a link only in a loop
 # A command is not a skill of the specification, and is only ever run by its file's name.
-_OF_COMMANDS = (
-    Fault.PAST_LIMIT, Fault.ENCODING, Fault.DASHES, Fault.INVALID_YAML, Fault.YAML_SYNTAX_IN_TEXT, Fault.HIDDEN_TEXT,
+_FAULTS_OF_COMMANDS = (
+    Fault.PAST_LIMIT,
+    Fault.ENCODING,
+    Fault.DASHES,
+    Fault.INVALID_YAML,
+    Fault.YAML_SYNTAX_IN_TEXT,
+    Fault.HIDDEN_TEXT,
     Fault.MISSPELLED_FIELD,
-)  # fmt: skip
+)
 
 
 class Finding(NamedTuple):
+    """Describes one fault in one file."""
+
     fault: Fault
     severity: Severity
     path: str
@@ -39,6 +46,8 @@ class Finding(NamedTuple):
 
 
 class Examiner:
+    """Examines the skills and plugins of one inventory, and notes in `coverage` what it could not read."""
+
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._disk = inventory.disk
@@ -48,116 +57,204 @@ class Examiner:
         self.coverage = self._dangers.coverage
 
     def plugin_findings(self, plugin: Plugin) -> list[Finding]:
-        """For all of it but its skills."""
-        files = {self._disk.resolve(p.path) for p in self._own(plugin)}
-        examined = frozenset(os.path.dirname(file) if is_skill_file(file) else file for file in files)
-        pack = pack_of_plugin(self._inventory, plugin)
-        return [_danger(found, None, pack) for found in self._dangers.of_plugin(plugin, examined | files)]
+        """Returns the dangers in all of a plugin but its skills, which have findings of their own."""
+        examined_apart = set()
+        for placement in self._inventory.setup(plugin.agent).placements:
+            if placement.source.plugin != plugin.name or not placement.path:
+                continue
+            file = self._disk.resolve(placement.path)
+            examined_apart.add(file)
+            if is_skill_file(file):
+                examined_apart.add(os.path.dirname(file))
 
-    def _own(self, plugin: Plugin) -> Iterator[Placement]:
-        placements = self._inventory.setup(plugin.agent).placements
-        return (p for p in placements if p.source.plugin == plugin.name and p.path)
+        pack = pack_of_plugin(self._inventory, plugin)
+        dangers = self._dangers.of_plugin(plugin, frozenset(examined_apart))
+        return [_danger_finding(danger, None, pack) for danger in dangers]
 
     def findings(self, skill: Skill) -> list[Finding]:
-        """None for a skill that no agent is meant to load."""
-        active = [p for p in skill.placements if p.state in ACTIVE]
-        failed = [p for p in skill.placements if p.state not in ENABLED and self._failures.is_one(p)]
-        if not skill.has_file or skill.built_in or not (active or failed):
+        """Returns what is wrong with a skill. One that no agent is meant to load has no findings."""
+        if not skill.has_file or skill.built_in:
             return []
-        if self._disk.own_kind(skill.file) in _NOWHERE:  # several links can lead to one missing skill
-            return list(dict.fromkeys(self._broken_link(placement.path, skill) for placement in failed))
-        return self.file_findings((active + failed)[0].path, skill, active, failed)
+
+        active = []
+        failed = []
+        for placement in skill.placements:
+            if placement.state in ACTIVE:
+                active.append(placement)
+            elif placement.state not in ENABLED and self._failures.is_failure(placement):
+                failed.append(placement)
+        meant_to_load = active + failed
+        if not meant_to_load:
+            return []
+
+        if self._disk.own_kind(skill.file) in _NOWHERE:
+            # Several links can lead to one missing skill, and several agents can follow one link.
+            broken_links = [self._broken_link(placement.path, skill) for placement in failed]
+            return list(dict.fromkeys(broken_links))
+        return self.file_findings(meant_to_load[0].path, skill, active, failed)
 
     def file_findings(
-        self, path: str, skill: Skill | None = None, active: Sequence[Placement] = (), failed: Sequence[Placement] = ()
+        self,
+        path: str,
+        skill: Skill | None = None,
+        active: Sequence[Placement] = (),
+        failed: Sequence[Placement] = (),
     ) -> list[Finding]:
+        """Returns what is wrong with one file, the dangers first.
+
+        `active` holds the placements by which agents load it, and `failed` those by which they were meant to.
+        """
         file = self._disk.resolve(path)
         if self._disk.own_kind(file) in _NOWHERE:
             return [self._broken_link(path, skill)]
         try:
             facts = self._disk.own_reading(file, FACTS)
         except UnreadableError as error:
-            fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
             self.coverage.unread[file] = str(error)
-            return [Finding(fault, Severity.ERROR, file, str(error), (), skill)]
+            fault = Fault.PAST_LIMIT if isinstance(error, TooLargeError) else Fault.UNREADABLE
+            return [Finding(fault=fault, severity=Severity.ERROR, path=file, detail=str(error), skill=skill)]
+
         details = self._details(path, facts, active)
-        effects: dict[Fault, list[str]] = {}
-        for placement in active if facts.faults else ():
-            if misread := misreading(self._inventory, placement):
-                details[misread.fault] = misread.cause
-                effects.setdefault(misread.fault, []).append(misread.effect)
-        for placement in failed:
-            fault, effect = self._failure(placement, facts, details)
-            details.setdefault(fault, "")
-            effects.setdefault(fault, []).append(effect)
+        effects = self._trace_effects(facts, details, active, failed)
         dangers = list(self._dangers.of_skill(path, facts, skill))
-        pack = pack_of(self._inventory, skill, "metadata" in facts.fields) if skill and (details or dangers) else None
-        return [_danger(found, skill, pack) for found in dangers] + [
-            Finding(fault, Severity.ERROR, file, detail, tuple(dict.fromkeys(effects[fault])), skill, pack)
-            if fault in effects
-            else Finding(fault, FAULT_TEXTS[fault].severity, file, detail, (), skill, pack)
-            for fault, detail in details.items()
-        ]
+        if not details and not dangers:
+            return []
+
+        pack = pack_of(self._inventory, skill, has_metadata="metadata" in facts.fields) if skill else None
+        findings = [_danger_finding(danger, skill, pack) for danger in dangers]
+        for fault, detail in details.items():
+            # Any fault is an error once an agent suffers from it.
+            severity = Severity.ERROR if fault in effects else FAULT_TEXTS[fault].severity
+            finding = Finding(
+                fault=fault,
+                severity=severity,
+                path=file,
+                detail=detail,
+                effects=tuple(dict.fromkeys(effects.get(fault, ()))),
+                skill=skill,
+                pack=pack,
+            )
+            findings.append(finding)
+        return findings
 
     def _broken_link(self, path: str, skill: Skill | None) -> Finding:
-        link = next((step for step in ancestors(path) if self._disk.is_link(step)), path)
-        target = self._inventory.workspace.shorten(self._disk.resolve(link))
-        loops = self._disk.kind(link) is Kind.LINK
-        detail = "It leads back to itself." if loops else f"It leads to {target}, which does not exist."
-        return Finding(Fault.BROKEN_LINK, Severity.ERROR, link, detail, (), skill)
+        """Returns the finding for a path that leads nowhere, which names the nearest link on the way."""
+        links = (step for step in ancestors(path) if self._disk.is_link(step))
+        link = next(links, path)
+        if self._disk.kind(link) is Kind.LINK:
+            detail = "It leads back to itself."
+        else:
+            target = self._inventory.workspace.shorten(self._disk.resolve(link))
+            detail = f"It leads to {target}, which does not exist."
+        return Finding(fault=Fault.BROKEN_LINK, severity=Severity.ERROR, path=link, detail=detail, skill=skill)
 
     def _details(self, path: str, facts: Facts, active: Sequence[Placement]) -> dict[Fault, str]:
+        """Returns a sentence for each fault of the file, of its name and place, and of its folder."""
         details = {Fault(fault): detail for fault, detail in facts.faults.items()}
         if not is_skill_file(path):
-            return {fault: detail for fault, detail in details.items() if fault in _OF_COMMANDS}
-        reached, file_name = os.path.split(path)
-        folder = self._disk.resolve(reached)
+            return {fault: detail for fault, detail in details.items() if fault in _FAULTS_OF_COMMANDS}
+
+        folder, file_name = os.path.split(path)
         if file_name != SKILL_FILE:
             details[Fault.FILE_NAME] = f"It is named {file_name}."
-        # A plugin that is one skill lies in a folder named after its version.
-        is_plugin_root = any(p.source.plugin and p.name.endswith(f":{facts.name}") for p in active)
-        if not is_plugin_root and (mismatch := name_mismatch(facts.name, os.path.basename(reached))):
+
+        mismatch = name_mismatch(facts.name, os.path.basename(folder))
+        if mismatch and not _is_named_by_plugin(facts.name, active):
             details[Fault.NAME_DIFFERS] = mismatch
-        if MANUAL_FIELD in facts.fields and all(p.state is State.MANUAL_ONLY for p in active):
+
+        # The description of a skill that the model never chooses need not persuade it.
+        is_manual_only = all(placement.state is State.MANUAL_ONLY for placement in active)
+        if is_manual_only and MANUAL_FIELD in facts.fields:
             details.pop(Fault.NO_TRIGGER, None)
             details.pop(Fault.VAGUE_DESCRIPTION, None)
-        if unshared := " ".join(self._unshared(facts, active)):
-            details[Fault.UNSHARED_FIELD] = unshared
-        return self._disk.remembered(folder, _folder_faults, file_name) | details
 
-    def _unshared(self, facts: Facts, active: Sequence[Placement]) -> Iterator[str]:
-        agents = dict.fromkeys(placement.agent for placement in active)
-        for field in facts.fields if len(agents) > 1 else ():
+        if unshared := " ".join(self._unshared_fields(facts, active)):
+            details[Fault.UNSHARED_FIELD] = unshared
+
+        folder_details = self._disk.remembered(self._disk.resolve(folder), _folder_faults, file_name)
+        return folder_details | details
+
+    def _unshared_fields(self, facts: Facts, active: Sequence[Placement]) -> Iterator[str]:
+        """Yields a sentence for each field that some of the skill's agents know and others ignore."""
+        agents = list(dict.fromkeys(placement.agent for placement in active))
+        if len(agents) < 2:
+            return
+
+        # An agent in which the skill is manual only may have been told the same in its own way.
+        not_manual = [placement.agent for placement in active if placement.state is not State.MANUAL_ONLY]
+        for field in facts.fields:
             knowing = [agent for agent in agents if field in self._checks[agent].fields]
-            # An agent may have been told the same in its own way.
-            ignoring = [p.agent for p in active if p.agent not in knowing and p.state is not State.MANUAL_ONLY]
+            ignoring = [agent for agent in not_manual if agent not in knowing]
             if knowing and ignoring:
                 yield f"{field} works in {self._titles(knowing)}, but not in {self._titles(ignoring)}."
 
     def _titles(self, agents: Sequence[str]) -> str:
-        *first, last = (self._inventory.agents[agent].title for agent in dict.fromkeys(agents))
-        return f"{', '.join(first)} and {last}" if first else last
+        """Returns the agents' titles as "A, B and C"."""
+        titles = [self._inventory.agents[agent].title for agent in dict.fromkeys(agents)]
+        last = titles.pop()
+        if not titles:
+            return last
+        return f"{', '.join(titles)} and {last}"
 
-    def _failure(self, placement: Placement, facts: Facts, details: dict[Fault, str]) -> tuple[Fault, str]:
-        """The fault to list a failure under, and a sentence on it."""
-        title = self._titles([placement.agent])
+    def _trace_effects(
+        self,
+        facts: Facts,
+        details: dict[Fault, str],
+        active: Sequence[Placement],
+        failed: Sequence[Placement],
+    ) -> dict[Fault, list[str]]:
+        """Returns, by fault, a sentence for each agent that suffers from it. Adds any fault that `details` lacks."""
+        effects: dict[Fault, list[str]] = {}
+        if facts.faults:  # a file without any is never misread
+            for placement in active:
+                if misread := misreading(self._inventory, placement):
+                    details[misread.fault] = misread.cause
+                    effects.setdefault(misread.fault, []).append(misread.effect)
+
+        for placement in failed:
+            fault, effect = self._explain_failure(placement, facts, details)
+            details.setdefault(fault, "")
+            effects.setdefault(fault, []).append(effect)
+        return effects
+
+    def _explain_failure(self, placement: Placement, facts: Facts, details: Mapping[Fault, str]) -> tuple[Fault, str]:
+        """Returns the fault to list a failure to load under, and a sentence on it."""
+        title = self._inventory.agents[placement.agent].title
         if Fault.FILE_NAME in details:
             return Fault.FILE_NAME, f"{title} does not load it."
         if placement.state is not State.REJECTED:
             return Fault.NOT_LOADED, f"{title} does not load it. {placement.reason}"
         if Fault.PAST_LIMIT in facts.faults:
             return Fault.PAST_LIMIT, UNPREDICTABLE.format(title)
+
         for fault, phrases in self._checks[placement.agent].rejections.items():
-            if fault in details and any(phrase in placement.reason for phrase in phrases):
+            reason_names_fault = any(phrase in placement.reason for phrase in phrases)
+            if reason_names_fault and fault in details:
                 return fault, f"{title} rejects it."
         return Fault.REJECTED, f"{title} rejects it. {placement.reason}"
 
 
-def _danger(danger: Danger, skill: Skill | None, pack: Pack | None) -> Finding:
-    return Finding(danger.fault, Severity.ERROR, danger.path, danger.detail, (), skill, pack)
+def _is_named_by_plugin(name: str, active: Sequence[Placement]) -> bool:
+    """Returns whether an agent lists the skill as `plugin:name`, whatever its folder is called.
+
+    A plugin that is one skill lies in a folder named after its version.
+    """
+    return any(placement.source.plugin and placement.name.endswith(f":{name}") for placement in active)
+
+
+def _danger_finding(danger: Danger, skill: Skill | None, pack: Pack | None) -> Finding:
+    return Finding(
+        fault=danger.fault,
+        severity=Severity.ERROR,
+        path=danger.path,
+        detail=danger.detail,
+        skill=skill,
+        pack=pack,
+    )
 
 
 def _folder_faults(disk: Disk, folder: str, file_name: str) -> dict[Fault, str]:
+    """Returns the faults that depend on the other files in a skill's folder."""
     facts = disk.read(join(folder, file_name), FACTS)
     faults = dict(reference_faults(disk, folder, References(facts.links, facts.mentions)))
     if has_too_many_files(disk, folder):
