@@ -1,4 +1,7 @@
-"""Rewrites only those parts of a JSON text whose values change. Comments and layout stay."""
+"""Rewrites only those parts of a JSON text whose values change. Comments and layout stay.
+
+A container is an object or a list. Its members are the object's pairs, or the list's items.
+"""
 
 import json
 import re
@@ -10,131 +13,257 @@ from skillshelf.formats.jsonc import COMMENT, TRAILING_COMMA, blank
 _SPACE = re.compile(r"\s*")
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _BLANKS = " \t\r\n"
+_DEFAULT_INDENT = "  "
 
-Splice = tuple[int, int, str]
+
+class _Replacement(NamedTuple):
+    """Puts new text in place of a range of the old."""
+
+    start: int
+    end: int
+    text: str
 
 
 class _Member(NamedTuple):
-    key: str
+    """Says where one member is written."""
+
+    key: str  # empty in a list
     start: int
     value_start: int
     end: int
-    comma: int | None
+    comma: int | None  # the position of the comma after it
+
+
+class _Container(NamedTuple):
+    """Says where an object or a list is written."""
+
+    opening: int  # the positions of its two brackets
+    closing: int
+    members: list[_Member]
+
+    @property
+    def has_trailing_comma(self) -> bool:
+        return bool(self.members) and self.members[-1].comma is not None
+
+
+class _NewMember(NamedTuple):
+    """Holds a member that is yet to be written."""
+
+    label: str  # the key with its colon; empty in a list
+    value: Any
 
 
 def rewrite(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    if not blank(COMMENT, text).strip():
-        text += "{}\n" if not text or text.endswith("\n") else "\n{}\n"
+    """Returns the text, which holds the `old` values, changed so that it holds the `new` ones."""
+    text = _with_an_object(text)
     document = _Document(text)
-    pieces, position = [], 0
-    for start, end, replacement in sorted(document.splices(document.skip(0), old, new), key=lambda s: s[:2]):
-        pieces += [text[position:start], replacement]
-        position = end
-    return "".join(pieces) + text[position:]
+    replacements = list(document.replacements(document.skip_space(0), old, new))
+    # The sort is stable, so two insertions at one position keep their order.
+    replacements.sort(key=lambda replacement: (replacement.start, replacement.end))
+
+    pieces = []
+    position = 0
+    for replacement in replacements:
+        pieces.append(text[position : replacement.start])
+        pieces.append(replacement.text)
+        position = replacement.end
+    pieces.append(text[position:])
+    return "".join(pieces)
+
+
+def _with_an_object(text: str) -> str:
+    """Adds an empty object to a text that holds nothing but comments and space."""
+    if blank(COMMENT, text).strip():
+        return text
+    if text and not text.endswith("\n"):
+        text += "\n"
+    return text + "{}\n"
 
 
 class _Document:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._bare = blank(COMMENT, text)
-        self._strict = blank(TRAILING_COMMA, self._bare)
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._step = found[1] if (found := _INDENT.search(self._bare)) else "  "
-        self._decode = json.JSONDecoder().raw_decode
+    """Works out the replacements for one text."""
 
-    def skip(self, position: int) -> int:
-        found = _SPACE.match(self._bare, position)
+    def __init__(self, text: str) -> None:
+        # A position means the same in all three texts.
+        self._text = text
+        self._uncommented = blank(COMMENT, text)
+        self._strict = blank(TRAILING_COMMA, self._uncommented)
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        first_indent = _INDENT.search(self._uncommented)
+        self._indent = first_indent[1] if first_indent else _DEFAULT_INDENT
+        self._decoder = json.JSONDecoder()
+
+    def replacements(self, start: int, old: Any, new: Any) -> Iterator[_Replacement]:
+        """Yields what turns the value that is written at `start` from `old` into `new`."""
+        same_kind_of_container = type(old) is type(new) and isinstance(old, dict | list)
+        if not same_kind_of_container:
+            _, end = self._read_value(start)
+            yield _Replacement(start, end, self._render(new, self._margin(start)))
+            return
+
+        container = self._read_container(start)
+        if isinstance(old, dict):
+            kept, added = _compare_objects(container.members, old, new)
+            yield from self._changed_values(kept, old, new)
+        else:
+            kept, added = _compare_lists(container.members, old, new)
+
+        staying = set(kept)
+        for member in container.members:
+            if member not in staying:
+                yield from self._removal(member)
+        if added:
+            yield from self._additions(container, kept, added)
+        else:
+            yield from self._tidy_end(container, kept)
+
+    def _changed_values(self, kept: list[_Member], old: dict[str, Any], new: dict[str, Any]) -> Iterator[_Replacement]:
+        by_key = {member.key: member for member in kept}  # the last of equal keys counts
+        for key, member in by_key.items():
+            if old[key] != new[key]:
+                yield from self.replacements(member.value_start, old[key], new[key])
+
+    def _read_value(self, start: int) -> tuple[Any, int]:
+        """Returns the value that is written at `start`, and where it ends."""
+        return self._decoder.raw_decode(self._strict, start)
+
+    def _read_container(self, opening: int) -> _Container:
+        is_object = self._uncommented[opening] == "{"
+        members = []
+        position = self.skip_space(opening + 1)
+        while self._uncommented[position] not in "}]":
+            member = self._read_member(position, has_key=is_object)
+            members.append(member)
+            position = self.skip_space(_end_with_comma(member))
+        return _Container(opening=opening, closing=position, members=members)
+
+    def _read_member(self, start: int, has_key: bool) -> _Member:
+        key = ""
+        value_start = start
+        if has_key:
+            key, key_end = self._read_value(start)
+            colon = self.skip_space(key_end)
+            value_start = self.skip_space(colon + 1)
+        _, end = self._read_value(value_start)
+        following = self.skip_space(end)
+        comma = following if self._uncommented[following] == "," else None
+        return _Member(key=key, start=start, value_start=value_start, end=end, comma=comma)
+
+    def _removal(self, member: _Member) -> Iterator[_Replacement]:
+        """Removes a member and its comma. Comments inside it stay, as they are the user's."""
+        if comments := self._comments_inside(member):
+            yield _Replacement(member.start, member.end, comments)
+        else:
+            yield _Replacement(self._removal_start(member), member.end, "")
+        if member.comma is not None:
+            yield _Replacement(member.comma, member.comma + 1, "")
+
+    def _removal_start(self, member: _Member) -> int:
+        """Returns where the space before a member starts, or where the member does if that space must stay."""
+        space_start = self._space_start(member.start)
+        follows_comment = self._uncommented[space_start - 1] != self._text[space_start - 1]
+        ends_its_line = self._text[_end_with_comma(member)] in "\r\n"
+        if follows_comment and not ends_its_line:
+            return member.start  # the rest of its line must not join a line comment above
+        return space_start
+
+    def _comments_inside(self, member: _Member) -> str:
+        """Returns the comments inside a member, each on a line of its own."""
+        comments = ""
+        for found in COMMENT.finditer(self._text, member.start, member.end):
+            is_string = bool(found[1])
+            if not is_string:
+                comments += found[0] + self._newline + self._margin(member.start)
+        return comments
+
+    def _additions(self, container: _Container, kept: list[_Member], added: list[_NewMember]) -> Iterator[_Replacement]:
+        """Writes new members at the end of a container, laid out like those that it has."""
+        if kept and kept[-1].comma is None:
+            yield _Replacement(kept[-1].end, kept[-1].end, ",")
+
+        end = self._space_start(container.closing)
+        is_on_one_line = "\n" not in self._text[container.opening : container.closing]
+        if container.members and is_on_one_line:
+            text = ",".join(f" {member.label}{_dump(member.value)}" for member in added)
+        else:
+            text = self._on_new_lines(container, added)
+        if container.has_trailing_comma:
+            text += ","
+        if not container.members and "\n" not in self._text[end : container.closing]:
+            text += self._newline + self._margin(container.opening)  # for the closing bracket
+        yield _Replacement(end, end, text)
+
+    def _on_new_lines(self, container: _Container, added: list[_NewMember]) -> str:
+        """Returns the new members one to a line, under the last member or else one step in from the container."""
+        margin = ""
+        if container.members:
+            margin = self._margin(container.members[-1].start)
+        if not margin:
+            margin = self._margin(container.opening) + self._indent
+        lines = [margin + member.label + self._render(member.value, margin) for member in added]
+        return ",".join(self._newline + line for line in lines)
+
+    def _tidy_end(self, container: _Container, kept: list[_Member]) -> Iterator[_Replacement]:
+        """Removes the comma that removals would leave last, or the space inside a container that they empty."""
+        if kept:
+            comma = kept[-1].comma
+            if comma is not None and not container.has_trailing_comma:
+                yield _Replacement(comma, comma + 1, "")
+            return
+        inside = slice(container.opening, container.closing)
+        has_comments = self._text[inside] != self._uncommented[inside]
+        if not has_comments:
+            yield _Replacement(self._space_start(container.closing), container.closing, "")
+
+    def skip_space(self, position: int) -> int:
+        """Returns the first position from this one on that is neither space nor comment."""
+        found = _SPACE.match(self._uncommented, position)
         return found.end() if found else position
 
-    def splices(self, start: int, old: Any, new: Any) -> Iterator[Splice]:
-        """For the value that begins at `start`."""
-        if type(old) is not type(new) or not isinstance(old, dict | list):
-            yield start, self._decode(self._strict, start)[1], self._render(new, self._margin(start))
-            return
-        members, close = self._members(start)
-        if isinstance(old, dict):
-            kept = [member for member in members if member.key in new]
-            added = [(_dump(key) + ": ", value) for key, value in new.items() if key not in old]
-            for key, member in {member.key: member for member in kept}.items():  # the last of equal keys counts
-                if old[key] != new[key]:
-                    yield from self.splices(member.value_start, old[key], new[key])
-        else:
-            kept, waiting = [], new[::-1]
-            for member, item in zip(members, old, strict=True):
-                if waiting and waiting[-1] == item:
-                    kept.append(member)
-                    waiting.pop()
-            added = [("", item) for item in reversed(waiting)]
-        yield from self._removals(members, set(kept))
-        yield from self._ending(start, close, members, kept, added)
-
-    def _members(self, start: int) -> tuple[list[_Member], int]:
-        members, position = [], self.skip(start + 1)
-        while self._bare[position] not in "}]":
-            key, value_start = "", position
-            if self._bare[start] == "{":
-                key, key_end = self._decode(self._strict, position)
-                value_start = self.skip(self.skip(key_end) + 1)
-            end = self._decode(self._strict, value_start)[1]
-            following = self.skip(end)
-            comma = following if self._bare[following] == "," else None
-            members.append(_Member(key, position, value_start, end, comma))
-            position = following if comma is None else self.skip(comma + 1)
-        return members, position
-
-    def _removals(self, members: list[_Member], kept: set[_Member]) -> Iterator[Splice]:
-        for member in members:
-            if member not in kept:
-                before = self._back(member.start)
-                after_comment = self._bare[before - 1] != self._text[before - 1]
-                ends_line = self._text[(member.comma or member.end - 1) + 1] in "\r\n"
-                # What follows on its line must not join a line comment above.
-                if comments := self._comments(member):
-                    yield member.start, member.end, comments
-                else:
-                    yield member.start if after_comment and not ends_line else before, member.end, ""
-                if member.comma:
-                    yield member.comma, member.comma + 1, ""
-
-    def _comments(self, member: _Member) -> str:
-        """Those inside a member, which are the user's even where the member is ours."""
-        found = COMMENT.finditer(self._text, member.start, member.end)
-        return "".join(comment[0] + self._newline + self._margin(member.start) for comment in found if not comment[1])
-
-    def _ending(
-        self, start: int, close: int, members: list[_Member], kept: list[_Member], added: list[tuple[str, Any]]
-    ) -> Iterator[Splice]:
-        """New members, and the comma before them."""
-        trailing = "," if members and members[-1].comma else ""
-        if kept and added and not kept[-1].comma:
-            yield kept[-1].end, kept[-1].end, ","
-        if kept and not added and not trailing and (comma := kept[-1].comma):
-            yield comma, comma + 1, ""
-        end, outer = self._back(close), self._margin(start)
-        if not added:
-            if not kept and self._text[start:close] == self._bare[start:close]:
-                yield end, close, ""
-        elif members and "\n" not in self._text[start:close]:
-            yield end, end, ",".join(f" {label}{_dump(value)}" for label, value in added) + trailing
-        else:
-            margin = (members and self._margin(members[-1].start)) or outer + self._step
-            lines = ",".join(self._newline + margin + label + self._render(value, margin) for label, value in added)
-            has_line_end = members or "\n" in self._text[end:close]
-            yield end, end, lines + trailing + ("" if has_line_end else self._newline + outer)
-
-    def _back(self, position: int) -> int:
+    def _space_start(self, position: int) -> int:
+        """Returns where the space before a position starts."""
         while self._text[position - 1] in _BLANKS:
             position -= 1
         return position
 
     def _margin(self, position: int) -> str:
-        line = self._text[self._text.rfind("\n", 0, position) + 1 : position]
-        return line[: len(line) - len(line.lstrip(" \t"))]
+        """Returns the indentation of the line that holds a position."""
+        line_start = self._text.rfind("\n", 0, position) + 1
+        line = self._text[line_start:position]
+        return line.removesuffix(line.lstrip(" \t"))
 
     def _render(self, value: Any, margin: str) -> str:
-        return _dump(value, self._step).replace("\n", self._newline + margin)
+        """Returns a value as indented JSON, with the margin before each line but the first."""
+        return _dump(value, self._indent).replace("\n", self._newline + margin)
+
+
+def _compare_objects(
+    members: list[_Member], old: dict[str, Any], new: dict[str, Any]
+) -> tuple[list[_Member], list[_NewMember]]:
+    """Returns the members whose keys stay, and those to add."""
+    kept = [member for member in members if member.key in new]
+    added = [_NewMember(f"{_dump(key)}: ", value) for key, value in new.items() if key not in old]
+    return kept, added
+
+
+def _compare_lists(members: list[_Member], old: list[Any], new: list[Any]) -> tuple[list[_Member], list[_NewMember]]:
+    """Returns the members that, in their order, make up the start of the new list, and the rest of that list."""
+    kept: list[_Member] = []
+    for member, item in zip(members, old, strict=True):
+        next_index = len(kept)
+        if next_index < len(new) and new[next_index] == item:
+            kept.append(member)
+    added = [_NewMember("", item) for item in new[len(kept) :]]
+    return kept, added
+
+
+def _end_with_comma(member: _Member) -> int:
+    if member.comma is None:
+        return member.end
+    return member.comma + 1
 
 
 def _dump(value: Any, indent: str | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
     # A name that is not valid Unicode becomes a JSON escape.
-    return json.dumps(value, ensure_ascii=False, indent=indent).encode("utf-8", "backslashreplace").decode()
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""Edits to a settings file's bytes. The simulation and the writer both use these pure functions."""
+"""Edits a settings file's bytes. The simulation and the writer both use these pure functions."""
 
 import codecs
 import copy
@@ -14,10 +14,11 @@ from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.plan import Edit, Syntax
 
 Values = dict[str, Any]
-_MARK = "\ufeff"
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 def by_file(edits: Iterable[Edit]) -> Mapping[str, Sequence[Edit]]:
+    """Returns the edits of each file, in their order."""
     grouped = defaultdict(list)
     for edit in edits:
         grouped[edit.file].append(edit)
@@ -25,80 +26,134 @@ def by_file(edits: Iterable[Edit]) -> Mapping[str, Sequence[Edit]]:
 
 
 def left_alone(file: str, cause: object) -> RefusalError:
+    """Returns the refusal to edit a file. The cause is a sentence."""
     return RefusalError(f"{file} is left alone. {cause}")
 
 
 def content_of(disk: Disk, file: str) -> bytes | None:
+    """Returns a file's bytes, or None if it is missing. Refuses a file that cannot be read."""
     try:
-        return None if disk.kind(file) is Kind.MISSING else disk.content(file)
+        if disk.kind(file) is Kind.MISSING:
+            return None
+        return disk.content(file)
     except UnreadableError as error:
         raise left_alone(file, error) from error
 
 
 def parse(file: str, syntax: Syntax, content: bytes | None) -> Values:
+    """Returns the values in a file's bytes. Refuses a file that is not valid in its syntax."""
     try:
-        text, lenient = _decode(content).removeprefix(_MARK), syntax == "jsonc"
+        text = _decode(content).removeprefix(_BYTE_ORDER_MARK)
         if syntax == "toml":
             return toml_text.parse(text)
+        lenient = syntax == "jsonc"
         return parse_object(text, comments=lenient, trailing_commas=lenient)
     except (ValueError, RecursionError) as error:
-        raise left_alone(file, f"It is not valid {'TOML' if syntax == 'toml' else 'JSON'}: {error}.") from error
+        language = "TOML" if syntax == "toml" else "JSON"
+        raise left_alone(file, f"It is not valid {language}: {error}.") from error
 
 
 def edited(content: bytes | None, edits: Sequence[Edit]) -> tuple[bytes | None, list[Edit]]:
-    """One file's new bytes, and the edits that lead back. None stands for no file."""
-    file, syntax = edits[0].file, edits[0].syntax
+    """Returns one file's bytes after the edits, and the edits that lead back. None stands for no file."""
+    file = edits[0].file
+    syntax = edits[0].syntax
     old = parse(file, syntax, content)
+
     new = copy.deepcopy(old)
-    back = [inverse for edit in edits if (inverse := apply(new, edit))][::-1]
+    inverses = []
+    for edit in edits:
+        if inverse := apply(new, edit):
+            inverses.append(inverse)
     if new == old:
         return content, []
-    text = _decode(content)
-    mark = _MARK if text.startswith(_MARK) else ""
-    rewrite = toml_text.rewrite if syntax == "toml" else json_text.rewrite
-    result = (mark + rewrite(text.removeprefix(mark), old, new)).encode(*_codec(content))
+
+    result = _rewritten(content, syntax, old, new)
     if parse(file, syntax, result) != new:
         raise left_alone(file, "It is laid out in a way that skillshelf cannot edit safely.")
-    return result, back
+    inverses.reverse()
+    return result, inverses
+
+
+def _rewritten(content: bytes | None, syntax: Syntax, old: Values, new: Values) -> bytes:
+    """Returns the bytes with the new values in place of the old, in the same encoding and layout."""
+    text = _decode(content)
+    mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+    rewrite = toml_text.rewrite if syntax == "toml" else json_text.rewrite
+    new_text = mark + rewrite(text.removeprefix(mark), old, new)
+    encoding, errors = _codec(content)
+    return new_text.encode(encoding, errors)
 
 
 def check(values: Values, edit: Edit) -> None:
-    """Refuses an edit that would have to replace a value of another kind."""
+    """Refuses an edit that needs a map or a list where the file has a value of another kind."""
+    value: Any = values
     for depth, key in enumerate(edit.keys, 1):
-        if key not in values:
+        if key not in value:
             return
-        values, kind = values[key], dict if depth < len(edit.keys) else object if edit.action == "set" else list
-        if not isinstance(values, kind):
-            raise left_alone(
-                edit.file, f"Its {'.'.join(edit.keys[:depth])} is not a {'map' if kind is dict else 'list'}."
-            )
+        value = value[key]
+        if depth < len(edit.keys):
+            if not isinstance(value, dict):
+                raise _wrong_kind(edit.file, edit.keys[:depth], "map")
+        elif edit.action != "set" and not isinstance(value, list):
+            raise _wrong_kind(edit.file, edit.keys, "list")
+
+
+def _wrong_kind(file: str, keys: Sequence[str], needed: str) -> RefusalError:
+    return left_alone(file, f"Its {'.'.join(keys)} is not a {needed}.")
 
 
 def apply(values: Values, edit: Edit) -> Edit | None:
-    """Changes the values, and returns the edit that leads back; None if there was nothing to change."""
+    """Changes the values, and returns the edit that leads back. Returns None if there was nothing to change."""
     check(values, edit)
-    old, new = value_at(values, *edit.keys), copy.deepcopy(edit.value)
-    back = edit._replace(value=old)
-    if edit.action != "set":
-        items = old or []
-        if (edit.value in items) == (edit.action == "add"):
-            return None
-        new = [*items, new] if edit.action == "add" else [item for item in items if item != new]
-        back = edit._replace(action="drop" if edit.action == "add" else "add")
-        if not new and edit.keep < len(edit.keys):
-            new = None
+    old = value_at(values, *edit.keys)
+    new = _value_after(edit, old)
     if new == old:
         return None
-    depths = range(1, len(edit.keys) + 1)
-    back = back._replace(keep=next((n for n in depths if value_at(values, *edit.keys[:n]) in ({}, [])), 0))
-    _put(values, edit, new, 0)
-    return back
+
+    keep = _depth_of_empty_container(values, edit.keys)
+    _put(values, edit, new, depth=0)
+    if edit.action == "add":
+        return edit._replace(action="drop", keep=keep)
+    if edit.action == "drop":
+        return edit._replace(action="add", keep=keep)
+    return edit._replace(value=old, keep=keep)
+
+
+def _value_after(edit: Edit, old: Any) -> Any:
+    """Returns what an edit makes of the value under its keys. None stands for no value."""
+    value = copy.deepcopy(edit.value)
+    if edit.action == "set":
+        return value
+
+    items = old or []
+    is_listed = edit.value in items
+    if edit.action == "add":
+        return old if is_listed else [*items, value]
+    if not is_listed:
+        return old
+
+    remaining = [item for item in items if item != value]
+    keeps_empty_list = edit.keep >= len(edit.keys)
+    if remaining or keeps_empty_list:
+        return remaining
+    return None
+
+
+def _depth_of_empty_container(values: Values, keys: Sequence[str]) -> int:
+    """Returns how many of the keys lead to an empty map or list, which an undo must leave in place, or else 0."""
+    for depth in range(1, len(keys) + 1):
+        if _is_empty(value_at(values, *keys[:depth])):
+            return depth
+    return 0
 
 
 def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
+    """Sets the value under the edit's keys from `depth` on. None removes it, with the maps that this empties."""
     key = edit.keys[depth]
-    if depth + 1 < len(edit.keys):
-        _put(inner := values.setdefault(key, {}), edit, value, depth + 1)
+    is_last_key = depth + 1 == len(edit.keys)
+    if not is_last_key:
+        inner = values.setdefault(key, {})
+        _put(inner, edit, value, depth + 1)
         if not inner and depth >= edit.keep:
             del values[key]
     elif value is None:
@@ -108,26 +163,45 @@ def _put(values: Values, edit: Edit, value: Any, depth: int) -> None:
 
 
 def meaning(values: Values) -> str:
-    """Equal for two files that differ only in layout, in naming a schema, or in maps and lists that are empty."""
-    return json.dumps(_filled(values | {"$schema": {}}), default=str)
+    """Returns the same text for files that differ only in layout, in naming a schema, or in empty maps and lists."""
+    without_schema = {key: value for key, value in values.items() if key != "$schema"}
+    return json.dumps(_without_empty_containers(without_schema), default=str)
 
 
 def says_nothing(file: str, syntax: Syntax, content: bytes | None) -> bool:
-    """True for JSON that has no value and no comment."""
+    """Returns whether the file is JSON with no value and no comment."""
     text = _decode(content)
-    return syntax != "toml" and blank(COMMENT, text) == text and meaning(parse(file, syntax, content)) == meaning({})
+    if syntax == "toml":
+        return False
+    has_comments = blank(COMMENT, text) != text
+    if has_comments:
+        return False
+    return meaning(parse(file, syntax, content)) == meaning({})
 
 
-def _filled(values: Values) -> Values:
-    inner = ((key, _filled(value) if isinstance(value, dict) else value) for key, value in values.items())
-    return {key: value for key, value in inner if value not in ({}, [])}
+def _without_empty_containers(values: Values) -> Values:
+    filled = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            value = _without_empty_containers(value)
+        if not _is_empty(value):
+            filled[key] = value
+    return filled
+
+
+def _is_empty(value: Any) -> bool:
+    return value in ({}, [])
 
 
 def _decode(content: bytes | None) -> str:
-    return (content or b"").decode(*_codec(content))
+    if content is None:
+        return ""
+    encoding, errors = _codec(content)
+    return content.decode(encoding, errors)
 
 
 def _codec(content: bytes | None) -> tuple[str, str]:
-    """Windows PowerShell writes UTF-16, and a file keeps its encoding."""
-    wide = content and content.startswith(codecs.BOM_UTF16_LE)
-    return ("utf-16-le", "surrogatepass") if wide else ("utf-8", "surrogateescape")
+    """Returns the encoding and the error handler that give the same bytes back. Windows PowerShell writes UTF-16."""
+    if content and content.startswith(codecs.BOM_UTF16_LE):
+        return "utf-16-le", "surrogatepass"
+    return "utf-8", "surrogateescape"
