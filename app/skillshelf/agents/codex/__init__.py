@@ -1,4 +1,4 @@
-"""Codex: what it loads, and the catalog it sends."""
+"""Predicts what Codex loads, and the catalog that it sends."""
 
 from skillshelf.agents.codex.checks import CodexChecks
 from skillshelf.agents.codex.client import AGENT_ID, CLIENT, codex_home

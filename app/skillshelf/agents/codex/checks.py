@@ -1,21 +1,24 @@
-"""Why the client rejects or hides a skill, and the setting or field behind each cause."""
+"""Says why the client rejects or hides a skill, and names the setting or field behind each cause."""
 
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from skillshelf.agents.codex.client import codex_home
+from skillshelf.agents.codex.config import RULES_SETTING
 from skillshelf.agents.codex.loading import CodexSetup
 from skillshelf.agents.codex.policy import Policy, policy_of
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.checks import Checks, Fault, Obstacle, Rejections
-from skillshelf.model.disk import Kind, is_within, join
+from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class CodexChecks(Checks):
+    """Tells findings and diagnoses what is particular to Codex."""
+
     home_variable = "CODEX_HOME"
     rejections: ClassVar[Rejections] = {
         Fault.ENCODING: ("not UTF-8", "no frontmatter"),
@@ -30,10 +33,11 @@ class CodexChecks(Checks):
         return join(codex_home(workspace), "skills")
 
     def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
-        """The search of a skills folder left it out: a linked file, one too deep, or one past the search's limits."""
+        """Returns whether the search of a skills folder left it out: as a link, as too deep, or past its limits."""
         return not placement.entry and not placement.source.plugin
 
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
+        """Returns the earlier entries for a dropped one, and all the others for a cut one, as texts grow in step."""
         if entry.state is State.DROPPED:
             return super().served_before(catalog, entry, now)
         return [other for other in catalog.entries if other is not entry]
@@ -48,52 +52,101 @@ class CodexChecks(Checks):
         return setup.config.get("plugins", plugin, "enabled") is False
 
     def ignored_switch(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        """Returns the first `[[skills.config]]` entry that is meant to switch the skill off and does not."""
         assert isinstance(setup, CodexSetup)
         for layer in setup.config.layers:
-            for rule in layer.get("skills", "config") or ():
-                if rule.get("enabled") is False and (cause := _why_ignored(setup, layer.path, rule, placement)):
+            for entry in layer.get(*RULES_SETTING) or ():
+                if entry["enabled"]:
+                    continue
+                if cause := _why_ignored(setup, layer.path, entry, placement):
                     where = setup.workspace.shorten(layer.path)
                     return Obstacle(
-                        f"A [[skills.config]] entry in {where} is meant to switch it off, but {cause}.",
-                        "Switch it off with skillshelf, which uses a way that works, or remove that entry.",
+                        explanation=f"A [[skills.config]] entry in {where} is meant to switch it off, but {cause}.",
+                        fix="Switch it off with skillshelf, which uses a way that works, or remove that entry.",
                     )
         return None
 
     def fix(self, setup: Setup, placement: Placement) -> str:
         assert isinstance(setup, CodexSetup)
         if placement.state is State.NAME_ONLY:
-            return setup.notes[0]  # it names the setting and the file that decides it
+            return _note_on_setting(setup)
         if placement.state not in (State.MANUAL_ONLY, State.NOT_LOADED):
             return ""
-        policy = policy_of(setup.disk, os.path.dirname(placement.file)) if placement.path else Policy(True)
+
+        policy = _policy(setup.disk, placement)
         if policy.for_other_products:
             return "Add codex to policy.products in its agents/openai.yaml."
         if placement.state is State.NOT_LOADED:
-            is_linked = setup.disk.is_link(placement.path) and setup.disk.kind(placement.path) is Kind.FILE
-            return "Link the skill's folder instead of its SKILL.md." if is_linked else ""
+            if _is_linked_file(setup.disk, placement.path):
+                return "Link the skill's folder instead of its SKILL.md."
+            return ""
         if not policy.manual_only:
-            return setup.notes[0]
+            return _note_on_setting(setup)
         if placement.source.kind is SourceKind.BUILT_IN:
             return f"Type ${placement.name} to run it."
         return f"Type ${placement.name} to run it, or remove allow_implicit_invocation from its agents/openai.yaml."
 
 
-def _why_ignored(setup: CodexSetup, file: str, rule: Mapping[str, Any], placement: Placement) -> str:
-    """Empty for a rule about another skill, and for one that works and that a later one outvotes."""
-    disk, workspace, folder = setup.disk, setup.workspace, os.path.dirname(placement.file)
-    name = str(rule.get("name", "")).strip()
-    path = disk.resolve(workspace.absolute(str(rule["path"]), os.path.dirname(file))) if "path" in rule else ""
+def _note_on_setting(setup: CodexSetup) -> str:
+    """Returns the note that names the setting which holds all skills back, and the file that decides it."""
+    return setup.notes[0]
+
+
+def _policy(disk: Disk, placement: Placement) -> Policy:
+    """Returns a held-back skill's policy. A system skill with no file yet is taken to be manual by its own."""
+    if not placement.path:
+        return Policy(manual_only=True)
+    return policy_of(disk, os.path.dirname(placement.file))
+
+
+def _is_linked_file(disk: Disk, path: str) -> bool:
+    return disk.is_link(path) and disk.kind(path) is Kind.FILE
+
+
+def _why_ignored(setup: CodexSetup, config_file: str, entry: Mapping[str, Any], placement: Placement) -> str:
+    """Returns a clause on why an entry misses the skill that it is meant for.
+
+    Returns nothing for an entry about another skill, and for one that works and that a later one outvotes.
+    """
+    shorten = setup.workspace.shorten
+    name = entry.get("name", "").strip()
+    path = ""
+    if "path" in entry:
+        path = setup.disk.resolve(setup.workspace.absolute(entry["path"], os.path.dirname(config_file)))
+
     if name == placement.name or path == placement.file:
-        if all(file != layer.path for layer in setup.config.own):
-            return f"Codex takes such entries only from {workspace.shorten(setup.config.user.path)} and profiles"
-        return "it has both a name and a path" if name and path else ""
-    if path == folder:
+        if not any(layer.path == config_file for layer in setup.config.own):
+            return f"Codex takes such entries only from {shorten(setup.config.user.path)} and profiles"
+        if name and path:
+            return "it has both a name and a path"
+        return ""
+    if path == os.path.dirname(placement.file):
         return f"its path names the folder, and not the {SKILL_FILE} in it"
-    if name and name == placement.name.partition(":")[2] and all(p.name != name for p in setup.placements):
+    if _lacks_the_prefix(setup, name, placement):
         return f"the skill's whole name is {placement.name}"
-    plugin = next((plugin for plugin in setup.plugins if plugin.key == placement.source.plugin), None)
-    was_this = os.path.basename(os.path.dirname(path)) == os.path.basename(folder)
-    # An update moves a plugin into the folder of its new version.
-    if was_this and plugin and is_within(path, disk.resolve(os.path.dirname(plugin.folder))):
-        return f"its path is that of another version of the plugin: {workspace.shorten(path)}"
+    if _is_in_another_version(setup, path, placement):
+        return f"its path is that of another version of the plugin: {shorten(path)}"
     return ""
+
+
+def _lacks_the_prefix(setup: CodexSetup, name: str, placement: Placement) -> bool:
+    """Returns whether the name is this skill's without its `PLUGIN:`, and is no other skill's."""
+    _, _, unprefixed_name = placement.name.partition(":")
+    if not name or name != unprefixed_name:
+        return False
+    return not any(other.name == name for other in setup.placements)
+
+
+def _is_in_another_version(setup: CodexSetup, path: str, placement: Placement) -> bool:
+    """Returns whether the path was this skill's before an update moved its plugin into a new version's folder."""
+    if _folder_name(path) != _folder_name(placement.file):
+        return False
+    for plugin in setup.plugins:
+        if plugin.key == placement.source.plugin:
+            all_versions = setup.disk.resolve(os.path.dirname(plugin.folder))
+            return is_within(path, all_versions)
+    return False
+
+
+def _folder_name(file: str) -> str:
+    return os.path.basename(os.path.dirname(file))

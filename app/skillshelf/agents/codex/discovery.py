@@ -1,8 +1,8 @@
-"""The folders that the client scans, and every skill file under them, the parked ones included."""
+"""Finds the folders that the client scans, and every skill file under them, the parked ones included."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from skillshelf.agents.codex import client
@@ -19,66 +19,122 @@ _NEVER_PARKED = (SourceKind.PLUGIN, SourceKind.SYNCED, SourceKind.BUILT_IN)  # t
 
 
 class Root(NamedTuple):
+    """Names a folder that the client searches for skills."""
+
     source: Source
     real: str
     plugin: Plugin | None = None
 
 
+class Found(NamedTuple):
+    """Describes one way to a skill file."""
+
+    root: Root
+    route: str  # from the root to the file
+    path: str  # with links unresolved
+    file: str  # the real path
+    entry: str  # what a switch moves, relative to the root
+    parked: bool
+
+
 def find_roots(disk: Disk, workspace: Workspace, config: Config, plugins: Sequence[Plugin]) -> list[Root]:
+    """Returns the roots in the client's order. A folder that is two roots gives all its skills to the first."""
+    by_real_path: dict[str, Root] = {}
+    for root in _all_roots(disk, workspace, config, plugins):
+        by_real_path.setdefault(root.real, root)
+    return list(by_real_path.values())
+
+
+def _all_roots(disk: Disk, workspace: Workspace, config: Config, plugins: Sequence[Plugin]) -> Iterator[Root]:
     def root(kind: SourceKind, label: str, *parts: str) -> Root:
         path = os.path.join(*parts)
         return Root(Source(kind, label, path), disk.resolve(path))
 
-    home, admin = client.codex_home(workspace), client.admin_folder(workspace)
-    of_plugins = [Root(plugin.source(path), disk.resolve(path), plugin) for plugin in plugins for path in plugin.roots]
-    project = client.project_folders(disk, workspace, config.markers)
-    roots = [
-        *(root(SourceKind.PROJECT, "Project", folder, "skills") for folder in config.project_configs),
-        root(SourceKind.PERSONAL, "Personal", home, "skills"),
-        root(SourceKind.PERSONAL, "Personal, shared", workspace.home, ".agents", "skills"),
-        root(SourceKind.BUILT_IN, "Built in", join(home, "skills"), ".system"),
-        *([root(SourceKind.MANAGED, "Managed", admin, "skills")] if admin else []),
-        *sorted(of_plugins, key=lambda found: found.source.root.split(os.sep)),
-        *(root(SourceKind.PROJECT, "Project, shared", folder, ".agents", "skills") for folder in reversed(project)),
-    ]
-    # A folder that is two roots gives all its skills to the first.
-    first: dict[str, Root] = {}
-    for found in roots:
-        first.setdefault(found.real, found)
-    return list(first.values())
+    for folder in config.project_configs:
+        yield root(SourceKind.PROJECT, "Project", folder, "skills")
+
+    home = client.codex_home(workspace)
+    yield root(SourceKind.PERSONAL, "Personal", home, "skills")
+    yield root(SourceKind.PERSONAL, "Personal, shared", workspace.home, ".agents", "skills")
+    yield root(SourceKind.BUILT_IN, "Built in", home, "skills", ".system")
+    if admin_folder := client.admin_folder(workspace):
+        yield root(SourceKind.MANAGED, "Managed", admin_folder, "skills")
+
+    yield from _plugin_roots(disk, plugins)
+
+    for folder in reversed(client.project_folders(disk, workspace, config.markers)):
+        yield root(SourceKind.PROJECT, "Project, shared", folder, ".agents", "skills")
 
 
-class Found(NamedTuple):
-    root: Root
-    route: str  # from the root to the file
-    path: str
-    file: str
-    entry: str
-    parked: bool
+def _plugin_roots(disk: Disk, plugins: Sequence[Plugin]) -> list[Root]:
+    """Returns the roots of all the plugins, in the order of their paths."""
+    roots = []
+    for plugin in plugins:
+        for path in plugin.roots:
+            roots.append(Root(plugin.source(path), disk.resolve(path), plugin))
+    return sorted(roots, key=lambda root: root.source.root.split(os.sep))
 
 
 def discover(disk: Disk, root: Root, walk: Walk, problems: list[Problem]) -> Iterator[Found]:
-    """In the order in which the client meets them."""
-    yield from _found(disk, root, walk, parked=False)
+    """Yields the skill files of a root's walk in the order in which the client meets them, and then its parked ones."""
+    yield from _found_in_place(root, walk)
     if root.source.kind not in _NEVER_PARKED:
         parked_root = disk.resolve(parking.parked_root(disk, root.source))
-        yield from _found(disk, root, Walk(disk, parked_root, problems, parked=True), parked=True)
+        parked_walk = Walk(disk, parked_root, problems, parked=True)
+        yield from _found_parked(disk, root, parked_walk)
 
 
-def _found(disk: Disk, root: Root, walk: Walk, parked: bool) -> Iterator[Found]:
-    reached = [(skill.route, skill.real) for skill in walk.skills]
-    reached += [(route, skill.real) for skill in walk.skills for route in walk.other_routes(skill)]
-    skills_below = Counter(step for route, _ in reached for step in steps(route) if step in walk.links)
+def _found_in_place(root: Root, walk: Walk) -> Iterator[Found]:
+    ways = _ways_to_skills(walk)
+    skills_below_link: Counter[str] = Counter()
+    for route, _ in ways:
+        for step in steps(route):
+            if step in walk.links:
+                skills_below_link[step] += 1
+    # A link that leads to other skills too is no switch for this one.
+    links_to_one_skill = {link for link, skills in skills_below_link.items() if skills == 1}
+
+    for route, real in ways:
+        yield Found(
+            root=root,
+            route=route + SKILL_FILE,
+            path=join(root.source.root, route + SKILL_FILE),
+            file=join(real, SKILL_FILE),
+            entry=_entry(route, movable=links_to_one_skill),
+            parked=False,
+        )
+
+
+def _found_parked(disk: Disk, root: Root, walk: Walk) -> Iterator[Found]:
+    ways = _ways_to_skills(walk)
     # Only these can have been parked whole, and what is inside them comes back with them.
-    units = walk.links | {route for route, _ in reached}
-    for route, real in reached:
-        file = join(real, SKILL_FILE)
-        if parked:
-            entry = next((step for step in steps(route) if step in units), route)
-            file = parking.follow(disk, file)
-        else:
-            # A link that leads to other skills too is no switch for this one.
-            entry = next((step for step in steps(route) if skills_below.get(step) == 1), route)
-        route += SKILL_FILE
-        path = join(walk.root if parked else root.source.root, route)
-        yield Found(root, route, path, file, entry.rstrip(os.sep) or SKILL_FILE, parked)
+    links_and_skills = walk.links | {route for route, _ in ways}
+
+    for route, real in ways:
+        yield Found(
+            root=root,
+            route=route + SKILL_FILE,
+            path=join(walk.root, route + SKILL_FILE),
+            file=parking.follow(disk, join(real, SKILL_FILE)),
+            entry=_entry(route, movable=links_and_skills),
+            parked=True,
+        )
+
+
+def _ways_to_skills(walk: Walk) -> list[tuple[str, str]]:
+    """Returns each route to a skill's folder with the folder's real path. The routes that the client takes go first."""
+    ways = [(skill.route, skill.real) for skill in walk.skills]
+    for skill in walk.skills:
+        for route in walk.other_routes(skill):
+            ways.append((route, skill.real))
+    return ways
+
+
+def _entry(route: str, movable: Container[str]) -> str:
+    """Returns what a switch moves: the first movable folder on the route, or else the skill's own."""
+    for step in steps(route):
+        if step in movable:
+            return step.rstrip(os.sep)
+    if not route:
+        return SKILL_FILE  # it lies in the root itself
+    return route.rstrip(os.sep)

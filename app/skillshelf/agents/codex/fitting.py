@@ -1,16 +1,18 @@
-"""How the client cuts a list of lines to a limit."""
+"""Cuts a list of lines to a limit as the client does."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from skillshelf.agents.codex.windows import BYTES_PER_TOKEN
+from skillshelf.agents.codex.windows import BYTES_PER_TOKEN, CHARACTERS
 from skillshelf.disk.walk import SKILL_FILE
 
-Cost = Callable[[str], int]
+Cost = Callable[[str], int]  # of one line with its newline
 
 
 class SkillLine(NamedTuple):
+    """Holds the parts of one line of the catalog."""
+
     name: str
     text: str
     path: str
@@ -18,62 +20,88 @@ class SkillLine(NamedTuple):
     alias: str = ""  # shown in place of the path, where the name tells the rest of that
 
     def render(self, kept: int | None = None) -> str:
-        """With the first `kept` characters of the text, or all of it."""
+        """Returns the line with the first `kept` characters of its text, or with all of them."""
         text = self.text[:kept]
         if self.alias:
-            return f"- {self.name} [{self.alias}]{': ' if text else ''}{text}"
-        return f"- {self.name}: {text}{' ' if text else ''}({self.kind}: {self.path})"
+            if text:
+                return f"- {self.name} [{self.alias}]: {text}"
+            return f"- {self.name} [{self.alias}]"
+        if text:
+            return f"- {self.name}: {text} ({self.kind}: {self.path})"
+        return f"- {self.name}: ({self.kind}: {self.path})"
 
 
 def usual_path(alias: str, name: str) -> str:
-    return f"{alias}/{name.rpartition(':')[2]}/{SKILL_FILE}"
+    """Returns the path that a line stands for when it shows only an alias and a name."""
+    _, _, unprefixed_name = name.rpartition(":")
+    return f"{alias}/{unprefixed_name}/{SKILL_FILE}"
 
 
 def byte_length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-8", "surrogatepass"))
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-8", "surrogatepass"))
 
 
 def token_cost(line: str) -> int:
-    """Of a line and its newline, rounded up."""
+    """Returns the tokens of a line and its newline, rounded up."""
     return (byte_length(line) + BYTES_PER_TOKEN) // BYTES_PER_TOKEN
 
 
 def character_cost(line: str) -> int:
+    """Returns the characters of a line and its newline."""
     return len(line) + 1
 
 
+def cost_in(unit: str) -> Cost:
+    """Returns the function that prices a line in a budget's unit."""
+    return character_cost if unit == CHARACTERS else token_cost
+
+
 def fit(lines: Sequence[SkillLine], limit: int, cost: Cost) -> list[int | None]:
-    """For each line, how many characters of its text are kept; None if the line is dropped."""
-    bare = [cost(line.render(0)) for line in lines]
-    if sum(bare) <= limit:
-        return [*_share_out(lines, limit, cost)]
+    """Returns how many characters of each line's text are kept, with None for a line that is dropped."""
+    bare_costs = [cost(line.render(0)) for line in lines]
+    if sum(bare_costs) <= limit:
+        return list(_share_out(lines, limit, cost))
+    return _keep_bare_lines(bare_costs, limit)
+
+
+def _keep_bare_lines(bare_costs: Sequence[int], limit: int) -> list[int | None]:
+    """Keeps each line in turn, with no text, if what is left can pay for it."""
     kept: list[int | None] = []
-    for price in bare:
-        kept.append(0 if price <= limit else None)
-        limit -= price if price <= limit else 0
+    left = limit
+    for bare_cost in bare_costs:
+        if bare_cost <= left:
+            kept.append(0)
+            left -= bare_cost
+        else:
+            kept.append(None)
     return kept
 
 
 def _share_out(lines: Sequence[SkillLine], limit: int, cost: Cost) -> list[int]:
-    """The client sweeps the list, giving each line one more character if what is left can pay for it."""
+    """Sweeps the list again and again, giving each line one more character if what is left can pay for it."""
 
-    def total(level: int) -> int:
-        return sum(cost(line.render(level)) for line in lines)
+    def total_cost(length: int) -> int:
+        return sum(cost(line.render(length)) for line in lines)
 
-    # Until a line is first refused, every sweep lifts all lines alike. Skip those sweeps.
+    # Until a line is first refused, every sweep lifts all lines alike. A binary search skips those sweeps.
     longest = max((len(line.text) for line in lines), default=0)
-    level = bisect_right(range(longest + 1), limit, key=total) - 1
-    kept = [min(level, len(line.text)) for line in lines]
-    left = limit - total(level)
-    # What is left only shrinks, so a line that was refused once is finished.
-    growing = [n for n, line in enumerate(lines) if kept[n] < len(line.text)]
+    common_length = bisect_right(range(longest + 1), limit, key=total_cost) - 1
+    kept = [min(common_length, len(line.text)) for line in lines]
+    left = limit - total_cost(common_length)
+
+    growing = [index for index, line in enumerate(lines) if kept[index] < len(line.text)]
     while growing:
-        sweep, growing = growing, []
-        for n in sweep:
-            rise = cost(lines[n].render(kept[n] + 1)) - cost(lines[n].render(kept[n]))
-            if rise <= left:
-                left -= rise
-                kept[n] += 1
-                if kept[n] < len(lines[n].text):
-                    growing.append(n)
+        still_growing = []
+        for index in growing:
+            line = lines[index]
+            extra_cost = cost(line.render(kept[index] + 1)) - cost(line.render(kept[index]))
+            if extra_cost > left:
+                continue  # what is left only shrinks, so this line is finished
+            left -= extra_cost
+            kept[index] += 1
+            if kept[index] < len(line.text):
+                still_growing.append(index)
+        growing = still_growing
     return kept

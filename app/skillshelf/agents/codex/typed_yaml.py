@@ -1,31 +1,36 @@
-"""YAML as the client reads it: with libyaml, into fields of fixed types."""
+"""Reads YAML as the client does: with libyaml, into fields of fixed types.
+
+Each function raises `InvalidYamlError` for what the client refuses. `what` names the value in that error.
+"""
 
 import re
 from typing import Any
 
 from skillshelf.formats.frontmatter import is_null, refuse_controls
-from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
+from skillshelf.formats.yaml_tree import InvalidYamlError, Tree, parse_yaml
 
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _LEADING_MARK = re.compile("^\ufeff", re.MULTILINE)  # the client skips a byte-order mark, but counts it as indentation
 
 
-def parse_value(text: str) -> tuple[Any, list[str]]:
-    """The document and its repeated top-level keys. This and the functions below raise `InvalidYamlError`."""
+def parse_document(text: str) -> Tree:
     refuse_controls(text, also="\ufffe\uffff")
-    tree = parse_yaml(_LEADING_MARK.sub(" ", _OTHER_LINE_ENDS.sub("\n", text)))
-    return tree.value, tree.repeated_keys
+    text = _OTHER_LINE_ENDS.sub("\n", text)
+    text = _LEADING_MARK.sub(" ", text)
+    return parse_yaml(text)
 
 
 def parse_fields(text: str, known: tuple[str, ...]) -> dict[str, Any]:
-    value, repeated = parse_value(text)
-    if twice := next((key for key in repeated if key in known), None):
-        raise InvalidYamlError(f"{twice} is given twice")
-    return as_map(value, "it")
+    """Returns the top-level fields. Only one that the client does not know may be given twice."""
+    tree = parse_document(text)
+    for key in tree.repeated_keys:
+        if key in known:
+            raise InvalidYamlError(f"{key} is given twice")
+    return as_map(tree.value, "it")
 
 
 def as_text(value: Any, what: str) -> str:
-    """Any scalar counts as text, just as it is written."""
+    """Returns any scalar just as it is written, and nothing for null."""
     if is_null(value):
         return ""
     if not isinstance(value, str):
@@ -36,7 +41,7 @@ def as_text(value: Any, what: str) -> str:
 def as_map(value: Any, what: str) -> dict[str, Any]:
     if isinstance(value, dict):
         return value
-    if is_null(value) and not value:
+    if _is_left_out(value):
         return {}
     raise InvalidYamlError(f"{what} is not a map of keys and values")
 
@@ -44,6 +49,11 @@ def as_map(value: Any, what: str) -> dict[str, Any]:
 def as_list(value: Any, what: str) -> list[Any]:
     if isinstance(value, list):
         return value
-    if is_null(value) and not value:
+    if _is_left_out(value):
         return []
     raise InvalidYamlError(f"{what} is not a list")
+
+
+def _is_left_out(value: Any) -> bool:
+    """Returns whether nothing is written. A written `null` or `~` does not pass for an empty map or list."""
+    return is_null(value) and not value

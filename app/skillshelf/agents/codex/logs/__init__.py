@@ -1,1 +1,1 @@
-"""Codex's rollout logs, and what they show about its catalog."""
+"""Reads Codex's rollout logs, and learns from them about its catalog."""

@@ -1,1 +1,1 @@
-"""Codex's plugins and their manifests."""
+"""Finds Codex's plugins, and reads their manifests."""
