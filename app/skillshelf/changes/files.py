@@ -1,4 +1,4 @@
-"""Replaces a file unless somebody else has just changed it, and rebuilds its earlier bytes. None is no file."""
+"""Replaces a file unless somebody else has just changed it. Throughout, a content of None means no file."""
 
 import contextlib
 import errno
@@ -21,9 +21,13 @@ _WORD = re.compile(rb"[^\s,:={}\[\]]+|.", re.DOTALL)
 
 
 def wait_for_writer(file: str) -> bool:
-    """True if it had to wait. A program that has emptied a file to write it again has its only copy."""
-    deadline, waited = time.monotonic() + _PATIENCE_SECONDS, False
-    while _is_being_written(file):
+    """Waits until no other program is writing the file, and returns whether it had to wait.
+
+    A program that has emptied a file to write it again holds its only copy.
+    """
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    waited = False
+    while _is_open_for_writing(file) or _was_just_emptied(file):
         if time.monotonic() > deadline:
             raise RefusalError(f"Another program is writing {file}. Try again when it has finished.")
         time.sleep(0.02)
@@ -31,23 +35,30 @@ def wait_for_writer(file: str) -> bool:
     return waited
 
 
-def _is_being_written(file: str) -> bool:
+def _is_open_for_writing(file: str) -> bool:
+    """Only Linux can tell: it gives no read lease on a file that is open for writing."""
     try:
         with open(file, "rb") as opened:
             if sys.platform == "linux":
                 import fcntl
 
-                # No lease is given while the file is open for writing. Its usual signal would end this process.
+                # A broken lease sends a signal, and the usual one would end this process.
                 fcntl.fcntl(opened, fcntl.F_SETSIG, signal.SIGURG)
                 fcntl.fcntl(opened, fcntl.F_SETLEASE, fcntl.F_RDLCK)
     except BlockingIOError:
         return True
     except OSError:
         pass  # missing, another user's, or on a file system without leases
-    with contextlib.suppress(OSError):
-        status = os.stat(file)
-        return not status.st_size and 0 <= time.time() - status.st_mtime < _FRESH_SECONDS
     return False
+
+
+def _was_just_emptied(file: str) -> bool:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return False
+    age = time.time() - status.st_mtime
+    return status.st_size == 0 and 0 <= age < _FRESH_SECONDS
 
 
 def read(file: str) -> bytes | None:
@@ -58,11 +69,13 @@ def read(file: str) -> bytes | None:
 
 
 def replace(file: str, expected: bytes | None, content: bytes | None) -> bool:
-    """False, with nothing changed, if the file no longer holds what is expected."""
-    if expected is not None and os.path.exists(file) and not os.access(file, os.W_OK):
-        raise PermissionError(errno.EACCES, "The file is read-only", file)  # a rename would not mind
-    if expected is not None and content is not None and os.path.exists(file) and os.stat(file).st_nlink > 1:
-        return _overwrite(file, expected, content)
+    """Gives the file its new content. Returns False, with nothing changed, if it does not hold what is expected."""
+    if expected is not None and os.path.exists(file):
+        if not os.access(file, os.W_OK):  # a rename would not mind
+            raise PermissionError(errno.EACCES, "The file is read-only", file)
+        has_hard_links = os.stat(file).st_nlink > 1
+        if has_hard_links and content is not None:
+            return _overwrite(file, expected, content)
     try:
         if content is not None:
             _write_draft(file, content)
@@ -72,22 +85,31 @@ def replace(file: str, expected: bytes | None, content: bytes | None) -> bool:
 
 
 def _swap(file: str, expected: bytes | None, content: bytes | None) -> bool:
-    if read(file) != expected:  # as late as can be, and again after a wait: no lock of ours stops an agent
+    """Puts the draft in the file's place, or deletes the file, if it still holds what is expected."""
+    # Checked as late as can be, and again after each wait, since no lock of ours stops an agent.
+    if read(file) != expected:
         return False
     if content is None:
         os.unlink(file)
+    elif expected is None:
+        rename_without_replacing(_draft(file), file)
     else:
-        (rename_without_replacing if expected is None else os.replace)(_draft(file), file)
+        os.replace(_draft(file), file)
     return True
 
 
 def _overwrite(file: str, expected: bytes, content: bytes) -> bool:
-    """A rename would part the file from its hard links. Blank lines pad it, so it is valid after each step."""
+    """Writes the file in place, as a rename would part it from its hard links.
+
+    Blank lines pad it to the longer of its two sizes meanwhile, so that it is valid after each step.
+    """
     size = max(len(expected), len(content))
+    padding = b"\n" * (size - len(expected))
     with open(file, "r+b", buffering=0) as opened:
         if opened.read() != expected:
             return False
-        if opened.write(b"\n" * (size - len(expected))) != size - len(expected):  # a full disk shows here
+        # The file grows first, so that a full disk shows before any of the old content is gone.
+        if opened.write(padding) != len(padding):
             opened.truncate(len(expected))
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), file)
         opened.seek(0)
@@ -103,40 +125,61 @@ def discard_draft(file: str) -> None:
 
 
 def _draft(file: str) -> str:
-    """Always the same name, so that recovery finds one that a kill left behind."""
+    """Returns where the new content is written first. The name is fixed, so that recovery finds one left by a kill."""
     folder, name = os.path.split(file)
     return os.path.join(folder, f".{name}.skillshelf")
 
 
 def _write_draft(file: str, content: bytes) -> None:
+    """Writes the content beside the file, with the file's owner and permissions if it exists."""
     os.makedirs(os.path.dirname(file), exist_ok=True)
     discard_draft(file)
-    old = os.stat(file) if os.path.exists(file) else None
-    with open(_draft(file), "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if old else 0o666)) as draft:
+    original = os.stat(file) if os.path.exists(file) else None
+    mode = 0o600 if original else 0o666  # private until it has the permissions of the original
+    with open(_draft(file), "xb", opener=lambda path, flags: os.open(path, flags, mode)) as draft:
         draft.write(content)
         draft.flush()
         os.fsync(draft.fileno())
-    if old:
-        new = os.stat(_draft(file))
-        if sys.platform != "win32" and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
-            os.chown(_draft(file), old.st_uid, old.st_gid)
-        os.chmod(_draft(file), stat.S_IMODE(old.st_mode))
+    if original:
+        _take_owner_and_mode(_draft(file), original)
+
+
+def _take_owner_and_mode(path: str, original: os.stat_result) -> None:
+    own = os.stat(path)
+    has_other_owner = (own.st_uid, own.st_gid) != (original.st_uid, original.st_gid)
+    if sys.platform != "win32" and has_other_owner:
+        os.chown(path, original.st_uid, original.st_gid)
+    os.chmod(path, stat.S_IMODE(original.st_mode))
 
 
 def make_patch(base: bytes, wanted: bytes) -> Patch:
-    """Any word that the base still has is only pointed at, so a patch copies no secret of a settings file."""
-    places = {found[0]: found.start() for found in reversed(list(_WORD.finditer(base)))}
+    """Returns the patch that builds `wanted` from `base`.
+
+    Any word that the base has is only pointed at, so a patch copies no secret of a settings file.
+    """
+    first_places: dict[bytes, int] = {}
+    for found in _WORD.finditer(base):
+        first_places.setdefault(found[0], found.start())
     patch: Patch = []
     for word in _WORD.findall(wanted):
         last = patch[-1] if patch else ""
         if isinstance(last, list) and base.startswith(word, last[1]):
-            last[1] += len(word)
-        elif word in places:
-            patch.append([places[word], places[word] + len(word)])
+            last[1] += len(word)  # the word comes next in the base too, so the last range grows
+        elif word in first_places:
+            start = first_places[word]
+            patch.append([start, start + len(word)])
         else:
             patch.append(word.decode("latin-1"))
     return patch
 
 
 def patched(base: bytes, patch: Patch) -> bytes:
-    return b"".join(part.encode("latin-1") if isinstance(part, str) else base[part[0] : part[1]] for part in patch)
+    """Returns what the patch builds from `base`."""
+    pieces = []
+    for part in patch:
+        if isinstance(part, str):
+            pieces.append(part.encode("latin-1"))
+        else:
+            start, end = part
+            pieces.append(base[start:end])
+    return b"".join(pieces)

@@ -1,4 +1,8 @@
-"""Takes back a change that failed or was killed. Every step can be repeated, as a rollback can be killed too."""
+"""Takes back a change that failed or was killed. Every step can be repeated, as a rollback can be killed too.
+
+The journal names each step before it is taken, so a step that is taken back here may never have happened. Each
+`_…_back` function returns True if nothing of its step is left.
+"""
 
 import contextlib
 import os
@@ -6,8 +10,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from skillshelf.changes import files
-from skillshelf.changes.files import patched
-from skillshelf.changes.rename import rename_without_replacing
+from skillshelf.changes.rename import halfway_name, rename_without_replacing
+from skillshelf.disk.letter_case import differ_only_in_case, is_spelled_so
 from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model import record_lists
@@ -19,40 +23,73 @@ from skillshelf.store.records import Records
 
 
 def recover(records: Records) -> str:
-    """Call it under the lock. Returns a sentence on what was rolled back, if anything was."""
-    if change := records.unfinished():
-        return f"“{change.title}” was interrupted. " + roll_back(records, change, "It was interrupted.")
-    return ""
+    """Rolls back the change in the journal, if there is one, and returns a sentence on it. Call it under the lock."""
+    change = records.unfinished()
+    if change is None:
+        return ""
+    verdict = roll_back(records, change, "It was interrupted.")
+    return f"“{change.title}” was interrupted. {verdict}"
 
 
 def roll_back(records: Records, change: Change, cause: str) -> str:
-    """Returns a sentence on how it went."""
-    stored = record_lists.by_file(change.records)
-    stuck_files = [file for file, edits in stored.items() if not _records_back(edits)]
-    record_edits = tuple(edit for edit in change.records if edit.file in stuck_files)
-    rewrites = tuple(rewrite for rewrite in reversed(change.rewrites) if not _restore(rewrite))
-    links = tuple(link for link in reversed(change.links) if not _link_back(link))
-    moves = tuple(move for move in reversed(change.moves) if not _move_back(move))
-    splices = tuple(splice for splice in reversed(change.splices) if not _splice_back(splice))[::-1]
+    """Takes the change back, records its failure in the history, and returns a sentence on how that went."""
+    left = _take_back(change)
     remove_empty(change.folders, change.folders)
-    left = [rewrite.file for rewrite in rewrites] + [move.destination for move in moves]
-    left += [link.path for link in links] + [splice.file for splice in splices] + stuck_files
-    verdict = f"It was rolled back, except for {', '.join(left)}." if left else "Nothing was changed."
-    failed = Change(change.number, change.time, change.title, moves, rewrites, failure=f"{cause} {verdict}")
-    failed = replace(failed, splices=splices, links=links, records=record_edits)
+    stuck_paths = _paths_of(left)
+    if stuck_paths:
+        verdict = f"It was rolled back, except for {', '.join(stuck_paths)}."
+        left = replace(left, folders=change.folders)
+    else:
+        verdict = "Nothing was changed."
+    failed = replace(left, failure=f"{cause} {verdict}")
     try:
-        records.note(replace(failed, folders=change.folders if left else ()))
+        records.note(failed)
         records.close(failed)
     except OSError:
         # On a full disk the history does without the entry. What is left to do stays in the journal.
-        if not left:
+        if not stuck_paths:
             with contextlib.suppress(OSError):
                 records.journal.unlink()
     return verdict
 
 
+def _take_back(change: Change) -> Change:
+    """Takes the steps back, the last first. Returns a change that holds only those that could not be."""
+    record_edits: list[RecordEdit] = []
+    for edits in record_lists.by_file(change.records).values():
+        if not _records_back(edits):
+            record_edits += edits
+    rewrites = [rewrite for rewrite in reversed(change.rewrites) if not _rewrite_back(rewrite)]
+    links = [link for link in reversed(change.links) if not _link_back(link)]
+    moves = [step for step in reversed(change.moves) if not _move_back(step)]
+    splices = [splice for splice in reversed(change.splices) if not _splice_back(splice)]
+    return Change(
+        number=change.number,
+        time=change.time,
+        title=change.title,
+        moves=tuple(moves),
+        rewrites=tuple(rewrites),
+        splices=tuple(reversed(splices)),  # those of one file build on each other
+        links=tuple(links),
+        records=tuple(record_edits),
+    )
+
+
+def _paths_of(change: Change) -> list[str]:
+    return [
+        *(rewrite.file for rewrite in change.rewrites),
+        *(step.destination for step in change.moves),
+        *(link.path for link in change.links),
+        *(splice.file for splice in change.splices),
+        *record_lists.by_file(change.records),
+    ]
+
+
 def earlier_content(rewrite: Rewrite, content: bytes | None) -> bytes | None:
-    return patched(content or b"", rewrite.patch) if rewrite.before else None
+    """Returns the file's bytes from before the rewrite, given those from after it. None is no file."""
+    if not rewrite.before:
+        return None
+    return files.patched(content or b"", rewrite.patch)
 
 
 def move(source: str, destination: str) -> None:
@@ -61,7 +98,7 @@ def move(source: str, destination: str) -> None:
 
 
 def set_link(link: Link) -> None:
-    """Nothing but that very link is ever removed."""
+    """Makes or removes the link. Nothing but that very link is ever removed."""
     if not link.removed:
         os.makedirs(os.path.dirname(link.path), exist_ok=True)
         os.symlink(link.target, link.path, target_is_directory=True)
@@ -70,12 +107,14 @@ def set_link(link: Link) -> None:
 
 
 def is_there(link: Link) -> bool:
+    """Returns whether the path is a link with this very target."""
     return os.path.islink(link.path) and os.readlink(link.path) == link.target
 
 
 def remove_empty(paths: Iterable[str], ours: Collection[str]) -> None:
-    """At and above each path, the folders that we made and that are empty now."""
-    for path in sorted(set(paths), key=len, reverse=True):
+    """Removes the folders at and above each path, for as long as they are `ours` and empty."""
+    deepest_first = sorted(set(paths), key=len, reverse=True)
+    for path in deepest_first:
         with contextlib.suppress(OSError):
             for folder in ancestors(path):
                 if folder not in ours:
@@ -84,13 +123,25 @@ def remove_empty(paths: Iterable[str], ours: Collection[str]) -> None:
 
 
 def _move_back(step: Move) -> bool:
-    """True if nothing is left to do, as when the move never happened."""
-    if os.path.lexists(step.destination):
-        try:
-            move(step.destination, step.source)
-        except OSError:
-            return False
+    moved = _where_it_went(step)
+    if moved is None:
+        return True
+    try:
+        move(moved, step.source)
+    except OSError:
+        return False
     return True
+
+
+def _where_it_went(step: Move) -> str | None:
+    """Returns where the move has left its source, or None if it never happened."""
+    if not differ_only_in_case(step.source, step.destination):
+        return step.destination if os.path.lexists(step.destination) else None
+    # A disk that ignores case answers to both names, so only its listing tells.
+    for path in (step.destination, halfway_name(step.destination)):
+        if is_spelled_so(path):
+            return path
+    return None
 
 
 def _records_back(edits: Sequence[RecordEdit]) -> bool:
@@ -108,7 +159,8 @@ def _records_back(edits: Sequence[RecordEdit]) -> bool:
 
 def _link_back(link: Link) -> bool:
     try:
-        if is_there(link) != link.removed:
+        has_happened = is_there(link) != link.removed
+        if has_happened:
             set_link(link._replace(removed=not link.removed))
     except OSError:
         return False
@@ -116,36 +168,57 @@ def _link_back(link: Link) -> bool:
 
 
 def _splice_back(splice: Splice) -> bool:
-    """True also if our lines are not in the file, as when it was never written."""
     files.discard_draft(splice.file)
     try:
-        if (content := files.read(splice.file)) is None:
+        content = files.read(splice.file)
+        if content is None:
             return True
-        # A file with hard links is written in place, and a kill can leave it padded to the longer of the two sizes.
-        unpadded = content.removesuffix(b"\n" * abs(len(splice.new) - len(splice.old)))
-        ours = unpadded if digest(unpadded) in (splice.before, splice.after) else content
-        back = None if digest(ours) == splice.before else splice.reversed().found_in(ours)
-        restored = back.applied(ours) if back else ours
+        restored = _without_splice(splice, content)
         return restored == content or files.replace(splice.file, content, restored)
     except OSError:
         return False
 
 
-def _restore(rewrite: Rewrite) -> bool:
+def _without_splice(splice: Splice, content: bytes) -> bytes:
+    """Returns the content with the old lines in place of ours, or as it is if ours are not in it."""
+    # A file with hard links is written in place, and a kill can leave it padded to the longer of the two sizes.
+    padding = b"\n" * abs(len(splice.new) - len(splice.old))
+    unpadded = content.removesuffix(padding)
+    if digest(unpadded) in (splice.before, splice.after):
+        content = unpadded
+    if digest(content) == splice.before:
+        return content
+    back = splice.reversed().found_in(content)
+    return back.applied(content) if back else content
+
+
+def _rewrite_back(rewrite: Rewrite) -> bool:
     files.discard_draft(rewrite.file)
     try:
         content = files.read(rewrite.file)
         if digest(content) == rewrite.before:
             return True
         if digest(content) == rewrite.after:
-            return files.replace(rewrite.file, content, earlier_content(rewrite, content))
-        if not rewrite.back:
-            return True
-        # Somebody has written the file since, so only our own values go.
-        values = settings_edits.parse(rewrite.file, rewrite.back[0].syntax, content)
-        written = {edit.subject: edit.value for edit in rewrite.edits}
-        back = [e for e in rewrite.back if e.action != "set" or value_at(values, *e.keys) == written[e.subject]]
-        restored = settings_edits.edited(content, back)[0] if back else content
+            restored = earlier_content(rewrite, content)
+        else:
+            restored = _without_our_values(rewrite, content)
         return restored == content or files.replace(rewrite.file, content, restored)
     except (OSError, RefusalError):
         return False
+
+
+def _without_our_values(rewrite: Rewrite, content: bytes | None) -> bytes | None:
+    """Returns a settings file that somebody has written since, with only those values put back that are still ours."""
+    if not rewrite.back:
+        return content
+    values = settings_edits.parse(rewrite.file, rewrite.back[0].syntax, content)
+    written = {edit.subject: edit.value for edit in rewrite.edits}
+    edits_back = []
+    for edit in rewrite.back:
+        is_overwritten = edit.action == "set" and value_at(values, *edit.keys) != written[edit.subject]
+        if not is_overwritten:
+            edits_back.append(edit)
+    if not edits_back:
+        return content
+    restored, _ = settings_edits.edited(content, edits_back)
+    return restored

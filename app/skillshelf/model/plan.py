@@ -4,13 +4,15 @@ import difflib
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from itertools import chain
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, widest
+
+_Item = TypeVar("_Item")
 
 
 class Target(StrEnum):
@@ -27,7 +29,7 @@ VISIBILITY = {target: -rank for rank, target in enumerate(Target)}
 
 
 class Move(NamedTuple):
-    """One rename. The parents of both paths are resolved, so a link moves and its target stays."""
+    """Renames a file or folder. The parents of both paths are resolved, so a link moves and its target stays."""
 
     source: str
     destination: str
@@ -40,7 +42,7 @@ Syntax = Literal["json", "jsonc", "toml"]
 
 
 class Edit(NamedTuple):
-    """One value in a settings file. It holds nothing else of the file, which can have secrets."""
+    """Changes one value in a settings file. It holds nothing else of the file, which can have secrets."""
 
     file: str  # resolved, so that a linked file is written through its link
     syntax: Syntax
@@ -53,99 +55,168 @@ class Edit(NamedTuple):
 
     @property
     def subject(self) -> tuple[str, tuple[str, ...], str]:
-        """Of two edits with one subject, the later decides."""
-        return self.file, self.keys, "" if self.action == "set" else repr(self.value)
+        """Returns what the edit is about: a key, or one item of a list. Of two with one subject, the later decides."""
+        item = "" if self.action == "set" else repr(self.value)
+        return self.file, self.keys, item
 
     def sentence(self, shorten: Callable[[str], str]) -> str:
-        key, value, file = ".".join(self.keys), json.dumps(self.value, ensure_ascii=False), shorten(self.file)
-        if self.action != "set":
-            return f"Add {value} to {key} in {file}" if self.action == "add" else f"Remove {value} from {key} in {file}"
-        return f"Remove {key} from {file}" if self.value is None else f"Set {key} to {value} in {file}"
+        key = ".".join(self.keys)
+        value = json.dumps(self.value, ensure_ascii=False)
+        file = shorten(self.file)
+        if self.action == "add":
+            return f"Add {value} to {key} in {file}"
+        if self.action == "drop":
+            return f"Remove {value} from {key} in {file}"
+        if self.value is None:
+            return f"Remove {key} from {file}"
+        return f"Set {key} to {value} in {file}"
 
 
 def digest(content: bytes | None) -> str:
-    return "" if content is None else hashlib.sha256(content).hexdigest()
+    """Returns the SHA-256 of a file's content, or an empty text for no file."""
+    if content is None:
+        return ""
+    return hashlib.sha256(content).hexdigest()
 
 
 class Splice(NamedTuple):
-    """Some whole lines of a skill's file, replaced. `old` and `new` hold one character for each byte."""
+    """Replaces some whole lines of a skill's file."""
 
     key: SkillKey
     name: str
     file: str  # resolved, and as it is before the plan's moves
-    before: str  # these two are digests of the whole file
-    after: str
-    start: int
-    old: str
-    new: str
-    was: str = ""  # these two are descriptions, and empty for a repair
-    text: str = ""
+    before: str  # the digest of the whole file before
+    after: str  # and afterwards
+    start: int  # the offset of the first byte that is replaced
+    old: str  # the bytes that go, decoded as Latin-1 so that JSON can hold any of them
+    new: str  # likewise, the bytes that come
+    was: str = ""  # the skill's description before; empty for a repair
+    text: str = ""  # its description afterwards; empty for a repair
 
     def applied(self, content: bytes) -> bytes:
-        return content[: self.start] + self.new.encode("latin-1") + content[self.start + len(self.old) :]
+        """Returns the content with the lines replaced."""
+        end = self.start + len(self.old)
+        return content[: self.start] + self.new.encode("latin-1") + content[end:]
 
     def reversed(self) -> "Splice":
+        """Returns the splice that takes this one back."""
         return self._replace(
-            before=self.after, after=self.before, old=self.new, new=self.old, was=self.text, text=self.was
+            before=self.after,
+            after=self.before,
+            old=self.new,
+            new=self.old,
+            was=self.text,
+            text=self.was,
         )
 
     def found_in(self, content: bytes) -> "Splice | None":
-        """The same for a file that may have changed elsewhere since. None unless its old lines are there once."""
+        """Returns this splice fitted to a file that may have changed elsewhere, or None if it has no clear place."""
         if digest(content) == self.before:
             return self
-        old = self.old.encode("latin-1")
-        # Lines in another encoding would spoil the rest.
-        if not old or not _is_utf8(self.old) or not _is_utf8(self.new):
+        # Lines in another encoding would spoil the rest of the file.
+        if not _is_utf8(self.old) or not _is_utf8(self.new):
             return None
-        if not (content.count(b"\n" + old) == 1 if self.start else content.startswith(old)):
+        start = self._start_in(content)
+        if start is None:
             return None
-        moved = self._replace(start=self.start and content.index(b"\n" + old) + 1, before=digest(content))
+        moved = self._replace(start=start, before=digest(content))
         return moved._replace(after=digest(moved.applied(content)))
+
+    def _start_in(self, content: bytes) -> int | None:
+        """Returns the offset of the old lines. They must still open the file, or else be in it exactly once."""
+        old = self.old.encode("latin-1")
+        if not old:
+            return None
+        if self.start == 0:
+            return 0 if content.startswith(old) else None
+        if content.count(b"\n" + old) != 1:
+            return None
+        return content.index(b"\n" + old) + 1
 
     def sentence(self, shorten: Callable[[str], str]) -> str:
         return f"Edit {shorten(self.file)}"
 
     def diff(self) -> list[str]:
-        """Lines that start with -, + or a space."""
-        old, new = (_shown(side).split("\n") for side in (self.old, self.new))
-        lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-        return [line for line in lines if not line.startswith("@@")] or [" The same text, saved in another form."]
+        """Returns the change as lines that start with -, + or a space."""
+        old_lines = _readable(self.old).split("\n")
+        new_lines = _readable(self.new).split("\n")
+        unified = list(difflib.unified_diff(old_lines, new_lines, n=0, lineterm=""))
+        without_file_names = unified[2:]
+        lines = [line for line in without_file_names if not line.startswith("@@")]
+        return lines or [" The same text, saved in another form."]
 
 
 def splice_between(key: SkillKey, name: str, file: str, old: bytes, new: bytes) -> Splice:
-    """Neither side is empty, so that it can be found again."""
-    olds, news = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    head = max(0, min(_shared(olds, news), len(olds) - 1, len(news) - 1))
-    tail = _shared(olds[:head:-1], news[:head:-1])
-    was, now = (b"".join(lines[head : len(lines) - tail]).decode("latin-1") for lines in (olds, news))
-    return Splice(key, name, file, digest(old), digest(new), sum(map(len, olds[:head])), was, now)
+    """Returns the smallest splice that turns `old` into `new`.
+
+    Each side keeps at least one line, so that the place can be found again.
+    """
+    old_lines = old.splitlines(keepends=True)
+    new_lines = new.splitlines(keepends=True)
+    most_shared = max(0, min(len(old_lines), len(new_lines)) - 1)
+    head = min(_equal_lines(old_lines, new_lines), most_shared)
+    tail = min(_equal_lines(reversed(old_lines), reversed(new_lines)), most_shared - head)
+
+    def middle(lines: list[bytes]) -> str:
+        return b"".join(lines[head : len(lines) - tail]).decode("latin-1")
+
+    return Splice(
+        key=key,
+        name=name,
+        file=file,
+        before=digest(old),
+        after=digest(new),
+        start=sum(len(line) for line in old_lines[:head]),
+        old=middle(old_lines),
+        new=middle(new_lines),
+    )
 
 
-def _shared(first: list[bytes], second: list[bytes]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
+def _equal_lines(first: Iterable[bytes], second: Iterable[bytes]) -> int:
+    """Returns how many lines the two have in common before they differ."""
+    count = 0
+    for one, other in zip(first, second, strict=False):
+        if one != other:
+            break
+        count += 1
+    return count
 
 
 def _is_utf8(side: str) -> bool:
-    return "\0" not in side and side.encode("latin-1").decode(errors="ignore").encode() == side.encode("latin-1")
+    """Returns whether one side of a splice is UTF-8. A zero byte is taken for a sign of UTF-16."""
+    try:
+        side.encode("latin-1").decode()
+    except UnicodeDecodeError:
+        return False
+    return "\0" not in side
 
 
-def _shown(side: str) -> str:
+def _readable(side: str) -> str:
+    """Returns one side of a splice as text to show, whatever its encoding and line ends."""
     content = side.encode("latin-1")
-    wide = "utf-16-be" if content.startswith((b"\xfe\xff", b"\0")) else "utf-16-le"
-    text = content.decode(wide if b"\0" in content[:4] else "utf-8", "backslashreplace")
-    return text.replace("\ufeff", "<byte-order mark>").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    if b"\0" not in content[:4]:
+        encoding = "utf-8"
+    elif content.startswith((b"\xfe\xff", b"\0")):
+        encoding = "utf-16-be"
+    else:
+        encoding = "utf-16-le"
+    text = content.decode(encoding, "backslashreplace")
+    text = text.replace("\ufeff", "<byte-order mark>")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
 
 
 class Link(NamedTuple):
-    """A symbolic link to a skill's folder. The parent of its path is resolved."""
+    """Makes or removes a symbolic link to a skill's folder. The parent of its path is resolved."""
 
     path: str
     target: str  # as it is written in the link
     removed: bool = False
 
     def sentence(self, shorten: Callable[[str], str]) -> str:
-        folder = shorten(os.path.normpath(os.path.join(os.path.dirname(self.path), self.target)))
-        return f"Remove the link {shorten(self.path)}" if self.removed else f"Link {shorten(self.path)} to {folder}"
+        if self.removed:
+            return f"Remove the link {shorten(self.path)}"
+        folder = os.path.normpath(os.path.join(os.path.dirname(self.path), self.target))
+        return f"Link {shorten(self.path)} to {shorten(folder)}"
 
 
 class RecordEdit(NamedTuple):
@@ -187,7 +258,7 @@ class Decision(NamedTuple):
     scope: Scope
     target: Target
     before: Target  # where its own switch stood, whether its plugin was on or not
-    only_agent: bool = False
+    only_agent: bool = False  # the choice was for this agent alone
 
 
 class Skipped(NamedTuple):
@@ -199,6 +270,8 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """The steps of a change, with what the user should know of them. Making one changes nothing."""
+
     title: str
     moves: tuple[Move, ...] = ()  # independent: none starts where another ends
     skipped: tuple[Skipped, ...] = ()
@@ -216,7 +289,7 @@ class Plan:
 
     @property
     def operations(self) -> tuple[Operation, ...]:
-        """In the order in which they are carried out."""
+        """Returns every step, in the order in which they are carried out."""
         return (*self.splices, *self.moves, *self.links, *self.edits, *self.records)
 
     @property
@@ -224,30 +297,39 @@ class Plan:
         return not self.operations
 
     def reach(self, shorten: Callable[[str], str]) -> list[str]:
-        """A sentence on its scope, if there is one to give."""
-        return [f"It holds {self.scope.phrase(shorten)}."] if self.scope and not self.is_empty else []
+        """Returns a sentence on the plan's scope, or none if there is nothing to say."""
+        if not self.scope or self.is_empty:
+            return []
+        return [f"It holds {self.scope.phrase(shorten)}."]
 
     def then(self, more: "Plan") -> "Plan":
-        """One plan of this and of another that was made on its result."""
+        """Returns one plan made of this one and of another that was planned on its result."""
+        last_edits = {edit.subject: edit for edit in self.edits + more.edits}
+        scopes = [plan.scope for plan in (self, more) if plan.scope and not plan.is_empty]
         return replace(
             self,
             moves=self.moves + more.moves,
             splices=self.splices + more.splices,
             links=self.links + more.links,
             records=self.records + more.records,
-            edits=tuple({edit.subject: edit for edit in self.edits + more.edits}.values()),
-            skipped=tuple(dict.fromkeys(self.skipped + more.skipped)),
-            notes=tuple(dict.fromkeys(self.notes + more.notes)),
-            cautions=tuple(dict.fromkeys(self.cautions + more.cautions)),
+            edits=tuple(last_edits.values()),
+            skipped=_without_repeats(self.skipped + more.skipped),
+            notes=_without_repeats(self.notes + more.notes),
+            cautions=_without_repeats(self.cautions + more.cautions),
             decisions=self.decisions + more.decisions,
-            scope=widest(plan.scope for plan in (self, more) if plan.scope and not plan.is_empty),
-            projects=tuple(dict.fromkeys(self.projects + more.projects)),
+            scope=widest(scopes),
+            projects=_without_repeats(self.projects + more.projects),
         )
 
     @property
     def fingerprint(self) -> str:
-        """Tells whether a plan made afresh is still the one that was shown."""
-        return hashlib.blake2b(ascii((self.operations, self.notes, self.cautions)).encode(), digest_size=8).hexdigest()
+        """Returns a hash that tells whether a plan made afresh is still the one that was shown."""
+        shown = ascii((self.operations, self.notes, self.cautions))
+        return hashlib.blake2b(shown.encode(), digest_size=8).hexdigest()
+
+
+def _without_repeats(items: Iterable[_Item]) -> tuple[_Item, ...]:
+    return tuple(dict.fromkeys(items))
 
 
 # Builds one version of a file from another: a pair is a range of the other's bytes, and text is taken as it is.
@@ -255,19 +337,21 @@ Patch = list[list[int] | str]
 
 
 class Rewrite(NamedTuple):
-    """One file's change. The digests are empty for no file."""
+    """The record of all the edits that a change made to one settings file."""
 
     file: str
-    before: str
-    after: str
+    before: str  # the digest of the file before; empty if there was none
+    after: str  # and afterwards
     meaning: str  # a digest of what the file said before, whatever its layout
     patch: Patch  # from after to before
     edits: tuple[Edit, ...] = ()
-    back: tuple[Edit, ...] = ()  # for a file that others have changed since
+    back: tuple[Edit, ...] = ()  # the edits that undo these, for a file that others have changed since
 
 
 @dataclass(frozen=True)
 class Change:
+    """The record of a plan that was applied, as the journal and the history keep it."""
+
     number: int
     time: float
     title: str
@@ -292,4 +376,4 @@ class Change:
 
     @property
     def edits(self) -> tuple[Edit, ...]:
-        return tuple(edit for rewrite in self.rewrites for edit in rewrite.edits)
+        return tuple(chain.from_iterable(rewrite.edits for rewrite in self.rewrites))
