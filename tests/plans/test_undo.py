@@ -1,6 +1,6 @@
 import pytest
 
-from homes import PROJECT
+from homes import PROJECT, skill_text
 from logs import Transcript
 from skillshelf.analysis.search.lookup import resolve
 from switch_homes import git, repository
@@ -151,3 +151,52 @@ def test_a_change_in_a_project_that_has_moved_is_not_called_undone(kit):
     kit.project.rename(kit / "work/moved")
     result = kit.at("work/moved").run("undo")
     assert (result.exit_code, "~/work/app is no longer there" in result.stderr) == (1, True)
+
+
+def test_a_refused_undo_leaves_its_change_standing_for_a_later_plain_undo(home):
+    original = (file := home.skill("dry")).read_bytes()
+    home.run("describe", "dry", "First try")
+    home.run("describe", "dry", "Second try")
+    assert home.run("undo", 1).exit_code == 1
+    assert [change["undone_by"] for change in home.json("history")["changes"]] == [None] * 3
+    assert "undone" not in home.run("history").stdout
+    assert [home.run("undo").exit_code for _ in range(2)] == [0, 0]
+    assert file.read_bytes() == original
+
+
+def test_plain_undo_passes_a_refused_change_only_while_it_would_be_refused_again(kit):
+    kit.run("disable", "wash")
+    kit.run("disable", "mend")
+    parked = kit / ".claude/skills-disabled/mend"
+    parked.rename(kit / "away")
+    assert [kit.run("undo").exit_code for _ in range(2)] == [1, 0]
+    assert kit.names() == ALL[1:]
+    (kit / "away").rename(parked)
+    assert (kit.run("undo").exit_code, kit.names()) == (0, ALL)
+
+
+def test_undoing_an_undo_is_called_a_redo(kit):
+    kit.run("disable", "mend")
+    titles = [kit.json("undo", number)["title"] for number in (1, 2, 3)]
+    assert titles == [f"{verb} “Switch off mend”" for verb in ("Undo", "Redo", "Undo")]
+
+
+NAMESAKES = {"skill": "skills/glaze/SKILL.md", "command": "commands/glaze.md"}
+
+
+@pytest.mark.parametrize("chosen", [["skill", "command"], ["skill"], ["command"]], ids=" and ".join)
+def test_reapply_and_undo_reach_just_those_namesakes_in_a_plugin_that_were_switched(home, chosen):
+    installed = home.plugin("kiln", {"glaze": "Glazes", "fire": "Fires"})
+    for folder in (installed, home / ".claude/plugins/marketplaces/shop/kiln"):
+        home.write({folder / NAMESAKES["command"]: skill_text("Glazes on request")})
+    assert home.run("disable", *(installed / NAMESAKES[kind] for kind in chosen)).exit_code == 0
+    assert home.json("history")["came_back"] == []
+
+    updated = home.update_plugin("kiln", "2.0.0")
+    assert home.json("history")["came_back"] == ["kiln:glaze"]
+    assert home.run("reapply").exit_code == 0
+    assert [kind for kind, path in NAMESAKES.items() if not (updated / path).exists()] == chosen
+    assert home.json("history")["came_back"] == []
+
+    assert home.run("undo", 1).exit_code == 0
+    assert all((updated / path).exists() for path in NAMESAKES.values())
