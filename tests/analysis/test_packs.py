@@ -41,9 +41,13 @@ def test_each_installer_gives_a_pack_and_the_users_own_skill_has_none(home):
     )
     found = packs(home)
     assert {name: pack and pack.name for name, pack in found.items()} == {
-        "mine": None, "shared": "a/user", "local": "b/project", "stamped": "c/gh", "cloned": "d/git",
+        "mine": None,
+        "shared": "a/user",
+        "local": "b/project",
+        "stamped": "c/gh",
+        "cloned": "d/git",
         "kit:one": "kit@shop",
-    }  # fmt: skip
+    }
     assert (found["shared"].installed, found["shared"].updated) == ("2026-01-02", "2026-02-03")
     assert (found["stamped"].version, found["cloned"].version) == ("v2", commit)
     assert "secret" not in repr(found)

@@ -205,13 +205,8 @@ def losses(catalog: Catalog) -> Losses:
         lost=len(own) - states[State.DESCRIBED],
         shortened=states[State.SHORTENED],
         dropped=states[State.DROPPED],
-        by_setting=sum(_is_name_only_by_setting(entry) for entry in own),
+        by_setting=sum(entry.name_only_by_setting for entry in own),
     )
-
-
-def _is_name_only_by_setting(entry: Entry) -> bool:
-    """Compares the entry with its placement, whose state is the one from before the budget applied."""
-    return entry.state is State.NAME_ONLY and entry.placement.state is State.NAME_ONLY
 
 
 def text_totals(catalog: Catalog) -> TextTotals:

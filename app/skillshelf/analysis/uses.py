@@ -1,7 +1,7 @@
-"""How much each skill is used, from the logs of every agent and from the agents' own counts."""
+"""Counts each skill's uses, from the logs of every agent and from the agents' own counts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,13 +13,16 @@ from skillshelf.model.keys import SkillKey
 from skillshelf.model.logs import LoggedSkill, RefusedCall, Tally, UsageHistory
 from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
+from skillshelf.model.switches import Mention
 from skillshelf.model.wording import ago, count, no_use_seen, sentence_case
 
 
 class SkillUsage(NamedTuple):
+    """Holds what the records show of one skill, over all agents."""
+
     uses: int  # can exceed typed plus chosen: an agent's own count reaches back before its logs
-    typed: int
-    chosen: int
+    typed: int  # logged uses that the user asked for by name
+    chosen: int  # logged uses that the model chose
     last_used: float | None
     since: float | None  # how far back the records reach
     described: bool | None  # whether its description ever reached a model; None where no log can tell
@@ -29,72 +32,134 @@ class SkillUsage(NamedTuple):
 
     @property
     def is_wanted(self) -> bool:
-        """Something asks for it, even if no use was seen."""
+        """Returns whether something asks for it, even if no use was seen."""
         return bool(self.uses or self.refused or self.hook)
 
     @property
     def least_uses(self) -> int:
-        """For weighing skills against each other: one that a hook loads has at least one."""
-        return max(self.uses, int(bool(self.hook)))
+        """Returns the uses by which to weigh skills against each other. One that a hook loads has at least one."""
+        if self.hook:
+            return max(self.uses, 1)
+        return self.uses
 
 
 class Usage:
+    """Matches the names and paths in the logs with the skills of one inventory."""
+
     def __init__(self, inventory: Inventory, history: UsageHistory) -> None:
         self.history = history
         self._inventory = inventory
-        self._ours: dict[str, bool] = {}
+        self._is_ours_by_project: dict[str, bool] = {}
 
     def of(self, skill: Skill) -> SkillUsage:
-        tallies = self._tallies.get(skill.key, ())
-        uses = {placement.agent: 0 for placement in skill.placements}
-        since = max(filter(None, map(self.since, uses)), default=None)
-        described = any(self.was_described(skill, agent) for agent in uses) or (
-            None if self.history.starts.keys().isdisjoint(uses) else False
-        )
-        refused = self._refused.get(skill.key, ())
-        typed, chosen, last = 0, 0, 0.0
+        """Returns the skill's uses in all agents together."""
+        agents = {placement.agent for placement in skill.placements}
+        tallies = self._tallies_by_skill.get(skill.key, ())
+        uses_by_agent: dict[str, int] = defaultdict(int)
+        typed = 0
+        chosen = 0
+        last_used = 0.0
         for tally in tallies:
-            uses[tally.subject.agent] = uses.get(tally.subject.agent, 0) + tally.uses
-            typed, chosen = (typed + tally.uses, chosen) if tally.typed else (typed, chosen + tally.uses)
-            last = max(last, tally.last)
+            uses_by_agent[tally.subject.agent] += tally.uses
+            last_used = max(last_used, tally.last)
+            if tally.typed:
+                typed += tally.uses
+            else:
+                chosen += tally.uses
+
         for placement in skill.placements:
-            if placement.uses and self._named[placement.agent, placement.name].file == skill.file:
-                # An agent's count and its logs hold the same uses, so they are never added.
-                uses[placement.agent] = max(uses[placement.agent], own := self.own_count(skill, placement))
-                last = max(last, min(placement.last_used or 0, self._inventory.now) if own else 0)
-        hook = self._hooks.get(skill.file, "")
-        return SkillUsage(sum(uses.values()), typed, chosen, last or None, since, described, tallies, refused, hook)
+            if not placement.uses or not self._answers_to_name(skill, placement):
+                continue
+            own_count = self.own_count(skill, placement)
+            # An agent's count and its logs hold the same uses, so they are never added.
+            uses_by_agent[placement.agent] = max(uses_by_agent[placement.agent], own_count)
+            if own_count and placement.last_used:
+                not_in_future = min(placement.last_used, self._inventory.now)
+                last_used = max(last_used, not_in_future)
+
+        return SkillUsage(
+            uses=sum(uses_by_agent.values()),
+            typed=typed,
+            chosen=chosen,
+            last_used=last_used or None,
+            since=self._latest_start(agents),
+            described=self._was_described_in_any(skill, agents),
+            tallies=tallies,
+            refused=self._refused_by_skill.get(skill.key, ()),
+            hook=self._start_hook_by_file.get(skill.file, ""),
+        )
+
+    def _answers_to_name(self, skill: Skill, placement: Placement) -> bool:
+        """Returns whether the agent would run this skill by the placement's name, and not a namesake."""
+        return self._placement_by_name[placement.agent, placement.name].file == skill.file
+
+    def _latest_start(self, agents: Collection[str]) -> float | None:
+        """Returns the moment from which all of these agents that keep records have them."""
+        starts = [self.since(agent) for agent in agents]
+        return max(filter(None, starts), default=None)
+
+    def _was_described_in_any(self, skill: Skill, agents: Collection[str]) -> bool | None:
+        """Returns whether any of the agents was sent the skill's description, or None if none of them has logs."""
+        if any(self.was_described(skill, agent) for agent in agents):
+            return True
+        if self.history.starts.keys().isdisjoint(agents):
+            return None
+        return False
 
     def own_count(self, skill: Skill, placement: Placement) -> int:
-        """The agent's, less the calls that it counted and that then failed to start the skill."""
-        calls = self._refused.get(skill.key, ())
-        return max(0, placement.uses - sum(call.failed and call.subject.agent == placement.agent for call in calls))
+        """Returns the agent's own count, less the calls that it counted and that then failed to start the skill."""
+        failed = 0
+        for call in self._refused_by_skill.get(skill.key, ()):
+            if call.failed and call.subject.agent == placement.agent:
+                failed += 1
+        return max(0, placement.uses - failed)
 
     def was_described(self, skill: Skill, agent: str) -> bool:
-        """Whether a logged conversation of the agent was sent its description, and not only a namesake's."""
+        """Returns whether a logged conversation of the agent was sent its description, and not only a namesake's."""
         if (agent, skill.key) not in self._described:
             return False
-        in_project = all(placement.source.kind is SourceKind.PROJECT for placement in skill.placements)
-        return not in_project or self._has_own_logs
+        is_projects_own = all(placement.source.kind is SourceKind.PROJECT for placement in skill.placements)
+        if is_projects_own:
+            return self._project_has_logs
+        return True
 
     @cached_property
-    def _has_own_logs(self) -> bool:
-        return any(map(self._is_ours, filter(None, self.history.projects)))
+    def _project_has_logs(self) -> bool:
+        return any(self._is_ours(project) for project in self.history.projects if project)
 
     def verdict(self, skill: Skill) -> str:
-        """A sentence or two on the skill's use, which claim no more than the records show."""
+        """Returns a sentence or two on the skill's use, which claim no more than the records show."""
         usage = self.of(skill)
-        hook = f"{usage.hook} loads it at each start." if usage.hook else ""
-        refused = f"{count(len(usage.refused), 'call')} did not start it." if usage.refused else ""
-        seen = "" if hook and not usage.uses else self._seen(skill, usage)
-        return " ".join(filter(None, [hook, seen, refused]))
+        sentences = []
+        if usage.hook:
+            sentences.append(f"{usage.hook} loads it at each start.")
 
-    def _seen(self, skill: Skill, usage: SkillUsage) -> str:
         if usage.uses:
-            ways = ((usage.typed, "typed"), (usage.chosen, "chosen by the model"))
-            logged = " and ".join(f"{number:,} {way}" for number, way in ways if number)
-            last = f", last {ago(usage.last_used, self._inventory.now)}" if usage.last_used else ""
-            return f"Used {count(usage.uses, 'time')}{last}." + (f" The logs show {logged}." if logged else "")
+            sentences.extend(self._sentences_on_uses(usage))
+        elif not usage.hook:
+            sentences.extend(self._sentences_on_no_use(skill, usage))
+
+        if usage.refused:
+            sentences.append(f"{count(len(usage.refused), 'call')} did not start it.")
+        return " ".join(sentences)
+
+    def _sentences_on_uses(self, usage: SkillUsage) -> list[str]:
+        used = f"Used {count(usage.uses, 'time')}"
+        if usage.last_used:
+            used += f", last {ago(usage.last_used, self._inventory.now)}"
+        sentences = [f"{used}."]
+
+        logged = []
+        if usage.typed:
+            logged.append(f"{usage.typed:,} typed")
+        if usage.chosen:
+            logged.append(f"{usage.chosen:,} chosen by the model")
+        if logged:
+            sentences.append(f"The logs show {' and '.join(logged)}.")
+        return sentences
+
+    def _sentences_on_no_use(self, skill: Skill, usage: SkillUsage) -> list[str]:
+        """Returns that no use was seen, whether the model had the chance, and where uses could have gone unseen."""
         sentences = [sentence_case(no_use_seen(usage.since)) + "."]
         if not self.history.complete:
             sentences.append("Some logs are not read yet.")
@@ -102,75 +167,113 @@ class Usage:
             sentences.append("The model was shown its description, and did not choose it.")
         elif usage.described is False:
             sentences.append("No logged conversation showed the model its description.")
-        agents = {self._inventory.agents[p.agent].title for p in skill.placements if p.state in ENABLED}
-        if unlogged := sorted(agents.intersection(self.unlogged_agents)):
+
+        agents = self._inventory.agents
+        loaded_in = {agents[placement.agent].title for placement in skill.placements if placement.state in ENABLED}
+        if unlogged := sorted(loaded_in.intersection(self.unlogged_agents)):
             sentences.append(f"Uses in {', '.join(unlogged)} cannot be seen.")
-        return " ".join(sentences)
+        return sentences
 
     def since(self, agent: str) -> float | None:
-        return self._starts.get(agent)
+        """Returns how far back the agent's records reach, or None if it has none."""
+        return self._start_by_agent.get(agent)
 
     def owner(self, subject: LoggedSkill, project: str = "") -> SkillKey | None:
-        """The skill that a log of this project means, if that is still there."""
-        skills, named = self._inventory.by_file, self._named.get((subject.agent, subject.name))
-        if not subject.file:
-            if named and named.source.kind is SourceKind.PROJECT and project and not self._is_ours(project):
-                return None  # another project's namesake
-            return skills[named.file].key if named else None
-        if skill := skills.get(subject.file) or self._inventory.by_key.get(SkillKey(subject.file)):
+        """Returns the key of the skill that a log of that project means, if the skill is still there."""
+        if subject.file:
+            return self._owner_of_path(subject)
+        return self._owner_of_name(subject, project)
+
+    def _owner_of_name(self, subject: LoggedSkill, project: str) -> SkillKey | None:
+        placement = self._placement_by_name.get((subject.agent, subject.name))
+        if placement is None:
+            return None
+        is_projects_own = placement.source.kind is SourceKind.PROJECT
+        if is_projects_own and project and not self._is_ours(project):
+            return None  # the log means another project's namesake
+        return self._inventory.by_file[placement.file].key
+
+    def _owner_of_path(self, subject: LoggedSkill) -> SkillKey | None:
+        """Returns the key of the skill that is at the path, or was until it was parked or its plugin updated."""
+        by_file = self._inventory.by_file
+        if subject.file in by_file:
+            return by_file[subject.file].key
+        if skill := self._inventory.by_key.get(SkillKey(subject.file)):
             return skill.key
-        # Its plugin was updated into another folder, or it is parked in there.
-        file = self._parked.get(subject.file) or (named.file if named and named.source.plugin else "")
-        return skills[file].key if file else None
+        if parked_file := self._parked_by_place.get(subject.file):
+            return by_file[parked_file].key
+
+        # An update puts a plugin into another folder, so only the name is left to go by.
+        placement = self._placement_by_name.get((subject.agent, subject.name))
+        if placement and placement.source.plugin:
+            return by_file[placement.file].key
+        return None
 
     def _is_ours(self, project: str) -> bool:
-        """A worktree may be gone by now, so a folder counts as another project only while it is there."""
-        if project not in self._ours:
-            disk, own = self._disk, self._inventory.workspace.project
-            tops = [repository_folders(disk, folder)[-1] for folder in (own, project)]
-            self._ours[project] = is_within(tops[1], tops[0]) or disk.kind(project) is not Kind.FOLDER
-        return self._ours[project]
+        """Returns whether a log's project is in the same repository as the inventory's."""
+        if project not in self._is_ours_by_project:
+            disk = self._unwatched_disk
+            our_repository = repository_folders(disk, self._inventory.workspace.project)[-1]
+            its_repository = repository_folders(disk, project)[-1]
+            # One of our worktrees may have been deleted, so a folder counts as another project only while it is there.
+            is_ours = is_within(its_repository, our_repository) or disk.kind(project) is not Kind.FOLDER
+            self._is_ours_by_project[project] = is_ours
+        return self._is_ours_by_project[project]
 
     @cached_property
-    def _disk(self) -> Disk:
+    def _unwatched_disk(self) -> Disk:
         return self._inventory.projects().disk
 
     @cached_property
     def unlogged_agents(self) -> Sequence[str]:
+        """Returns the titles of the agents on this machine whose logs are not read."""
         return [agent.title for agent in self._inventory.present if not agent.logs]
 
     @cached_property
     def _placements(self) -> Sequence[Placement]:
-        return [p for agent in self._inventory.present for p in self._inventory.setup(agent.id).placements]
+        placements: list[Placement] = []
+        for agent in self._inventory.present:
+            placements.extend(self._inventory.setup(agent.id).placements)
+        return placements
 
     @cached_property
-    def _named(self) -> Mapping[tuple[str, str], Placement]:
-        """Among namesakes, the uses go to the one that the agent would run."""
-        placements = sorted(self._placements, key=lambda placement: RANK[placement.state])[::-1]
-        return {(p.agent, p.alias): p for p in placements if p.alias} | {(p.agent, p.name): p for p in placements}
+    def _placement_by_name(self) -> Mapping[tuple[str, str], Placement]:
+        """Returns, for an agent and a name, the placement that the agent would run. A name goes before an alias."""
+        most_visible_first = sorted(self._placements, key=lambda placement: RANK[placement.state])
+        by_name: dict[tuple[str, str], Placement] = {}
+        for placement in most_visible_first:
+            by_name.setdefault((placement.agent, placement.name), placement)
+        for placement in most_visible_first:
+            if placement.alias:
+                by_name.setdefault((placement.agent, placement.alias), placement)
+        return by_name
 
     @cached_property
-    def _parked(self) -> Mapping[str, str]:
-        return {unparked(self._inventory.disk, [p]): p.file for p in self._placements if p.parked}
+    def _parked_by_place(self) -> Mapping[str, str]:
+        """Returns the parked files by the paths that they have while they are on."""
+        disk = self._inventory.disk
+        return {unparked(disk, [placement]): placement.file for placement in self._placements if placement.parked}
 
     @cached_property
-    def _starts(self) -> Mapping[str, float]:
-        """An agent was already counting when it counted its oldest last use."""
+    def _start_by_agent(self) -> Mapping[str, float]:
+        """Returns each agent's first logged conversation or, if that is earlier, the oldest last use that it counts."""
         starts = dict(self.history.starts)
         for placement in self._placements:
-            if 0 < (placement.last_used or 0) < starts.get(placement.agent, self._inventory.now):
-                starts[placement.agent] = placement.last_used or 0
+            last_used = placement.last_used or 0
+            earliest_so_far = starts.get(placement.agent, self._inventory.now)
+            if 0 < last_used < earliest_so_far:
+                starts[placement.agent] = last_used
         return starts
 
     @cached_property
-    def _tallies(self) -> Mapping[SkillKey | None, Sequence[Tally]]:
+    def _tallies_by_skill(self) -> Mapping[SkillKey | None, Sequence[Tally]]:
         tallies = defaultdict(list)
         for tally in self.history.tallies:
             tallies[self.owner(tally.subject, tally.project)].append(tally)
         return tallies
 
     @cached_property
-    def _refused(self) -> Mapping[SkillKey | None, Sequence[RefusedCall]]:
+    def _refused_by_skill(self) -> Mapping[SkillKey | None, Sequence[RefusedCall]]:
         calls = defaultdict(list)
         for call in self.history.refused:
             calls[self.owner(call.subject, call.project)].append(call)
@@ -178,12 +281,19 @@ class Usage:
 
     @cached_property
     def _described(self) -> set[tuple[str, SkillKey | None]]:
+        """Returns the pairs of an agent and a skill whose description reached its model."""
         return {(subject.agent, self.owner(subject, project)) for subject, project in self.history.described}
 
     @cached_property
-    def _hooks(self) -> Mapping[str, str]:
-        """By real path, the files that a start hook names."""
+    def _start_hook_by_file(self) -> Mapping[str, str]:
+        """Returns, for the real path of each file that a start hook names, what the user knows that hook as."""
         inventory = self._inventory
-        hooks = [hook for agent in inventory.present for hook in agent.checks.start_hooks(inventory.setup(agent.id))]
-        reached = NamedPaths(self._disk, inventory.workspace).reached(hooks) if hooks else ()
-        return {self._disk.resolve(path): what for what, path in reached}
+        hooks: list[tuple[Mention, tuple[str, ...]]] = []
+        for agent in inventory.present:
+            hooks.extend(agent.checks.start_hooks(inventory.setup(agent.id)))
+        if not hooks:
+            return {}
+
+        disk = self._unwatched_disk
+        reached = NamedPaths(disk, inventory.workspace).reached(hooks)
+        return {disk.resolve(path): hook for hook, path in reached}

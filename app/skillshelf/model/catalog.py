@@ -50,6 +50,11 @@ class Entry(NamedTuple):
         return self.placement.state is State.LOADED
 
     @property
+    def name_only_by_setting(self) -> bool:
+        """Returns whether only its name is sent, and would be under any budget."""
+        return self.state is State.NAME_ONLY and self.placement.state is State.NAME_ONLY
+
+    @property
     def lost_text(self) -> str:
         """Returns the end of the description that the model does not get."""
         description = self.placement.description

@@ -1,8 +1,9 @@
-"""From what the user typed to keys, for every command and page."""
+"""Finds the skills and plugins that the user means by what they typed, for every command and page."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
+from enum import IntEnum
 from typing import NamedTuple
 
 from skillshelf.analysis.diagnosis.elsewhere import find_elsewhere
@@ -16,168 +17,276 @@ from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceK
 from skillshelf.model.switches import Plugin
 
 _SUGGESTED = 5
-_LEFTOVER = 3  # the greatest remoteness
 
 
-def search(view: View, typed: str) -> Sequence[Row]:
-    """The likeliest first: the very name before a part of it, and a skill that loads before a stray copy."""
-    name = without_mark(typed).casefold()
+class _Remoteness(IntEnum):
+    """Says how far a skill is from being one that the agent loads. The nearer, the likelier it is meant."""
 
-    def likelihood(row: Row) -> tuple[int, ...]:
-        own = row.placement.name.casefold()
-        exact = name in (own, own.rpartition(":")[2], row.placement.alias.casefold())
-        return (
-            not exact,
-            name not in own,
-            _remoteness(row.skill, view.agent.id),
-            name != own,
-            RANK[row.state] if exact else 0,
-        )
-
-    return sorted(select_rows(view, Query(name, show="all")), key=likelihood) if name else []
+    SWITCHABLE = 0  # the agent loads it, or would if it were on
+    PASSED_OVER = 1  # it is in the agent's folders, but not where skills load from
+    OTHER_AGENT = 2
+    LEFTOVER = 3  # it is in a marketplace's clone or a stale cache
 
 
 class Lookup(NamedTuple):
+    """Holds the answer to a search for one skill."""
+
     meant: Sequence[Row]  # every skill with that very name or path, the one that the agent would run first
     similar: Sequence[Row]  # those that hold the words, or else those with the nearest names
 
 
+def search(view: View, typed: str) -> Sequence[Row]:
+    """Returns the skills that hold the words, the likeliest first.
+
+    The very name goes before a part of it, and a skill that loads before a stray copy.
+    """
+    wanted = without_mark(typed).casefold()
+    if not wanted:
+        return []
+
+    def likeliest_first(row: Row) -> tuple[int, ...]:
+        name = row.placement.name.casefold()
+        is_exact = wanted in (name, _unprefixed(name), row.placement.alias.casefold())
+        is_in_name = wanted in name
+        is_full_name = wanted == name
+        remoteness = _remoteness(row.skill, view.agent.id)
+        visibility = RANK[row.state] if is_exact else 0
+        return not is_exact, not is_in_name, remoteness, not is_full_name, visibility
+
+    rows = select_rows(view, Query(search=wanted, show="all"))
+    return sorted(rows, key=likeliest_first)
+
+
 def look_up(view: View, typed: str) -> Lookup:
-    """For a question, which unlike a change can be about several skills, and about one where no agent looks."""
-    if not (typed := typed.strip()):
-        return Lookup((), ())
-    inventory, name, rows = view.inventory, without_mark(typed), search(view, typed)
-    meant = [row_for(view, skill) for skill in _anywhere(view, typed)]
-    meant = (
-        meant
-        or [
-            row for row in rows if name.casefold() in (row.placement.name.casefold(), _short(row.placement).casefold())
-        ][:1]
-    )
-    if not meant and not rows:
-        near = (
-            skill for name in _near(inventory, name) for skill in _candidates(inventory, name, view.agent.id, ENABLED)
-        )
-        rows = [row_for(view, skill) for skill in dict.fromkeys(near)]
+    """Returns the skills for a question. Unlike a change, that can be about several, or one where no agent looks."""
+    typed = typed.strip()
+    if not typed:
+        return Lookup(meant=(), similar=())
+
+    name = without_mark(typed)
+    similar = search(view, typed)
+    meant = [row_for(view, skill) for skill in _find_anywhere(view, typed)]
+    if not meant:
+        meant = _first_named_in_any_case(similar, name)
+    if not meant and not similar:
+        similar = _rows_with_near_names(view, name)
+
     meant.sort(key=lambda row: RANK[row.state])
-    return Lookup(meant, [row for row in rows if all(row.skill is not other.skill for other in meant)])
+    meant_skills = {row.skill for row in meant}
+    return Lookup(meant=meant, similar=[row for row in similar if row.skill not in meant_skills])
+
+
+def _first_named_in_any_case(rows: Sequence[Row], name: str) -> list[Row]:
+    """Returns the first row that has the name apart from its case, as a list of one or none."""
+    wanted = name.casefold()
+    for row in rows:
+        row_name = row.placement.name.casefold()
+        if wanted in (row_name, _unprefixed(row_name)):
+            return [row]
+    return []
+
+
+def _rows_with_near_names(view: View, name: str) -> list[Row]:
+    skills = []
+    for near_name in _near_names(view.inventory, name):
+        skills.extend(_best_matches(view.inventory, near_name, view.agent.id, prefer=ENABLED))
+    return [row_for(view, skill) for skill in dict.fromkeys(skills)]
 
 
 def resolve_anywhere(view: View, typed: str) -> list[Skill]:
-    """Every skill with that very name or path, also where no agent looks. The one that the agent would run is first."""
-    if not (found := _anywhere(view, typed)):
-        raise _unknown(view.inventory, typed)
+    """Returns every skill with that very name or path, also where no agent looks. The one that would run is first."""
+    found = _find_anywhere(view, typed)
+    if not found:
+        raise _no_such_skill(view.inventory, typed)
     return sorted(found, key=lambda skill: RANK[row_for(view, skill).state])
 
 
-def _anywhere(view: View, typed: str) -> list[Skill]:
-    """A copy in a marketplace's clone or a stale cache is less likely to be meant than one in another project."""
-    found = _candidates(view.inventory, typed, view.agent.id, ())
-    if any(_remoteness(skill, view.agent.id) < _LEFTOVER for skill in found):
-        return found
-    return find_elsewhere(view, without_mark(typed), view.inventory.workspace.absolute(typed, os.getcwd())) or found
+def _find_anywhere(view: View, typed: str) -> list[Skill]:
+    """Returns the inventory's matches, or else those in other projects and accounts, or else the leftover ones."""
+    in_inventory = _best_matches(view.inventory, typed, view.agent.id, prefer=())
+    if any(_remoteness(skill, view.agent.id) is not _Remoteness.LEFTOVER for skill in in_inventory):
+        return in_inventory
+
+    # A copy in a marketplace's clone or a stale cache is less likely to be meant than one in another project.
+    path = view.inventory.workspace.absolute(typed, os.getcwd())
+    elsewhere = find_elsewhere(view, without_mark(typed), path)
+    return elsewhere or in_inventory
 
 
 def resolve(inventory: Inventory, typed: str, agent: str | None = None, prefer: Collection[State] = ENABLED) -> Skill:
-    """A name, with or without its plugin's prefix, or a path. A near miss is only suggested.
+    """Returns the one skill with that name, with or without its plugin's prefix, or at that path.
 
-    What the agent loads goes before a stray copy, the whole name before its last part, and then the preferred states.
+    Raises `RefusalError` if there are several or none. A near miss is only suggested.
     """
-    return _only(inventory, typed, _candidates(inventory, typed, agent, prefer))
+    found = _best_matches(inventory, typed, agent, prefer)
+    if not found:
+        raise _no_such_skill(inventory, typed)
+    if len(found) > 1:
+        raise _several_skills(inventory, typed, found)
+    return found[0]
 
 
-def _candidates(inventory: Inventory, typed: str, agent: str | None, prefer: Collection[State]) -> list[Skill]:
-    name = without_mark(typed)
+def _best_matches(inventory: Inventory, typed: str, agent: str | None, prefer: Collection[State]) -> list[Skill]:
+    """Returns the skills that match the name equally well, or else those at the path."""
+    found = _best_named(inventory, typed, agent, prefer)
+    if not found:
+        found = _at_path(inventory, typed)
 
-    def distance(skill: Skill) -> tuple[int, bool, bool]:
-        placements = [p for p in skill.placements if p.agent == agent] or skill.placements
-        exact = any({typed, name} & {p.name, p.alias} for p in skill.placements)
-        return _remoteness(skill, agent), not exact, all(p.state not in prefer for p in placements)
-
-    called = {typed, name} - {""}
-    named = [s for s in inventory.skills if any(called & {p.name, p.alias, _short(p)} for p in s.placements)]
-    nearest = min(map(distance, named), default=None)
-    found = [skill for skill in named if distance(skill) == nearest] or _at_path(inventory, typed)
-    if len({unparked(inventory.disk, s.placements) for s in found}) == 1:  # one skill, or copies parked from one place
+    # Copies that were parked from one place count as one skill: the one that is on, or else the latest.
+    places = {unparked(inventory.disk, skill.placements) for skill in found}
+    if len(places) == 1:
         return [max(found, key=lambda skill: (skill.enabled, copy_number(skill.file)))]
     return found
 
 
-def _unknown(inventory: Inventory, typed: str) -> RefusalError:
-    return RefusalError(f"No skill has the name or path “{typed}”.{_suggestion(inventory, without_mark(typed))}")
+def _best_named(inventory: Inventory, typed: str, agent: str | None, prefer: Collection[State]) -> list[Skill]:
+    """Returns the best of the skills with that name.
+
+    What the agent loads goes before a stray copy, the whole name before its last part, and then the preferred states.
+    """
+    spellings = {typed, without_mark(typed)}
+
+    def distance(skill: Skill) -> tuple[int, bool, bool]:
+        has_whole_name = any(spellings & {placement.name, placement.alias} for placement in skill.placements)
+        in_agent = [placement for placement in skill.placements if placement.agent == agent]
+        is_preferred = any(placement.state in prefer for placement in in_agent or skill.placements)
+        return _remoteness(skill, agent), not has_whole_name, not is_preferred
+
+    names = spellings - {""}  # or it would match every placement without an alias
+    named = [skill for skill in inventory.skills if _has_any_name(skill, names)]
+    nearest = min(map(distance, named), default=None)
+    return [skill for skill in named if distance(skill) == nearest]
 
 
-def _only(inventory: Inventory, typed: str, found: Sequence[Skill]) -> Skill:
-    if not found:
-        raise _unknown(inventory, typed)
-    if len(found) == 1:
-        return found[0]
-    shorten = inventory.workspace.shorten
-    candidates = "".join(f"\n  {shorten(s.file)}  ({s.name}, {_standing(inventory, s.placements[0])})" for s in found)
-    raise RefusalError(f"“{typed}” names {len(found)} skills. Give the path of one:{candidates}")
+def _has_any_name(skill: Skill, names: Collection[str]) -> bool:
+    for placement in skill.placements:
+        if placement.name in names or placement.alias in names or _unprefixed(placement.name) in names:
+            return True
+    return False
+
+
+def _at_path(inventory: Inventory, typed: str) -> list[Skill]:
+    """Returns the skill whose file or folder is at the path, or else the one that was parked from there."""
+    disk = inventory.disk
+    path = inventory.workspace.absolute(typed, os.getcwd())
+    candidates = (path, os.path.join(path, SKILL_FILE))
+
+    files = {disk.resolve(candidate) for candidate in candidates}
+    found = [skill for skill in inventory.skills if skill.file in files]
+    if found:
+        return found
+
+    moved_to = {follow(disk, candidate) for candidate in candidates}
+    for skill in inventory.skills:
+        if skill.file in moved_to and any(placement.parked for placement in skill.placements):
+            found.append(skill)
+    return found
 
 
 def resolve_plugin(inventory: Inventory, typed: str, agent: str | None) -> list[Plugin]:
-    """In every agent that has it."""
-    known = (plugin for plugin in inventory.plugins.values() if agent in (None, plugin.agent))
-    found = [plugin for plugin in known if typed in (plugin.name, plugin.name.rpartition("@")[0])]
-    if len(names := sorted({plugin.name for plugin in found})) > 1:
-        raise RefusalError(f"“{typed}” names {len(names)} plugins. Give one of: {', '.join(names)}.")
+    """Returns the plugin of that name, with or without its marketplace, in the agent or in each one that has it."""
+    found = []
+    for plugin in inventory.plugins.values():
+        has_name = typed in (plugin.name, _without_marketplace(plugin.name))
+        if has_name and agent in (None, plugin.agent):
+            found.append(plugin)
     if not found:
         raise RefusalError(f"No installed plugin is called “{typed}”.")
+
+    names = sorted({plugin.name for plugin in found})
+    if len(names) > 1:
+        raise RefusalError(f"“{typed}” names {len(names)} plugins. Give one of: {', '.join(names)}.")
     return found
 
 
 def resolve_source(inventory: Inventory, label: str, agent: str | None) -> list[Skill]:
-    placed = [(s, p) for s in inventory.skills for p in s.placements if agent in (None, p.agent) and is_switchable(p)]
-    if found := [skill for skill, placement in placed if placement.source.label.casefold() == label.casefold()]:
-        return found
-    labels = "".join(sorted({f"\n  {placement.source.label}" for _, placement in placed}))
-    raise RefusalError(f"No source is called “{label}”. Choose from:{labels}")
+    """Returns the skills in the source with that label, once for each placement there."""
+    found = []
+    labels = set()
+    for skill, placement in _switchable_placements(inventory):
+        if agent not in (None, placement.agent):
+            continue
+        labels.add(placement.source.label)
+        if placement.source.label.casefold() == label.casefold():
+            found.append(skill)
+
+    if not found:
+        choices = "".join(f"\n  {known}" for known in sorted(labels))
+        raise RefusalError(f"No source is called “{label}”. Choose from:{choices}")
+    return found
 
 
-def _standing(inventory: Inventory, placement: Placement) -> str:
-    return f"in {inventory.agents[placement.agent].title}" if placement.state in LISTED else placement.state
+def _switchable_placements(inventory: Inventory) -> Iterator[tuple[Skill, Placement]]:
+    for skill in inventory.skills:
+        for placement in skill.placements:
+            if is_switchable(placement):
+                yield skill, placement
 
 
-def _short(placement: Placement) -> str:
-    return placement.name.rpartition(":")[2]
+def _several_skills(inventory: Inventory, typed: str, found: Sequence[Skill]) -> RefusalError:
+    lines = [f"“{typed}” names {len(found)} skills. Give the path of one:"]
+    for skill in found:
+        placement = skill.placements[0]
+        is_listed = placement.state in LISTED
+        standing = f"in {inventory.agents[placement.agent].title}" if is_listed else placement.state
+        lines.append(f"  {inventory.workspace.shorten(skill.file)}  ({skill.name}, {standing})")
+    return RefusalError("\n".join(lines))
 
 
-def _at_path(inventory: Inventory, typed: str) -> list[Skill]:
-    disk, path = inventory.disk, inventory.workspace.absolute(typed, os.getcwd())
-    candidates = (path, os.path.join(path, SKILL_FILE))
-    files, moved = set(map(disk.resolve, candidates)), {follow(disk, candidate) for candidate in candidates}
-    return [skill for skill in inventory.skills if skill.file in files] or [
-        skill for skill in inventory.skills if skill.file in moved and any(p.parked for p in skill.placements)
-    ]
+def _no_such_skill(inventory: Inventory, typed: str) -> RefusalError:
+    message = f"No skill has the name or path “{typed}”."
+    if suggestions := _suggestions(inventory, without_mark(typed)):
+        message += f"\nDid you mean {' or '.join(suggestions)}?"
+    return RefusalError(message)
 
 
-def _near(inventory: Inventory, name: str) -> list[str]:
-    """A plugin's skill is near by its own part of the name, too."""
-    placed = [p for skill in inventory.skills for p in skill.placements if is_switchable(p)]
-    names = {_short(p).casefold(): p.name for p in placed} | {p.name.casefold(): p.name for p in placed}
-    close = get_close_matches(name.casefold(), names) + [
-        known for known in sorted(names) if name and name.casefold() in known
-    ]
-    return list(dict.fromkeys(names[known] for known in close))[:_SUGGESTED]
+def _suggestions(inventory: Inventory, name: str) -> list[str]:
+    """Returns what to type instead of an unknown name: the option for a plugin of that name, then near names."""
+    plugins = {_without_marketplace(placement.source.plugin) for _, placement in _switchable_placements(inventory)}
+    suggestions = []
+    if name and name in plugins:
+        suggestions.append(f"--plugin {name}")
+    suggestions.extend(_near_names(inventory, name))
+    return suggestions[:_SUGGESTED]
 
 
-def _suggestion(inventory: Inventory, name: str) -> str:
-    plugins = {p.source.plugin.rpartition("@")[0] for s in inventory.skills for p in s.placements if is_switchable(p)}
-    near = ([f"--plugin {name}"] if name and name in plugins else []) + _near(inventory, name)
-    return f"\nDid you mean {' or '.join(near[:_SUGGESTED])}?" if near else ""
+def _near_names(inventory: Inventory, name: str) -> list[str]:
+    """Returns a few skills' names that are spelled much like this one, and then those that contain it."""
+    names = [placement.name for _, placement in _switchable_placements(inventory)]
+    # A plugin's skill is near by its own part of the name too, unless that is another skill's whole name.
+    by_spelling = {_unprefixed(known).casefold(): known for known in names}
+    by_spelling.update({known.casefold(): known for known in names})
+
+    wanted = name.casefold()
+    spellings = get_close_matches(wanted, by_spelling)
+    if wanted:
+        spellings.extend(spelling for spelling in sorted(by_spelling) if wanted in spelling)
+    near = dict.fromkeys(by_spelling[spelling] for spelling in spellings)
+    return list(near)[:_SUGGESTED]
 
 
 def without_mark(typed: str) -> str:
-    """Without the mark that calls a skill in a conversation."""
+    """Returns a name without the mark that calls a skill in a conversation."""
     return typed.strip().lstrip("/$")
 
 
-def _remoteness(skill: Skill, agent: str | None) -> int:
-    own = [placement for placement in skill.placements if agent in (None, placement.agent)]
-    if any(map(is_switchable, own)):
-        return 0
+def _unprefixed(name: str) -> str:
+    """Returns the `name` of `plugin:name`."""
+    return name.rpartition(":")[2]
+
+
+def _without_marketplace(plugin: str) -> str:
+    """Returns the `plugin` of `plugin@marketplace`, and "" for a key without a marketplace."""
+    return plugin.rpartition("@")[0]
+
+
+def _remoteness(skill: Skill, agent: str | None) -> _Remoteness:
+    """Returns how far the skill is from the agent, or from the nearest agent if none is given."""
+    in_agent = [placement for placement in skill.placements if agent in (None, placement.agent)]
+    if any(map(is_switchable, in_agent)):
+        return _Remoteness.SWITCHABLE
     if all(placement.source.kind is SourceKind.LEFTOVER for placement in skill.placements):
-        return _LEFTOVER
-    return 1 if own else 2
+        return _Remoteness.LEFTOVER
+    if in_agent:
+        return _Remoteness.PASSED_OVER
+    return _Remoteness.OTHER_AGENT
