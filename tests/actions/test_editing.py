@@ -164,7 +164,7 @@ def test_it_is_said_first_that_git_tracks_the_file(home):
     assert home.json("describe", "socks", "New", "--dry-run")["notes"] == []
     for words in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *words], cwd=home / ".claude", check=True)
-    assert home.run("describe", "socks", "New").stdout.splitlines()[1].startswith("Git tracks socks")
+    assert home.run("describe", "socks", "New").stdout.splitlines()[0].startswith("Git tracks socks")
 
 
 def test_undo_keeps_later_work_and_follows_a_parked_skill(home):

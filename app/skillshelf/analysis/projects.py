@@ -1,4 +1,4 @@
-"""The user's projects, and how their catalogs compare."""
+"""Finds the user's projects and what each has of its own, and compares their catalogs."""
 
 import os
 import re
@@ -29,78 +29,107 @@ class ProjectBudget(NamedTuple):
     catalogs: Sequence[Catalog]
 
 
+class OwnFiles(NamedTuple):
+    """What one agent finds in one folder of a project."""
+
+    switches: Switches[Any]
+    folder: str
+    files: list[str]  # settings, hooks and instruction files
+    roots: list[str]  # folders of skills and commands
+
+
+class _Words(NamedTuple):
+    """The names that occur in a project's own files, case-folded."""
+
+    in_settings: set[str]
+    in_skill_folders: set[str]
+
+
 def recorded_projects(inventory: Inventory) -> Iterator[str]:
+    """Yields the folders that the agents were started in, by their own records."""
     for agent in inventory.present:
         if agent.projects:
             yield from agent.projects(inventory.disk, inventory.workspace)
 
 
 def existing(folders: Iterable[str]) -> list[str]:
-    """Not through the disk view: hundreds of old projects would each be watched."""
-    return sorted({os.path.realpath(f) for f in set(folders) if os.path.isabs(f) and os.path.isdir(f)})
+    """Returns the real paths of those that exist. Through a `Disk`, hundreds of old projects would each be watched."""
+    found = set()
+    for folder in set(folders):
+        if os.path.isabs(folder) and os.path.isdir(folder):
+            found.add(os.path.realpath(folder))
+    return sorted(found)
 
 
 def project_budget(view: View) -> ProjectBudget:
-    own = [entry.placement.source.kind for entry in view.catalog.entries].count(SourceKind.PROJECT)
-    return ProjectBudget(view.inventory.workspace.project, own, view.catalogs)
+    kinds = [entry.placement.source.kind for entry in view.catalog.entries]
+    return ProjectBudget(view.inventory.workspace.project, kinds.count(SourceKind.PROJECT), view.catalogs)
 
 
 class KnownProjects:
-    """A quick look at the files that each known project has of its own, to tell where a simulation is worth it."""
+    """Takes a quick look at each known project's own files, to tell where a simulation is worth it.
+
+    A project with no setting or skill of some name treats the skills of that name like any other such project.
+    With `in_settings`, only a setting counts, and a namesake among the project's skills does not.
+    """
 
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._switches = [inventory.switches(agent.id) for agent in inventory.present]
-        self._words: dict[str, tuple[set[str], set[str]]] = {}
+        self._words: dict[str, _Words] = {}
 
     @cached_property
     def projects(self) -> Projects:
-        """The inventory's own first, and the worktrees of its repository whether they are known or not."""
-        folders, disk = self._inventory.projects()
+        """Lists the inventory's own first, and the worktrees of its repository whether they are known or not."""
+        known = self._inventory.projects()
         own = self._inventory.workspace.project
-        main = repository_folders(disk, own)[-1]
-        return Projects(list(dict.fromkeys([own, *folders, main, *linked_worktrees(disk, main)])), disk)
+        main_checkout = repository_folders(known.disk, own)[-1]
+        folders = [own, *known.folders, main_checkout, *linked_worktrees(known.disk, main_checkout)]
+        return Projects(list(dict.fromkeys(folders)), known.disk)
 
-    def own(self, disk: Disk, project: str) -> Iterator[tuple[Switches[Any], str, list[str], list[str]]]:
-        """For each agent and each folder of the project: the files, and the folders of skills, that are there."""
+    def own(self, disk: Disk, project: str) -> Iterator[OwnFiles]:
+        """Yields what each agent finds in each folder from the project up to its repository's root."""
         for folder in repository_folders(disk, project):
-            for switches in self._switches if folder != self._inventory.workspace.home else ():
-                files, roots = (present_in(disk, folder, n) for n in (switches.project_files, switches.project_roots))
-                yield switches, folder, files, roots
+            if folder == self._inventory.workspace.home:  # its files are the user's, and no project's
+                continue
+            for switches in self._switches:
+                files = present_in(disk, folder, switches.project_files)
+                roots = present_in(disk, folder, switches.project_roots)
+                yield OwnFiles(switches, folder, files, roots)
 
     def everywhere(self, names: Iterable[str], in_settings: bool = False) -> Inventory:
-        """Where to learn how these stand in a project with nothing of its own. Often this one will do."""
+        """Returns an inventory that shows these as a project with nothing of its own would. Often this one does."""
         inventory = self._inventory
-        return (
-            inventory.everywhere
-            if self._names_any(inventory.disk, inventory.workspace.project, names, in_settings)
-            else inventory
-        )
+        if self._has_any(inventory.disk, inventory.workspace.project, names, in_settings):
+            return inventory.everywhere
+        return inventory
 
     def others(self, names: Collection[str], in_settings: bool = False) -> list[Inventory]:
-        """The projects in which skills or plugins of these names may stand otherwise than in this one.
+        """Returns the projects in which skills or plugins of these names may stand otherwise than in this one."""
+        found = [self.everywhere(names, in_settings)]
+        for folder in self.projects.folders[1:]:
+            if self._has_any(self.projects.disk, folder, names, in_settings):
+                found.append(self._inventory.at(folder))
+        return [other for other in found if other is not self._inventory]
 
-        With `in_settings`, a namesake in a project's folders is no reason to look.
-        """
-        folders, disk = self.projects
-        found = [
-            self._inventory.at(folder) for folder in folders[1:] if self._names_any(disk, folder, names, in_settings)
-        ]
-        return [other for other in (self.everywhere(names, in_settings), *found) if other is not self._inventory]
-
-    def _names_any(self, disk: Disk, project: str, names: Iterable[str], in_settings: bool) -> bool:
+    def _has_any(self, disk: Disk, project: str, names: Iterable[str], in_settings: bool) -> bool:
         if project not in self._words:
-            quoted, entries = self._words[project] = set[str](), set[str]()
-            for _, _, files, roots in self.own(disk, project):
-                for root in roots:
-                    entries.update(
-                        original(n).removesuffix(".md").casefold() for n in children_or_problem(disk, root, [])
-                    )
-                for file in filter(is_settings, files):
-                    with suppress(UnreadableError):
-                        quoted.update(_QUOTED.findall(decoded(disk.content(file)).casefold()))
-        quoted, entries = self._words[project]
-        return not (quoted if in_settings else quoted | entries).isdisjoint(name.casefold() for name in names)
+            self._words[project] = self._words_of(disk, project)
+        words = self._words[project]
+        known = words.in_settings if in_settings else words.in_settings | words.in_skill_folders
+        return not known.isdisjoint(name.casefold() for name in names)
+
+    def _words_of(self, disk: Disk, project: str) -> _Words:
+        words = _Words(in_settings=set(), in_skill_folders=set())
+        for own in self.own(disk, project):
+            for root in own.roots:
+                for entry in children_or_problem(disk, root, []):
+                    words.in_skill_folders.add(original(entry).removesuffix(".md").casefold())
+            for file in filter(is_settings, own.files):
+                with suppress(UnreadableError):
+                    text = decoded(disk.content(file)).casefold()
+                    words.in_settings.update(_QUOTED.findall(text))
+        return words
 
 
 def is_settings(file: str) -> bool:
@@ -108,22 +137,28 @@ def is_settings(file: str) -> bool:
 
 
 def present_in(disk: Disk, folder: str, names: Iterable[str]) -> list[str]:
+    """Returns the paths of those names, written with forward slashes, that exist in the folder."""
     paths = (os.path.join(folder, *name.split("/")) for name in names)
     return [path for path in paths if disk.kind(path) is not Kind.MISSING]
 
 
 def names_of(inventory: Inventory, subjects: Iterable[Skill | Plugin]) -> set[str]:
-    """The words by which a project's own files would bear on them, or on the plugins that need them."""
+    """Returns the names of these skills and plugins, of the skills' plugins, and of the plugins that depend on any."""
     names: set[str] = set()
-    plugins = []
+    waiting: list[SkillKey] = []
     for subject in subjects:
-        if isinstance(subject, Skill):
-            names.update(placement.name for placement in subject.placements)
-            plugins += [SkillKey("", p.source.plugin, p.agent) for p in subject.placements if p.source.plugin]
-        else:
-            plugins.append(subject.key)
-    for key in plugins:  # it grows on the way
-        if key.plugin not in names and (plugin := inventory.plugins.get(key)):
-            plugins += [key._replace(plugin=name) for name in plugin.needed_by]
+        if isinstance(subject, Plugin):
+            waiting.append(subject.key)
+            continue
+        for placement in subject.placements:
+            names.add(placement.name)
+            if placement.source.plugin:
+                waiting.append(SkillKey(place="", plugin=placement.source.plugin, agent=placement.agent))
+
+    for key in waiting:  # it grows on the way
+        if key.plugin in names:
+            continue
         names.add(key.plugin)
+        if plugin := inventory.plugins.get(key):
+            waiting += [key._replace(plugin=name) for name in plugin.needed_by]
     return names

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import click
 
-from skillshelf.actions.changing import Consent
 from skillshelf.actions.edits import describe, link, repair
 from skillshelf.actions.looking import find_skill
 from skillshelf.cli.options import Call, with_session
-from skillshelf.cli.plans import conclude, dry_run_option
+from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 
 _skills_argument = click.argument("skills", nargs=-1, required=True, metavar="SKILL...")
 
@@ -23,7 +22,8 @@ def describe_command(session: Call, skill: str, text: str, dry_run: bool) -> Non
 
     Every other byte of its file stays as it is. Put -- before a TEXT that starts with a dash.
     """
-    conclude(session, describe(session, find_skill(session, skill).key, text, consent=Consent(dry_run)))
+    key = find_skill(session, skill).key
+    conclude(session, describe(session, key, text, consent=command_consent(session, dry_run)))
 
 
 @click.command("repair")
@@ -32,7 +32,8 @@ def describe_command(session: Call, skill: str, text: str, dry_run: bool) -> Non
 @with_session
 def repair_command(session: Call, skills: Sequence[str], dry_run: bool) -> None:
     """Mend what an agent misreads or rejects, as one change."""
-    conclude(session, repair(session, [find_skill(session, name).key for name in skills], Consent(dry_run)))
+    keys = [find_skill(session, name).key for name in skills]
+    conclude(session, repair(session, keys, command_consent(session, dry_run)))
 
 
 @click.command("link")
@@ -41,4 +42,5 @@ def repair_command(session: Call, skills: Sequence[str], dry_run: bool) -> None:
 @with_session
 def link_command(session: Call, skills: Sequence[str], dry_run: bool) -> None:
     """Make skills reach the chosen agent, by a link."""
-    conclude(session, link(session, [find_skill(session, name).key for name in skills], Consent(dry_run)))
+    keys = [find_skill(session, name).key for name in skills]
+    conclude(session, link(session, keys, command_consent(session, dry_run)))

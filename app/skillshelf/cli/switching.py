@@ -5,28 +5,29 @@ from typing import Any, TypeVar
 
 import click
 
-from skillshelf.actions.changing import Consent
 from skillshelf.actions.packs import pack_keys
 from skillshelf.actions.switching import came_back, find_keys, keep_on, reapply, switch, undo
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
-from skillshelf.cli.plans import conclude, dry_run_option, steps_json
-from skillshelf.model.plan import Target
-from skillshelf.plans.history import moment, status
+from skillshelf.cli.plans import command_consent, conclude, dry_run_option, steps_json
+from skillshelf.model.plan import Change, Target
+from skillshelf.plans.history import History, moment, status
 
 F = TypeVar("F", bound=Callable[..., Any])
 _STATES = {"off": Target.OFF, "name-only": Target.NAME_ONLY, "manual-only": Target.MANUAL_ONLY}
 
 
 def selection_options(command: F) -> F:
-    for option in (
+    """Adds the options that `disable` and `enable` share, which `run_switch` takes."""
+    options = (
         dry_run_option,
         click.option("--here", is_flag=True, help="Only for this project."),
         click.option("--source", "sources", multiple=True, metavar="NAME", help="Every skill of a source in `list`."),
         click.option("--pack", "packs", multiple=True, metavar="NAME", help="A whole pack in `list --by-pack`."),
         click.option("--plugin", "plugin_names", multiple=True, metavar="NAME[@MARKET]", help="A whole plugin."),
         click.argument("skills", nargs=-1, metavar="[SKILL]..."),
-    ):
+    )
+    for option in options:
         command = option(command)
     return command
 
@@ -41,13 +42,16 @@ def run_switch(
     here: bool,
     dry_run: bool,
 ) -> None:
-    if not (skills or plugin_names or sources or packs):
+    """Switches all that the names select, as one change, and prints the outcome."""
+    names = [*skills, *plugin_names, *sources, *packs]
+    if not names:
         raise click.UsageError("Name a skill, a --plugin, a --pack or a --source.")
-    if not all((*skills, *plugin_names, *sources, *packs)):  # as from a shell variable that is not set
+    if "" in names:  # as from a shell variable that is not set
         raise click.UsageError("A name is empty.")
+    agent = session.view.choice.agent
     keys = find_keys(session, target, skills, plugin_names, sources)
-    keys += pack_keys(session, packs, session.view.choice.agent)
-    conclude(session, switch(session, keys, target, session.view.choice.agent, here, Consent(dry_run)))
+    keys += pack_keys(session, packs, agent)
+    conclude(session, switch(session, keys, target, agent, here, command_consent(session, dry_run)))
 
 
 @click.command("disable")
@@ -83,7 +87,7 @@ def undo_command(session: Call, number: int | None, dry_run: bool) -> None:
 
     That is the latest one that stands, or the one with this NUMBER in `history`.
     """
-    conclude(session, undo(session, number, Consent(dry_run)))
+    conclude(session, undo(session, number, command_consent(session, dry_run)))
 
 
 @click.command("reapply")
@@ -92,27 +96,37 @@ def undo_command(session: Call, number: int | None, dry_run: bool) -> None:
 @with_session
 def reapply_command(session: Call, leave: bool, dry_run: bool) -> None:
     """Repeat the switches and edits that an update undid."""
-    conclude(session, (keep_on if leave else reapply)(session, Consent(dry_run)))
+    action = keep_on if leave else reapply
+    conclude(session, action(session, command_consent(session, dry_run)))
 
 
 @click.command("history")
 @with_session
 def history_command(session: Call) -> None:
     """List every change, the latest first."""
-    past = session.history
-    for path, cause in past.problems:
+    history = session.history
+    for path, cause in history.problems:
         warn(f"{session.shelf.workspace.shorten(path)}: {cause}")
-    changes = past.changes[::-1]
+    changes = list(reversed(history.changes))
     if session.as_json:
-        listed = [
-            {"number": c.number, "time": c.time, "undone_by": past.undone_by.get(c.number), "failure": c.failure}
-            | steps_json(c)
-            for c in changes
-        ]
+        listed = [_change_json(history, change) for change in changes]
         say_json({"changes": listed, "came_back": came_back(session)})
-        return
-    if changes:
-        rows = ((c.number, moment(c), c.title, c.failure or status(past, c)) for c in changes)
+    elif changes:
+        rows = [_change_row(history, change) for change in changes]
         say_table([("Change", "When", "What", "Status"), *rows])
     else:
         say("Nothing has been changed yet.")
+
+
+def _change_json(history: History, change: Change) -> dict[str, Any]:
+    return {
+        "number": change.number,
+        "time": change.time,
+        "undone_by": history.undone_by.get(change.number),
+        "failure": change.failure,
+        **steps_json(change),
+    }
+
+
+def _change_row(history: History, change: Change) -> Sequence[object]:
+    return change.number, moment(change), change.title, change.failure or status(history, change)

@@ -127,6 +127,9 @@ class PlannedDisk(Plannable):
     def is_foreign(self, path: str) -> bool:
         return self._base.is_foreign(path)
 
+    def other_hard_links(self, file: str) -> int:
+        return self._base.other_hard_links(self._origin(file) or file)
+
     def own_target(self, path: str) -> str:
         return self._links.get(path) or self._base.own_target(self._existing_origin(path))
 

@@ -16,6 +16,7 @@ from skillshelf.disk.system_calls import (
     kind_of,
     listing_of,
     modified_of,
+    other_hard_links,
     stamp_of,
     target_of,
 )
@@ -118,6 +119,9 @@ class Snapshot(Plannable):
 
     def is_foreign(self, path: str) -> bool:
         return is_foreign(path)
+
+    def other_hard_links(self, file: str) -> int:
+        return other_hard_links(file)
 
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
         key = folder, work, arguments

@@ -56,6 +56,13 @@ def is_foreign(path: str) -> bool:
         return False
 
 
+def other_hard_links(path: str) -> int:
+    try:
+        return max(0, os.lstat(path).st_nlink - 1)  # some network disks report no links at all
+    except OSError:
+        return 0
+
+
 def modified_of(path: str) -> float:
     try:
         return os.lstat(path).st_mtime

@@ -118,6 +118,10 @@ class Disk(ABC):
         """Whether it exists and another user owns it."""
         return False
 
+    def other_hard_links(self, file: str) -> int:
+        """Returns how many other paths a real file has."""
+        return 0
+
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
         """See `remembered`. None if this disk cannot answer from memory."""
         return None
@@ -190,3 +194,20 @@ class Disk(ABC):
     def read(self, path: str, reader: Reader[T]) -> T:
         """Raises `UnreadableError`."""
         return self.own_reading(self.resolve(path), reader)
+
+
+def waypoints(disk: Disk, path: str) -> set[str]:
+    """Returns every folder, link and file on the way to a path. Moving any of them would cut the path off."""
+    found: set[str] = set()
+    waiting = [path] if path else []
+    for _ in range(_LINK_HOPS):
+        if not waiting:
+            break
+        step = waiting.pop()
+        while (parent := os.path.dirname(step)) != step:
+            place = disk.locate(step)
+            if place not in found and disk.own_kind(place) is Kind.LINK:
+                waiting.append(os.path.join(os.path.dirname(place), disk.own_target(place)))
+            found.add(place)
+            step = parent
+    return found

@@ -1,4 +1,4 @@
-"""What holds for every edit of a skill's file: what is left alone, what to say first, and what may not break."""
+"""What holds for every edit of a skill's file: which files are left alone, and who else owns the others."""
 
 import html
 import re
@@ -14,39 +14,43 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import widest
 from skillshelf.model.placement import ENABLED, Placement, SourceKind, State, is_workflow
 from skillshelf.model.plan import Change, Plan
-from skillshelf.model.wording import some
+from skillshelf.model.wording import count, some
+from skillshelf.plans.safety.consequences import checked
 from skillshelf.plans.switching.requests import home_scope
 
+IN_A_SCRIPT = "A workflow's description is part of its script, which skillshelf does not edit."
+_NO_FILE = "It has no file to edit."
 _LEFT_ALONE = {
     SourceKind.MANAGED: "An administrator manages it",
     SourceKind.SYNCED: "It is synced from your account or a server, and must be changed there",
     SourceKind.BUILT_IN: "It comes with the agent",
 }
-IN_A_SCRIPT = "A workflow's description is part of its script, which skillshelf does not edit."
-_UNSEEN = re.compile(r"[^\w!-~]")
-_NAMED = 5
+_INVISIBLE = re.compile(r"[^\w!-~]")
+_NAMES_SHOWN = 5
 
 
 def why_not_editable(skill: Skill) -> str:
-    """Empty if it is editable."""
-    if cause := next(filter(None, (_LEFT_ALONE.get(p.source.kind) for p in skill.placements)), ""):
-        return f"{cause}, so skillshelf leaves it alone."
+    """Returns why skillshelf does not edit the skill; empty if it does."""
+    for placement in skill.placements:
+        if cause := _LEFT_ALONE.get(placement.source.kind):
+            return f"{cause}, so skillshelf leaves it alone."
     if all(placement.source.kind is SourceKind.LEFTOVER for placement in skill.placements):
         return "It is a plugin's stray copy, which no agent loads, so skillshelf leaves it alone."
     if is_workflow(skill.file):
         return IN_A_SCRIPT
-    return "" if skill.has_file else "It has no file to edit."
+    return "" if skill.has_file else _NO_FILE
 
 
 def refuse_unless_editable(inventory: Inventory, skill: Skill) -> None:
     if cause := why_not_editable(skill):
         raise RefusalError(cause)
-    content_of(inventory.disk, skill)
+    content_of(inventory.disk, skill)  # it refuses a file that is unreadable or too large
 
 
 def content_of(disk: Disk, skill: Skill) -> bytes:
+    """Returns the bytes of a skill's file. Refuses one that is missing, unreadable or too large to edit."""
     if not skill.has_file:
-        raise RefusalError("It has no file to edit.")
+        raise RefusalError(_NO_FILE)
     try:
         content = disk.content(skill.file)
     except UnreadableError as error:
@@ -56,39 +60,49 @@ def content_of(disk: Disk, skill: Skill) -> bytes:
     return content
 
 
-def misreaders(inventory: Inventory, skill: Skill, text: str) -> list[Placement]:
-    """Where an agent opens the file and does not get this description. One may add to it, or drop what is invisible."""
+def misreaders(skill: Skill, description: str) -> list[Placement]:
+    """Returns the placements whose agent opens the file and does not get this description."""
+    return [placement for placement in skill.placements if _misreads(placement, description)]
 
-    def misreads(placement: Placement) -> bool:
-        if placement.state is State.REJECTED:
-            return True
-        if placement.state not in ENABLED and not placement.description:
-            return False
-        return not _visible(placement.description).startswith(_visible(text))
 
-    return [placement for placement in skill.placements if misreads(placement)]
+def _misreads(placement: Placement, description: str) -> bool:
+    if placement.state is State.REJECTED:
+        return True
+    is_unread = placement.state not in ENABLED and not placement.description
+    if is_unread:
+        return False
+    # An agent may add to a description, or drop what is invisible.
+    return not _visible(placement.description).startswith(_visible(description))
 
 
 def _visible(text: str) -> str:
-    return _UNSEEN.sub("", html.unescape(text.replace("&lt;", "<").replace("&gt;", ">")))
+    unescaped = html.unescape(text.replace("&lt;", "<").replace("&gt;", ">"))
+    return _INVISIBLE.sub("", unescaped)
 
 
 def refuse_harm(inventory: Inventory, before: Skill, after: Skill) -> None:
-    working = {placement.agent for placement in before.placements if placement.state in ENABLED}
-    for agent in working - {placement.agent for placement in after.placements if placement.state in ENABLED}:
-        reason = placement.reason if (placement := after.placement(agent)) else ""
-        raise RefusalError(f"{inventory.agents[agent].title} would no longer load it. {reason}".strip())
+    """Refuses an edit after which an agent that loads the skill would not."""
+    still_loading = {placement.agent for placement in after.placements if placement.state in ENABLED}
+    for placement in before.placements:
+        if placement.state not in ENABLED or placement.agent in still_loading:
+            continue
+        left = after.placement(placement.agent)
+        reason = left.reason if left else ""
+        raise RefusalError(f"{inventory.agents[placement.agent].title} would no longer load it. {reason}".strip())
 
 
 def edit_plan(inventory: Inventory, plan: Plan, skills: Sequence[Skill], cautions: Iterable[str] = ()) -> Plan:
-    """With its scope, and with what the user must know first."""
-    scopes = (home_scope(inventory.disk, placement) for skill in skills for placement in skill.placements)
-    return replace(
+    """Returns the plan with its scope, and with all that the user must know first."""
+    scopes = []
+    for skill in skills:
+        scopes += [home_scope(inventory.disk, placement) for placement in skill.placements]
+    plan = replace(
         plan,
         cautions=tuple(dict.fromkeys([*ownership_cautions(inventory, skills), *cautions])),
         scope=widest(scopes),
         projects=(inventory.workspace.project,),
     )
+    return checked(inventory, plan)
 
 
 def is_overwritten_by_updates(inventory: Inventory, skill: Skill) -> bool:
@@ -99,22 +113,44 @@ def is_overwritten_by_updates(inventory: Inventory, skill: Skill) -> bool:
 
 
 def ownership_cautions(inventory: Inventory, skills: Sequence[Skill]) -> Iterator[str]:
-    git, updated = Repositories(inventory.disk, inventory.workspace.home), defaultdict(list)
-    tracked = {skill.name: git.tracks(skill.file) for skill in skills}
-    if names := [name for name, tracks in tracked.items() if tracks]:
-        yield f"Git tracks {some(names, _NAMED)}, so the edit shows as an uncommitted change."
-    if names := [name for name, tracks in tracked.items() if tracks is None]:
-        yield f"Git cannot tell whether it tracks {some(names, _NAMED)}."
+    """Yields a sentence for each other owner of the skills' files: git, or an installer that updates them."""
+    yield from _git_cautions(inventory, skills)
+    yield from _update_cautions(inventory, skills)
+
+
+def _git_cautions(inventory: Inventory, skills: Sequence[Skill]) -> Iterator[str]:
+    git = Repositories(inventory.disk, inventory.workspace.home)
+    answers = {skill.name: git.tracks(skill.file) for skill in skills}
+    tracked = [name for name, tracks in answers.items() if tracks]
+    unknown = [name for name, tracks in answers.items() if tracks is None]
+    if tracked:
+        yield f"Git tracks {some(tracked, _NAMES_SHOWN)}, so the edit shows as an uncommitted change."
+    if unknown:
+        yield f"Git cannot tell whether it tracks {some(unknown, _NAMES_SHOWN)}."
+
+
+def _update_cautions(inventory: Inventory, skills: Sequence[Skill]) -> Iterator[str]:
+    names_by_pack = defaultdict(list)
     for skill in skills:
-        if is_overwritten_by_updates(inventory, skill) and (pack := pack_of(inventory, skill)):
-            updated[pack.name].append(skill.name)
-    for pack_name, names in updated.items():
+        if not is_overwritten_by_updates(inventory, skill):
+            continue
+        if pack := pack_of(inventory, skill):
+            names_by_pack[pack.name].append(skill.name)
+    for pack_name, names in names_by_pack.items():
         yield (
-            f"An update of {pack_name} will overwrite the edit of {some(names, _NAMED)}. "
+            f"An update of {pack_name} will overwrite the edit of {some(names, _NAMES_SHOWN)}. "
             "skillshelf then offers to reapply it."
         )
 
 
+def name_or_count(skills: Sequence[Skill]) -> str:
+    """Returns what a plan's title calls these skills."""
+    return skills[0].name if len(skills) == 1 else count(len(skills), "skill")
+
+
 def file_after(plan: Plan | Change, file: str) -> str:
-    move = next((move for move in plan.moves if is_within(file, move.source)), None)
-    return move.destination + file[len(move.source) :] if move else file
+    """Returns where the moves of a plan or a change take a file."""
+    for move in plan.moves:
+        if is_within(file, move.source):
+            return move.destination + file.removeprefix(move.source)
+    return file

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from skillshelf.analysis.projects import names_of
-from skillshelf.model.disk import ancestors, is_within
+from skillshelf.model.disk import ancestors, is_within, waypoints
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import key_of, widest
@@ -16,7 +16,7 @@ from skillshelf.model.plan import Edit, Move, Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import some
 from skillshelf.plans.switching.needs import MoveChecks
-from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, in_project, plugin_off_only_here, waypoints
+from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, in_project, plugin_off_only_here
 from skillshelf.plans.switching.simulation import Simulation, StateChange
 from skillshelf.plans.switching.steps import RequestSteps, Stepper, concerned
 
@@ -78,7 +78,11 @@ class Draft:
             title="",
             moves=_outermost(whole.moves),
             edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
-            notes=tuple(dict.fromkeys([*whole.notes, *_merged(whole.alike), *self.notes])),
+            notes=tuple(
+                dict.fromkeys(
+                    [*whole.notes, *_merged(whole.alike), *_merged(whole.whole_plugins, name_all=True), *self.notes]
+                )
+            ),
             cautions=tuple(dict.fromkeys(whole.cautions + self.cautions)),
             scope=widest([*(scope for _, scope in whole.reach), *(edit.scope for edit in more)]),
             projects=tuple(inventory.workspace.project for inventory in (self.inventory, *self._others)),
@@ -255,13 +259,14 @@ class Draft:
         return found
 
 
-def _merged(alike: Iterable[tuple[str, str]]) -> Iterator[str]:
+def _merged(alike: Iterable[tuple[str, str]], name_all: bool = False) -> Iterator[str]:
     """So that a rare note is not lost among hundreds that differ only in the name."""
     by_news = defaultdict(list)
     for name, news in dict.fromkeys(alike):
         by_news[news].append(name)
     for news, names in by_news.items():
-        yield f"Each of {some(names)} {news}" if names[1:] else f"{names[0]} {news}"
+        listed = some(names, len(names)) if name_all else some(names)
+        yield f"Each of {listed} {news}" if names[1:] else f"{names[0]} {news}"
 
 
 def _age(request: SwitchRequest) -> int:

@@ -12,6 +12,7 @@ from skillshelf.model.placement import State
 from skillshelf.model.plan import Decision, Edit, Plan, Skipped, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count, some
+from skillshelf.plans.safety.consequences import checked
 from skillshelf.plans.switching.draft import Draft, Replaced
 from skillshelf.plans.switching.needs import MoveChecks
 from skillshelf.plans.switching.requests import (
@@ -85,7 +86,7 @@ def plan_switches(
     exceptions = _exceptions(inventory, [o for o in others if o.workspace.project != next_in], plan, decisions)
     idle = len(requests) - len(active) - len(refused)  # why the title counts fewer than were chosen
     already = [f"{idle:,} of the {len(requests):,} chosen {'needs' if idle == 1 else 'need'} no change."]
-    return replace(
+    plan = replace(
         plan,
         title=title or _title(inventory, list(active) or requests),
         skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
@@ -93,6 +94,7 @@ def plan_switches(
         cautions=(*dict.fromkeys(_wider_than_asked(inventory, active)), *plan.cautions, *exceptions),
         decisions=tuple(decisions),
     )
+    return checked(inventory, plan)
 
 
 def plan_or_refuse(inventory: Inventory, requests: Sequence[SwitchRequest], replaced: Replaced | None = None) -> Plan:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillshelf.disk.git import scope_of
 from skillshelf.model import parking
 from skillshelf.model.catalog import Window
-from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.disk import Disk, join
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey
 from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State, is_switchable
@@ -16,7 +16,6 @@ from skillshelf.model.switches import Plugin
 
 TURNS_ON = (Target.ON, Target.BACK_ON)
 SOFTER = (Target.NAME_ONLY, Target.MANUAL_ONLY)
-_LINK_LIMIT = 40
 
 
 class SwitchRequest(NamedTuple):
@@ -121,22 +120,6 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
 
 def live_place(disk: Disk, placement: Placement) -> str:
     return join(disk.resolve(placement.source.root), parking.original(placement.entry))
-
-
-def waypoints(disk: Disk, path: str) -> set[str]:
-    """Every folder, link and file on the way to a path: moving any of them would cut it off."""
-    found: set[str] = set()
-    waiting = [path] if path else []
-    for _ in range(_LINK_LIMIT):
-        if not waiting:
-            break
-        step = waiting.pop()
-        while (parent := os.path.dirname(step)) != step:
-            if (place := disk.locate(step)) not in found and disk.own_kind(place) is Kind.LINK:
-                waiting.append(os.path.join(os.path.dirname(place), disk.own_target(place)))
-            found.add(place)
-            step = parent
-    return found
 
 
 def in_project(inventory: Inventory, other: Inventory) -> str:

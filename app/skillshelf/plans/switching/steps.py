@@ -9,7 +9,7 @@ from functools import cached_property
 from skillshelf.disk.git import linked_worktrees, repository_of
 from skillshelf.formats import settings_edits
 from skillshelf.model import parking
-from skillshelf.model.disk import Kind, ancestors, join
+from skillshelf.model.disk import Kind, ancestors, join, waypoints
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import Scope
@@ -27,7 +27,6 @@ from skillshelf.plans.switching.requests import (
     level,
     live_place,
     plugin_off_only_here,
-    waypoints,
 )
 from skillshelf.plans.switching.unparking import Unparking
 
@@ -47,6 +46,7 @@ class RequestSteps:
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     alike: list[tuple[str, str]] = field(default_factory=list)  # notes that many may share: a name, and what it does
+    whole_plugins: list[tuple[str, str]] = field(default_factory=list)
     plugins: list[Plugin] = field(default_factory=list)  # those whose switch is written
     reach: list[tuple[str, Scope]] = field(default_factory=list)  # by agent, where the steps hold
     held: list[tuple[Placement, Target]] = field(default_factory=list)  # others, kept from coming on along with it
@@ -124,7 +124,9 @@ class Stepper:
                 live.append(placement)
         moves = {p: self._parking(p) for p in live if self._may_move(p, request)}
         causes = {
-            p: cause for p, move in moves.items() if (cause := self._move_checks.obstacle(move, _is_installed(p)))
+            p: cause
+            for p, move in moves.items()
+            if (cause := self._move_checks.obstacle(move, _is_installed(p), self._going))
         }
         referrers = {p: self._move_checks.needs.referrers(move.source) for p, move in moves.items() if p not in causes}
         referred = {
@@ -134,9 +136,6 @@ class Stepper:
             steps.add(self._out_of_catalog(request, skill, live, moves, causes | referred))
         except RefusalError:  # a mention in a text is not worth a refusal
             steps.add(self._out_of_catalog(request, skill, live, moves, causes))
-            names = [other.name for found in referrers.values() for other in found if other not in self._going]
-            if names:
-                steps.cautions.append(f"The folder of {skill.name} moves, and {some(names)} will miss files in it.")
         return steps
 
     def _out_of_catalog(
@@ -192,6 +191,12 @@ class Stepper:
 
     def _on(self, request: SwitchRequest, skill: Skill, placements: list[Placement]) -> RequestSteps:
         steps = RequestSteps(moves=self._unparking.of(skill) if any(p.parked for p in placements) else [])
+        for move in steps.moves:
+            if self._move_checks.mounts.cannot_rename(*move):
+                raise RefusalError(
+                    f"{self._shorten(move.source)} is on another file system than its place, and skillshelf never "
+                    "copies a skill. Move it back by hand."
+                )
         if steps.moves and request.here and any(p.parked and p.source.kind not in IN_PROJECT for p in placements):
             raise RefusalError("It is off in every project. Switch it on, and then off where it is not wanted.")
         steps.reach += [(p.agent, home_scope(self._disk, p)) for p in placements if p.parked and steps.moves]
@@ -268,7 +273,7 @@ class Stepper:
             if extras:
                 steps.cautions.append(f"The plugin {plugin.name} {news}, and with it {extras}.")
             else:
-                steps.alike.append((plugin.name, f"{news}, as a whole plugin."))
+                steps.whole_plugins.append((plugin.name, f"{news}, as a whole plugin."))
             steps.plugins.append(plugin)
             self._plugin_steps[plugin, on, here] = steps
         return RequestSteps(**{name: list(items) for name, items in vars(self._plugin_steps[plugin, on, here]).items()})

@@ -1,0 +1,233 @@
+"""The one check of every plan, whether it moves, sets, edits, renames or links.
+
+It finds what the plan breaks, what it brings alive and what else it writes. `change` applies no plan without it. The
+planners end with it too, so that a page which offers a plan ahead of time shows the same warnings.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from skillshelf.model.agent import Agent
+from skillshelf.model.disk import Disk, ancestors, is_within
+from skillshelf.model.errors import UnreadableError
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.placement import ACTIVE, ENABLED, RANK, Placement, State
+from skillshelf.model.plan import Move, Plan, Skipped
+from skillshelf.model.wording import count, some
+from skillshelf.plans.safety.needs import Needs
+
+
+def checked(inventory: Inventory, plan: Plan) -> Plan:
+    """Returns the plan without the steps that need not break anything, and with a caution for each other consequence.
+
+    A plan that was checked already comes back as it is.
+    """
+    if not (plan.moves or plan.edits or plan.splices or plan.links):
+        return plan
+    if plan.projects:
+        inventory = inventory.at(plan.projects[0])  # where it was planned
+    plan = _without_harmful_steps(inventory, plan)
+    comparison = _Comparison(inventory, plan)
+    cautions = [
+        *plan.cautions,
+        *_what_it_breaks(comparison),
+        *_what_it_brings_alive(comparison),
+        *_what_else_it_writes(inventory, plan),
+    ]
+    return replace(plan, cautions=tuple(dict.fromkeys(cautions)))
+
+
+def why_not_renamed(inventory: Inventory, rename: Move) -> str:
+    """Returns a sentence on what needs a file under its present name; empty if it may be renamed."""
+    same_file = inventory.workspace.ignores_case and rename.source.lower() == rename.destination.lower()
+    if same_file:
+        return ""
+    need = _any_need(inventory, rename.source)
+    if not need:
+        return ""
+    return f"{os.path.basename(rename.source)} is not renamed, as {need} needs it under that name."
+
+
+def _any_need(inventory: Inventory, place: str) -> str:
+    """Counts a mention in a skill's text too, which is no reason to refuse a switch."""
+    needs = Needs.latest(inventory)
+    if need := needs.of(place):
+        return need
+    referrers = needs.referrers(place)
+    return f"the skill {referrers[0].name}" if referrers else ""
+
+
+def _without_harmful_steps(inventory: Inventory, plan: Plan) -> Plan:
+    """Skips each rename, and each removal of a link, that would take away a path that is needed."""
+    shorten = inventory.workspace.shorten
+    skipped = list(plan.skipped)
+
+    moves = []
+    for move in plan.moves:
+        if _is_rename(move) and (reason := why_not_renamed(inventory, move)):
+            skipped.append(Skipped(shorten(move.source), reason))
+        else:
+            moves.append(move)
+
+    links = []
+    for link in plan.links:
+        if link.removed and (need := _any_need(inventory, link.path)):
+            skipped.append(Skipped(shorten(link.path), f"The link stays, as {need} needs it."))
+        else:
+            links.append(link)
+
+    return replace(plan, moves=tuple(moves), links=tuple(links), skipped=tuple(skipped))
+
+
+def _is_rename(move: Move) -> bool:
+    return os.path.dirname(move.source) == os.path.dirname(move.destination)
+
+
+class _Comparison:
+    """Holds each agent's best way to each skill, before and after a plan. Files are named by their paths before it."""
+
+    def __init__(self, before: Inventory, plan: Plan) -> None:
+        self.plan = plan
+        self.before = before
+        self.after = before.after(plan)
+        # A link can be for an agent that is not on this machine yet.
+        self.agents = list(before.agents.values()) if plan.links else before.present
+        self.edited_files = {splice.file for splice in plan.splices}
+        self.edited_files |= {move.source for move in plan.moves if _is_rename(move)}
+        self._sources = {move.destination: move.source for move in plan.moves}
+        self.old: dict[Agent, Mapping[str, Placement]] = {}
+        self.new: dict[Agent, Mapping[str, Placement]] = {}
+        for agent in self.agents:
+            self.old[agent] = old = _best_placements(before, agent)
+            self.new[agent] = {
+                file if file in old else path_before(self._sources, file): placement
+                for file, placement in _best_placements(self.after, agent).items()
+            }
+
+    def goes_off(self, skill: Skill) -> bool:
+        """Returns whether some agent that has the skill loses it."""
+        for agent in self.agents:
+            if _is_enabled(self.old[agent].get(skill.file)) and not _is_enabled(self.new[agent].get(skill.file)):
+                return True
+        return False
+
+
+def path_before(sources: Mapping[str, str], path: str) -> str:
+    """Returns where a path was before some moves, given the source of each by its destination."""
+    for folder in ancestors(path):
+        if folder in sources:
+            return sources[folder] + path[len(folder) :]
+    return path
+
+
+def _best_placements(inventory: Inventory, agent: Agent) -> dict[str, Placement]:
+    """Returns the most visible one by file. A second way to the same file may be shadowed by the first."""
+    best: dict[str, Placement] = {}
+    for placement in inventory.setup(agent.id).placements:
+        other = best.get(placement.file)
+        if other is None or RANK[placement.state] < RANK[other.state]:
+            best[placement.file] = placement
+    return best
+
+
+def _is_enabled(placement: Placement | None) -> bool:
+    return placement is not None and placement.state in ENABLED
+
+
+def _what_it_breaks(comparison: _Comparison) -> Iterator[str]:
+    yield from _lost_paths(comparison)
+    for agent in comparison.agents:
+        yield from _changed_by_edits(comparison, agent)
+        yield from _displaced(comparison, agent)
+
+
+def _lost_paths(comparison: _Comparison) -> Iterator[str]:
+    """Names what needs a folder that has to move for the plan to do what was asked."""
+    inventory = comparison.before
+    for move in comparison.plan.moves:
+        if _is_rename(move):
+            continue
+        needs = Needs.latest(inventory)
+        referrers = needs.referrers(move.source)
+        # The referrers are named together, whether they run a script or not.
+        missing_it = [skill.name for skill in referrers if not comparison.goes_off(skill)]
+        if need := needs.of(move.source, going_off=referrers):
+            missing_it.insert(0, need)
+        if missing_it:
+            name = _name_at(inventory, move.source)
+            yield f"The folder of {name} moves, and {some(missing_it)} will miss files in it."
+
+
+def _name_at(inventory: Inventory, place: str) -> str:
+    real = inventory.disk.resolve(place)
+    names = (skill.name for skill in inventory.skills if is_within(skill.file, real))
+    return next(names, os.path.basename(place))
+
+
+def _changed_by_edits(comparison: _Comparison, agent: Agent) -> Iterator[str]:
+    """Names the edited skills that the agent then knows by another name, or in another state."""
+    for file in sorted(comparison.edited_files):
+        old = comparison.old[agent].get(file)
+        new = comparison.new[agent].get(file)
+        if old is None or new is None or old.state not in ENABLED or new.state not in ENABLED:
+            continue
+        if (old.name, old.state) != (new.name, new.state):
+            yield f"{agent.title} then has {old.name} as {new.name}, {new.state}."
+
+
+def _displaced(comparison: _Comparison, agent: Agent) -> Iterator[str]:
+    """Names the skills that lose their name to one that the plan makes the agent load."""
+    displaced = []
+    for file, new in comparison.new[agent].items():
+        if new.state is not State.SHADOWED or file in comparison.edited_files:
+            continue
+        old = comparison.old[agent].get(file)
+        if old and old.state in ACTIVE:
+            displaced.append(comparison.before.workspace.shorten(old.path) or f"the built-in {old.name}")
+    if displaced:
+        yield f"In {agent.title} a skill of the same name then takes the place of {some(displaced)}."
+
+
+def _what_it_brings_alive(comparison: _Comparison) -> Iterator[str]:
+    for agent in comparison.agents:
+        if not agent.what_it_runs:
+            continue
+        names = list(_skills_that_run_more(comparison, agent))
+        if names:
+            verb = "sets" if len(names) == 1 else "set"
+            listed = some(names, len(names))
+            yield f"The hooks, commands or tools that {listed} {verb} then work in {agent.title}."
+
+
+def _skills_that_run_more(comparison: _Comparison, agent: Agent) -> Iterator[str]:
+    """Yields the names of the skills whose hooks, substitutions or pre-approved tools were not all in force before."""
+    for file, new in comparison.new[agent].items():
+        if new.state not in ACTIVE or not new.path:
+            continue
+        old = comparison.old[agent].get(file)
+        was_active = old is not None and old.state in ACTIVE
+        if was_active and file not in comparison.edited_files:
+            continue
+        ran = _what_runs(agent, comparison.before.disk, file) if was_active else set()
+        if _what_runs(agent, comparison.after.disk, new.file) - ran:
+            yield new.name
+
+
+def _what_runs(agent: Agent, disk: Disk, file: str) -> set[str]:
+    if not agent.what_it_runs:
+        return set()
+    try:
+        runs = agent.what_it_runs(disk, file)
+    except UnreadableError:
+        return set()
+    return {*runs.substitutions, *runs.hooks, *runs.tools, *runs.servers}
+
+
+def _what_else_it_writes(inventory: Inventory, plan: Plan) -> Iterator[str]:
+    """Names the files with hard links. They are written in place, so each link shows the change."""
+    files = [splice.file for splice in plan.splices] + [edit.file for edit in plan.edits]
+    for file in dict.fromkeys(files):
+        if others := inventory.disk.other_hard_links(file):
+            copies = count(others, "other copy", "other copies")
+            yield f"{inventory.workspace.shorten(file)} is a hard link, so this also changes {copies} of it."
