@@ -1,1 +1,1 @@
-"""Frontmatter, YAML, JSON and TOML, read and edited as text."""
+"""Reads and edits frontmatter, YAML, JSON and TOML as text."""
