@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI: what it loads, and the catalog it sends."""
+"""Predicts what GitHub Copilot CLI loads, and the catalog that it sends."""
 
 from typing import ClassVar
 
@@ -15,6 +15,8 @@ from skillshelf.model.placement import Placement, State
 
 
 class CopilotChecks(Checks):
+    """Tells findings and diagnoses what is particular to Copilot CLI."""
+
     fields = frozenset({"allowed-tools", "disable-model-invocation", "user-invocable"})
     rejections: ClassVar[Rejections] = {
         **Checks.rejections,

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillshelf.agents.copilot.fitting import budget_window, fit
 from skillshelf.agents.copilot.places import AGENT_ID, Root, command_roots, settings_file, skill_roots
@@ -23,23 +23,36 @@ _SPACES = re.compile(" +")
 _OWNS_NAME = (State.DESCRIBED, State.MANUAL_ONLY)
 
 
+class _Found(NamedTuple):
+    """Holds a skill or a command, with the root that it was found in."""
+
+    placement: Placement
+    root: Root
+
+
 def load(disk: Disk, workspace: Workspace) -> FixedSetup:
-    scanner = Scanner(AGENT_ID, disk, [])
+    """Returns what the client would find if it started in the workspace."""
+    scanner = Scanner(AGENT_ID, disk, problems=[])
     settings = read_jsonc(disk, settings_file(workspace), scanner.problems)
-    disabled, where = set(strings_at(settings, "disabledSkills")), workspace.shorten(settings_file(workspace))
+    disabled = set(strings_at(settings, "disabledSkills"))
+    why_disabled = f"It is in disabledSkills in {workspace.shorten(settings_file(workspace))}."
+
     found = list(_settled(_discovered(scanner, workspace, settings), workspace, settings))
-    # The client sorts before it leaves out disabled and manual skills, so those too break a run.
-    entries, unlisted = [], [placement for placement, _ in found if placement.state not in _OWNS_NAME]
-    for _, run in groupby((pair for pair in found if pair[0].state in _OWNS_NAME), lambda pair: pair[1].run):
-        for placement, root in sorted(run, key=lambda pair: pair[0].name):
-            if placement.name in disabled:
-                unlisted.append(placement.becomes(State.OFF, f"It is in disabledSkills in {where}."))
-            elif placement.state is State.DESCRIBED:
-                entries.append(_entry(placement, root))
-            else:
-                unlisted.append(placement)
+    owners = [skill for skill in found if skill.placement.state in _OWNS_NAME]
+    unlisted = [skill.placement for skill in found if skill.placement.state not in _OWNS_NAME]
+    entries = []
+    # The client sorts before it leaves out disabled and manual skills, so those too separate two groups.
+    for placement, root in _in_catalog_order(owners):
+        if placement.name in disabled:
+            unlisted.append(placement.becomes(State.OFF, why_disabled))
+        elif placement.state is State.DESCRIBED:
+            entries.append(_entry(placement, root))
+        else:
+            unlisted.append(placement)
+
+    listed = [entry.placement for entry in entries]
     return FixedSetup(
-        placements=(*(entry.placement for entry in entries), *unlisted),
+        placements=tuple(listed + unlisted),
         problems=tuple(dict.fromkeys(scanner.problems)),
         only_catalog=fit(entries, budget_window(workspace.environment)),
         scanner=scanner,
@@ -47,38 +60,58 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
     )
 
 
-def _discovered(scanner: Scanner, workspace: Workspace, settings: dict[str, Any]) -> Iterator[tuple[Placement, Root]]:
+def _discovered(scanner: Scanner, workspace: Workspace, settings: dict[str, Any]) -> Iterator[_Found]:
+    """Yields the skills, the built-ins and then the commands, with the highest precedence first."""
     for root in skill_roots(scanner.disk, workspace, settings, scanner.problems):
-        yield from ((skill, root) for skill in scanner.skills(root.source, SKILL, _REACH))
+        for skill in scanner.skills(root.source, SKILL, _REACH):
+            yield _Found(skill, root)
     for built_in in BUILT_INS.placements(AGENT_ID):
-        yield built_in, Root(built_in.source, "builtin", "built in")
+        yield _Found(built_in, Root(built_in.source, location="builtin", group="built in"))
     for root in command_roots(scanner.disk, workspace, scanner.problems):
-        yield from ((command, root) for command in scanner.commands(root.source, COMMAND))
+        for command in scanner.commands(root.source, COMMAND):
+            yield _Found(command, root)
 
 
-def _settled(
-    found: Iterator[tuple[Placement, Root]], workspace: Workspace, settings: dict[str, Any]
-) -> Iterator[tuple[Placement, Root]]:
-    """The first skill of a name wins, even one that is then not listed."""
-    where = workspace.shorten(settings_file(workspace))
-    ignored = [
-        workspace.absolute(path)
-        for path in strings_at(settings, "ignoredSkillsLocations")
-        if os.path.isabs(path) or path.startswith("~")
-    ]
+def _settled(found: Iterable[_Found], workspace: Workspace, settings: dict[str, Any]) -> Iterator[_Found]:
+    """Yields each skill under the name that the client gives it, and marks those that cannot have that name.
+
+    The first skill of a name wins, even one that is then not listed.
+    """
+    ignored_folders = _ignored_folders(workspace, settings)
+    why_ignored = f"Its folder is in ignoredSkillsLocations in {workspace.shorten(settings_file(workspace))}."
     owners: dict[str, Placement] = {}
     for placement, root in found:
         fault = name_fault(placement.name)
-        placement = placement if fault else placement._replace(name=_SPACES.sub("-", placement.name))
+        if not fault:
+            placement = placement._replace(name=_SPACES.sub("-", placement.name))
         if placement.state not in ENABLED:
-            pass
-        elif any(is_within(root.source.root, folder) for folder in ignored):
-            placement = placement.becomes(State.OFF, f"Its folder is in ignoredSkillsLocations in {where}.")
+            yield _Found(placement, root)
+            continue
+
+        if any(is_within(root.source.root, folder) for folder in ignored_folders):
+            placement = placement.becomes(State.OFF, why_ignored)
         elif fault:
             placement = placement.becomes(State.REJECTED, fault)
-        elif (owner := owners.setdefault(placement.name, placement)) is not placement:
-            placement = shadowed(placement, owner, workspace)
-        yield placement, root
+        elif placement.name in owners:
+            placement = shadowed(placement, owners[placement.name], workspace)
+        else:
+            owners[placement.name] = placement
+        yield _Found(placement, root)
+
+
+def _ignored_folders(workspace: Workspace, settings: dict[str, Any]) -> list[str]:
+    """Returns the folders in ignoredSkillsLocations. A relative path there has no effect."""
+    folders = []
+    for path in strings_at(settings, "ignoredSkillsLocations"):
+        if os.path.isabs(path) or path.startswith("~"):
+            folders.append(workspace.absolute(path))
+    return folders
+
+
+def _in_catalog_order(found: Sequence[_Found]) -> Iterator[_Found]:
+    """Yields the skills with each run of neighbours from one group sorted by name."""
+    for _, neighbours in groupby(found, key=lambda skill: skill.root.group):
+        yield from sorted(neighbours, key=lambda skill: skill.placement.name)
 
 
 def _entry(placement: Placement, root: Root) -> Entry:

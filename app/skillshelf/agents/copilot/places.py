@@ -1,4 +1,4 @@
-"""The folders that the client looks in."""
+"""Names the folders that the client looks in."""
 
 import os
 from collections.abc import Iterator
@@ -15,13 +15,16 @@ _MANIFEST_FOLDERS = (".plugin", "", os.path.join(".github", "plugin"), ".claude-
 
 
 class Root(NamedTuple):
+    """Names a folder of skills or commands."""
+
     source: Source
     location: str  # the catalog's word for it
-    run: str  # neighbouring skills of one run are sorted together
+    group: str  # neighbouring skills of one group are sorted together
 
 
 def config_folder(workspace: Workspace) -> str:
-    return workspace.absolute(workspace.environment.get("COPILOT_HOME") or join(workspace.home, ".copilot"))
+    folder = workspace.environment.get("COPILOT_HOME") or join(workspace.home, ".copilot")
+    return workspace.absolute(folder)
 
 
 def settings_file(workspace: Workspace) -> str:
@@ -29,57 +32,95 @@ def settings_file(workspace: Workspace) -> str:
 
 
 def skill_roots(disk: Disk, workspace: Workspace, settings: dict[str, Any], problems: list[Problem]) -> Iterator[Root]:
-    """Highest precedence first."""
-    for name in (".github", ".agents", ".claude"):
-        yield from _project_roots(disk, workspace, name, "skills", f"({name})")
-    yield Root(
-        Source(SourceKind.PERSONAL, "Personal (.copilot)", join(config_folder(workspace), "skills")), "user", "own"
-    )
-    if not workspace.environment.get("COPILOT_HOME"):
-        shared = os.path.join(workspace.home, ".agents", "skills")
-        yield Root(Source(SourceKind.PERSONAL, "Personal (.agents)", shared), "user", "shared")
+    """Yields the folders of skills, with the highest precedence first."""
+    for dot_folder in (".github", ".agents", ".claude"):
+        yield from _project_roots(disk, workspace, dot_folder, part="skills", label=f"({dot_folder})")
+    yield from _personal_roots(workspace)
     for source in _plugin_sources(disk, workspace, "skills", problems):
-        yield Root(source, "plugin", "plugins")
-    from_variable = workspace.environment.get("COPILOT_SKILLS_DIRS", "").split(",")
-    for folder in filter(None, [*strings_at(settings, "skillDirectories"), *map(str.strip, from_variable)]):
-        root = os.path.normpath(os.path.join(workspace.project, folder))  # the client does not expand ~ here
-        yield Root(Source(SourceKind.ADDED, f"Added {workspace.shorten(root)}", root), "custom", "custom")
+        yield Root(source, location="plugin", group="plugins")
+    yield from _added_roots(workspace, settings)
 
 
 def command_roots(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Root]:
-    yield from _project_roots(disk, workspace, ".claude", "commands", "commands")
+    """Yields the folders of commands, with the highest precedence first."""
+    yield from _project_roots(disk, workspace, ".claude", part="commands", label="commands")
     for source in _plugin_sources(disk, workspace, "commands", problems):
-        yield Root(source, "plugin", "plugin commands")
+        yield Root(source, location="plugin", group="plugin commands")
 
 
-def _project_roots(disk: Disk, workspace: Workspace, name: str, inner: str, label: str) -> Iterator[Root]:
+def _project_roots(disk: Disk, workspace: Workspace, dot_folder: str, part: str, label: str) -> Iterator[Root]:
+    """Yields DOT_FOLDER/PART in each folder of the project, from the working directory upward."""
     for folder in project_folders(disk, workspace):
         # Outside a repository the search reaches the home folder, whose skills the client then calls the project's.
-        kind = SourceKind.PERSONAL if folder == workspace.home else SourceKind.PROJECT
-        if (kind, name) != (SourceKind.PERSONAL, ".claude"):
-            source = Source(kind, f"{kind.capitalize()} {label}", os.path.join(folder, name, inner))
-            yield Root(source, "project", f"{inner} {'here' if folder == workspace.project else 'above'}")
+        is_home = folder == workspace.home
+        if is_home and dot_folder == ".claude":
+            continue
+        kind = SourceKind.PERSONAL if is_home else SourceKind.PROJECT
+        source = Source(kind, f"{kind.capitalize()} {label}", os.path.join(folder, dot_folder, part))
+        where = "here" if folder == workspace.project else "above"
+        yield Root(source, location="project", group=f"{part} {where}")
+
+
+def _personal_roots(workspace: Workspace) -> Iterator[Root]:
+    own = Source(SourceKind.PERSONAL, "Personal (.copilot)", join(config_folder(workspace), "skills"))
+    yield Root(own, location="user", group="own")
+    if not workspace.environment.get("COPILOT_HOME"):
+        shared = Source(SourceKind.PERSONAL, "Personal (.agents)", os.path.join(workspace.home, ".agents", "skills"))
+        yield Root(shared, location="user", group="shared")
+
+
+def _added_roots(workspace: Workspace, settings: dict[str, Any]) -> Iterator[Root]:
+    """Yields the folders that the settings name, and then those that the variable does."""
+    folders = strings_at(settings, "skillDirectories")
+    folders += [folder.strip() for folder in workspace.environment.get("COPILOT_SKILLS_DIRS", "").split(",")]
+    for folder in folders:
+        if not folder:
+            continue
+        path = os.path.normpath(os.path.join(workspace.project, folder))  # the client does not expand ~ here
+        source = Source(SourceKind.ADDED, f"Added {workspace.shorten(path)}", path)
+        yield Root(source, location="custom", group="custom")
 
 
 def _plugin_sources(disk: Disk, workspace: Workspace, part: str, problems: list[Problem]) -> Iterator[Source]:
-    records = read_jsonc(disk, join(config_folder(workspace), "config.json"), problems).get("installedPlugins")
-    for record in records if isinstance(records, list) else ():
-        name, folder = value_at(record, "name"), value_at(record, "cache_path")
-        if isinstance(folder, str) and "\0" not in folder and record.get("enabled"):
-            for root in _declared_roots(disk, workspace.absolute(folder), part, problems):
-                yield Source(SourceKind.PLUGIN, f"Plugin {name}", root, f"{name}@{record.get('marketplace', '')}")
+    """Yields the folders of one part, "skills" or "commands", of each installed plugin that is on."""
+    config = read_jsonc(disk, join(config_folder(workspace), "config.json"), problems)
+    records = config.get("installedPlugins")
+    if not isinstance(records, list):
+        return
+    for record in records:
+        folder = value_at(record, "cache_path")
+        is_path = isinstance(folder, str) and "\0" not in folder
+        if not is_path or not record.get("enabled"):
+            continue
+        name = record.get("name")
+        key = f"{name}@{record.get('marketplace', '')}"
+        for root in _declared_roots(disk, workspace.absolute(folder), part, problems):
+            yield Source(SourceKind.PLUGIN, f"Plugin {name}", root=root, plugin=key)
 
 
-def _declared_roots(disk: Disk, folder: str, part: str, problems: list[Problem]) -> list[str]:
-    """A path or a list replaces the usual folder. A map's `paths` add to it, unless it is `exclusive`."""
-    manifests = (os.path.join(folder, inner, "plugin.json") for inner in _MANIFEST_FOLDERS)
-    manifest = next((read_jsonc(disk, path, problems) for path in manifests if disk.kind(path) is Kind.FILE), {})
-    match manifest.get(part):
-        case str(path):
-            paths = strings_at([path])
-        case list(listed):
-            paths = strings_at(listed)
-        case other:
-            paths = ([] if value_at(other, "exclusive") else [part]) + strings_at(other, "paths")
-    roots = dict.fromkeys(os.path.normpath(os.path.join(folder, path)) for path in paths)
-    return [root for root in roots if is_within(root, folder)]
+def _declared_roots(disk: Disk, plugin_folder: str, part: str, problems: list[Problem]) -> list[str]:
+    """Returns the folders that a plugin's manifest gives for one part, less any outside the plugin."""
+    manifest = _read_manifest(disk, plugin_folder, problems)
+    paths = _declared_paths(manifest.get(part), usual_path=part)
+    roots = dict.fromkeys(os.path.normpath(os.path.join(plugin_folder, path)) for path in paths)
+    return [root for root in roots if is_within(root, plugin_folder)]
+
+
+def _read_manifest(disk: Disk, plugin_folder: str, problems: list[Problem]) -> dict[str, Any]:
+    for holder in _MANIFEST_FOLDERS:
+        path = os.path.join(plugin_folder, holder, "plugin.json")
+        if disk.kind(path) is Kind.FILE:
+            return read_jsonc(disk, path, problems)
+    return {}
+
+
+def _declared_paths(declared: Any, usual_path: str) -> list[str]:
+    """Returns the paths to search. A path or a list replaces the usual one, and a map adds to it unless exclusive."""
+    if isinstance(declared, str):
+        return strings_at([declared])
+    if isinstance(declared, list):
+        return strings_at(declared)
+    paths = strings_at(declared, "paths")
+    if value_at(declared, "exclusive"):
+        return paths
+    return [usual_path, *paths]

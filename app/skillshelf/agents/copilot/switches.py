@@ -1,4 +1,4 @@
-"""Copilot CLI's own switch: a list of names in the user's settings."""
+"""Sets Copilot CLI's own switch: a list of names in the user's settings."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,20 +12,28 @@ from skillshelf.model.switches import ON_OR_OFF, Switches
 
 
 class CopilotSwitches(Switches[FixedSetup]):
+    """Gives the edit that switches a skill for every project. The client has no switch for one project."""
+
     project_files = (".github/hooks", ".github/mcp.json", ".github/copilot-instructions.md", ".mcp.json")
     inert_keys = frozenset({"skillDirectories", "ignoredSkillsLocations"})
     project_roots = (".github/skills", ".agents/skills", ".claude/skills", ".claude/commands")
 
     def user_files(self) -> Sequence[str]:
-        return [join(config_folder(self.workspace), name) for name in ("settings.json", "mcp-config.json", "hooks")]
+        folder = config_folder(self.workspace)
+        return [join(folder, name) for name in ("settings.json", "mcp-config.json", "hooks")]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
         return frozenset() if here else ON_OR_OFF
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
-        return [
-            Edit(self._file, "jsonc", ("disabledSkills",), placement.name, "add" if target is Target.OFF else "drop")
-        ]
+        edit = Edit(
+            file=self._file,
+            syntax="jsonc",
+            keys=("disabledSkills",),
+            value=placement.name,
+            action="add" if target is Target.OFF else "drop",
+        )
+        return [edit]
 
     @cached_property
     def _file(self) -> str:

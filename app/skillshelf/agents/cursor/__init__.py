@@ -1,7 +1,8 @@
-"""Cursor: an inventory of the folders that its documentation names. Its catalog is not known."""
+"""Lists the skills in the folders that Cursor's documentation names. Its catalog is not known."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from skillshelf.disk.scan import FileVerdict, FixedSetup, Reach, Scanner
 from skillshelf.disk.walk import BULKY
@@ -16,7 +17,17 @@ from skillshelf.model.placement import Placement, Source, SourceKind, State
 from skillshelf.model.switches import Switches
 
 AGENT_ID = "cursor"
-_WINDOW = Window("", None, "inventory only", None, "characters", 4, "Cursor's catalog and budget are not published.")
+_DOT_FOLDERS = (".cursor", ".agents", ".claude", ".codex")
+_REACH = Reach(skipped=BULKY)
+_WINDOW = Window(
+    model="",
+    tokens=None,
+    label="inventory only",
+    budget=None,
+    unit="characters",
+    units_per_token=4,
+    basis="Cursor's catalog and budget are not published.",
+)
 _NOTE = (
     "Inventory only: these are the skills in the folders that Cursor's documentation names. "
     "What Cursor sends to its model is not known, and its built-in and plugin skills are not shown."
@@ -24,14 +35,13 @@ _NOTE = (
 
 
 def load(disk: Disk, workspace: Workspace) -> FixedSetup:
-    scanner = Scanner(AGENT_ID, disk, [])
-    sources = [
-        Source(kind, f"{kind.capitalize()} ({name})", os.path.join(folder, name, "skills"))
-        for kind, folder in ((SourceKind.PERSONAL, workspace.home), (SourceKind.PROJECT, workspace.project))
-        for name in (".cursor", ".agents", ".claude", ".codex")
-    ]
+    """Returns the skills in the documented folders, with a catalog that is marked as unknown."""
+    scanner = Scanner(AGENT_ID, disk, problems=[])
+    placements = []
+    for source in _sources(workspace):
+        placements += scanner.skills(source, SKILL, _REACH)
     return FixedSetup(
-        placements=tuple(skill for source in sources for skill in scanner.skills(source, SKILL, Reach(skipped=BULKY))),
+        placements=tuple(placements),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=(_NOTE,),
         only_catalog=Catalog(_WINDOW, (), known=False),
@@ -40,30 +50,52 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
     )
 
 
+def _sources(workspace: Workspace) -> Iterator[Source]:
+    for kind, folder in ((SourceKind.PERSONAL, workspace.home), (SourceKind.PROJECT, workspace.project)):
+        for dot_folder in _DOT_FOLDERS:
+            label = f"{kind.capitalize()} ({dot_folder})"
+            yield Source(kind, label, os.path.join(folder, dot_folder, "skills"))
+
+
 def _read(content: bytes) -> FileVerdict:
+    """Returns the verdict on one file. None is rejected, as it is not known what Cursor refuses."""
     block, _ = split_fences(content.decode("utf-8", "replace")) or ("", "")
     try:
         fields = strict_fields(block)
     except InvalidYamlError as error:
-        return FileVerdict(
-            None, "", State.LOADED, f"Cursor may refuse it, as its frontmatter is not valid YAML: {error}."
-        )
-    name, description = (str(fields[key]) if is_text(fields.get(key)) else "" for key in ("name", "description"))
-    if not name or not description:
-        state, reason = State.LOADED, "Cursor may refuse it: its documentation requires a name and a description."
-    elif as_boolean(fields.get("disable-model-invocation")):
-        state, reason = State.MANUAL_ONLY, "It sets disable-model-invocation."
-    elif fields.get("paths") and not is_null(fields["paths"]):
-        state, reason = State.WAITING, "It is offered only while a file that matches its paths is being worked on."
-    else:
-        state, reason = State.LOADED, "Cursor reads this folder. Whether its model sees the description is not known."
-    return FileVerdict(name or None, description, state, reason)
+        reason = f"Cursor may refuse it, as its frontmatter is not valid YAML: {error}."
+        return FileVerdict(state=State.LOADED, reason=reason)
+    state, reason = _state_and_reason(fields)
+    return FileVerdict(
+        name=_text(fields, "name") or None,
+        description=_text(fields, "description"),
+        state=state,
+        reason=reason,
+    )
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    value = fields.get(key)
+    return str(value) if is_text(value) else ""
+
+
+def _state_and_reason(fields: dict[str, Any]) -> tuple[State, str]:
+    if not _text(fields, "name") or not _text(fields, "description"):
+        return State.LOADED, "Cursor may refuse it: its documentation requires a name and a description."
+    if as_boolean(fields.get("disable-model-invocation")):
+        return State.MANUAL_ONLY, "It sets disable-model-invocation."
+    paths = fields.get("paths")
+    if paths and not is_null(paths):
+        return State.WAITING, "It is offered only while a file that matches its paths is being worked on."
+    return State.LOADED, "Cursor reads this folder. Whether its model sees the description is not known."
 
 
 SKILL = Reader("cursor skill", FileVerdict, _read)
 
 
 class CursorChecks(Checks):
+    """Tells findings and diagnoses what is particular to Cursor."""
+
     fields = frozenset({"disable-model-invocation", "paths"})
 
     def personal_folder(self, workspace: Workspace) -> str:
@@ -76,6 +108,8 @@ class CursorChecks(Checks):
 
 
 class CursorSwitches(Switches[FixedSetup]):
+    """Names the files that Cursor reads. No setting is known that switches a skill."""
+
     project_files = (".cursor/hooks.json", ".cursor/mcp.json")
     project_roots = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
 

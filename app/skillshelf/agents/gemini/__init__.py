@@ -1,4 +1,4 @@
-"""Gemini CLI: what it loads, and what its catalog costs."""
+"""Predicts what Gemini CLI loads, and what its catalog costs."""
 
 from skillshelf.agents.gemini.loading import BUILT_INS, load
 from skillshelf.agents.gemini.places import AGENT_ID, config_folder
@@ -11,11 +11,13 @@ from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class GeminiChecks(Checks):
+    """Tells findings and diagnoses what is particular to Gemini CLI."""
+
     def personal_folder(self, workspace: Workspace) -> str:
         return join(config_folder(workspace), "skills")
 
     def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
-        """It lies deeper than the one level that the client reads."""
+        """Returns whether it lies deeper than the one level that the client reads."""
         return not placement.entry and not placement.source.plugin
 
     def fix(self, setup: Setup, placement: Placement) -> str:

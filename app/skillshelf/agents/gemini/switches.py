@@ -1,11 +1,19 @@
-"""Gemini CLI's own switches: lists of names, which add up over the settings files, and rules for extensions."""
+"""Sets Gemini CLI's own switches: lists of names, which add up over the settings files, and rules for extensions."""
 
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal
 
-from skillshelf.agents.gemini.places import AGENT_ID, config_folder, extension_sources, rule_path, settings_file
+from skillshelf.agents.gemini.places import (
+    AGENT_ID,
+    config_folder,
+    enablement_file,
+    extension_sources,
+    rule_path,
+    settings_file,
+)
+from skillshelf.agents.gemini.settings import DISABLED_SETTING
 from skillshelf.disk.scan import FixedSetup, Scanner
 from skillshelf.formats.jsonc import read_jsonc, strings_at
 from skillshelf.model.disk import Kind, is_within, join
@@ -14,10 +22,10 @@ from skillshelf.model.placement import Placement, SourceKind
 from skillshelf.model.plan import Edit, Target
 from skillshelf.model.switches import ON_OR_OFF, Plugin, Switches
 
-_DISABLED = ("skills", "disabled")
-
 
 class GeminiSwitches(Switches[FixedSetup]):
+    """Gives the edits that switch a skill or an extension, which is this client's word for a plugin."""
+
     project_files = (".gemini/settings.json", "GEMINI.md")
     plugin_files = ("gemini-extension.json", "hooks", "GEMINI.md")
     inert_keys = frozenset({"skills"})
@@ -27,62 +35,93 @@ class GeminiSwitches(Switches[FixedSetup]):
         return [settings_file(self.workspace), join(config_folder(self.workspace), "GEMINI.md")]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        """Started in the home folder, the project's settings are the user's."""
-        return frozenset() if here and self._file(True) == self._file(False) else ON_OR_OFF
+        # Started in the home folder, the project's settings are the user's.
+        if here and self._file(in_project=True) == self._file(in_project=False):
+            return frozenset()
+        return ON_OR_OFF
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         if target is Target.OFF:
-            return [self._edit(here, placement.name, "add")]
-        return [
-            self._edit(local, name, "drop")
-            for local in ((True,) if here else (False, True))
-            for name in self._disabled[local]
-            if name.lower() == placement.name.lower()
-        ]
+            return [self._edit(placement.name, "add", in_project=here)]
+        in_project = self._drops(placement.name, in_project=True)
+        if here:
+            return in_project
+        return self._drops(placement.name, in_project=False) + in_project
 
-    def _edit(self, local: bool, name: str, action: Literal["add", "drop"]) -> Edit:
-        return Edit(self._file(local), "jsonc", _DISABLED, name, action, in_project=local, scope=self._scope(local))
+    def _drops(self, name: str, in_project: bool) -> list[Edit]:
+        """Returns the edits that take a name out of one file's list, however its letters are cased there."""
+        spellings = [listed for listed in self._disabled[in_project] if listed.lower() == name.lower()]
+        return [self._edit(spelling, "drop", in_project) for spelling in spellings]
 
-    def _scope(self, local: bool) -> Scope:
-        return Scope("folder", self.workspace.project) if local else EVERYWHERE
+    def _edit(self, name: str, action: Literal["add", "drop"], in_project: bool) -> Edit:
+        return Edit(
+            file=self._file(in_project),
+            syntax="jsonc",
+            keys=DISABLED_SETTING,
+            value=name,
+            action=action,
+            in_project=in_project,
+            scope=self._scope(in_project),
+        )
+
+    def _scope(self, here: bool) -> Scope:
+        return Scope("folder", self.workspace.project) if here else EVERYWHERE
 
     def _file(self, in_project: bool) -> str:
-        return self.disk.resolve(
-            settings_file(self.workspace, SourceKind.PROJECT if in_project else SourceKind.PERSONAL)
-        )
+        kind = SourceKind.PROJECT if in_project else SourceKind.PERSONAL
+        return self.disk.resolve(settings_file(self.workspace, kind))
 
     @cached_property
     def _disabled(self) -> Mapping[bool, list[str]]:
-        return {local: strings_at(read_jsonc(self.disk, self._file(local), []), *_DISABLED) for local in (False, True)}
+        """Returns the names that each settings file disables, by whether it is the project's."""
+        names = {}
+        for in_project in (False, True):
+            settings = read_jsonc(self.disk, self._file(in_project), problems=[])
+            names[in_project] = strings_at(settings, *DISABLED_SETTING)
+        return names
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        found = extension_sources(Scanner(AGENT_ID, self.disk, []), self.workspace)
-        return {s.plugin: Plugin(AGENT_ID, s.plugin, os.path.dirname(s.root), on) for s, on in found}
+        scanner = Scanner(AGENT_ID, self.disk, problems=[])
+        plugins = {}
+        for source, is_on in extension_sources(scanner, self.workspace):
+            folder = os.path.dirname(source.root)
+            plugins[source.plugin] = Plugin(agent=AGENT_ID, name=source.plugin, folder=folder, on=is_on)
+        return plugins
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
-        """The last rule that covers the project decides."""
-        home, project = self.workspace.home, self.workspace.project
-        file = self.disk.resolve(os.path.join(config_folder(self.workspace), "extensions", "extension-enablement.json"))
+        """Returns the edits that add a rule for the project or the home folder, and drop its opposite."""
+        if not is_within(self.workspace.project, self.workspace.home):
+            here = True  # a rule for the home folder would not cover it
+        folder = self.workspace.project if here else self.workspace.home
+        on_rule = f"{rule_path(folder)}*"
+        off_rule = f"!{on_rule}"
+        wanted = on_rule if on else off_rule
+        opposite = off_rule if on else on_rule
+
+        file = self.disk.resolve(enablement_file(self.workspace))
         keys = (plugin.name, "overrides")
-        rules = strings_at(read_jsonc(self.disk, file, []), *keys)
-        here = here or not is_within(project, home)
-        rule = rule_path(project if here else home) + "*"
-        wanted, opposite = (rule, f"!{rule}") if on else (f"!{rule}", rule)
-        drop = Edit(file, "json", keys, opposite, "drop", scope=self._scope(here))
-        add = drop._replace(value=wanted, action="add")
-        if on and rules == [opposite]:
-            return [drop]
-        return [drop, add] if opposite in rules else [add]
+        rules = strings_at(read_jsonc(self.disk, file, problems=[]), *keys)
+        add = Edit(file=file, syntax="json", keys=keys, value=wanted, action="add", scope=self._scope(here))
+        drop = add._replace(value=opposite, action="drop")
+        if on and rules == [off_rule]:
+            return [drop]  # with no rule left, it is on
+        if opposite in rules:
+            return [drop, add]
+        return [add]
 
     def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
-        def names(file: str, key: str) -> list[str]:
-            found = read_jsonc(self.disk, os.path.join(plugin.folder, file), []).get(key)
-            return list(found) if isinstance(found, dict) else []
+        extras = []
+        for event in self._keys_in(os.path.join(plugin.folder, "hooks", "hooks.json"), "hooks"):
+            extras.append(f"the {event} hook")
+        for server in self._keys_in(os.path.join(plugin.folder, "gemini-extension.json"), "mcpServers"):
+            extras.append(f"the MCP server {server}")
+        for folder in ("agents", "commands"):
+            if self.disk.kind(join(plugin.folder, folder)) is Kind.FOLDER:
+                extras.append(f"its {folder}")
+        return extras
 
-        folders = [name for name in ("agents", "commands") if self.disk.kind(join(plugin.folder, name)) is Kind.FOLDER]
-        return [
-            *(f"the {event} hook" for event in names(os.path.join("hooks", "hooks.json"), "hooks")),
-            *(f"the MCP server {name}" for name in names("gemini-extension.json", "mcpServers")),
-            *(f"its {name}" for name in folders),
-        ]
+    def _keys_in(self, file: str, key: str) -> list[str]:
+        """Returns the keys of the map that a JSON file has under the key."""
+        declared = read_jsonc(self.disk, file, problems=[]).get(key)
+        return list(declared) if isinstance(declared, dict) else []

@@ -1,4 +1,4 @@
-"""OpenCode: what it loads, and what its catalog costs."""
+"""Predicts what OpenCode loads, and what its catalog costs."""
 
 from skillshelf.agents.opencode.loading import BUILT_INS, load
 from skillshelf.agents.opencode.places import AGENT_ID, config_folders
@@ -11,11 +11,15 @@ from skillshelf.model.placement import Placement, State
 
 
 class OpenCodeChecks(Checks):
+    """Tells findings and diagnoses what is particular to OpenCode."""
+
     def personal_folder(self, workspace: Workspace) -> str:
-        return join(config_folders(workspace)[0], "skills")
+        return join(config_folders(workspace).main, "skills")
 
     def fix(self, setup: Setup, placement: Placement) -> str:
-        return "Add a description to its frontmatter." if placement.state is State.MANUAL_ONLY else ""
+        if placement.state is State.MANUAL_ONLY:
+            return "Add a description to its frontmatter."
+        return ""
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

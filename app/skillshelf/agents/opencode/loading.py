@@ -16,6 +16,8 @@ from skillshelf.model.placement import ENABLED, Placement, SourceKind, State
 from skillshelf.model.wording import count
 
 BUILT_INS = BuiltIns.beside(__file__)
+_INDENT = "  "
+_NAMES_SHOWN = 5
 _VARIES = "Where several paths lead to one name, the one that OpenCode lists changes from run to run."
 _DOWNLOADS = (
     "For skills.urls this counts all that OpenCode has downloaded so far. At each start it asks the servers again, "
@@ -24,79 +26,132 @@ _DOWNLOADS = (
 
 
 def load(disk: Disk, workspace: Workspace) -> FixedSetup:
-    scanner = Scanner(AGENT_ID, disk, [])
+    """Returns what the client would find if it started in the workspace."""
+    scanner = Scanner(AGENT_ID, disk, problems=[])
     settings = read_settings(disk, workspace, scanner.problems)
-    by_name: dict[str, list[Placement]] = defaultdict(list)
-    others: list[Placement] = []
+
+    enabled_by_name: dict[str, list[Placement]] = defaultdict(list)
+    not_enabled = []
     for placement in _discovered(scanner, workspace, settings):
-        if placement.state in ENABLED and (rule := settings.denial(placement.name)):
-            whom = f" to the agent {rule.agent}, which OpenCode starts with" if rule.agent else ""
-            reason = f"The permission rule “{rule.pattern}” in {workspace.shorten(rule.file)} denies it{whom}."
-            placement = placement.becomes(State.OFF, reason)
-        (by_name[placement.name] if placement.state in ENABLED else others).append(placement)
-    groups = [list(_settled(by_name[name], workspace)) for name in collated(by_name, str)]
-    entries = [entry for group in groups if (entry := _entry(group))]
+        placement = _off_if_denied(placement, settings, workspace)
+        if placement.state in ENABLED:
+            enabled_by_name[placement.name].append(placement)
+        else:
+            not_enabled.append(placement)
+
+    enabled = []
+    entries = []
+    for name in collated(enabled_by_name, name=str):
+        namesakes = list(_settled(enabled_by_name[name], workspace))
+        enabled += namesakes
+        if entry := _entry(namesakes):
+            entries.append(entry)
+
     return FixedSetup(
-        placements=(*(placement for group in groups for placement in group), *others),
+        placements=tuple(enabled + not_enabled),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=tuple(_notes(entries, settings)),
-        only_catalog=unlimited_catalog(entries, _VARIES),
+        only_catalog=unlimited_catalog(entries, caveat=_VARIES),
         scanner=scanner,
         out_of_reach="OpenCode skips dot folders under its own roots.",
     )
 
 
 def _discovered(scanner: Scanner, workspace: Workspace, settings: Settings) -> Iterator[Placement]:
+    """Yields the skills of every root, and then the built-ins."""
     for root in skill_roots(scanner.disk, workspace, settings.paths, settings.has_urls):
         for skill in scanner.skills(root.source, SKILL, Reach(dot_folders=root.dot_folders)):
-            yield skill.becomes(State.OFF, root.off) if root.off and skill.state in ENABLED else skill
+            if root.why_off and skill.state in ENABLED:
+                yield skill.becomes(State.OFF, root.why_off)
+            else:
+                yield skill
     yield from BUILT_INS.placements(AGENT_ID)
 
 
+def _off_if_denied(placement: Placement, settings: Settings, workspace: Workspace) -> Placement:
+    if placement.state not in ENABLED:
+        return placement
+    rule = settings.denial(placement.name)
+    if rule is None:
+        return placement
+    reason = f"The permission rule “{rule.pattern}” in {workspace.shorten(rule.file)} denies it"
+    if rule.agent:
+        reason += f" to the agent {rule.agent}, which OpenCode starts with"
+    return placement.becomes(State.OFF, f"{reason}.")
+
+
 def _settled(namesakes: Sequence[Placement], workspace: Workspace) -> Iterator[Placement]:
-    """Files load side by side and the last to finish is kept, so different files of one name have no winner."""
-    files: dict[str, Placement] = {}
+    """Yields the placements of one name, each with the state that the others leave it.
+
+    A file shadows the built-in, and the first way to a file shadows its other ways. Different files have no winner:
+    they load side by side and the last to finish is kept. So they become `LOADED`, which predicts nothing.
+    """
+    first_ways: dict[str, Placement] = {}  # by real path
     for placement in namesakes:
         if placement.path:
-            files.setdefault(placement.file, placement)
-    contested = len(files) > 1 and any(placement.state is State.DESCRIBED for placement in files.values())
+            first_ways.setdefault(placement.file, placement)
+    files = list(first_ways.values())
+    contested = len(files) > 1 and any(placement.state is State.DESCRIBED for placement in files)
+
     for placement in namesakes:
-        first = files.get(placement.file) or next(iter(files.values()), placement)
-        if first is not placement:
-            yield shadowed(placement, first, workspace)
+        if not files:
+            yield placement
+            continue
+        winner = first_ways.get(placement.file, files[0])
+        if winner is not placement:
+            yield shadowed(placement, winner, workspace)
         elif contested:
-            rival = workspace.shorten(next(p.path for p in files.values() if p is not placement))
-            more = f" and {count(len(files) - 2, 'other file')}" if len(files) > 2 else ""
-            reason = f"Its name conflicts with {rival}{more}. OpenCode keeps one, and not always the same one."
-            yield placement.becomes(State.LOADED, reason)
+            yield placement.becomes(State.LOADED, _conflict(placement, files, workspace))
         else:
             yield placement
 
 
-def _entry(group: Sequence[Placement]) -> Entry | None:
-    if rivals := [placement for placement in group if placement.state is State.LOADED]:
+def _conflict(placement: Placement, files: Sequence[Placement], workspace: Workspace) -> str:
+    """Returns the sentences on a file's conflict with the other files of its name."""
+    first_rival = next(other for other in files if other is not placement)
+    rivals = workspace.shorten(first_rival.path)
+    further_rivals = len(files) - 2
+    if further_rivals:
+        rivals += f" and {count(further_rivals, 'other file')}"
+    return f"Its name conflicts with {rivals}. OpenCode keeps one, and not always the same one."
+
+
+def _entry(namesakes: Sequence[Placement]) -> Entry | None:
+    """Returns the catalog's entry for one name, or None if the name is not listed."""
+    rivals = [placement for placement in namesakes if placement.state is State.LOADED]
+    if rivals:
         return _contested_entry(rivals)
-    if (placement := group[0]).state is not State.DESCRIBED:
+    placement = namesakes[0]
+    if placement.state is not State.DESCRIBED:
         return None
     if placement.source.kind is SourceKind.BUILT_IN:
-        return BUILT_INS.entry(placement, escaped("<built-in>"), indent="  ")
-    return xml_entry(placement, placement.description, escaped(placement.path), indent="  ")
+        return BUILT_INS.entry(placement, escaped("<built-in>"), _INDENT)
+    return _file_entry(placement)
+
+
+def _file_entry(placement: Placement) -> Entry:
+    return xml_entry(placement, placement.description, escaped(placement.path), _INDENT)
 
 
 def _contested_entry(rivals: Sequence[Placement]) -> Entry:
-    """It shows only what the rivals agree on, and costs as much as the largest."""
+    """Returns an entry that shows only what the rivals agree on, and costs as much as the largest."""
     largest = max(rivals, key=lambda rival: length(rival.description + rival.path))
     descriptions = {rival.description for rival in rivals}
-    shown = largest.description if len(descriptions) == 1 else f"[one of {len(descriptions)} descriptions]"
-    line = xml_entry(largest, shown, f"[one of {len(rivals)} files]", indent="  ").line
-    return xml_entry(largest, largest.description, escaped(largest.path), indent="  ")._replace(line=line)
+    description = largest.description
+    if len(descriptions) > 1:
+        description = f"[one of {len(descriptions)} descriptions]"
+    shown = xml_entry(largest, description, f"[one of {len(rivals)} files]", _INDENT)
+    return _file_entry(largest)._replace(line=shown.line)
 
 
 def _notes(entries: Sequence[Entry], settings: Settings) -> Iterator[str]:
-    if names := [entry.placement.name for entry in entries if entry.contested]:
-        listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+    contested = [entry.placement.name for entry in entries if entry.contested]
+    if contested:
+        names = ", ".join(contested[:_NAMES_SHOWN])
+        if len(contested) > _NAMES_SHOWN:
+            names += ", …"
         yield (
-            f"Different files conflict over {count(len(names), 'name')}: {listed}. "
+            f"Different files conflict over {count(len(contested), 'name')}: {names}. "
             "OpenCode keeps one file of each name, and not always the same one. The cost counts the largest."
         )
     if settings.has_urls:

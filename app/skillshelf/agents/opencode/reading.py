@@ -1,4 +1,4 @@
-"""One file as the client reads it: YAML, with one repair and a second try."""
+"""Reads one file as the client does: as YAML, with one repair and a second try."""
 
 import re
 from collections.abc import Callable
@@ -11,46 +11,73 @@ from skillshelf.model.checks import NO_FRONTMATTER
 from skillshelf.model.disk import Reader
 from skillshelf.model.placement import State
 
-# The frontmatter ends at any line that starts with three dashes, or else with the file.
-_FENCES = Fences(re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?\n"), re.compile(r"\r?(?:\n---|\Z)"))
-_UNQUOTED_COLON = re.compile(r"""^([A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'])(?=.*:)(.*)""", re.MULTILINE)
+_FENCES = Fences(
+    opening=re.compile(r"---[ \t]*(?:yaml|yml)?[ \t]*\r?\n"),
+    closing=re.compile(r"\r?(?:\n---|\Z)"),  # any line that starts with three dashes, or else the file's end
+)
+_VALUE_WITH_UNQUOTED_COLON = re.compile(
+    r"""^(?P<key>[A-Za-z_][A-Za-z0-9_]*+)[ \t]*+:[ \t]*+(?!["'])(?=.*:)(?P<value>.*)""", re.MULTILINE
+)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 def _read(content: bytes) -> FileVerdict:
-    if not (parts := split_fences(content.decode("utf-8-sig", "replace"), _FENCES)):
+    block = _frontmatter(content)
+    if block is None:
         return rejected(NO_FRONTMATTER)
     try:
-        fields = _fields(parts[0].replace("\r\n", "\n"))
+        fields = _parse_or_repair(block, js_yaml_texts)
     except InvalidYamlError as error:
         return rejected(f"Its frontmatter is not valid YAML: {error}.")
-    if (name := fields.get("name")) is None:
-        return rejected("Its name is not text." if "name" in fields else "Its frontmatter has no name.")
+
+    if "name" not in fields:
+        return rejected("Its frontmatter has no name.")
+    name = fields["name"]
+    if name is None:
+        return rejected("Its name is not text.")
+
     if "description" not in fields:
         return FileVerdict(name, "", State.MANUAL_ONLY, "It has no description, so it is left out of the catalog.")
-    if (description := fields["description"]) is None:
+    description = fields["description"]
+    if description is None:
         return rejected("Its description is not text. Put the value in quotes.", name)
     return FileVerdict(name, description)
 
 
 def agent_fields(content: bytes) -> dict[str, Any]:
-    """Of a file that defines one of the client's agents. Raises `InvalidYamlError`."""
-    block, _ = split_fences(content.decode("utf-8-sig", "replace"), _FENCES) or ("", "")
-    return _fields(block.replace("\r\n", "\n"), strict_fields)
+    """Returns the fields of a file that defines one of the client's agents. Raises `InvalidYamlError`."""
+    return _parse_or_repair(_frontmatter(content) or "", strict_fields)
 
 
-def _fields(block: str, parse: Callable[[str], dict[str, Any]] = js_yaml_texts) -> dict[str, Any]:
+def _frontmatter(content: bytes) -> str | None:
+    parts = split_fences(content.decode("utf-8-sig", "replace"), _FENCES)
+    if not parts:
+        return None
+    block, _ = parts
+    return block.replace("\r\n", "\n")
+
+
+def _parse_or_repair(block: str, parse: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
+    """Parses the frontmatter, with a second try after the repair. If both fail, the first error is raised."""
     try:
         return parse(block)
     except YamlLimitError:
         raise
     except InvalidYamlError as error:
-        repaired = _UNQUOTED_COLON.sub(lambda found: f"{found[1]}: |-\n  {found[2].strip()}", block)
         try:
-            # This parser lets tabs indent, and libyaml does not.
-            return parse(_LEADING_TABS.sub("  ", repaired))
+            return parse(_repaired(block))
         except InvalidYamlError:
             raise error from None  # its line number is the file's
+
+
+def _repaired(block: str) -> str:
+    """Returns the frontmatter with each unquoted value that holds a colon as a block scalar, as the client makes it."""
+    block = _VALUE_WITH_UNQUOTED_COLON.sub(_as_block_scalar, block)
+    return _LEADING_TABS.sub("  ", block)  # the client's parser lets tabs indent, and libyaml does not
+
+
+def _as_block_scalar(field: re.Match[str]) -> str:
+    return f"{field['key']}: |-\n  {field['value'].strip()}"
 
 
 SKILL = Reader("opencode skill", FileVerdict, _read)

@@ -1,11 +1,15 @@
-"""The client's config files, as far as they bear on skills."""
+"""Reads the client's config files, as far as they bear on skills.
+
+An agent, here, is one of OpenCode's own, such as `build` or `plan`. Each can have permissions of its own.
+"""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from skillshelf.agents.opencode.places import AGENT_FOLDERS, config_sources
+from skillshelf.agents.opencode.places import config_sources, is_agent_folder
 from skillshelf.agents.opencode.reading import agent_fields
 from skillshelf.formats.frontmatter import as_boolean
 from skillshelf.formats.jsonc import parse_jsonc, read_jsonc, strings_at, value_at
@@ -14,119 +18,197 @@ from skillshelf.model.agent_setup import Problem, Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
 
-_VARIABLE = "OPENCODE_PERMISSION"
+_PERMISSION_VARIABLE = "OPENCODE_PERMISSION"
 _AGENT_VARIABLE = "SKILLSHELF_OPENCODE_AGENT"  # stands for the client's --agent
 _USUAL_AGENTS = ("build", "plan")
 
-Layer = tuple[str, Any]  # a file, and what it says
+
+class Layer(NamedTuple):
+    """Holds what one file or variable says. In a list of layers, later wins."""
+
+    file: str
+    values: Any
 
 
 class Rule(NamedTuple):
+    """Holds one permission rule for the skills whose names match a pattern."""
+
     pattern: str
-    action: str
+    action: str  # "allow", "ask" or "deny"
     file: str
-    agent: str = ""  # the one of OpenCode's agents that it is set for; empty if for all
+    agent: str = ""  # the one that it is set for; empty if for all
 
 
 class Settings(NamedTuple):
+    """Holds what all the layers together say about skills."""
+
     rules: list[Rule]  # later wins
-    paths: list[str]
-    has_urls: bool
+    paths: list[str]  # further folders of skills
+    has_urls: bool  # whether skills are downloaded too
 
     def deciding(self, name: str) -> Rule | None:
-        return next((rule for rule in reversed(self.rules) if _matches(name, rule.pattern)), None)
+        """Returns the last rule that matches a skill's name."""
+        for rule in reversed(self.rules):
+            if _matches(name, rule.pattern):
+                return rule
+        return None
 
     def denial(self, name: str) -> Rule | None:
+        """Returns the deciding rule if it denies the skill."""
         rule = self.deciding(name)
-        return rule if rule and rule.action == "deny" else None
+        if rule and rule.action == "deny":
+            return rule
+        return None
 
 
 def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Settings:
+    """Returns the settings that hold in the workspace, for the agent that the client starts with."""
     layers = list(_layers(disk, workspace, problems))
-    agent = workspace.environment.get(_AGENT_VARIABLE, "")
-    if agent not in ("", *_USUAL_AGENTS) and all(own is None for _, own in _of_agent(layers, agent)):
-        problems.append(Problem(_AGENT_VARIABLE, f"No config or file defines the agent “{agent}”."))
-        agent = ""
-    agent = agent or _starting_agent(layers)
-    rules = _rules(layers) + [rule._replace(agent=agent) for rule in _rules(_of_agent(layers, agent))]
-    return Settings(rules, _skills_list(layers, "paths"), bool(_skills_list(layers, "urls")))
-
-
-def _skills_list(layers: list[Layer], key: str) -> list[str]:
-    """A later file's list replaces an earlier one's."""
-    stated = [config for _, config in layers if value_at(config, "skills", key) is not None]
-    return strings_at(stated[-1], "skills", key) if stated else []
+    agent = _chosen_agent(workspace, layers, problems) or _default_agent(layers)
+    rules = _skill_rules(layers)
+    for rule in _skill_rules(_layers_of_agent(layers, agent)):
+        rules.append(rule._replace(agent=agent))
+    return Settings(
+        rules=rules,
+        paths=strings_at(_last_value(layers, "skills", "paths")),
+        has_urls=bool(strings_at(_last_value(layers, "skills", "urls"))),
+    )
 
 
 def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Layer]:
+    """Yields a layer for each config file and each agent's file, and last one for the variable."""
     for path in config_sources(disk, workspace):
-        if os.path.basename(path) in AGENT_FOLDERS:
-            yield from _agent_files(disk, path, problems)
+        if is_agent_folder(path):
+            yield from _agent_file_layers(disk, path, problems)
         else:
-            yield path, read_jsonc(disk, path, problems)
+            yield Layer(path, read_jsonc(disk, path, problems))
+
+    stated = workspace.environment.get(_PERMISSION_VARIABLE, "")
     try:
-        yield _VARIABLE, {"permission": parse_jsonc(os.fsencode(workspace.environment.get(_VARIABLE, "")))}
+        permissions = parse_jsonc(os.fsencode(stated))
     except UnreadableError as error:
-        problems.append(Problem(_VARIABLE, str(error)))
+        problems.append(Problem(_PERMISSION_VARIABLE, str(error)))
+        return
+    yield Layer(_PERMISSION_VARIABLE, {"permission": permissions})
 
 
-def _agent_files(disk: Disk, folder: str, problems: list[Problem]) -> Iterator[Layer]:
-    """An agent is named after its route, such as team/lead. The older `mode` folders are read one level deep."""
-    waiting, entered = [(folder, "")], {disk.resolve(folder)}
-    for current, route in waiting:  # it grows on the way
-        for name in sorted(children_or_problem(disk, current, problems)):
-            path = join(current, name)
-            if disk.kind(path) is Kind.FOLDER:
-                if os.path.basename(folder).startswith("agent") and disk.resolve(path) not in entered:
-                    entered.add(disk.resolve(path))
-                    waiting.append((path, f"{route}{name}/"))
-            elif name.endswith(".md"):
-                try:
-                    fields = agent_fields(disk.content(path))
-                    yield path, {"agent": {str(fields.get("name", route + name[:-3])): fields}}
-                except (UnreadableError, InvalidYamlError) as error:
-                    cause = str(error).rstrip(".")
-                    problems.append(Problem(path, f"The preview leaves this agent's file out: {cause}."))
+def _agent_file_layers(disk: Disk, folder: str, problems: list[Problem]) -> Iterator[Layer]:
+    """Yields each agent's file in a folder as the config that would say the same."""
+    for path, default_name in _agent_files(disk, folder, problems):
+        try:
+            fields = agent_fields(disk.content(path))
+        except (UnreadableError, InvalidYamlError) as error:
+            cause = str(error).rstrip(".")
+            problems.append(Problem(path, f"The preview leaves this agent's file out: {cause}."))
+            continue
+        name = str(fields.get("name", default_name))
+        yield Layer(path, {"agent": {name: fields}})
 
 
-def _of_agent(layers: list[Layer], agent: str) -> list[Layer]:
-    """`mode` is the older word, and wins."""
-    return [(file, value_at(config, key, agent)) for key in ("agent", "mode") for file, config in layers]
+def _agent_files(disk: Disk, top: str, problems: list[Problem]) -> Iterator[tuple[str, str]]:
+    """Yields each Markdown file, shallowest first, with the name that its place gives it, such as team/lead."""
+    enters_subfolders = os.path.basename(top).startswith("agent")  # the older `mode` folders are one level deep
+    entered = {disk.resolve(top)}
+    waiting = deque([(top, "")])
+    while waiting:
+        folder, name_prefix = waiting.popleft()
+        for name in sorted(children_or_problem(disk, folder, problems)):
+            path = join(folder, name)
+            if disk.kind(path) is not Kind.FOLDER:
+                if name.endswith(".md"):
+                    yield path, name_prefix + name.removesuffix(".md")
+            elif enters_subfolders and disk.resolve(path) not in entered:
+                entered.add(disk.resolve(path))
+                waiting.append((path, f"{name_prefix}{name}/"))
 
 
-def _last(layers: list[Layer], key: str) -> Any:
-    return next((value for _, config in reversed(layers) if (value := value_at(config, key)) is not None), None)
+def _layers_of_agent(layers: list[Layer], agent: str) -> list[Layer]:
+    """Returns what each layer says about one agent. `mode` is the older word for an agent, and wins."""
+    own = []
+    for key in ("agent", "mode"):
+        for layer in layers:
+            own.append(Layer(layer.file, value_at(layer.values, key, agent)))
+    return own
+
+
+def _last_value(layers: list[Layer], *keys: str) -> Any:
+    """Returns a setting's value in the last layer that has one, or None."""
+    for layer in reversed(layers):
+        value = value_at(layer.values, *keys)
+        if value is not None:
+            return value
+    return None
 
 
 def _is_true(value: Any) -> bool:
-    return value is True or bool(as_boolean(value))
+    """Returns whether a value is true, in JSON or in an agent's YAML."""
+    return value is True or as_boolean(value) is True
 
 
-def _starting_agent(layers: list[Layer]) -> str:
-    usable = (name for name in _USUAL_AGENTS if not _is_true(_last(_of_agent(layers, name), "disable")))
-    return str(_last(layers, "default_agent") or next(usable, ""))
+def _chosen_agent(workspace: Workspace, layers: list[Layer], problems: list[Problem]) -> str:
+    """Returns the agent that the variable names, or nothing. One that does not exist is added to the problems."""
+    agent = workspace.environment.get(_AGENT_VARIABLE, "")
+    if not agent or agent in _USUAL_AGENTS:
+        return agent
+    if any(layer.values is not None for layer in _layers_of_agent(layers, agent)):
+        return agent
+    problems.append(Problem(_AGENT_VARIABLE, f"No config or file defines the agent “{agent}”."))
+    return ""
 
 
-def _rules(layers: list[Layer]) -> list[Rule]:
-    """Files merge key by key, so a rule that a later file repeats keeps its first position. `tools` is outvoted."""
-    older = [
-        (file, {tool: "allow" if _is_true(on) else "deny" for tool, on in tools.items()})
-        for file, config in layers
-        if isinstance(tools := value_at(config, "tools"), dict)
-    ]
-    permissions: dict[str, dict[str, Rule]] = {}
-    for file, by_tool in (*older, *((file, value_at(config, "permission")) for file, config in layers)):
-        for tool, value in _by_pattern(by_tool).items():
-            rules = {pattern: Rule(pattern, str(action), file) for pattern, action in _by_pattern(value).items()}
-            permissions[tool] = permissions.get(tool, {}) | rules if isinstance(value, dict) else rules
-    return [rule for tool, rules in permissions.items() if _matches("skill", tool) for rule in rules.values()]
+def _default_agent(layers: list[Layer]) -> str:
+    """Returns the agent that the config names, or else the first usual one that is not disabled."""
+    if named := _last_value(layers, "default_agent"):
+        return str(named)
+    for agent in _USUAL_AGENTS:
+        if not _is_true(_last_value(_layers_of_agent(layers, agent), "disable")):
+            return agent
+    return ""
+
+
+def _skill_rules(layers: list[Layer]) -> list[Rule]:
+    """Returns the rules for the skill tool, of which later wins.
+
+    Files merge key by key, so a rule that a later file repeats keeps its first position.
+    """
+    rules_by_tool: dict[str, dict[str, Rule]] = {}
+    for file, permissions in _permission_layers(layers):
+        for tool, value in _by_pattern(permissions).items():
+            if not isinstance(value, dict):
+                rules_by_tool[tool] = {}  # only a map merges with the earlier rules
+            tool_rules = rules_by_tool.setdefault(tool, {})
+            for pattern, action in _by_pattern(value).items():
+                tool_rules[pattern] = Rule(pattern, str(action), file)
+
+    rules: list[Rule] = []
+    for tool, tool_rules in rules_by_tool.items():
+        if _matches("skill", tool):
+            rules += tool_rules.values()
+    return rules
+
+
+def _permission_layers(layers: list[Layer]) -> Iterator[Layer]:
+    """Yields each layer's permissions by tool. Those of the older `tools` setting go first, and so are outvoted."""
+    for layer in layers:
+        tools = value_at(layer.values, "tools")
+        if isinstance(tools, dict):
+            actions = {tool: "allow" if _is_true(is_on) else "deny" for tool, is_on in tools.items()}
+            yield Layer(layer.file, actions)
+    for layer in layers:
+        yield Layer(layer.file, value_at(layer.values, "permission"))
 
 
 def _by_pattern(value: Any) -> dict[str, Any]:
-    """A bare action stands for every name."""
-    return value if isinstance(value, dict) else {"*": value} if isinstance(value, str) else {}
+    """Returns a permission's value as a map from patterns. A bare action stands for every name."""
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, str):
+        return {"*": value}
+    return {}
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """Only `*` and `?` are special."""
-    return fnmatchcase(name, pattern.replace("[", "[[]")) if "*" in pattern or "?" in pattern else name == pattern
+    """Returns whether a name matches a pattern, in which only `*` and `?` are special."""
+    if "*" not in pattern and "?" not in pattern:
+        return name == pattern
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
