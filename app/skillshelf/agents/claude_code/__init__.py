@@ -1,4 +1,4 @@
-"""Claude Code: what it loads, and the catalog it sends."""
+"""Describes Claude Code: what it loads, and the catalog that it sends."""
 
 from skillshelf.agents.claude_code.checks import ClaudeChecks
 from skillshelf.agents.claude_code.client import CLIENT
@@ -8,7 +8,7 @@ from skillshelf.agents.claude_code.logs.learning import ClaudeLearner
 from skillshelf.agents.claude_code.logs.samples import made_up_logs
 from skillshelf.agents.claude_code.logs.transcripts import Transcripts
 from skillshelf.agents.claude_code.places import AGENT_ID, config_folder
-from skillshelf.agents.claude_code.plugins.origins import plugin_origins
+from skillshelf.agents.claude_code.plugin_origins import plugin_origins
 from skillshelf.agents.claude_code.runs import plugin_runs, what_it_runs
 from skillshelf.agents.claude_code.state_file import recorded_folders
 from skillshelf.agents.claude_code.switches import ClaudeSwitches

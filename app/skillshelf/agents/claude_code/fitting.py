@@ -1,9 +1,8 @@
-"""How the client cuts its catalog to the budget."""
+"""Cuts a catalog to the budget as the client does."""
 
 from bisect import bisect_left, insort
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, count
 from typing import NamedTuple
 
 from skillshelf.agents.claude_code.client import BuiltIn
@@ -19,7 +18,7 @@ _HALF_LIFE = 7 * DAY
 
 
 def width(text: str) -> int:
-    """In terminal columns."""
+    """Returns the width in terminal columns."""
     return len(text) if text.isascii() else _unicode_width(text)
 
 
@@ -31,7 +30,7 @@ def _unicode_width(text: str) -> int:
 
 
 class Forms(NamedTuple):
-    """The two ways in which an entry can be sent, in any window."""
+    """Holds the two ways in which an entry can be sent, in any window."""
 
     whole: Entry
     cut: Entry  # the same, for one that the budget cannot cut
@@ -41,68 +40,111 @@ class Forms(NamedTuple):
 
 
 def forms_of(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int) -> Forms:
+    """Returns the entry with and without its description. `cap` limits the length of a built-in's."""
     whole = _whole_entry(placement, built_ins, cap)
     if whole.protected or whole.state is State.NAME_ONLY:
-        return Forms(whole, whole, whole.cost, 0, False)
-    cost = whole.bare_cost
-    cut = Entry(placement, State.NAME_ONLY, _bare_line(placement), "", cost, cost, whole.full_cost)
-    return Forms(whole, cut, cost, whole.cost - cost, placement.last_used is not None)
+        return Forms(whole=whole, cut=whole, least_cost=whole.cost, text_cost=0, is_ranked=False)
+    return Forms(
+        whole=whole,
+        cut=_bare_entry(placement, whole.bare_cost, whole.full_cost),
+        least_cost=whole.bare_cost,
+        text_cost=whole.cost - whole.bare_cost,
+        is_ranked=placement.last_used is not None,
+    )
 
 
 def _whole_entry(placement: Placement, built_ins: Mapping[str, BuiltIn], cap: int) -> Entry:
-    """The entry as it is sent when everything fits."""
+    """Returns the entry as it is sent when everything fits."""
     bare = _bare_line(placement)
     bare_cost = width(bare) + _NEWLINE
     if placement.state is State.NAME_ONLY:
-        return Entry(placement, State.NAME_ONLY, bare, "", bare_cost, bare_cost, bare_cost)
+        return _bare_entry(placement, bare_cost, full_cost=bare_cost)
     built_in = built_ins[placement.name] if placement.source.kind is SourceKind.BUILT_IN else None
-    if built_in and not built_in.text:
+    if built_in and not built_in.text:  # only its width is known
         columns = min(built_in.width - len(f"{bare}: "), cap)
         line = f"{bare}: [built-in text, {columns:,} characters]"
     else:
-        columns, line = width(placement.text), f"{bare}: {placement.text}"
+        columns = width(placement.text)
+        line = f"{bare}: {placement.text}"
     cost = bare_cost + len(": ") + columns
     return Entry(
-        placement, State.DESCRIBED, line, placement.text, cost, bare_cost, cost, bool(built_in and built_in.protected)
+        placement=placement,
+        state=State.DESCRIBED,
+        line=line,
+        sent_text=placement.text,
+        cost=cost,
+        bare_cost=bare_cost,
+        full_cost=cost,
+        protected=bool(built_in and built_in.protected),
+    )
+
+
+def _bare_entry(placement: Placement, cost: int, full_cost: int) -> Entry:
+    return Entry(
+        placement=placement,
+        state=State.NAME_ONLY,
+        line=_bare_line(placement),
+        sent_text="",
+        cost=cost,
+        bare_cost=cost,
+        full_cost=full_cost,
     )
 
 
 def _bare_line(placement: Placement) -> str:
-    """An entry cut for the budget keeps its alias; one set to name-only does not."""
-    has_alias = placement.alias and placement.state is not State.NAME_ONLY
-    return f"- {placement.name} ({placement.alias})" if has_alias else f"- {placement.name}"
+    """Returns the line without a description. An entry cut for the budget keeps its alias; a name-only one does not."""
+    if placement.alias and placement.state is not State.NAME_ONLY:
+        return f"- {placement.name} ({placement.alias})"
+    return f"- {placement.name}"
 
 
 def rank(placement: Placement, now: float) -> float:
+    """Returns the count of uses, halved for each week since the last one, down to a tenth."""
     if placement.last_used is None:
         return 0
     age = max(now - placement.last_used, -100 * _HALF_LIFE)  # a clock far ahead must not overflow
-    return placement.uses * max(float(0.5 ** (age / _HALF_LIFE)), 0.1)
+    decay = float(0.5 ** (age / _HALF_LIFE))
+    return placement.uses * max(decay, 0.1)
 
 
 class Listing:
     """Holds what every window's catalog shares."""
 
     def __init__(self, forms: Iterable[Forms]) -> None:
-        self._whole, self._cut, least_costs, self._text_costs, are_ranked = list(zip(*forms, strict=True)) or [()] * 5
-        self._ranked = list(compress(count(), are_ranked))
-        self._least = sum(least_costs) - _NEWLINE  # the last entry has none
+        forms = list(forms)
+        self._whole = [entry.whole for entry in forms]
+        self._cut = [entry.cut for entry in forms]
+        self._text_costs = [entry.text_cost for entry in forms]
+        self._ranked = [index for index, entry in enumerate(forms) if entry.is_ranked]
+        self._least = sum(entry.least_cost for entry in forms) - _NEWLINE  # the last entry has none
 
     def catalog(self, window: Window, now: float) -> Catalog:
-        """Names are never dropped, so the result can be over the budget."""
-        entries, room = list(self._cut), (window.budget or 0) - self._least
-        turns = [0.0] * len(entries)
-        for index in self._ranked:
-            turns[index] = -rank(entries[index].placement, now)
-        for index in sorted(range(len(entries)), key=turns.__getitem__) if room >= 0 else ():
-            if self._text_costs[index] <= room:
-                room -= self._text_costs[index]
-                entries[index] = self._whole[index]
+        """Gives each entry in turn its description, if that still fits.
+
+        Names are never dropped, so the result can be over the budget.
+        """
+        entries = list(self._cut)
+        room = (window.budget or 0) - self._least
+        if room >= 0:
+            for index in self._turns(now):
+                if self._text_costs[index] <= room:
+                    room -= self._text_costs[index]
+                    entries[index] = self._whole[index]
         return Catalog(window, tuple(entries), overhead=-_NEWLINE)
+
+    def _turns(self, now: float) -> list[int]:
+        """Returns the entries' places, by falling rank and then in catalog order."""
+        sort_keys = [0.0] * len(self._cut)
+        for index in self._ranked:
+            sort_keys[index] = -rank(self._cut[index].placement, now)
+        return sorted(range(len(sort_keys)), key=sort_keys.__getitem__)
 
 
 class ClaudeFitModel(FitModel):
-    """The greedy fitting in numbers alone. More room can let in a long rival, which then leaves a pin too little."""
+    """Does the greedy fitting in numbers alone.
+
+    More room can let in a long rival, which then leaves a pin too little.
+    """
 
     steady = False
 
@@ -111,18 +153,21 @@ class ClaudeFitModel(FitModel):
         self._least = self._most = catalog.overhead
         protected = {entry.placement.file for entry in catalog.entries if entry.protected}
         ranked = sorted(catalog.entries, key=lambda entry: -rank(entry.placement, now))
-        last = max((n for n, e in enumerate(ranked) if e.placement.file in pins and not e.protected), default=-1)
-        # Those that ask for room up to the last pin, as their turn, the width of their text, and whether pinned.
+        last_turn = _turn_of_last_pin(ranked, pins)
+        # Only the entries up to the last pin can take room from a pin.
+        # Each is held as its turn, the width of its text, and whether it is pinned.
         self._turns: dict[str, tuple[int, int, bool]] = {}
         for turn, entry in enumerate(ranked):
             file = entry.placement.file
-            asks = turn <= last and file not in protected
-            least = entry.full_cost if file in pins or file in protected else entry.bare_cost
-            self._enter(file, Claim(least, entry.full_cost if asks else least))
-            self._name_claims[file] = _whole_entry(entry.placement.becomes(State.NAME_ONLY, ""), {}, 0).cost
-            if asks:
+            must_be_described = file in pins or file in protected
+            competes = turn <= last_turn and file not in protected
+            least = entry.full_cost if must_be_described else entry.bare_cost
+            most = entry.full_cost if competes else least
+            self._enter(file, Claim(least, most))
+            self._name_claims[file] = _name_only_cost(entry.placement)
+            if competes:
                 self._turns[file] = (turn, entry.full_cost - entry.bare_cost, file in pins)
-        self._queue = list(self._turns.values())
+        self._queue = list(self._turns.values())  # those that are on, by their turn
         self._pinned_text = sum(text for _, text, pinned in self._queue if pinned)
 
     def put(self, file: str, target: Target) -> None:
@@ -134,7 +179,9 @@ class ClaudeFitModel(FitModel):
         super().put(file, target)
 
     def _holds(self, budget: int) -> bool:
-        spare, reserved = budget - self._least, self._pinned_text
+        """Returns whether every pin gets its description, when the entries take their turns."""
+        spare = budget - self._least  # the room that no name and no pin needs
+        reserved = self._pinned_text  # the room for the pins still to come
         for _, text, pinned in self._queue:
             if pinned:
                 reserved -= text
@@ -143,3 +190,17 @@ class ClaudeFitModel(FitModel):
             elif text <= spare + reserved:
                 return False  # the rival fits, in room that a later pin needs
         return True
+
+
+def _turn_of_last_pin(ranked: Sequence[Entry], pins: Collection[str]) -> int:
+    """Returns -1 if the budget can cut no pin."""
+    last = -1
+    for turn, entry in enumerate(ranked):
+        if entry.placement.file in pins and not entry.protected:
+            last = turn
+    return last
+
+
+def _name_only_cost(placement: Placement) -> int:
+    name_only = placement.becomes(State.NAME_ONLY, "")
+    return width(_bare_line(name_only)) + _NEWLINE

@@ -1,4 +1,4 @@
-"""Skills and commands in one folder, the parked ones included."""
+"""Finds the skills and commands in one folder, the parked ones included."""
 
 import os
 import re
@@ -19,16 +19,17 @@ from skillshelf.model.placement import Placement, Source, State
 
 _NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 _COMMAND_DEPTH = 32
+_SKIPPED_FOLDERS = (".git", "node_modules")
 
 
 class Found(NamedTuple):
-    """A file where the client looks, before names are settled."""
+    """Holds a file where the client looks, before names are settled."""
 
     name: str
     source: Source
-    path: str
-    file: str
-    entry: str
+    path: str  # how the client reaches it
+    file: str  # the real path
+    entry: str  # what a switch moves, relative to the source's root
     parked: bool
     is_command: bool
     fields: Fields | None
@@ -41,46 +42,89 @@ class Found(NamedTuple):
         self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""
     ) -> Placement:
         return Placement(
-            AGENT_ID, self.name, self.source, self.path, self.file, state, reason, self.entry, self.parked,
-            alias, description, text,
-        )  # fmt: skip
+            agent=AGENT_ID,
+            name=self.name,
+            source=self.source,
+            path=self.path,
+            file=self.file,
+            state=state,
+            reason=reason,
+            entry=self.entry,
+            parked=self.parked,
+            alias=alias,
+            description=description,
+            text=text,
+        )
 
 
 def plugin_skill_name(prefix: str, name: str) -> str:
+    """Returns the name after the plugin's prefix, with a dash for each character that the client does not allow."""
     return prefix + _NOT_IN_PLUGIN_NAMES.sub("-", name.removeprefix(prefix))
+
+
+def real_file(disk: Disk, path: str, parked: bool) -> str:
+    """Returns the file that a path leads to. A parked link is followed from the place where it belongs."""
+    return parking.follow(disk, path) if parked else disk.resolve(path)
 
 
 def read_found(
     disk: Disk, name: str, source: Source, path: str, entry: str, parked: bool, is_command: bool = False
 ) -> Found:
-    file = parking.follow(disk, path) if parked else disk.resolve(path)
+    """Reads a skill or a command. One that cannot be read comes with the cause, and no fields."""
+    file = real_file(disk, path, parked)
     try:
-        return Found(name, source, path, file, entry, parked, is_command, disk.own_reading(file, FIELDS), "")
+        fields = disk.own_reading(file, FIELDS)
+        cause = ""
     except UnreadableError as error:
-        return Found(name, source, path, file, entry, parked, is_command, None, str(error))
+        fields = None
+        cause = str(error)
+    return Found(name, source, path, file, entry, parked, is_command, fields, cause)
 
 
 class Batch:
-    """Files that were found together, in catalog order, indexed so that a project need not go through them all."""
+    """Holds files that were found together, in catalog order, indexed so that a project need not go through all."""
 
     def __init__(self, found: Iterable[Found]) -> None:
-        self.found = found = list(found)
-        self.by_name = {item.name: index for index, item in enumerate(found)}
-        self.by_file = {item.file: index for index, item in enumerate(found)}
-        self.paths = {item.name: item.path for item in found}
-        self.plugins = {item.source.plugin for item in found}
-        self.placements = [item.usual and item.usual.whole.placement for item in found]
-        self.forms = {id(p): item.usual for p, item in zip(self.placements, found, strict=True) if item.usual}
-        self.unusual = {index for index, placement in enumerate(self.placements) if not placement}
-        for last, key in ((self.by_name, attrgetter("name")), (self.by_file, attrgetter("file"))):
-            for index in set(range(len(found))).difference(last.values()):  # a later one has its name or its file
-                self.unusual |= {index, last[key(found[index])]}
+        self.found = list(found)
+        self.by_name: dict[str, int] = {}  # the place of the last file with each name
+        self.by_file: dict[str, int] = {}  # and with each real path
+        self.paths = {item.name: item.path for item in self.found}
+        self.plugins = {item.source.plugin for item in self.found}
+        self.placements: list[Placement | None] = []  # the usual one of each file, if it has one
+        self.forms: dict[int, Forms] = {}  # by the `id` of that placement
+        self.unusual: set[int] = set()  # the places of those with no usual entry, or with a rival in this batch
+        for place, item in enumerate(self.found):
+            self._index(self.by_name, item.name, place)
+            self._index(self.by_file, item.file, place)
+            if item.usual:
+                placement = item.usual.whole.placement
+                self.placements.append(placement)
+                self.forms[id(placement)] = item.usual
+            else:
+                self.placements.append(None)
+                self.unusual.add(place)
+
+    def _index(self, places: dict[str, int], key: str, place: int) -> None:
+        if key in places:
+            self.unusual |= {places[key], place}
+        places[key] = place
 
 
 Preparer = Callable[[Found], Found]
 
 
+class _Reading(NamedTuple):
+    """Holds all but the disk that the skills of a folder depend on. The disk remembers them under it."""
+
+    source: Source
+    prefix: str
+    ignores_case: bool
+    prepare: Preparer
+
+
 class Folders:
+    """Reads folders for one setup, and gathers the problems that it meets."""
+
     def __init__(self, disk: Disk, problems: list[Problem], ignores_case: bool, prepare: Preparer) -> None:
         """`prepare` is pure, and its result is kept with each skill."""
         self.disk = disk
@@ -92,28 +136,33 @@ class Folders:
         return children_or_problem(self.disk, folder, self.problems)
 
     def skills(self, source: Source, prefix: str = "") -> Batch:
-        """One level deep, in catalog order."""
-        how = source, prefix, self.ignores_case, self._prepare
-        found, problems = self.disk.remembered(self.disk.resolve(source.root), _skills_under, *how)
+        """Returns the skills that lie one level deep, in catalog order."""
+        reading = _Reading(source, prefix, self.ignores_case, self._prepare)
+        batch, problems = self.disk.remembered(self.disk.resolve(source.root), _skills_under, reading)
         self.problems += problems
-        return found
+        return batch
 
     def commands(self, source: Source, prefix: str = "") -> list[Found]:
-        """At any depth, in catalog order."""
+        """Returns the commands at any depth, in catalog order."""
         found = []
         for root, parked in parking.live_and_parked(self.disk, source):
-            for parts in self._command_files(root, (), ()):
-                named = parts[:-1] if len(parts) > 1 and _is_skill_file(parts[-1]) else (*parts[:-1], parts[-1][:-3])
+            for parts in self._command_files(root, parts=(), above=()):
                 entry = os.path.join(*parts)
-                name = prefix + ":".join(map(parking.original, named) if parked else named)
-                found.append(read_found(self.disk, name, source, join(root, entry), entry, parked, True))
+                name = prefix + _command_name(parts, parked)
+                found.append(read_found(self.disk, name, source, join(root, entry), entry, parked, is_command=True))
         found = collated(found, lambda command: command.name)
-        # A plugin lists a folder's own files before those of its subfolders.
-        return sorted(found, key=lambda command: command.entry.count(os.sep)) if prefix else found
+        if prefix:  # a plugin lists a folder's own files before those of its subfolders
+            return sorted(found, key=lambda command: command.entry.count(os.sep))
+        return found
 
     def _command_files(self, root: str, parts: tuple[str, ...], above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        """Yields each command under `root/parts`, as the parts of its path from the root.
+
+        `above` holds the real folders on the way here, so that a circle of links ends.
+        """
         folder = self.disk.resolve(os.path.join(root, *parts))
-        if folder in above or len(parts) > _COMMAND_DEPTH or parts[-1:] in ((".git",), ("node_modules",)):
+        is_skipped = bool(parts) and parts[-1] in _SKIPPED_FOLDERS
+        if is_skipped or folder in above or len(parts) > _COMMAND_DEPTH:
             return
         files = []
         for name in self.children(folder):
@@ -122,20 +171,35 @@ class Folders:
             elif name.endswith(".md"):
                 files.append(name)
         # A skill file makes the other files in its folder mere attachments.
-        for name in [name for name in files if _is_skill_file(name)][:1] or files:
+        if skill_file := next(filter(_is_skill_file, files), None):
+            files = [skill_file]
+        for name in files:
             yield (*parts, name)
 
 
-def _skills_under(
-    disk: Disk, _real_root: str, source: Source, prefix: str, ignores_case: bool, prepare: Preparer
-) -> tuple[Batch, Sequence[Problem]]:
+def _command_name(parts: Sequence[str], parked: bool) -> str:
+    """Returns `git:push` for `git/push.md`, and for `git/push/SKILL.md`."""
+    *names, file_name = parts
+    goes_by_folder = bool(names) and _is_skill_file(file_name)
+    if not goes_by_folder:
+        names.append(file_name.removesuffix(".md"))
+    if parked:
+        names = [parking.original(name) for name in names]
+    return ":".join(names)
+
+
+def _skills_under(disk: Disk, _real_root: str, reading: _Reading) -> tuple[Batch, Sequence[Problem]]:
+    """Returns the live and parked skills of a source, and the folders there that cannot be read."""
     found: list[Found] = []
     problems: list[Problem] = []
-    for root, parked in parking.live_and_parked(disk, source):
-        real_root, how = disk.resolve(root), (root, source, prefix, parked, ignores_case, prepare)
-        known = disk.remembered_each(real_root, _skill_in, *how)
+    for root, parked in parking.live_and_parked(disk, reading.source):
+        real_root = disk.resolve(root)
+        remembered = disk.remembered_each(real_root, _skill_in, root, parked, reading)
         for entry in children_or_problem(disk, root, problems):
-            skill = known[entry] if entry in known else _skill_in(disk, join(real_root, entry), *how)
+            if entry in remembered:
+                skill = remembered[entry]
+            else:
+                skill = _skill_in(disk, join(real_root, entry), root, parked, reading)
             if isinstance(skill, Found):
                 found.append(skill)
             elif skill:
@@ -143,22 +207,24 @@ def _skills_under(
     return Batch(collated(found, attrgetter("name"))), problems
 
 
-def _skill_in(
-    disk: Disk, folder: str, root: str, source: Source, prefix: str, parked: bool, ignores_case: bool, prepare: Preparer
-) -> Found | Problem | None:
-    """`folder` is under the real root, and `root` is how the client reaches that."""
+def _skill_in(disk: Disk, folder: str, root: str, parked: bool, reading: _Reading) -> Found | Problem | None:
+    """Returns the skill in a folder, if it has one. `folder` is under the real root, which the client calls `root`."""
     entry = os.path.basename(folder)
     try:
-        file_name = skill_file_among(children := disk.children(folder), ignores_case)
+        children = disk.children(folder)
+        file_name = skill_file_among(children, reading.ignores_case)
         # A broken link counts, so that it is shown with its cause.
         if file_name not in children and disk.kind(folder) not in (Kind.MISSING, Kind.LINK):
             return None
     except UnreadableError as error:
         return Problem(join(root, entry), str(error))
     name = parking.original(entry) if parked else entry
-    name = plugin_skill_name(prefix, name) if prefix else name
-    found = read_found(disk, name, source, join(folder, file_name), entry, parked)
-    return prepare(found if folder == join(root, entry) else found._replace(path=os.path.join(root, entry, file_name)))
+    if reading.prefix:
+        name = plugin_skill_name(reading.prefix, name)
+    found = read_found(disk, name, reading.source, join(folder, file_name), entry, parked)
+    if folder != join(root, entry):
+        found = found._replace(path=os.path.join(root, entry, file_name))
+    return reading.prepare(found)
 
 
 def _is_skill_file(name: str) -> bool:

@@ -1,8 +1,10 @@
-"""Frontmatter as the client parses it: YAML 1.2, with one repair and a second try."""
+"""Parses frontmatter as the client does: YAML 1.2, with one repair and a second try."""
 
+import math
 import re
 from typing import Any, NamedTuple
 
+from skillshelf.agents.claude_code.json_files import mapping
 from skillshelf.formats.frontmatter import Fences, join_escaped_pairs, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, Plain, YamlLimitError, parse_yaml
 
@@ -12,36 +14,43 @@ _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200}")
 _WORDS = {
-    spelling: value
-    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
-    for spelling in (word, word.title(), word.upper())
-} | {
-    sign + "." + spelling: float(sign + spelling)
-    for sign in ("", "+", "-")
-    for spelling in ("inf", "Inf", "INF", *(() if sign else ("nan", "NaN", "NAN")))
+    **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys((".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF"), math.inf),
+    **dict.fromkeys(("-.inf", "-.Inf", "-.INF"), -math.inf),
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
 }
 
 
 class Frontmatter(NamedTuple):
+    """Holds a file as the client splits it."""
+
     fields: dict[str, Any]
     body: str
     error: str = ""  # why the client got no fields from it
 
 
 def read_frontmatter(text: str) -> Frontmatter:
-    if not (parts := split_fences(text, _FENCES)):
+    """Returns the fields and the body. Frontmatter that is missing, broken or not a map gives no fields."""
+    parts = split_fences(text, _FENCES)
+    if not parts:
         return Frontmatter({}, text)
-    block, body = parts[0].replace("\r\n", "\n"), parts[1]
+    block, body = parts
     try:
-        try:
-            value = _parse(block)
-        except YamlLimitError:
-            raise
-        except InvalidYamlError:
-            value = _parse(_repaired(block))
+        value = _parse_or_repair(block.replace("\r\n", "\n"))
     except InvalidYamlError as error:
         return Frontmatter({}, body, str(error))
-    return Frontmatter(value if isinstance(value, dict) else {}, body)
+    return Frontmatter(mapping(value), body)
+
+
+def _parse_or_repair(block: str) -> Any:
+    try:
+        return _parse(block)
+    except YamlLimitError:
+        raise  # no repair makes it smaller
+    except InvalidYamlError:
+        return _parse(_repaired(block))
 
 
 def _parse(block: str) -> Any:
@@ -52,35 +61,55 @@ def _parse(block: str) -> Any:
 
 
 def _typed(node: Any) -> Any:
+    """Returns the tree with each unquoted scalar as the number, boolean, null or text that it spells."""
     if isinstance(node, dict):
-        fields = {key: _typed(value) for key, value in node.items()}
-        merged = fields.pop("<<", [])
-        bases = [base for base in (merged if isinstance(merged, list) else [merged]) if isinstance(base, dict)]
-        return {key: value for base in reversed(bases) for key, value in base.items()} | fields
+        return _with_merges({key: _typed(value) for key, value in node.items()})
     if isinstance(node, list):
         return [_typed(item) for item in node]
     if not isinstance(node, Plain):
         return node
-    if _NUMBER.fullmatch(node):
-        return float(int(node, 0)) if node[1:2] in ("x", "o") else float(node)
-    return _WORDS.get(node, str(node))
+    if not _NUMBER.fullmatch(node):
+        return _WORDS.get(node, str(node))
+    if node.startswith(("0x", "0o")):
+        return float(int(node, 0))
+    return float(node)
+
+
+def _with_merges(fields: dict[str, Any]) -> dict[str, Any]:
+    """Applies the merge key `<<`. A map's own keys win, and then those of an earlier base."""
+    bases = fields.pop("<<", [])
+    if not isinstance(bases, list):
+        bases = [bases]
+    inherited: dict[str, Any] = {}
+    for base in reversed(bases):
+        inherited |= mapping(base)
+    return inherited | fields
 
 
 def _repaired(block: str) -> str:
-    lines = []
-    for line in block.split("\n"):
-        found = _KEY_AND_VALUE.fullmatch(line)
-        if found and _NEEDS_QUOTES.search(found[2]) and not _is_wrapped(found[2]):
-            escaped = found[2].replace("\\", "\\\\").replace('"', '\\"')
-            line = f'{found[1]}: "{escaped}"'
-        lines.append(line)
-    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), "\n".join(lines))
+    """Returns the block with quotes around its risky values, and with spaces for its leading tabs."""
+    quoted = "\n".join(map(_with_quoted_value, block.split("\n")))
+    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted)
+
+
+def _with_quoted_value(line: str) -> str:
+    found = _KEY_AND_VALUE.fullmatch(line)
+    if not found:
+        return line
+    key, value = found.groups()
+    if not _NEEDS_QUOTES.search(value) or _is_wrapped(value):
+        return line
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{key}: "{escaped}"'
 
 
 def _is_wrapped(value: str) -> bool:
-    if value[0] in "\"'":
+    """Returns whether the value is in quotes already, or is a valid list in brackets."""
+    if value.startswith(('"', "'")):
         return value[-1] == value[0]
+    if not (value.startswith("[") and value.endswith("]")):
+        return False
     try:
-        return value[0] + value[-1] == "[]" and isinstance(parse_yaml(value).value, list)
+        return isinstance(parse_yaml(value).value, list)
     except InvalidYamlError:
         return False

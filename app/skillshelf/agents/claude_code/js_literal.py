@@ -1,11 +1,12 @@
-"""A JavaScript literal, read as data. Nothing is evaluated."""
+"""Reads a JavaScript literal as data. Nothing is evaluated."""
 
 import re
 from typing import Any, NoReturn
 
 from skillshelf.model.errors import UnreadableError
 
-GAP = r"(?:[\s\ufeff]|//[^\r\n]*+|/\*(?s:.*?)\*/)*+"
+GAP = r"(?:[\s\ufeff]|//[^\r\n]*+|/\*(?s:.*?)\*/)*+"  # white space and comments
+# A token is a string, a regular expression, a number, a word, any other character, or the end.
 _TOKEN = re.compile(
     GAP
     + r"""(
@@ -26,7 +27,7 @@ _DEPTH_LIMIT = 64
 
 
 class LiteralReader:
-    """Raises `UnreadableError`. A scalar that is not text reads as None."""
+    """Reads a literal token by token, and raises `UnreadableError` at anything that would have to be evaluated."""
 
     def __init__(self, source: str, start: int) -> None:
         self._source = source
@@ -35,9 +36,11 @@ class LiteralReader:
         self._take()
 
     def _take(self) -> str:
+        """Returns the next token, and looks ahead to the one after it."""
         found = _TOKEN.match(self._source, self._end)
         assert found
-        taken, self.next = self.next, found[1]
+        taken = self.next
+        self.next = found[1]
         self._start, self._end = found.span(1)
         return taken
 
@@ -53,6 +56,7 @@ class LiteralReader:
         self._take()
 
     def value(self, depth: int = 0) -> Any:
+        """Returns the value that comes next. A scalar that is not text reads as None."""
         if depth > _DEPTH_LIMIT:
             raise UnreadableError(f"Its meta is nested more than {_DEPTH_LIMIT} levels deep.")
         if self.next == "(":
@@ -60,8 +64,10 @@ class LiteralReader:
             inner = self.value(depth + 1)
             self._expect(")")
             return inner
-        if self.next in ("{", "["):
-            return self._collection(depth + 1)
+        if self.next == "{":
+            return self._object(depth + 1)
+        if self.next == "[":
+            return self._array(depth + 1)
         if _is_text(self.next):
             return _text(self._take())
         if not _SCALAR.fullmatch(self.next):
@@ -69,20 +75,34 @@ class LiteralReader:
         self._take()
         return None
 
-    def _collection(self, depth: int) -> Any:
-        is_map, items = self._take() == "{", []
-        closing = "}" if is_map else "]"
-        while self.next != closing:
-            items.append((self._key(), self.value(depth)) if is_map else self.value(depth))
-            if self.next != closing:
+    def _object(self, depth: int) -> dict[str, Any]:
+        self._expect("{")
+        members = {}
+        while self.next != "}":
+            key = self._key()
+            members[key] = self.value(depth)
+            if self.next != "}":
                 self._expect(",")
         self._take()
-        return dict(items) if is_map else items
+        return members
+
+    def _array(self, depth: int) -> list[Any]:
+        self._expect("[")
+        items = []
+        while self.next != "]":
+            items.append(self.value(depth))
+            if self.next != "]":
+                self._expect(",")
+        self._take()
+        return items
 
     def _key(self) -> str:
-        if not _is_text(self.next) and not _KEY.fullmatch(self.next):
+        if _is_text(self.next):
+            key = _text(self._take())
+        elif _KEY.fullmatch(self.next):
+            key = self._take()
+        else:
             self._refuse()
-        key = _text(self._take()) if _is_text(self.next) else self._take()
         if key in _RESERVED_KEYS:
             raise UnreadableError(f"Its meta has the reserved key {key}.")
         self._expect(":")
@@ -94,9 +114,14 @@ def _is_text(token: str) -> bool:
 
 
 def _text(token: str) -> str:
-    def unescaped(found: re.Match[str]) -> str:
-        code = found[1] or found[2] or found[3]
-        return chr(int(code, 16)) if code else _ESCAPED.get(found[4], found[4])
-
-    text = _ESCAPE.sub(unescaped, re.sub(r"\r\n?", "\n", token[1:-1]))
+    """Returns the text that a quoted token stands for."""
+    inside = re.sub(r"\r\n?", "\n", token[1:-1])
+    text = _ESCAPE.sub(_unescaped, inside)
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")  # joins escaped pairs
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    two_digits, four_digits, in_braces, character = escape.groups()
+    if code := two_digits or four_digits or in_braces:
+        return chr(int(code, 16))
+    return _ESCAPED.get(character, character)

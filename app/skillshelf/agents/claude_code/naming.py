@@ -1,9 +1,10 @@
-"""From the files found to the entries listed: who gets each name, and who is hidden."""
+"""Turns the files found into the entries listed: it settles who gets each name, and who is hidden."""
 
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillshelf.agents.claude_code.client import CLIENT, BuiltIn
 from skillshelf.agents.claude_code.features import Features
@@ -11,7 +12,7 @@ from skillshelf.agents.claude_code.fields import Fields
 from skillshelf.agents.claude_code.fitting import Forms, forms_of
 from skillshelf.agents.claude_code.folders import Batch, Found
 from skillshelf.agents.claude_code.javascript import cut
-from skillshelf.agents.claude_code.places import AGENT_ID
+from skillshelf.agents.claude_code.places import AGENT_ID, SYNCED_FOLDER
 from skillshelf.agents.claude_code.plugins.installed import Plugin
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.agents.claude_code.state_file import ClientState
@@ -20,12 +21,20 @@ from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import join
 from skillshelf.model.placement import ENABLED, Placement, Source, SourceKind, State, fileless
 
-SYNCED_FOLDER = "synced"
 BUILT_IN = Source(SourceKind.BUILT_IN, "Built in")
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
 _OVERRIDE_STATES = {"name-only": State.NAME_ONLY, "user-invocable-only": State.MANUAL_ONLY, "off": State.OFF}
 
-Verdict = tuple[State, str]
+
+class Verdict(NamedTuple):
+    """Holds an entry's state before any budget applies, and the sentence that explains it."""
+
+    state: State
+    reason: str = ""
+
+
+_DESCRIBED = Verdict(State.DESCRIBED)
+_Judged = tuple[Found, Verdict | None]  # a file, and why it does not load; None if it does
 
 
 @dataclass(frozen=True)
@@ -35,22 +44,28 @@ class UsualEntry:
     That is worked out once, for every project and every plan. `Naming` has the rules for all the others.
     """
 
-    cap: int
+    cap: int  # on the length of a description
 
     def __call__(self, item: Found) -> Found:
-        fields = item.fields
-        if not fields or item.parked or fields.paths or fields.manual_only:
+        if not item.fields or not _is_usual(item, item.fields):
             return item
-        if item.source.plugin:
-            is_usual = bool(fields.description or fields.when_to_use) and _wanted_alias(item) in ("", item.name)
-        else:
-            is_usual = fields.name in ("", item.name) and not _folder_name_fault(item.name)
-        if not is_usual:
-            return item
-        return item._replace(usual=forms_of(_placed(item, fields, (State.DESCRIBED, ""), "", self.cap), {}, self.cap))
+        placement = _placed(item, item.fields, _DESCRIBED, alias="", cap=self.cap)
+        return item._replace(usual=forms_of(placement, {}, self.cap))
+
+
+def _is_usual(item: Found, fields: Fields) -> bool:
+    """Returns whether the file, taken by itself, is listed with a description and under one name."""
+    if item.parked or fields.paths or fields.manual_only:
+        return False
+    if item.source.plugin:
+        has_text = bool(fields.description or fields.when_to_use)
+        return has_text and _wanted_alias(item) in ("", item.name)
+    return fields.name in ("", item.name) and not _folder_name_fault(item.name)
 
 
 class Naming:
+    """Hands out the names of one project's catalog. The first to claim a name or a file keeps it."""
+
     def __init__(self, settings: Settings, workspace: Workspace, plugins: Sequence[Plugin], state: ClientState) -> None:
         self._usage = state.usage
         self._settings = settings
@@ -66,125 +81,185 @@ class Naming:
             for plugin in plugins
             if settings.plugins.get(plugin.key) is False
         }
-        self._file_owners: dict[str, str] = {}
-        self._name_owners: dict[str, str] = {}
+        self._file_owners: dict[str, str] = {}  # the name under which each real file is loaded
+        self._name_owners: dict[str, str] = {}  # the path that has each name; empty for a built-in
         self.usual_forms: dict[int, Forms] = {}  # by the `id` of the placement that each holds
 
     def settle(self, batches: Sequence[Batch], built_ins: Sequence[BuiltIn]) -> list[Placement]:
-        names = _shared([batch.by_name for batch in batches]).union(self._overrides, self._usage)
-        names.update(os.path.basename(os.path.dirname(path)) for path in self._inactive_paths)
-        files = _shared([batch.by_file for batch in batches])
+        """Returns a placement for each file and each built-in, in catalog order.
+
+        Most files keep their usual entry. Only the others are put through the rules, which takes far longer.
+        """
+        special_names = self._special_names(batches)
+        shared_files = _in_more_than_one([batch.by_file for batch in batches])
         placements: list[Placement | None] = []
-        others: dict[int, Found] = {}  # by their place
+        unusual: dict[int, Found] = {}  # by their place among the placements
         for batch in batches:
-            others |= {len(placements) + index: batch.found[index] for index in self._unusual(batch, names, files)}
+            for index in self._unusual_in(batch, special_names, shared_files):
+                unusual[len(placements) + index] = batch.found[index]
             placements += batch.placements
             self._name_owners |= batch.paths
             self.usual_forms |= batch.forms
-        for item in others.values():
-            self._name_owners.pop(item.name, None)
-        for place, placement in zip(others, self._by_the_rules(others.values(), built_ins), strict=True):
-            placements[place] = self._with_usage(placement)
-        return [*filter(None, placements), *(self._with_usage(self._built_in(built_in)) for built_in in built_ins)]
 
-    def _unusual(self, batch: Batch, names: set[str], files: set[str]) -> Iterable[int]:
-        """In order, those on which a setting or another skill bears. Only they meet the rules below."""
-        for_all = self._features.only_built_ins or self._features.no_catalog or self._plugins_only
-        if for_all or not batch.plugins.isdisjoint(self._inactive_plugins):
+        # The usual ones own their names. The others have yet to claim theirs.
+        for item in unusual.values():
+            self._name_owners.pop(item.name, None)
+        ruled = self._by_the_rules(unusual.values(), built_ins)
+        for place, placement in zip(unusual, ruled, strict=True):
+            placements[place] = self._with_usage(placement)
+
+        settled = list(filter(None, placements))
+        settled += [self._with_usage(self._built_in(built_in)) for built_in in built_ins]
+        return settled
+
+    def with_account(self, placements: list[Placement], account: Sequence[tuple[str, Placement]]) -> list[Placement]:
+        """Inserts each entry after the one that it was seen to follow. These entries lose every clash of names."""
+        for after, skill in account:
+            verdict = self._claim(skill.name, skill.path, overridable=True)
+            placement = skill.becomes(verdict.state, verdict.reason)
+            placement = self._with_text(placement, known=bool(skill.description))
+            placements.insert(_place_after(after, placements), self._with_usage(placement))
+        return placements
+
+    def _special_names(self, batches: Sequence[Batch]) -> set[str]:
+        """Returns the names that have a rival, an override, a usage count or a plugin's switch."""
+        names = _in_more_than_one([batch.by_name for batch in batches])
+        names.update(self._overrides, self._usage)
+        names.update(os.path.basename(os.path.dirname(path)) for path in self._inactive_paths)
+        return names
+
+    def _unusual_in(self, batch: Batch, special_names: set[str], shared_files: set[str]) -> Iterable[int]:
+        """Returns, in order, the places in the batch of the files on which a setting or another skill bears."""
+        setting_reaches_all = self._features.only_built_ins or self._features.no_catalog or self._plugins_only
+        has_inactive_plugin = not batch.plugins.isdisjoint(self._inactive_plugins)
+        if setting_reaches_all or has_inactive_plugin:
             return range(len(batch.found))
-        named = (batch.by_name[name] for name in batch.by_name.keys() & names)
-        return sorted(batch.unusual.union(named, (batch.by_file[file] for file in batch.by_file.keys() & files)))
+        by_name = (batch.by_name[name] for name in batch.by_name.keys() & special_names)
+        by_file = (batch.by_file[file] for file in batch.by_file.keys() & shared_files)
+        return sorted(batch.unusual.union(by_name, by_file))
 
     def _by_the_rules(self, found: Iterable[Found], built_ins: Sequence[BuiltIn]) -> Iterator[Placement]:
+        """Yields a placement for each file. Which files load is settled first, as no alias may take their names."""
         judged = [(item, self._why_not_loaded(item)) for item in found]
         judged = _without_untrusted_rivals(judged)
-        taken = {item.name for item, verdict in judged if not verdict} | self._reserved_names(built_ins)
-        taken.update(self._name_owners)
+        taken = {item.name for item, verdict in judged if not verdict}
+        taken.update(self._reserved_names(built_ins), self._name_owners)
         for item, verdict in judged:
-            alias = "" if verdict else _alias(item, taken)
             if item.fields is None:
-                yield item.placement(*verdict or (State.NOT_LOADED, item.cause))
+                state, reason = verdict or Verdict(State.NOT_LOADED, item.cause)
+                yield item.placement(state, reason)
                 continue
-            state, reason = verdict or self._visibility(item, item.fields)
-            if state in ENABLED and not item.source.plugin and self._overrides.get(item.name) == "off":
-                state, reason = self._claim(item.name, item.path, overridable=True)  # off beats its own frontmatter
-            yield _placed(item, item.fields, (state, reason), alias, self._cap)
+            alias = ""
+            if verdict is None:
+                alias = _take_alias(item, taken)
+                verdict = self._visibility(item, item.fields)
+            is_overridden_off = not item.source.plugin and self._overrides.get(item.name) == "off"
+            if is_overridden_off and verdict.state in ENABLED:  # off beats what its own frontmatter says
+                verdict = self._claim(item.name, item.path, overridable=True)
+            yield _placed(item, item.fields, verdict, alias, self._cap)
 
     def _reserved_names(self, built_ins: Sequence[BuiltIn]) -> set[str]:
-        bundled = self._settings.bundled_skills
+        """Returns the names of the client's own skills and commands."""
         names = {built_in.name for built_in in built_ins if not self._features.without(built_in)}
-        return names.union(CLIENT.commands, CLIENT.bundled_commands if bundled else ())
+        names.update(CLIENT.commands)
+        if self._settings.bundled_skills:
+            names.update(CLIENT.bundled_commands)
+        return names
 
     def _why_not_loaded(self, item: Found) -> Verdict | None:
-        plugin = item.source.plugin
-        if inactive := self._inactive_plugins.get(plugin) if plugin else self._inactive_paths.get(item.path):
-            return State.NOT_LOADED, inactive
+        """Returns the first cause that keeps a file from loading. A file that gets that far claims its real path."""
+        if inactive := self._why_its_plugin_is_inactive(item):
+            return Verdict(State.NOT_LOADED, inactive)
         if item.parked:
-            return State.OFF, "It is in the disabled folder."
+            return Verdict(State.OFF, "It is in the disabled folder.")
         if item.fields is None:
-            return State.NOT_LOADED, item.cause
-        if self._plugins_only and not (plugin or item.is_workflow or item.source.kind is SourceKind.MANAGED):
-            return State.NOT_LOADED, self._plugins_only
-        if item.is_workflow and item.distrust:
-            return State.NOT_LOADED, item.distrust
-        if off := self._features.only_built_ins or (self._features.no_workflows if item.is_workflow else ""):
-            return State.OFF, off
-        if not plugin and not item.is_command and (fault := _folder_name_fault(item.name)):
-            return State.NOT_LOADED, fault
+            return Verdict(State.NOT_LOADED, item.cause)
+        if excluded := self._why_its_kind_is_excluded(item):
+            return excluded
+        is_plain_skill = not item.source.plugin and not item.is_command
+        if is_plain_skill and (fault := _folder_name_fault(item.name)):
+            return Verdict(State.NOT_LOADED, fault)
         if owner := self._file_owners.get(item.file):
-            return State.SHADOWED, f"The same file is already loaded as {owner}."
+            return Verdict(State.SHADOWED, f"The same file is already loaded as {owner}.")
         self._file_owners[item.file] = item.name
-        if item.fields.paths and not plugin and not item.is_command:
-            return State.WAITING, f"It is listed only once a file matching {item.fields.paths} is touched."
+        if is_plain_skill and item.fields.paths:
+            return Verdict(State.WAITING, f"It is listed only once a file matching {item.fields.paths} is touched.")
+        return None
+
+    def _why_its_plugin_is_inactive(self, item: Found) -> str | None:
+        if item.source.plugin:
+            return self._inactive_plugins.get(item.source.plugin)
+        return self._inactive_paths.get(item.path)
+
+    def _why_its_kind_is_excluded(self, item: Found) -> Verdict | None:
+        """Returns the policy, setting or lack of trust that shuts out every file of this kind."""
+        is_exempt = item.source.plugin or item.is_workflow or item.source.kind is SourceKind.MANAGED
+        if self._plugins_only and not is_exempt:
+            return Verdict(State.NOT_LOADED, self._plugins_only)
+        if item.is_workflow and item.distrust:
+            return Verdict(State.NOT_LOADED, item.distrust)
+        if self._features.only_built_ins:
+            return Verdict(State.OFF, self._features.only_built_ins)
+        if item.is_workflow and self._features.no_workflows:
+            return Verdict(State.OFF, self._features.no_workflows)
         return None
 
     def _visibility(self, item: Found, fields: Fields) -> Verdict:
+        """Returns what the model sees of a file that loads."""
         if fields.manual_only:
-            return State.MANUAL_ONLY, "It sets disable-model-invocation, so it runs only when you type its name."
+            reason = "It sets disable-model-invocation, so it runs only when you type its name."
+            return Verdict(State.MANUAL_ONLY, reason)
         if item.source.plugin and not fields.description and not fields.when_to_use:
-            return State.MANUAL_ONLY, "A plugin's skill with no description is not listed."
+            return Verdict(State.MANUAL_ONLY, "A plugin's skill with no description is not listed.")
         return self._claim(item.name, item.path, overridable=not item.source.plugin)
 
     def _claim(self, name: str, path: str, overridable: bool) -> Verdict:
-        state, reason = State.DESCRIBED, ""
-        if overridable and (override := self._overrides.get(name)) in _OVERRIDE_STATES:
-            origin = self._workspace.shorten(self._settings.origins["skillOverrides", name])
-            state, reason = _OVERRIDE_STATES[override], f"skillOverrides sets it to {override} in {origin}."
-            if state is not State.NAME_ONLY:
-                return state, reason
+        """Gives the name to this path, unless an override hides it or an earlier entry has it."""
+        verdict = self._by_override(name) if overridable else _DESCRIBED
+        if verdict.state in (State.MANUAL_ONLY, State.OFF):
+            return verdict
         if name in self._name_owners:
             owner = self._workspace.shorten(self._name_owners[name]) or "A built-in"
-            return State.SHADOWED, f"{owner} has its name and comes first."
+            return Verdict(State.SHADOWED, f"{owner} has its name and comes first.")
         self._name_owners[name] = path
         if self._features.no_catalog:
-            return State.MANUAL_ONLY, self._features.no_catalog
-        return state, reason
+            return Verdict(State.MANUAL_ONLY, self._features.no_catalog)
+        return verdict
+
+    def _by_override(self, name: str) -> Verdict:
+        override = self._overrides.get(name)
+        if override not in _OVERRIDE_STATES:
+            return _DESCRIBED
+        origin = self._workspace.shorten(self._settings.origins["skillOverrides", name])
+        return Verdict(_OVERRIDE_STATES[override], f"skillOverrides sets it to {override} in {origin}.")
 
     def _built_in(self, built_in: BuiltIn) -> Placement:
         if off := self._features.without(built_in):
-            state, reason = State.OFF, off
+            verdict = Verdict(State.OFF, off)
         else:
-            state, reason = self._claim(built_in.name, "", overridable=True)
-        file = fileless(AGENT_ID, built_in.name)
-        placement = Placement(AGENT_ID, built_in.name, BUILT_IN, "", file, state, reason, alias=built_in.alias)
-        return self._with_text(placement._replace(description=built_in.text), known=bool(built_in.width))
-
-    def with_account(self, placements: list[Placement], account: Sequence[tuple[str, Placement]]) -> list[Placement]:
-        """Each goes after the entry that it was seen to follow. They lose every clash of names."""
-        for after, skill in account:
-            names = [placement.name for placement in placements]
-            own = sum(placement.source is not BUILT_IN for placement in placements)
-            place = names.index(after) + 1 if after in names else own if after else 0
-            skill = skill.becomes(*self._claim(skill.name, skill.path, overridable=True))
-            placements.insert(place, self._with_usage(self._with_text(skill, known=bool(skill.description))))
-        return placements
+            verdict = self._claim(built_in.name, "", overridable=True)
+        placement = Placement(
+            agent=AGENT_ID,
+            name=built_in.name,
+            source=BUILT_IN,
+            path="",
+            file=fileless(AGENT_ID, built_in.name),
+            state=verdict.state,
+            reason=verdict.reason,
+            alias=built_in.alias,
+            description=built_in.text,
+        )
+        return self._with_text(placement, known=bool(built_in.width))
 
     def _with_usage(self, placement: Placement) -> Placement:
-        if record := self._usage.get(placement.name):
-            return placement._replace(uses=int(record[0]), last_used=record[1])
-        return placement
+        record = self._usage.get(placement.name)
+        if not record:
+            return placement
+        uses, last_used = record
+        return placement._replace(uses=int(uses), last_used=last_used)
 
     def _with_text(self, placement: Placement, known: bool) -> Placement:
+        """Gives its text to an entry that only transcripts tell of. One whose size is not `known` is name-only."""
         if placement.state is State.DESCRIBED and not known:
             return placement.becomes(State.NAME_ONLY, "No conversation has shown its description yet.")
         return placement._replace(text=cut(placement.description, self._cap, "…"))
@@ -192,37 +267,52 @@ class Naming:
 
 def _placed(item: Found, fields: Fields, verdict: Verdict, alias: str, cap: int) -> Placement:
     description = fields.catalog_text("Custom command" if item.is_command else "Skill")
-    return item.placement(*verdict, alias, description, cut(description, cap, "…"))
+    text = cut(description, cap, "…")
+    return item.placement(verdict.state, verdict.reason, alias, description, text)
 
 
-def _shared(groups: Sequence[Collection[str]]) -> set[str]:
-    """What is in more than one. The largest is only looked into."""
+def _place_after(name: str, placements: Sequence[Placement]) -> int:
+    """Returns the place after the named entry: the start for no name, and before the built-ins if it is gone."""
+    for place, placement in enumerate(placements):
+        if placement.name == name:
+            return place + 1
+    if not name:
+        return 0
+    return sum(placement.source is not BUILT_IN for placement in placements)
+
+
+def _in_more_than_one(groups: Sequence[Collection[str]]) -> set[str]:
+    """Returns the texts that several groups hold. For speed, the largest group is only looked into."""
     *smaller, largest = sorted(groups, key=len)
-    seen, shared = set[str](), set[str]()
+    seen: set[str] = set()
+    shared: set[str] = set()
     for group in smaller:
         shared |= seen.intersection(group)
         seen.update(group)
     return shared.union(text for text in seen if text in largest)
 
 
-def _without_untrusted_rivals(judged: list[tuple[Found, Verdict | None]]) -> list[tuple[Found, Verdict | None]]:
-    """What is not trusted may not answer to the second name of a skill that is."""
-    owners = {
-        item.fields.name: item.name
-        for item, verdict in judged
-        if item.fields and item.fields.name not in ("", item.name)
-        if not (verdict or item.distrust or item.is_command or item.source.plugin)
-    }
+def _without_untrusted_rivals(judged: list[_Judged]) -> list[_Judged]:
+    """Shadows each untrusted file that would answer to the second name of a trusted skill."""
+    owners = {}  # the trusted skills, by the name in their frontmatter
+    for item, verdict in judged:
+        is_trusted_skill = not (verdict or item.distrust or item.is_command or item.source.plugin)
+        if is_trusted_skill and item.fields and item.fields.name not in ("", item.name):
+            owners[item.fields.name] = item.name
+    return [(item, verdict or _lost_to_trusted(item, owners)) for item, verdict in judged]
 
-    def lost(item: Found) -> Verdict | None:
-        names = (item.name, item.fields.name) if item.distrust and item.fields else ()
-        owner = next((owners[name] for name in names if name in owners), "")
-        return (State.SHADOWED, f"The skill {owner} goes by its name too, and {item.distrust}") if owner else None
 
-    return [(item, verdict or lost(item)) for item, verdict in judged]
+def _lost_to_trusted(item: Found, owners: dict[str, str]) -> Verdict | None:
+    if not item.distrust or not item.fields:
+        return None
+    owner = owners.get(item.name) or owners.get(item.fields.name)
+    if not owner:
+        return None
+    return Verdict(State.SHADOWED, f"The skill {owner} goes by its name too, and {item.distrust}")
 
 
 def _folder_name_fault(name: str) -> str:
+    """Returns why the client refuses a skill's folder of this name, or an empty text."""
     if name.lower() == SYNCED_FOLDER:
         return "The folder name “synced” is reserved for skills from claude.ai."
     if name != name.strip() or not name.isprintable() or "<" in name or ">" in name:
@@ -230,16 +320,20 @@ def _folder_name_fault(name: str) -> str:
     return ""
 
 
-def _alias(item: Found, taken: set[str]) -> str:
-    """Gives the item its frontmatter name as a second one, if that is free."""
-    if not (alias := _wanted_alias(item)) or alias in taken:
+def _take_alias(item: Found, taken: set[str]) -> str:
+    """Returns the second name that the file asks for if that is free, and marks it as taken."""
+    alias = _wanted_alias(item)
+    if not alias or alias in taken:
         return ""
     taken.add(alias)
     return alias
 
 
 def _wanted_alias(item: Found) -> str:
-    alias = item.fields.name if item.fields else ""
+    """Returns the name in the frontmatter, where it can serve as a second name."""
+    if not item.fields:
+        return ""
+    alias = item.fields.name
     if alias == item.name or not _ALIAS.fullmatch(alias):
         return ""
     if item.source.plugin:

@@ -1,13 +1,12 @@
-"""What the client demands of a settings file. The keys are in `settings_keys.toml`."""
+"""Checks a settings file as the client does. The keys are in `settings_keys.toml`."""
 
 import operator
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any
 
+from skillshelf.agents.claude_code.client import read_data_file
 from skillshelf.agents.claude_code.json_files import is_number, mapping, sequence
 
 _TYPES: dict[str, Callable[[Any], bool]] = {
@@ -19,7 +18,8 @@ _TYPES: dict[str, Callable[[Any], bool]] = {
     "null": lambda value: value is None,
     "a map": lambda value: isinstance(value, dict),
 }
-_BOUNDS = {"above": ("above", operator.gt), "least": ("at least", operator.ge), "most": ("at most", operator.le)}
+_BOUND_TESTS = {"above": operator.gt, "least": operator.ge, "most": operator.le}
+_BOUND_WORDS = {"above": "above", "least": "at least", "most": "at most"}
 
 # A fault in a hook that can block a tool voids the file, and so does such a hook outside `hooks`.
 _BLOCKING_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -34,6 +34,8 @@ _HOOK_NEEDS = {
 
 @dataclass
 class _Key:
+    """Holds what the client demands of one key, and of the keys inside it. `*` stands for any key or item."""
+
     types: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     bounds: dict[str, float] = field(default_factory=dict)
@@ -41,49 +43,92 @@ class _Key:
     inner: dict[str, "_Key"] = field(default_factory=dict)
 
     def at(self, path: str) -> "_Key":
+        """Returns the key at a dotted path, and adds it if it is new."""
         key = self
         for name in path.split("."):
             key = key.inner.setdefault(name, _Key())
         return key
 
     def unmet_demand(self, value: Any) -> str:
-        if not self.types or (value is None and "null" in self.types):
+        """Returns the first demand that the value fails, in words that follow "must", or an empty text."""
+        is_allowed_null = value is None and "null" in self.types
+        if not self.types or is_allowed_null:
             return ""
         if self.choices and value not in self.choices:
-            return f"be {'one of ' * (len(self.choices) > 1)}{', '.join(self.choices)}"
-        typed = any(_TYPES[name](value) for name in self.types)
-        if not typed or not all(_BOUNDS[name][1](value, bound) for name, bound in self.bounds.items()):
-            bounds = " and ".join(f"{_BOUNDS[name][0]} {bound}" for name, bound in self.bounds.items())
-            return f"be {', or '.join(name for name in self.types if name != 'null')} {bounds}".strip()
-        by_type = _HOOK_NEEDS.get(str(mapping(value).get("type")), ()) if "type" in self.required else ()
-        return next((f"have “{name}”" for name in (*self.required, *by_type) if name not in value), "")
+            return self._choices_in_words()
+        if not self._has_type_and_size(value):
+            return self._types_in_words()
+        for name in self._required_in(value):
+            if name not in value:
+                return f"have “{name}”"
+        return ""
+
+    def _has_type_and_size(self, value: Any) -> bool:
+        if not any(_TYPES[name](value) for name in self.types):
+            return False
+        return all(_BOUND_TESTS[name](value, bound) for name, bound in self.bounds.items())
+
+    def _required_in(self, value: Any) -> list[str]:
+        """Returns the keys that the value must have. Those of a hook depend on its type."""
+        if "type" not in self.required:
+            return self.required
+        hook_type = str(mapping(value).get("type"))
+        return [*self.required, *_HOOK_NEEDS.get(hook_type, ())]
+
+    def _choices_in_words(self) -> str:
+        if len(self.choices) == 1:
+            return f"be {self.choices[0]}"
+        return f"be one of {', '.join(self.choices)}"
+
+    def _types_in_words(self) -> str:
+        types = ", or ".join(name for name in self.types if name != "null")
+        bounds = " and ".join(f"{_BOUND_WORDS[name]} {bound}" for name, bound in self.bounds.items())
+        return f"be {types} {bounds}".strip()
+
+
+def invalid_value(values: dict[str, Any]) -> str:
+    """Returns why the client would ignore a settings file with these values, or an empty text."""
+    if not values:
+        return ""
+    for event in _BLOCKING_EVENTS:
+        if values.get(event):
+            return f"{event} must be inside “hooks”."
+    if any("hooks" in mapping(item) for item in sequence(values.get("hooks"))):
+        return "hooks must be a map of events."
+    return next(_faults(values, _known_keys(), path=""), "")
 
 
 @cache
 def _known_keys() -> _Key:
-    tables, root = tomllib.loads(Path(__file__).with_name("settings_keys.toml").read_text("utf-8")), _Key()
-    for name, paths in tables["types"].items():
+    """Returns the tree of every key that the client checks."""
+    tables = read_data_file("settings_keys.toml")
+    root = _Key()
+    for type_name, paths in tables["types"].items():
         for path in paths:
-            root.at(path).types.append(name)
-    for table in ("choices", "bounds", "required"):
-        for path, demand in tables[table].items():
-            setattr(root.at(path), table, demand)
+            root.at(path).types.append(type_name)
+    for path, choices in tables["choices"].items():
+        root.at(path).choices = choices
+    for path, bounds in tables["bounds"].items():
+        root.at(path).bounds = bounds
+    for path, required in tables["required"].items():
+        root.at(path).required = required
     return root
 
 
-def _faults(values: Any, known: _Key, path: str) -> Iterator[str]:
-    for name, value in mapping(values).items() or enumerate(sequence(values)):
-        if key := known.inner.get(str(name)) or known.inner.get("*"):
-            place = f"{path}[{name}]" if isinstance(name, int) else f"{path}.{name}".removeprefix(".")
-            if demand := key.unmet_demand(value):
-                yield f"{place} must {demand}."
-            yield from _faults(value, key, place)
+def _faults(container: Any, known: _Key, path: str) -> Iterator[str]:
+    """Yields a sentence for each wrong value in a map or a list, at any depth."""
+    for name, place, value in _members(container, path):
+        key = known.inner.get(name) or known.inner.get("*")
+        if not key:
+            continue
+        if demand := key.unmet_demand(value):
+            yield f"{place} must {demand}."
+        yield from _faults(value, key, place)
 
 
-def invalid_value(values: dict[str, Any]) -> str:
-    """Why the client would ignore a settings file with these values; empty if it would not."""
-    if event := next((event for event in _BLOCKING_EVENTS if values.get(event)), ""):
-        return f"{event} must be inside “hooks”."
-    if any("hooks" in mapping(item) for item in sequence(values.get("hooks"))):
-        return "hooks must be a map of events."
-    return next(_faults(values, _known_keys(), ""), "") if values else ""
+def _members(container: Any, path: str) -> Iterator[tuple[str, str, Any]]:
+    """Yields the name, the whole path and the value of each member of a map or a list."""
+    for name, value in mapping(container).items():
+        yield name, f"{path}.{name}".removeprefix("."), value
+    for index, value in enumerate(sequence(container)):
+        yield str(index), f"{path}[{index}]", value

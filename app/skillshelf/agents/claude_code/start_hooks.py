@@ -1,4 +1,4 @@
-"""The commands that the client runs as a conversation starts. What they print goes to the model."""
+"""Finds the commands that the client runs as a conversation starts. What they print goes to the model."""
 
 import os
 from collections.abc import Iterator
@@ -6,34 +6,60 @@ from typing import Any
 
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
 from skillshelf.agents.claude_code.loading import ClaudeSetup
-from skillshelf.agents.claude_code.plugins.installed import listed_paths
-from skillshelf.model.disk import Kind
+from skillshelf.agents.claude_code.plugins.installed import Plugin, listed_paths
+from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.switches import Mention
 
 
 def start_hooks(setup: ClaudeSetup) -> Iterator[tuple[Mention, tuple[str, ...]]]:
-    disk, layers, project = setup.disk, setup.settings.layers, setup.workspace.project
+    """Yields each command, with the folders in which the files that it names may lie."""
     if setup.settings.is_on("disableAllHooks"):
         return
-    for file, values in layers.items():
+    for file, values in setup.settings.layers.items():
         what = f"A SessionStart hook in {setup.workspace.shorten(file)}"
-        yield from ((Mention(what, command), (project,)) for command in _commands(values))
-    for plugin in (plugin for plugin in setup.plugins if not plugin.inactive):
-        declared = (plugin.listing | plugin.manifest).get("hooks")
-        paths = (os.path.join(plugin.folder, p) for p in (os.path.join("hooks", "hooks.json"), *listed_paths(declared)))
-        files = [read_object(disk, path, []) for path in paths if disk.kind(path) is Kind.FILE]
-        for values in map(mapping, (declared, *files)):
-            what = f"A SessionStart hook of the plugin {plugin.key}"
-            yield from ((Mention(what, command), (plugin.folder,)) for command in _commands(values))
+        for command in _commands(values):
+            yield Mention(what, command), (setup.workspace.project,)
+    for plugin in setup.plugins:
+        if plugin.inactive:
+            continue
+        what = f"A SessionStart hook of the plugin {plugin.key}"
+        for values in _hook_tables(setup.disk, plugin):
+            for command in _commands(values):
+                yield Mention(what, command), (plugin.folder,)
 
 
-def _commands(values: Any) -> Iterator[str]:
-    for group in map(mapping, sequence(mapping(values.get("hooks", values)).get("SessionStart"))):
+def _hook_tables(disk: Disk, plugin: Plugin) -> Iterator[dict[str, Any]]:
+    """Yields the hooks in the manifest itself, in the usual file, and in the files that the manifest names."""
+    declared = (plugin.listing | plugin.manifest).get("hooks")
+    yield mapping(declared)
+    for name in (os.path.join("hooks", "hooks.json"), *listed_paths(declared)):
+        path = os.path.join(plugin.folder, name)
+        if disk.kind(path) is Kind.FILE:
+            yield read_object(disk, path, problems=[]) or {}
+
+
+def _commands(values: dict[str, Any]) -> Iterator[str]:
+    """Yields the commands that run at startup. The events are under `hooks`, or are the values themselves."""
+    events = mapping(values.get("hooks", values))
+    for group in map(mapping, sequence(events.get("SessionStart"))):
         matcher = str(group.get("matcher") or "*")
-        for hook in map(mapping, sequence(group.get("hooks"))) if "startup" in matcher or "*" in matcher else ():
-            if isinstance(command := hook.get("command"), str):
-                yield (command := " ".join([command, *map(str, sequence(hook.get("args")))]))
-                # A launcher is often given the bare name of the script beside it.
-                launcher, _, script = command.replace('"', "").replace("'", "").rpartition(" ")
-                if "/" in launcher:
-                    yield f"{launcher.rpartition('/')[0]}/{script}"
+        if "startup" not in matcher and "*" not in matcher:
+            continue
+        for hook in map(mapping, sequence(group.get("hooks"))):
+            yield from _command_and_script(hook)
+
+
+def _command_and_script(hook: dict[str, Any]) -> Iterator[str]:
+    """Yields a hook's command, and then the path of the script that it may launch."""
+    program = hook.get("command")
+    if not isinstance(program, str):
+        return
+    arguments = [str(argument) for argument in sequence(hook.get("args"))]
+    command = " ".join([program, *arguments])
+    yield command
+    # A launcher is often given the bare name of the script beside it.
+    unquoted = command.replace('"', "").replace("'", "")
+    launcher, _, script = unquoted.rpartition(" ")
+    if "/" in launcher:
+        folder = launcher.rpartition("/")[0]
+        yield f"{folder}/{script}"

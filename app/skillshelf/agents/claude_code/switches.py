@@ -1,4 +1,4 @@
-"""Claude Code's own switches: skillOverrides, enabledPlugins and the budget."""
+"""Reads and plans edits of Claude Code's own switches: skillOverrides, enabledPlugins and the budget."""
 
 import math
 import os
@@ -29,12 +29,22 @@ _VALUES = {
     Target.MANUAL_ONLY: "user-invocable-only",
     Target.OFF: "off",
 }
-_IN_CONFIG = ("settings.json", "CLAUDE.md", "agents", "hooks")
-_OTHER_PARTS = ("bin", "monitors", "output-styles")
 _TARGETS = {value: target for target, value in _VALUES.items()}
+_LIMITING_VALUES = ("name-only", "user-invocable-only", "off")
+_FRACTION_STEPS = 10_000  # a budget is written with four decimal places
+_IN_CONFIG = ("settings.json", "CLAUDE.md", "agents", "hooks")
+# Each has the manifest's key, the file that counts without being named, and the words for one part.
+_NAMED_PARTS = (
+    ("hooks", os.path.join("hooks", "hooks.json"), "the {} hook"),
+    ("mcpServers", ".mcp.json", "the MCP server {}"),
+    ("lspServers", ".lsp.json", "the language server {}"),
+)
+_OTHER_PARTS = ("bin", "monitors", "output-styles")
 
 
 class ClaudeSwitches(Switches[ClaudeSetup]):
+    """Switches skills and plugins through the settings files."""
+
     softer = (Target.NAME_ONLY, Target.MANUAL_ONLY)
     project_files = (*(f".claude/{name}" for name in (*_IN_CONFIG, "settings.local.json")), ".mcp.json", "CLAUDE.md")
     plugin_files = (
@@ -52,87 +62,116 @@ class ClaudeSwitches(Switches[ClaudeSetup]):
 
     def user_files(self) -> Sequence[str]:
         places = self.setup.places
-        managed = [*places.managed_settings, join(places.managed, "managed-mcp.json")] if places.managed else []
-        return [*(join(places.config, name) for name in _IN_CONFIG), *managed]
+        files = [join(places.config, name) for name in _IN_CONFIG]
+        if places.managed:
+            files += places.managed_settings
+            files.append(join(places.managed, "managed-mcp.json"))
+        return files
 
     def mentions(self) -> Sequence[Mention]:
         servers = read_servers(self.disk, self.setup.places.state_file)
         return [Mention(f"the MCP server {name}", text) for name, text in servers]
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        return frozenset() if placement.source.plugin or placement.source == UNEXPLAINED else frozenset(_VALUES)
+        if placement.source.plugin or placement.source == UNEXPLAINED:
+            return frozenset()
+        return frozenset(_VALUES)
 
     def setting(self, placement: Placement) -> Target:
-        return (
-            Target.ON if placement.source.plugin else _TARGETS[self.setup.settings.overrides.get(placement.name, "on")]
-        )
+        if placement.source.plugin:  # overrides do not reach a plugin's skills
+            return Target.ON
+        return _TARGETS[self.setup.settings.overrides.get(placement.name, "on")]
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
         keys = ("skillOverrides", placement.name)
         if target is Target.BACK_ON:
-            edits = _clear(self.setup, keys, ("off",), "on", here)
+            edits = _clear(self.setup, keys, unwanted=("off",), wanted="on", here=here)
         elif target is Target.ON:
-            edits = _clear(self.setup, keys, tuple(_TARGETS)[1:], "on", here)
+            edits = _clear(self.setup, keys, unwanted=_LIMITING_VALUES, wanted="on", here=here)
         else:
             return _set(self.setup, keys, _VALUES[target], here)
-        bundled = any(built_in.bundled and built_in.name == placement.name for built_in in self.setup.built_ins)
-        if bundled and placement.source.kind is SourceKind.BUILT_IN:
-            edits += _clear(self.setup, ("disableBundledSkills",), (True,), False, here)
+        if self._is_bundled(placement):
+            edits += _clear(self.setup, ("disableBundledSkills",), unwanted=(True,), wanted=False, here=here)
         return edits
 
+    def _is_bundled(self, placement: Placement) -> bool:
+        if placement.source.kind is not SourceKind.BUILT_IN:
+            return False
+        return any(built_in.bundled and built_in.name == placement.name for built_in in self.setup.built_ins)
+
     def moves_in_plugin(self, placement: Placement) -> bool:
-        """Not one that is the plugin's whole folder."""
+        """Returns False for a skill that is the plugin's whole folder."""
         return is_within(placement.source.root, self.plugins[placement.source.plugin].folder)
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        """No switch is known to work for one from the account."""
-        plugins = self.setup.plugins
-        needs = [(plugin.key, dependency) for plugin in plugins for dependency in plugin.dependencies]
-        return {
-            p.key: Plugin(
-                AGENT_ID, p.key, p.folder, not p.inactive, p.inactive,
-                tuple(key for key, dependency in needs if dependency.is_plugin(p.key)),
+        """Returns the plugins by key, but for those from the account, for which no switch is known to work."""
+        needs = []
+        for plugin in self.setup.plugins:
+            needs += [(plugin.key, dependency) for dependency in plugin.dependencies]
+        switchable = {}
+        for plugin in self.setup.plugins:
+            if plugin.kind is SourceKind.SYNCED:
+                continue
+            switchable[plugin.key] = Plugin(
+                agent=AGENT_ID,
+                name=plugin.key,
+                folder=plugin.folder,
+                on=not plugin.inactive,
+                reason=plugin.inactive,
+                needed_by=tuple(key for key, dependency in needs if dependency.is_plugin(plugin.key)),
             )
-            for p in plugins
-            if p.kind is not SourceKind.SYNCED
-        }  # fmt: skip
+        return switchable
 
     def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
-        keys, settings = ("enabledPlugins", plugin.name), self.setup.settings
-        own = value_at(settings.layers.get(self.setup.places.user_settings), *keys)
-        return own is not None and own != settings.plugins.get(plugin.name)
+        settings = self.setup.settings
+        user_values = settings.layers.get(self.setup.places.user_settings)
+        elsewhere = value_at(user_values, "enabledPlugins", plugin.name)
+        return elsewhere is not None and elsewhere != settings.plugins.get(plugin.name)
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
-        keys, places = ("enabledPlugins", plugin.name), self.setup.places
-        layers = self.setup.settings.layers
-        says = {file: value for file, values in layers.items() if (value := value_at(values, *keys)) is not None}
-        # A plugin that only this project switches on is switched for this project.
-        here = here or (bool(says) and places.user_settings not in says)
-        if on and not here and says.get(places.user_settings) is True:
-            return _clear(self.setup, keys, (False,), True, here)
+        keys = ("enabledPlugins", plugin.name)
+        switches = _values_by_file(self.setup, keys)
+        user_file = self.setup.places.user_settings
+        if switches and user_file not in switches:
+            here = True  # a plugin that only this project switches is switched for this project
+        if on and not here and switches.get(user_file) is True:
+            return _clear(self.setup, keys, unwanted=(False,), wanted=True, here=here)
         return _set(self.setup, keys, on, here)
 
     def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
-        found = next(p for p in self.setup.plugins if p.key == plugin.name)
-        declared, disk = found.listing | found.manifest, self.disk
+        installed = next(other for other in self.setup.plugins if other.key == plugin.name)
+        declared = installed.listing | installed.manifest
+        extras = []
+        for key, usual_file, wording in _NAMED_PARTS:
+            names = self._part_names(plugin.folder, declared.get(key), key, usual_file)
+            extras += [wording.format(name) for name in names]
+        for path in self._agent_files(plugin.folder, declared.get("agents")):
+            extras.append(f"the agent {os.path.basename(path).removesuffix('.md')}")
+        children = self.disk.children(plugin.folder)
+        extras += [f"its {name}" for name in (*_OTHER_PARTS, "settings.json") if name in children]
+        return extras
 
-        def named(key: str, usual: str) -> list[str]:
-            files = (os.path.join(plugin.folder, path) for path in (usual, *listed_paths(declared.get(key))))
-            parts = [read_object(disk, file, []) or {} for file in files]
-            parts += map(mapping, (declared.get(key), *sequence(declared.get(key))))
-            return list(dict.fromkeys(name for part in parts for name in mapping(part.get(key, part))))
+    def _part_names(self, folder: str, declared: Any, key: str, usual_file: str) -> list[str]:
+        """Returns the names of a plugin's servers or hook events. `declared` is the manifest's value for the key."""
+        tables = []
+        for name in (usual_file, *listed_paths(declared)):
+            tables.append(read_object(self.disk, os.path.join(folder, name), problems=[]) or {})
+        tables.append(mapping(declared))
+        tables += map(mapping, sequence(declared))
+        names: list[str] = []
+        for table in tables:
+            names += mapping(table.get(key, table))  # a file may wrap them in the key
+        return list(dict.fromkeys(names))
 
-        folder = join(plugin.folder, "agents")
-        agents = listed_paths(declared.get("agents"))
-        agents += sorted(disk.children(folder)) if disk.kind(folder) is Kind.FOLDER and not agents else []
-        return [
-            *(f"the {event} hook" for event in named("hooks", os.path.join("hooks", "hooks.json"))),
-            *(f"the MCP server {name}" for name in named("mcpServers", ".mcp.json")),
-            *(f"the language server {name}" for name in named("lspServers", ".lsp.json")),
-            *(f"the agent {os.path.basename(name).removesuffix('.md')}" for name in agents),
-            *(f"its {name}" for name in (*_OTHER_PARTS, "settings.json") if name in disk.children(plugin.folder)),
-        ]
+    def _agent_files(self, folder: str, declared: Any) -> list[str]:
+        """Returns the files that the manifest names, or else those in the usual folder."""
+        if paths := listed_paths(declared):
+            return paths
+        usual = join(folder, "agents")
+        if self.disk.kind(usual) is not Kind.FOLDER:
+            return []
+        return sorted(self.disk.children(usual))
 
     def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
         if FIXED_BUDGET in window.basis:
@@ -140,34 +179,62 @@ class ClaudeSwitches(Switches[ClaudeSetup]):
         whole = (window.tokens or 0) * window.units_per_token
         if not 0 < budget <= whole:
             raise RefusalError(f"The budget must be between 1 and {whole:,.0f} characters, which is the whole window.")
-        steps = math.ceil(budget / whole * 10_000)
-        steps += math.floor(whole * (steps / 10_000)) < budget  # the client rounds down
-        return _set(self.setup, ("skillListingBudgetFraction",), steps / 10_000, here=False)
+        return _set(self.setup, ("skillListingBudgetFraction",), _least_fraction(budget, whole), here=False)
+
+
+def _least_fraction(budget: int, whole: float) -> float:
+    """Returns the smallest share of the whole window that gives at least the budget."""
+    steps = math.ceil(budget / whole * _FRACTION_STEPS)
+    if math.floor(whole * (steps / _FRACTION_STEPS)) < budget:  # the client rounds down
+        steps += 1
+    return steps / _FRACTION_STEPS
+
+
+def _values_by_file(setup: ClaudeSetup, keys: tuple[str, ...]) -> dict[str, Any]:
+    """Returns the value at the keys in each file that has one. The last file decides."""
+    found = {}
+    for file, values in setup.settings.layers.items():
+        value = value_at(values, *keys)
+        if value is not None:
+            found[file] = value
+    return found
 
 
 def _set(setup: ClaudeSetup, keys: tuple[str, ...], value: Any, here: bool) -> list[Edit]:
-    """Writes the user's file, and the project's local one where a file of the project would win over that."""
-    places, layers = setup.places, setup.settings.layers
+    """Writes the value to the user's file, or `here` to the local one, and overrules a file that would beat it."""
+    places = setup.places
     files = [places.local_settings if here else places.user_settings]
-    deciding = next((file for file in reversed(layers) if value_at(layers[file], *keys) is not None), None)
-    if deciding and deciding != places.user_settings and value_at(layers[deciding], *keys) != value:
+    present = _values_by_file(setup, keys)
+    deciding = next(reversed(present), None)
+    if deciding and deciding != places.user_settings and present[deciding] != value:
+        # A file of the team's or the organisation's is never edited.
         files.append(deciding if deciding in places.personal_settings else places.local_settings)
     return [_edit(setup, file, keys, value) for file in dict.fromkeys(files)]
 
 
 def _clear(setup: ClaudeSetup, keys: tuple[str, ...], unwanted: tuple[Any, ...], wanted: Any, here: bool) -> list[Edit]:
-    """Removes unwanted values from the user's own files, and outvotes one that is left in another."""
-    places, edits, left = setup.places, [], None
-    for file, values in setup.settings.layers.items():
-        value = value_at(values, *keys)
-        if value in unwanted and file in places.personal_settings and not (here and file == places.user_settings):
+    """Removes unwanted values from the user's own files. If one still decides, the local file gets `wanted`."""
+    places = setup.places
+    edits = []
+    deciding_value = None
+    for file, value in _values_by_file(setup, keys).items():
+        reaches_too_far = here and file == places.user_settings
+        may_edit = file in places.personal_settings and not reaches_too_far
+        if value in unwanted and may_edit:
             edits.append(_edit(setup, file, keys, None))
-        elif value is not None:
-            left = value
-    return [*edits, _edit(setup, places.local_settings, keys, wanted)] if left in unwanted else edits
+        else:
+            deciding_value = value
+    if deciding_value in unwanted:
+        edits.append(_edit(setup, places.local_settings, keys, wanted))
+    return edits
 
 
 def _edit(setup: ClaudeSetup, file: str, keys: tuple[str, ...], value: Any) -> Edit:
-    local = file != setup.places.user_settings
-    scope = scope_of(setup.disk, os.path.dirname(os.path.dirname(file))) if local else EVERYWHERE
-    return Edit(setup.disk.resolve(file), "json", keys, value, in_project=local, scope=scope)
+    """Returns the edit, with the scope in which that file holds. A value of None removes the key."""
+    in_project = file != setup.places.user_settings
+    if in_project:
+        project = os.path.dirname(os.path.dirname(file))
+        scope = scope_of(setup.disk, project)
+    else:
+        scope = EVERYWHERE
+    return Edit(setup.disk.resolve(file), "json", keys, value, in_project=in_project, scope=scope)

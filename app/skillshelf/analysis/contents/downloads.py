@@ -1,241 +1,349 @@
-"""Whether a command or a script hands a download to a shell or an interpreter, and which files it may call.
+"""Tells whether a command or a script hands a download to a shell or an interpreter, and which files it may call.
 
 It reads text and runs nothing. It knows the usual ways, and not a deliberately disguised one.
 """
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from skillshelf.formats.shell import Command, Pipeline, Word, every_pipeline, parse_shell
+from skillshelf.analysis.contents import programs
+from skillshelf.formats.shell import (
+    HERE_STRING,
+    OPENING_KEYWORDS,
+    SUBSTITUTION,
+    Command,
+    Pipeline,
+    Word,
+    every_pipeline,
+    parse_shell,
+)
 
 _NESTING_LIMIT = 5  # of text given to `sh -c` or `eval`
 _NAMES_KEPT = 300
-_SHOWN = 200
+_SHOWN = 200  # characters
+_PIPE_LOOKAHEAD = 8  # commands of a pipeline that are searched for a runner
+_OPTION_LOOKAHEAD = 20  # words of a command that are searched for curl's -O
 _FETCHER = re.compile(r"curl|wget2?|fetch|aria2c|https?|xh|lwp-request|iwr|irm|invoke-(webrequest|restmethod)")
 _SHELL = re.compile(r"(ba|z|da|k|a|c|tc|fi)?sh|\$\{?shell\}?|pwsh|powershell|cmd")
 _INTERPRETER = re.compile(r"(python|pypy|perl|ruby|php|lua)[\d.]*|py|node(js)?|deno|bun|tsx|osascript|rscript")
 _EVALUATORS = frozenset({"eval", "iex", "invoke-expression"})
 _SOURCERS = frozenset({"source", "."})
 # Words that only lead up to the real program.
-_LEADS = frozenset(
-    {"sudo", "doas", "env", "exec", "command", "builtin", "nohup", "time", "timeout", "nice", "setsid", "stdbuf",
-     "xargs", "busybox", "if", "then", "elif", "else", "while", "until", "do", "!", "{", "export", "local", "readonly",
-     "uv", "run"}
-)  # fmt: skip
+_LEADS = OPENING_KEYWORDS | {
+    "sudo",
+    "doas",
+    "env",
+    "exec",
+    "command",
+    "builtin",
+    "nohup",
+    "time",
+    "timeout",
+    "nice",
+    "setsid",
+    "stdbuf",
+    "xargs",
+    "busybox",
+    "export",
+    "local",
+    "readonly",
+    "uv",
+    "run",
+}
+_LEAD_ARGUMENT = re.compile(r"-|\d|\{\}")  # as in `nice -n 5` or `xargs -I {}`
+_LEADS_WITH_VALUE = ("-u", "-g", "function")  # the next word is a user, a group or a function's name
 _ONLY_READ = frozenset(
-    {"cat", "echo", "printf", "head", "tail", "grep", "wc", "ls", "test", "[", "[[", "chmod", "stat", "diff", "jq",
-     "cp"}
-)  # fmt: skip
+    {
+        "cat",
+        "echo",
+        "printf",
+        "head",
+        "tail",
+        "grep",
+        "wc",
+        "ls",
+        "test",
+        "[",
+        "[[",
+        "chmod",
+        "stat",
+        "diff",
+        "jq",
+        "cp",
+    }
+)
 _ASSIGNMENT = re.compile(r"\$?(\w+)=")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
-_CODE_OPTION = re.compile(r"-[a-z]*c|-[a-z]{0,2}[ep]|-r|--eval|-command|/c")
+_LONE_VARIABLE = re.compile(r"\$\{?\w+\}?")
 _ADDRESS = re.compile(r"https?://\S+")
-_TARGET_OPTION = re.compile(r"-[a-zA-Z]*[oO]|--output(-document)?|-OutFile|>>?")
-# In other languages than the shell's.
-_FETCH_CALL = re.compile(
-    r"\b(?:urlopen|(?:requests|httpx|https?|axios|HTTP)\.get|fetch|URI\.open|Download(?:String|Data))\s*\("
-    r"|file_get_contents\(\s*.http|['\"`](?:curl|wget)\b",
-    re.IGNORECASE,
-)
-_EVALUATION = r"(?:(?<![\w.])(?:exec|eval|Function|instance_eval)|\bos\.system|\bexecSync|\bvm\.run\w+)"
-_EVALUATES = re.compile(rf"{_EVALUATION}\s*\((?=(.{{0,300}}))")
-_HANDED_ON = re.compile(rf"\.then\(\s*(?:eval\s*\)|\(?(\w+)\)?\s*=>\s*{_EVALUATION}\(\s*\1\b)")
-_BOUND = re.compile(r"(?<![\w.])(\w+)\s*:?=(?![=>])(?=(.{0,300}))|\bwith (.{0,300}) as (\w+)")
-_STARTS_PROCESS = re.compile(
-    r"\b(?:system|popen|exec(?:File)?(?:Sync)?|spawn(?:Sync)?|run|call|check_\w+|getoutput|shell_exec|Command)\s*\("
-    r"|do shell script",
-    re.IGNORECASE,
-)
-_LITERAL = re.compile(r""""((?:[^"\\\n]|\\.){0,2000})"|'((?:[^'\\\n]|\\.){0,2000})'|`([^`]{0,2000})`""")
-_ARGUMENTS = re.compile(rf"(?:[\s\[,]|[frb]?(?:{_LITERAL.pattern})){{1,60}}")
-_COMMENT = re.compile(r"^[ \t]*(?:#|//|--|\* ).*", re.MULTILINE)
-_IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)", re.MULTILINE)
+# These are the words of a runner.
+_CODE_OPTION = re.compile(r"-[a-z]*c|-[a-z]{0,2}[ep]|-r|--eval|-command|/c")
+_INPUT_OPTION = re.compile(r"-[a-z]*s")
+_TAKES_VALUE = re.compile(r"[\d&]?>>?|-[a-z]*o|-executionpolicy")
+_NOT_A_SCRIPT = re.compile(r"-|[\d&]?>|<$|run$")
+# These are the words of a fetcher.
+_TARGET_OPTION = re.compile(r"-[a-zA-Z]*[oO]|--output(-document)?|-OutFile")
+_REMOTE_NAME_OPTION = re.compile(r"-[a-zA-Z]*O[a-zA-Z]*|--remote-name")
+_NOT_FILES = frozenset({"", "-", "null", SUBSTITUTION})
 
 
 class Commands(NamedTuple):
+    """Holds what a command or a script was found to run."""
+
     download: str = ""  # the words that hand one over
     runs: Sequence[str] = ()  # words that it runs, whatever kind of file they name
     names: Sequence[str] = ()  # other words that may name a script
 
 
 def read_shell(text: str) -> Commands:
-    reader = _ShellReader()
-    reader.read(text, 0)
+    """Returns what shell text runs."""
+    reader = _Reader()
+    reader.read_shell(text, depth=0)
     return reader.result()
 
 
 def read_program(text: str) -> Commands:
-    """For a script in any language but the shell's."""
-    reader = _ShellReader()
-    reader.read_program(text, 0)
+    """Returns what a script in any language but the shell's runs."""
+    reader = _Reader()
+    reader.read_program(text, depth=0)
     return reader.result()
 
 
-def _program(command: Command) -> tuple[str, list[Word]]:
-    """Its name, and the words from that name on."""
-    skip = False
-    if [word.text for word in command.words[:2]] == ["command", "-v"]:
-        return "", []
+class _Call(NamedTuple):
+    """Holds a command, and the real program behind words such as `sudo`."""
+
+    command: Command
+    program: str = ""  # in small letters, without its folder
+    words: Sequence[Word] = ()  # from the program's own on
+
+
+class _Code(NamedTuple):
+    """Holds the words that give a runner its code. With none, it runs its input."""
+
+    words: Sequence[Word] = ()
+    is_inline: bool = False  # the words are the code itself, and not the name of its file
+
+
+class _Reader:
+    """Goes through commands in order, and follows a download through pipes, variables and files."""
+
+    def __init__(self) -> None:
+        self._download = ""
+        self._runs: dict[str, None] = {}  # these two are sets that keep their order
+        self._names: dict[str, None] = {}
+        self._downloaded_variables: set[str] = set()
+        self._downloaded_files: set[str] = set()
+
+    def result(self) -> Commands:
+        return Commands(
+            download=self._download[:_SHOWN],
+            runs=list(self._runs)[:_NAMES_KEPT],
+            names=list(self._names)[:_NAMES_KEPT],
+        )
+
+    def read_shell(self, text: str, depth: int) -> None:
+        if depth >= _NESTING_LIMIT:
+            return
+        for pipeline in every_pipeline(parse_shell(text)):
+            self._read_pipeline(pipeline, depth)
+
+    def read_program(self, text: str, depth: int) -> None:
+        code = programs.without_comments(text)
+        for command in programs.shell_commands(code):
+            self.read_shell(command, depth + 1)
+        self._add_names(programs.named_files(code))
+        if not self._download:
+            self._download = programs.evaluated_download(code)
+
+    def _read_pipeline(self, pipeline: Pipeline, depth: int) -> None:
+        calls = [_call(command) for command in pipeline]
+        feeds_runner = any(_is_runner(call.program) for call in calls[1 : 1 + _PIPE_LOOKAHEAD])
+        in_pipe = False  # whether a download flows through the pipe at this point
+        for call in calls:
+            runs_download = self._runs_download(call, in_pipe, depth)
+            if runs_download and not self._download:
+                self._download = _spelled(pipeline)
+            in_pipe = in_pipe or self._prints_download(call)
+            self._note_downloads(call, in_pipe)
+            self._note_names(call, feeds_runner)
+
+    def _runs_download(self, call: _Call, in_pipe: bool, depth: int) -> bool:
+        """Returns whether the command runs a download. Code that it gives to a runner is read on the way."""
+        if not _is_runner(call.program):
+            return self._starts_download(call)
+        code = _code(call)
+        if not code.words:  # it runs its input
+            heredoc = call.command.heredoc
+            self._read_code(call.program, heredoc, depth + 1)
+            return in_pipe and not heredoc
+        if code.is_inline:
+            text = " ".join(word.text for word in code.words)
+            self._read_code(call.program, text, depth + 1)
+            return self._is_code_a_download(code.words, text, in_pipe)
+        script = code.words[0]
+        self._runs[script.text] = None
+        return self._names_download(script) or bool(_ADDRESS.match(script.text)) or self._holds_download(script)
+
+    def _read_code(self, runner: str, text: str, depth: int) -> None:
+        if _INTERPRETER.fullmatch(runner):
+            self.read_program(text, depth)
+        else:
+            self.read_shell(text, depth)
+
+    def _starts_download(self, call: _Call) -> bool:
+        """Returns whether the program itself is a downloaded file, or an address given to `uv run`."""
+        if not call.words:
+            return False
+        program = call.words[0]
+        if self._names_download(program):
+            return True
+        return _starts_with(call.command, "uv", "run") and bool(_ADDRESS.match(program.text))
+
+    def _is_code_a_download(self, words: Sequence[Word], text: str, in_pipe: bool) -> bool:
+        """Returns whether inline code is a download, or runs the one that is piped to it."""
+        bare = text.strip()
+        runs_its_input = programs.evaluates(text) or bare in ("{}", SUBSTITUTION) or _is_runner(bare)
+        if in_pipe and runs_its_input:
+            return True
+        for word in words:
+            # A variable inside longer code is most often data for it.
+            may_be_code = word.inner or _LONE_VARIABLE.fullmatch(word.text)
+            if may_be_code and self._holds_download(word):
+                return True
+        return False
+
+    def _prints_download(self, call: _Call) -> bool:
+        if _FETCHER.fullmatch(call.program):
+            return True
+        if call.program == "cat" and any(map(self._names_download, call.words)):
+            return True
+        return any(map(self._holds_download, call.words))
+
+    def _holds_download(self, word: Word) -> bool:
+        """Returns whether the word expands to a download, by a substitution or a variable."""
+        for pipeline in word.inner:
+            if any(self._prints_download(_call(command)) for command in pipeline):
+                return True
+        if not self._downloaded_variables.isdisjoint(_VARIABLE.findall(word.text)):
+            return True
+        return f".downloadstring{SUBSTITUTION}" in word.text.lower()  # as in PowerShell
+
+    def _names_download(self, word: Word) -> bool:
+        return _file_name(word.text) in self._downloaded_files
+
+    def _note_downloads(self, call: _Call, in_pipe: bool) -> None:
+        """Remembers the variables and the files that the command fills with a download."""
+        for word in call.command.words:
+            assignment = _ASSIGNMENT.match(word.text)
+            if assignment and self._holds_download(word):
+                self._downloaded_variables.add(assignment[1])
+        texts = [word.text for word in call.words]
+        match texts:  # PowerShell assigns with spaces: `$code = irm …`
+            case [variable, "=", *value] if in_pipe or (value and _FETCHER.fullmatch(value[0].lower())):
+                self._downloaded_variables.add(variable.lstrip("$"))
+        if in_pipe:
+            written = {_file_name(target) for target in _targets(call.program, texts)}
+            self._downloaded_files |= written - _NOT_FILES
+
+    def _note_names(self, call: _Call, feeds_runner: bool) -> None:
+        """Remembers the words that may name a script. A file that is only read counts if it is piped to a runner."""
+        if call.program in _ONLY_READ:
+            if feeds_runner:
+                self._add_names(word.text for word in call.words[1:])
+            return
+        if call.program == "make":
+            self._runs["Makefile"] = None
+        if call.words:
+            self._runs[call.words[0].text] = None
+        self._add_names(word.text for word in call.command.words)
+
+    def _add_names(self, names: Iterable[str]) -> None:
+        self._names.update(dict.fromkeys(names))
+
+
+def _call(command: Command) -> _Call:
+    """Finds the program that a command really starts, if it starts any."""
+    if _starts_with(command, "command", "-v"):  # it only looks a program up
+        return _Call(command)
+    is_value = False  # of the word before
     for place, word in enumerate(command.words):
         name = os.path.basename(word.text.lstrip("@")).lower().removesuffix(".exe")
-        is_lead = name in _LEADS or _ASSIGNMENT.match(word.text) or (word.text.endswith("$()") and name != "$()")
-        if not (skip or is_lead or (place and re.match(r"-|\d|\{\}", word.text))):
-            return name, command.words[place:]
-        skip = word.text in ("-u", "-g", "function")
-    return "", []
+        is_lead_argument = place > 0 and _LEAD_ARGUMENT.match(word.text)
+        if not (is_value or is_lead_argument or _is_lead(word, name)):
+            return _Call(command, name, command.words[place:])
+        is_value = word.text in _LEADS_WITH_VALUE
+    return _Call(command)
+
+
+def _is_lead(word: Word, name: str) -> bool:
+    opens_function = word.text.endswith(SUBSTITUTION) and name != SUBSTITUTION  # as in `install() { … }`
+    return name in _LEADS or bool(_ASSIGNMENT.match(word.text)) or opens_function
+
+
+def _starts_with(command: Command, *texts: str) -> bool:
+    return tuple(word.text for word in command.words[: len(texts)]) == texts
 
 
 def _is_runner(name: str) -> bool:
-    return bool(_SHELL.fullmatch(name) or _INTERPRETER.fullmatch(name) or name in _EVALUATORS | _SOURCERS)
+    """Returns whether the program runs code that it is given, as a shell, an interpreter or `eval` does."""
+    return name in _EVALUATORS or name in _SOURCERS or bool(_SHELL.fullmatch(name) or _INTERPRETER.fullmatch(name))
 
 
-def _code(name: str, words: Sequence[Word]) -> tuple[Sequence[Word], bool]:
-    """The words that hold or name a runner's code, and whether they hold it. With none, it runs its input."""
-    if name in _EVALUATORS:
-        return words[1:], True
-    rest = iter(words[1:])
-    for word in rest:
+def _code(call: _Call) -> _Code:
+    """Returns the words that hold or name a runner's code."""
+    arguments = call.words[1:]
+    if call.program in _EVALUATORS:
+        return _Code(arguments, is_inline=True)
+    is_shell = bool(_SHELL.fullmatch(call.program))
+    remaining = iter(arguments)
+    for word in remaining:
         text = word.text.lower()
-        is_shell = _SHELL.fullmatch(name)
-        if _CODE_OPTION.fullmatch(text) and (not is_shell or text.endswith(("c", "command"))):
-            return [code for code in [next(rest, word)] if code.text != "-"], True
-        if text == "<<<":
-            return [next(rest, word)], True
-        if text in ("-", "/dev/stdin") or (is_shell and re.fullmatch("-[a-z]*s", text)):
-            break
-        if re.fullmatch(r"[\d&]?>>?|-[a-z]*o|-executionpolicy", text):
-            next(rest, None)
-        elif not re.match(r"-|[\d&]?>|<$|run$", text):
-            return [word], False
-    return [], False
+        if _is_code_option(text, is_shell):
+            code = next(remaining, word)
+            return _Code() if code.text == "-" else _Code([code], is_inline=True)
+        if text == HERE_STRING:
+            return _Code([next(remaining, word)], is_inline=True)
+        if text in ("-", "/dev/stdin") or (is_shell and _INPUT_OPTION.fullmatch(text)):
+            return _Code()
+        if _TAKES_VALUE.fullmatch(text):
+            next(remaining, None)
+        elif not _NOT_A_SCRIPT.match(text):
+            return _Code([word])
+    return _Code()
 
 
-class _ShellReader:
-    def __init__(self) -> None:
-        self._download = ""
-        self._runs: dict[str, None] = {}
-        self._names: dict[str, None] = {}
-        self._variables: set[str] = set()  # these two hold a download
-        self._files: set[str] = set()
-
-    def result(self) -> Commands:
-        return Commands(self._download[:_SHOWN], list(self._runs)[:_NAMES_KEPT], list(self._names)[:_NAMES_KEPT])
-
-    def read(self, text: str, depth: int) -> None:
-        for pipeline in every_pipeline(parse_shell(text)) if depth < _NESTING_LIMIT else ():
-            fed = False
-            for command in pipeline:
-                name, words = _program(command)
-                if self._runs_download(command, name, words, fed, depth):
-                    self._download = self._download or _spelled(pipeline)
-                fed = fed or self._gives_download(command)
-                self._note(command, name, words, fed, any(_is_runner(_program(c)[0]) for c in pipeline[1:9]))
-
-    def _gives_download(self, command: Command) -> bool:
-        name, words = _program(command)
-        return bool(_FETCHER.fullmatch(name)) or any(
-            self._holds_download(word) or (name == "cat" and self._is_download(word)) for word in words
-        )
-
-    def _holds_download(self, word: Word) -> bool:
-        inner = (command for pipeline in word.inner for command in pipeline)
-        return (
-            any(map(self._gives_download, inner))
-            or not self._variables.isdisjoint(_VARIABLE.findall(word.text))
-            or ".downloadstring$()" in word.text.lower()
-        )
-
-    def _is_download(self, word: Word) -> bool:
-        return _file(word.text) in self._files
-
-    def _runs_download(self, command: Command, name: str, words: Sequence[Word], fed: bool, depth: int) -> bool:
-        if not _is_runner(name):
-            by_address = [word.text for word in command.words[:2]] == ["uv", "run"] and words
-            return bool(words and (self._is_download(words[0]) or (by_address and _ADDRESS.match(words[0].text))))
-        code, inline = _code(name, words)
-        text = " ".join(word.text for word in code) if inline else "" if code else command.heredoc
-        (self.read_program if _INTERPRETER.fullmatch(name) else self.read)(text, depth + 1)
-        if not code:
-            return fed and not command.heredoc
-        if not inline:
-            self._runs[code[0].text] = None
-            return bool(self._is_download(code[0]) or _ADDRESS.match(code[0].text) or self._holds_download(code[0]))
-        takes_input = _EVALUATES.search(text) or text.strip() in ("{}", "$()") or _is_runner(text.strip())
-        # A variable inside longer code is most often data for it.
-        whole = (word for word in code if word.inner or re.fullmatch(r"\$\{?\w+\}?", word.text))
-        return bool(fed and takes_input) or any(map(self._holds_download, whole))
-
-    def _note(self, command: Command, name: str, words: Sequence[Word], fed: bool, feeds_runner: bool) -> None:
-        for word in command.words:
-            if (variable := _ASSIGNMENT.match(word.text)) and self._holds_download(word):
-                self._variables.add(variable[1])
-        texts = [word.text for word in words]
-        if texts[1:2] == ["="] and (_FETCHER.fullmatch("".join(texts[2:3]).lower()) or fed):  # as in PowerShell
-            self._variables.add(texts[0].lstrip("$"))
-        if fed:
-            self._files.update(map(_file, _targets(name, texts)))
-            self._files -= {"", "-", "null", "$()"}
-        if name == "make":
-            self._runs["Makefile"] = None
-        if name not in _ONLY_READ:
-            self._runs.update(dict.fromkeys(texts[:1]))
-            self._names.update(dict.fromkeys(word.text for word in command.words))
-        elif feeds_runner:
-            self._names.update(dict.fromkeys(texts[1:]))
-
-    def read_program(self, text: str, depth: int) -> None:
-        text = _COMMENT.sub("", text)
-        for call in _STARTS_PROCESS.finditer(text):
-            if arguments := _ARGUMENTS.match(text, call.end()):
-                literals = ["".join(found) for found in _LITERAL.findall(arguments[0])]
-                for command in (*literals, " ".join(literals)):
-                    self.read(command, depth + 1)
-        self._names.update(dict.fromkeys(f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text)))
-        paths = filter(re.compile(r"[\w-]*[./][\w./-]+").fullmatch, map("".join, _LITERAL.findall(text)))
-        self._names.update(dict.fromkeys(name for path in paths for name in (path, f"{path}.js")))
-        if _FETCH_CALL.search(text):
-            self._download = self._download or next(_evaluated(text), "")
+def _is_code_option(text: str, is_shell: bool) -> bool:
+    if is_shell and not text.endswith(("c", "command")):  # to a shell, -e and -p mean other things
+        return False
+    return bool(_CODE_OPTION.fullmatch(text))
 
 
-def _evaluated(text: str) -> Iterator[str]:
-    """Calls that take a download as code, at once or through variables."""
-    holders: set[str] = set()
-
-    def is_download(expression: str) -> bool:
-        bare = _LITERAL.sub('""', expression := expression.partition(";")[0])
-        fetches = _FETCH_CALL.search(bare) or (_STARTS_PROCESS.search(bare) and _FETCH_CALL.search(expression))
-        return bool(fetches) or not holders.isdisjoint(re.findall(r"(?<![\w.])\w+", bare))
-
-    for name, value, opened, alias in _BOUND.findall(text):
-        if is_download(value or opened):
-            holders.add(name or alias)
-    for call in _EVALUATES.finditer(text):
-        if not call[1].lstrip().startswith(("'", '"', "`", "f'", 'f"')) and is_download(call[1]):
-            yield call[0] + call[1]
-    yield from (found[0] for found in _HANDED_ON.finditer(text))
-
-
-def _targets(name: str, texts: Sequence[str]) -> Iterator[str]:
-    """The files that a command writes what it has to."""
+def _targets(program: str, texts: Sequence[str]) -> Iterator[str]:
+    """Yields the files that a command writes to. A download that keeps its name comes as its address."""
+    is_fetcher = _FETCHER.fullmatch(program)
+    keeps_name = program == "wget" or any(map(_REMOTE_NAME_OPTION.fullmatch, texts[:_OPTION_LOOKAHEAD]))
     for before, text in pairwise(texts):
-        is_option = _TARGET_OPTION.fullmatch(before) and (before[0] == ">" or _FETCHER.fullmatch(name))
-        if is_option or name == "tee" or (name == "wget" and _ADDRESS.match(text)):
+        follows_option = before in (">", ">>") or (is_fetcher and _TARGET_OPTION.fullmatch(before))
+        if follows_option or program == "tee" or (keeps_name and _ADDRESS.match(text)):
             yield text.partition("?")[0]
         elif text.startswith((">", "--output=", "--output-document=")):
             yield re.split("[>=]", text)[-1]
-        elif _ADDRESS.match(text) and any(re.fullmatch("-[a-zA-Z]*O[a-zA-Z]*|--remote-name", t) for t in texts[:20]):
-            yield text.partition("?")[0]
 
 
-def _file(text: str) -> str:
+def _file_name(text: str) -> str:
+    """Returns the last part of a path or an address, in one spelling for `$file`, `${file}` and `<$file`."""
     return re.sub("[{}<]", "", text).rpartition("/")[2]
 
 
 def _spelled(pipeline: Pipeline) -> str:
-    def spell(word: Word) -> str:
-        return word.text.replace("$()", f"$({'; '.join(map(_spelled, word.inner))})", 1)
+    """Returns the pipeline as text for a message."""
+    commands = [" ".join(map(_spelled_word, command.words)) for command in pipeline]
+    return " | ".join(commands)
 
-    return " | ".join(" ".join(map(spell, command.words)) for command in pipeline)
+
+def _spelled_word(word: Word) -> str:
+    inner = "; ".join(map(_spelled, word.inner))
+    return word.text.replace(SUBSTITUTION, f"$({inner})", 1)

@@ -1,1 +1,1 @@
-"""Claude Code's transcripts, and what they show about its catalog."""
+"""Reads Claude Code's transcripts, and learns what they show about its catalog."""

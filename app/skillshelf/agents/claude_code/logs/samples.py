@@ -1,4 +1,4 @@
-"""Made-up transcripts, and the usage counts that go with them."""
+"""Makes up transcripts for the demo, and the usage counts that go with them."""
 
 import json
 import os
@@ -18,20 +18,33 @@ _FILLER = "A stand-in, as long as the text that is built into the client. "
 
 
 def made_up_logs(workspace: Workspace, conversations: Sequence[Conversation]) -> Mapping[str, str]:
-    folder, files = Transcripts().folders(workspace)[0], {}
-    for c in conversations:
-        path = os.path.join(folder, os.path.basename(c.project), f"{c.moment}.jsonl")
-        files[path] = c.log({"cwd": c.project, "version": CLIENT.version, **line} for line in _lines(c))
-    counts = Counter(c.skill.name for c in conversations)
-    usage = {
-        c.skill.name: {"usageCount": counts[c.skill.name], "lastUsedAt": int(c.moment * 1000)} for c in conversations
-    }
-    return files | {join(workspace.home, ".claude.json"): json.dumps({"skillUsage": usage})}
+    """Returns the text of each file, by its path."""
+    folder = Transcripts().folders(workspace)[0]
+    files = {}
+    for conversation in conversations:
+        path = os.path.join(folder, os.path.basename(conversation.project), f"{conversation.moment}.jsonl")
+        common = {"cwd": conversation.project, "version": CLIENT.version}
+        files[path] = conversation.log(common | line for line in _lines(conversation))
+    files[join(workspace.home, ".claude.json")] = json.dumps({"skillUsage": _usage(conversations)})
+    return files
+
+
+def _usage(conversations: Sequence[Conversation]) -> dict[str, dict[str, int]]:
+    counts = Counter(conversation.skill.name for conversation in conversations)
+    usage = {}
+    for conversation in conversations:
+        name = conversation.skill.name
+        usage[name] = {"usageCount": counts[name], "lastUsedAt": int(conversation.moment * 1000)}
+    return usage
 
 
 def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
+    """Yields the catalog, if the conversation has one, and then the use of its skill."""
     if catalog := conversation.catalog:
-        listing = {"content": "\n".join(map(_line, catalog.sent)), "names": [e.placement.name for e in catalog.sent]}
+        listing = {
+            "content": "\n".join(map(_line, catalog.sent)),
+            "names": [entry.placement.name for entry in catalog.sent],
+        }
         yield {"type": "attachment", "attachment": {"type": "model", "identity": {"modelId": catalog.window.model}}}
         yield {"type": "attachment", "attachment": {"type": "skill_listing", "isInitial": True, **listing}}
     name = conversation.skill.name
@@ -44,6 +57,8 @@ def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
 
 
 def _line(entry: Entry) -> str:
+    """Returns the entry's line. A built-in gets filler of the right length."""
     if not entry.built_in or entry.state is not State.DESCRIBED:
         return entry.line
-    return f"- {entry.placement.name}: {_FILLER * entry.cost}"[: entry.cost - len(".\n")] + "."
+    too_long = f"- {entry.placement.name}: {_FILLER * entry.cost}"
+    return too_long[: entry.cost - len(".\n")] + "."

@@ -1,1 +1,1 @@
-"""Claude Code's plugins: their records, their validity and their contents."""
+"""Reads Claude Code's plugins: their records, their validity and their contents."""

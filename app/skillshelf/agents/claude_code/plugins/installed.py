@@ -1,4 +1,4 @@
-"""Which plugins are installed, which of them load, and from where."""
+"""Tells which plugins are installed, which of them load, and from where."""
 
 import os
 from collections.abc import Iterator
@@ -6,26 +6,34 @@ from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code.folders import Folders
 from skillshelf.agents.claude_code.json_files import read_object, sequence
+from skillshelf.agents.claude_code.marketplace_sources import SKILLS_FOLDER_ORIGIN
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.plugins.dependencies import ACCOUNT, SKILLS_FOLDER, Dependency, declared, unmet
-from skillshelf.agents.claude_code.plugins.marketplace_sources import SKILLS_FOLDER_ORIGIN
-from skillshelf.agents.claude_code.plugins.records import META_FOLDER, NO_MARKETPLACE, PluginRecords
+from skillshelf.agents.claude_code.plugins.records import (
+    META_FOLDER,
+    NO_MARKETPLACE,
+    Marketplace,
+    PluginRecords,
+    marketplace_path,
+)
 from skillshelf.agents.claude_code.plugins.validity import conflicting_part, listing_fault, manifest_fault
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.agents.claude_code.state_file import ClientState
 from skillshelf.disk.git import main_checkout, repository_of
 from skillshelf.model.agent_setup import Problem, children_or_problem
-from skillshelf.model.disk import Disk, Kind, join
+from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.placement import SourceKind
 
 
 class Plugin(NamedTuple):
+    """Holds one plugin, whether it loads or not."""
+
     key: str  # name@marketplace
     name: str  # the prefix of its skills
     folder: str
     kind: SourceKind
-    manifest: dict[str, Any]
+    manifest: dict[str, Any]  # its plugin.json, if it has a valid one
     listing: dict[str, Any]  # its entry in the marketplace, if that is valid
     inactive: str  # why it does not load; empty if it does
     version: str = ""
@@ -33,14 +41,32 @@ class Plugin(NamedTuple):
 
     @property
     def dependencies(self) -> list[Dependency]:
-        return list(declared(self.key, (self.manifest or self.listing).get("dependencies")))
+        manifest = self.manifest or self.listing
+        return list(declared(self.key, manifest.get("dependencies")))
 
     @property
     def label(self) -> str:
-        return f"Plugin {self.name}" + ", from your account (unverified)" * (self.kind is SourceKind.SYNCED)
+        if self.kind is SourceKind.SYNCED:
+            return f"Plugin {self.name}, from your account (unverified)"
+        return f"Plugin {self.name}"
+
+
+class _Lookup(NamedTuple):
+    """Holds what the marketplace and the client's records say about one key."""
+
+    key: str
+    market: Marketplace
+    listing: dict[str, Any]  # its entry in the marketplace, valid or not
+    listing_fault: str
+    original: str  # its folder inside the marketplace; empty if it comes from elsewhere
+    in_place: bool  # it loads from that folder
+    records: list[dict[str, Any]]  # of its installed copies
+    record: dict[str, Any] | None  # the one among them that holds in this project
 
 
 class Plugins:
+    """Finds the plugins of one project: from marketplaces, among the skills, and from the account."""
+
     def __init__(self, folders: Folders, places: Places, settings: Settings, state: ClientState) -> None:
         self._folders = folders
         self._disk = folders.disk
@@ -51,167 +77,259 @@ class Plugins:
         self._records = PluginRecords(self._disk, places.config, folders.problems)
 
     def all(self) -> list[Plugin]:
-        """In catalog order, loaded or not."""
-        plugins = list(filter(None, map(self._installed, dict.fromkeys([*self._switches, *self._records.installed]))))
-        # Even one that is switched off keeps its name from a folder among the skills.
-        sound = (p for p in plugins if p.present and not (p.manifest and conflicting_part(p.listing)))
-        owners = {plugin.name: plugin for plugin in sound if plugin.key in self._switches}
-        plugins += _yielding(self._among_skills(), owners)
-        plugins += _yielding(self._from_account(), {plugin.name: plugin for plugin in plugins if not plugin.inactive})
+        """Returns the plugins in catalog order, loaded or not."""
+        plugins = []
+        for key in dict.fromkeys([*self._switches, *self._records.installed]):
+            if plugin := self._from_marketplace(key):
+                plugins.append(plugin)
+        name_owners = {plugin.name: plugin for plugin in plugins if self._reserves_name(plugin)}
+        plugins += _losing_to(name_owners, self._among_skills())
+        name_owners = {plugin.name: plugin for plugin in plugins if not plugin.inactive}
+        plugins += _losing_to(name_owners, self._from_account())
         return self._with_dependencies(plugins)
+
+    def _reserves_name(self, plugin: Plugin) -> bool:
+        """Returns whether a plugin keeps its name from a folder among the skills, as even one switched off does."""
+        has_conflict = plugin.manifest and conflicting_part(plugin.listing)
+        return plugin.present and not has_conflict and plugin.key in self._switches
 
     def _read(self, path: str) -> dict[str, Any]:
         return read_object(self._disk, path, self._folders.problems) or {}
 
-    def _installed(self, key: str) -> Plugin | None:
+    def _from_marketplace(self, key: str) -> Plugin | None:
+        """Returns the plugin with this key, or None if it has no folder on this machine."""
+        found = self._look_up(key)
+        if found.records and not found.in_place:
+            record = found.record or found.records[0]
+            folder = os.path.join(self._places.project, record["installPath"])
+            kind = SourceKind.PLUGIN
+        elif found.original:
+            folder = found.original
+            kind = SourceKind.PLUGIN_IN_PLACE
+        else:
+            return None
+        plugin = self._with_manifest(
+            Plugin(
+                key=key,
+                name=key.rpartition("@")[0],
+                folder=os.path.normpath(folder),
+                kind=kind,
+                manifest={},
+                listing={} if found.listing_fault else found.listing,
+                inactive=self._why_inactive(found),
+                present=bool(found.listing and (found.record or found.in_place)),
+            )
+        )
+        if found.record and not found.in_place and found.record.get("resolvedVersion"):
+            plugin = plugin._replace(version=str(found.record["resolvedVersion"]))
+        return self._without_conflict(plugin, found.market.folder)
+
+    def _look_up(self, key: str) -> _Lookup:
         name, _, market_name = key.rpartition("@")
         market = self._records.marketplaces.get(market_name, NO_MARKETPLACE)
         listing = market.listings.get(name, {})
-        source, fault = listing.get("source"), listing_fault(listing)
+        fault = listing_fault(listing)
+        source = listing.get("source")
         original = os.path.join(market.folder, source) if isinstance(source, str) else ""
-        in_place = bool(market.in_place and original and not fault)
+        has_usable_original = bool(original) and not fault
         records = self._records.installed.get(key, [])
-        if original and not (records or in_place or fault):
+        if has_usable_original and not market.in_place and not records:
             records = self._unrecorded(key, original, listing)
-        record = next(filter(self._applies_here, records), None)
-        if records and not in_place:
-            folder, kind = os.path.join(self._places.project, (record or records[0])["installPath"]), SourceKind.PLUGIN
-        elif original:
-            folder, kind = original, SourceKind.PLUGIN_IN_PLACE
-        else:
-            return None
-        inactive = ""
-        if forbidden := self._settings.policy.against(market_name, market.origin):
-            inactive = forbidden
-        elif self._switches.get(key) is not True:
-            inactive = f"The plugin {key} is switched off."
-        elif not listing:
-            inactive = f"The marketplace {market_name} does not list the plugin {name}."
-        elif market.fault:
-            inactive = market.fault
-        elif records and not record:
-            inactive = f"The plugin {key} is installed for another project."
-        elif not records and fault:
-            inactive = f"The plugin's entry in marketplace.json {fault}."
-        elif not in_place:
-            inactive = self._records.fault or ("" if records else f"The plugin {key} is on, but not installed.")
-        plugin = self._plugin(key, name, os.path.normpath(folder), kind, {} if fault else listing, inactive)
-        resolved = record.get("resolvedVersion") if record and not in_place else None
-        plugin = plugin._replace(
-            version=str(resolved or plugin.version), present=bool(listing and (record or in_place))
+        return _Lookup(
+            key=key,
+            market=market,
+            listing=listing,
+            listing_fault=fault,
+            original=original,
+            in_place=has_usable_original and market.in_place,
+            records=records,
+            record=next(filter(self._applies_here, records), None),
         )
-        return self._without_conflict(plugin, market.folder)
+
+    def _why_inactive(self, found: _Lookup) -> str:
+        """Returns the first cause, outside its own folder, that keeps a marketplace's plugin from loading."""
+        key = found.key
+        name, _, market_name = key.rpartition("@")
+        if forbidden := self._settings.policy.against(market_name, found.market.origin):
+            return forbidden
+        if self._switches.get(key) is not True:
+            return f"The plugin {key} is switched off."
+        if not found.listing:
+            return f"The marketplace {market_name} does not list the plugin {name}."
+        if found.market.fault:
+            return found.market.fault
+        if found.records and not found.record:
+            return f"The plugin {key} is installed for another project."
+        if not found.records and found.listing_fault:
+            return f"The plugin's entry in marketplace.json {found.listing_fault}."
+        if found.in_place:
+            return ""
+        if self._records.fault:
+            return self._records.fault
+        if not found.records:
+            return f"The plugin {key} is on, but not installed."
+        return ""
 
     def _without_conflict(self, plugin: Plugin, marketplace: str) -> Plugin:
-        if plugin.inactive or not plugin.manifest or not (part := conflicting_part(plugin.listing)):
+        """Stops a plugin that has a plugin.json though its entry claims to be the whole manifest."""
+        part = conflicting_part(plugin.listing)
+        if plugin.inactive or not plugin.manifest or not part:
             return plugin
         cause = (
             f"The plugin {plugin.key} has conflicting manifests, so it does not load: it has a plugin.json, while its "
             f"entry in marketplace.json lists “{part}” with strict set to false. Set strict to true."
         )
-        self._folders.problems.append(Problem(os.path.join(marketplace, META_FOLDER, "marketplace.json"), cause))
+        self._folders.problems.append(Problem(marketplace_path(marketplace), cause))
         return plugin._replace(inactive=cause)
 
     def _unrecorded(self, key: str, original: str, listing: dict[str, Any]) -> list[dict[str, Any]]:
-        """With no record, the client still finds a cached copy of the version that the marketplace has."""
+        """Returns a made-up record for a cached copy of the marketplace's version, which the client finds too."""
         version = self._read(manifest_path(original)).get("version") or listing.get("version")
         folder = self._records.cached(key, version)
-        given_up = self._disk.kind(os.path.join(folder, ".orphaned_at")) is not Kind.MISSING
-        return [{"installPath": folder}] if version and self._disk.kind(folder) is Kind.FOLDER and not given_up else []
+        is_orphaned = self._disk.kind(os.path.join(folder, ".orphaned_at")) is not Kind.MISSING
+        if not version or is_orphaned or self._disk.kind(folder) is not Kind.FOLDER:
+            return []
+        return [{"installPath": folder}]
 
     def _applies_here(self, record: dict[str, Any]) -> bool:
-        """A project's record holds for its whole repository, worktrees included."""
+        """Returns whether a record holds here. A project's holds for its whole repository, worktrees included."""
         project = record.get("projectPath")
         if record.get("scope") not in ("project", "local") or project == self._places.project:
             return True
-        root = isinstance(project, str) and os.path.isabs(project) and repository_of(self._disk, join(project, ""))
-        return bool(root and main_checkout(self._disk, root) == self._places.repository)
+        if not isinstance(project, str) or not os.path.isabs(project):
+            return False
+        git_root = repository_of(self._disk, join(project, ""))
+        if not git_root:
+            return False
+        return main_checkout(self._disk, git_root) == self._places.repository
 
     def _among_skills(self) -> Iterator[Plugin]:
-        """A skill folder with a manifest is a plugin too. Of a project, only the working directory's count."""
+        """Yields the skill folders that have a manifest. Of a project, only the working directory's count."""
         places = self._places
-        personal, local = join(places.config, "skills"), os.path.join(places.project, ".claude", "skills")
         policy = self._settings.policy
-        forbidden = policy.plugins_only or policy.against(SKILLS_FOLDER, SKILLS_FOLDER_ORIGIN)
-        yield from self._in_folder(personal, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, forbidden)
-        if self._disk.resolve(local) != self._disk.resolve(personal):
-            trusted = self._state.trusts(places.repository or places.project)
-            inactive = "" if trusted else "A project's plugin loads only once you trust the project in Claude Code."
-            yield from self._in_folder(local, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, forbidden or inactive)
+        inactive = policy.plugins_only or policy.against(SKILLS_FOLDER, SKILLS_FOLDER_ORIGIN)
+        personal = join(places.config, "skills")
+        yield from self._in_folder(personal, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, inactive)
+
+        local = os.path.join(places.project, ".claude", "skills")
+        if self._disk.resolve(local) == self._disk.resolve(personal):
+            return
+        if not inactive and not self._state.trusts(places.repository or places.project):
+            inactive = "A project's plugin loads only once you trust the project in Claude Code."
+        yield from self._in_folder(local, SKILLS_FOLDER, SourceKind.PLUGIN_IN_PLACE, inactive)
 
     def _from_account(self) -> Iterator[Plugin]:
-        """By the client's documentation: they cannot be observed without an account."""
-        places, inactive = self._places, ""
-        files = (*places.personal_settings, *places.managed_settings)
-        if not self._state.signed_in:
-            inactive = "Plugins from claude.ai load only with a signed-in account."
-        elif any(self._settings.layers.get(file, {}).get("syncClaudeAiPlugins") is False for file in files):
-            inactive = "syncClaudeAiPlugins is false in your settings."
-        root = os.path.join(places.config, "plugins", ACCOUNT)
+        """Yields those from claude.ai, by the client's documentation, as they cannot be observed without an account."""
+        inactive = self._why_not_synced()
+        root = os.path.join(self._places.config, "plugins", ACCOUNT)
         for account in sorted(self._folders.children(root)):
             yield from self._in_folder(join(root, account), ACCOUNT, SourceKind.SYNCED, inactive)
 
+    def _why_not_synced(self) -> str:
+        if not self._state.signed_in:
+            return "Plugins from claude.ai load only with a signed-in account."
+        for file in (*self._places.personal_settings, *self._places.managed_settings):
+            if self._settings.layers.get(file, {}).get("syncClaudeAiPlugins") is False:
+                return "syncClaudeAiPlugins is false in your settings."
+        return ""
+
     def _in_folder(self, root: str, marketplace: str, kind: SourceKind, inactive: str) -> Iterator[Plugin]:
-        """The client takes them as the file system lists them. Each is on unless something says otherwise."""
-        names, problems = self._disk.remembered(self._disk.resolve(root), _with_manifests, root)
+        """Yields the subfolders with a valid manifest, in the order of the file system. Each is on by default."""
+        names, problems = self._disk.remembered(self._disk.resolve(root), _folders_with_manifest, root)
         self._folders.problems += problems
         for name in names:
-            plugin = self._plugin("", name, join(root, name), kind, {}, inactive)
-            key = f"{plugin.name}@{marketplace}"
-            if plugin.manifest:
-                on = self._switches.get(key, plugin.manifest.get("defaultEnabled")) is not False
-                yield plugin._replace(
-                    key=key, inactive=inactive or ("" if on else f"The plugin {key} is switched off.")
+            plugin = self._with_manifest(
+                Plugin(
+                    key="", name=name, folder=join(root, name), kind=kind, manifest={}, listing={}, inactive=inactive
                 )
+            )
+            if not plugin.manifest:
+                continue
+            key = f"{plugin.name}@{marketplace}"
+            is_off = self._switches.get(key, plugin.manifest.get("defaultEnabled")) is False
+            if is_off and not inactive:
+                plugin = plugin._replace(inactive=f"The plugin {key} is switched off.")
+            yield plugin._replace(key=key)
 
-    def _plugin(
-        self, key: str, name: str, folder: str, kind: SourceKind, listing: dict[str, Any], inactive: str
-    ) -> Plugin:
-        path = manifest_path(folder)
+    def _with_manifest(self, plugin: Plugin) -> Plugin:
+        """Gives a plugin its plugin.json, with the name and version there. A faulty one stops the plugin."""
+        path = manifest_path(plugin.folder)
+        if self._disk.kind(path) is Kind.MISSING:
+            return plugin._replace(version=plugin.listing.get("version", ""))
         manifest = self._read(path)
-        if self._disk.kind(path) is not Kind.MISSING and (fault := manifest_fault(manifest)):
-            return Plugin(key, name, folder, kind, {}, listing, inactive or f"The plugin's plugin.json {fault}.")
-        version = (manifest or listing).get("version", "")
-        return Plugin(key, manifest.get("name", name), folder, kind, manifest, listing, inactive, version)
+        if fault := manifest_fault(manifest):
+            return plugin._replace(inactive=plugin.inactive or f"The plugin's plugin.json {fault}.")
+        return plugin._replace(name=manifest["name"], manifest=manifest, version=manifest.get("version", ""))
 
     def _with_dependencies(self, plugins: list[Plugin]) -> list[Plugin]:
-        """One that does not load can stop others in turn."""
+        """Stops each plugin that lacks a dependency, over and over, as that can stop others in turn."""
         installed = {plugin.key: plugin.version for plugin in plugins if plugin.present}
-        known, stopped = list(installed), True
-        while stopped:
-            loading, stopped = {plugin.key: plugin.version for plugin in plugins if not plugin.inactive}, False
-            for index, plugin in enumerate(plugins):
-                if not plugin.inactive and (lack := unmet(plugin.dependencies, loading, known)):
-                    cause = f"The plugin {plugin.key} does not load, as it depends on {lack}."
-                    plugins[index], stopped = plugin._replace(inactive=cause), True
-                    # One that is only off is the user's choice, and an author's folder is checked on its own.
-                    if plugin.kind is SourceKind.PLUGIN and unmet(plugin.dependencies, installed, known):
-                        self._folders.problems.append(Problem(manifest_path(plugin.folder), cause))
-        return plugins
+        while True:
+            loading = {plugin.key: plugin.version for plugin in plugins if not plugin.inactive}
+            checked = [self._stopped_if_lacking(plugin, loading, installed) for plugin in plugins]
+            if checked == plugins:
+                return plugins
+            plugins = checked
+
+    def _stopped_if_lacking(self, plugin: Plugin, loading: dict[str, str], installed: dict[str, str]) -> Plugin:
+        """Returns the plugin, made inactive if a dependency does not load. Both maps hold versions by key."""
+        if plugin.inactive or not (dependencies := plugin.dependencies):
+            return plugin
+        lack = unmet(dependencies, loading, installed)
+        if not lack:
+            return plugin
+        cause = f"The plugin {plugin.key} does not load, as it depends on {lack}."
+        # A dependency that is only off is the user's choice, and an author's folder is checked on its own.
+        if plugin.kind is SourceKind.PLUGIN and unmet(dependencies, installed, installed):
+            self._folders.problems.append(Problem(manifest_path(plugin.folder), cause))
+        return plugin._replace(inactive=cause)
 
 
-def _yielding(plugins: Iterator[Plugin], owners: dict[str, Plugin]) -> Iterator[Plugin]:
-    """The first of a name wins. A loser with the winner's key is left out, as one switch stands for both."""
+def _losing_to(name_owners: dict[str, Plugin], plugins: Iterator[Plugin]) -> Iterator[Plugin]:
+    """Yields the plugins, each made inactive if its name has an owner.
+
+    A second one with the same key is left out, as one switch stands for both.
+    """
     keys = set()
     for plugin in plugins:
-        if plugin.key not in keys:
-            keys.add(plugin.key)
-            owner = owners.get(plugin.name)
-            yield plugin._replace(inactive=f"The plugin {owner.key} has its name and comes first.") if owner else plugin
+        if plugin.key in keys:
+            continue
+        keys.add(plugin.key)
+        if owner := name_owners.get(plugin.name):
+            plugin = plugin._replace(inactive=f"The plugin {owner.key} has its name and comes first.")
+        yield plugin
 
 
 def listed_paths(value: Any) -> list[str]:
-    return [value] if isinstance(value, str) else [path for path in sequence(value) if isinstance(path, str)]
+    """Returns the paths in a manifest's value, which is one path or a list."""
+    if isinstance(value, str):
+        return [value]
+    return [path for path in sequence(value) if isinstance(path, str)]
+
+
+def paths_inside(folder: str, value: Any) -> list[str]:
+    """Returns the paths in a manifest's value in full, but for those that lead out of the plugin's folder."""
+    paths = [os.path.normpath(os.path.join(folder, path)) for path in listed_paths(value)]
+    return [path for path in paths if is_within(path, folder)]
 
 
 def manifest_path(folder: str) -> str:
     return os.path.join(folder, META_FOLDER, "plugin.json")
 
 
-def _with_manifests(disk: Disk, real_root: str, root: str) -> tuple[list[str], list[Problem]]:
+def _folders_with_manifest(disk: Disk, real_root: str, root: str) -> tuple[list[str], list[Problem]]:
+    """Returns the names of the subfolders that have a manifest's folder, and the problem if `root` cannot be read."""
     problems: list[Problem] = []
-    names, known = children_or_problem(disk, root, problems), disk.remembered_each(real_root, _has_manifest)
-    return [n for n in names if (known[n] if n in known else _has_manifest(disk, join(real_root, n)))], problems
+    children = children_or_problem(disk, root, problems)
+    remembered = disk.remembered_each(real_root, _has_manifest)
+    names = []
+    for name in children:
+        has_manifest = remembered.get(name)
+        if has_manifest is None:  # a link is not remembered
+            has_manifest = _has_manifest(disk, join(real_root, name))
+        if has_manifest:
+            names.append(name)
+    return names, problems
 
 
 def _has_manifest(disk: Disk, folder: str) -> bool:

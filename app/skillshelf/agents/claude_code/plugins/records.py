@@ -1,29 +1,38 @@
-"""The client's records of its marketplaces and of the plugins it has installed."""
+"""Reads the client's records of its marketplaces and of the plugins it has installed."""
 
 import os
 from typing import Any, NamedTuple
 
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
+from skillshelf.agents.claude_code.marketplace_sources import Origin, github_repository
 from skillshelf.agents.claude_code.plugins import validity
-from skillshelf.agents.claude_code.plugins.marketplace_sources import Origin, github_repository
 from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind, join
 
 META_FOLDER = ".claude-plugin"
+_INSTALLED_IGNORED = "Claude Code ignores installed_plugins.json, which has a fault."
 
 
 class Marketplace(NamedTuple):
+    """Holds a marketplace that the client knows."""
+
     folder: str
-    in_place: bool
-    listings: dict[str, dict[str, Any]]
+    in_place: bool  # its plugins load from its own folder, and not from an installed copy
+    listings: dict[str, dict[str, Any]]  # its entries, by the plugin's name
     origin: Origin
     fault: str = ""  # why none of its plugins loads
 
 
-NO_MARKETPLACE = Marketplace("", False, {}, {})
+NO_MARKETPLACE = Marketplace(folder="", in_place=False, listings={}, origin={})
+
+
+def marketplace_path(folder: str) -> str:
+    return os.path.join(folder, META_FOLDER, "marketplace.json")
 
 
 class PluginRecords:
+    """Reads installed_plugins.json and known_marketplaces.json, and adds their faults to the problems."""
+
     def __init__(self, disk: Disk, config: str, problems: list[Problem]) -> None:
         self._disk = disk
         self._problems = problems
@@ -34,6 +43,7 @@ class PluginRecords:
         self.marketplaces = self._read_marketplaces(join(self._base, "known_marketplaces.json"))
 
     def cached(self, key: str, version: Any) -> str:
+        """Returns the folder in which the client caches this version of a plugin."""
         name, _, market = key.rpartition("@")
         return os.path.join(self._base, "cache", market, name, str(version))
 
@@ -41,39 +51,57 @@ class PluginRecords:
         if self._disk.kind(path) is Kind.MISSING:
             return
         content = read_object(self._disk, path, self._problems)
-        if content is not None and (fault := validity.installed_plugins_fault(content)):
+        if content is None:
+            self.fault = _INSTALLED_IGNORED
+            return
+        if fault := validity.installed_plugins_fault(content):
             self._problems.append(Problem(path, f"Claude Code loads no installed plugin, because {fault}."))
-        if content is None or fault:
-            self.fault = "Claude Code ignores installed_plugins.json, which has a fault."
-        for key, value in mapping(mapping(content).get("plugins")).items():
-            if isinstance(value, dict):  # the first format, whose path the client works out afresh
-                value = [{"installPath": self.cached(key, value.get("version"))}]
-            self.installed[key] = [r for r in map(mapping, sequence(value)) if isinstance(r.get("installPath"), str)]
+            self.fault = _INSTALLED_IGNORED
+        for key, value in mapping(content.get("plugins")).items():
+            self.installed[key] = self._usable_records(key, value)
+
+    def _usable_records(self, key: str, value: Any) -> list[dict[str, Any]]:
+        """Returns the records of one plugin that name a folder."""
+        if isinstance(value, dict):  # the first format, whose path the client works out afresh
+            return [{"installPath": self.cached(key, value.get("version"))}]
+        records = map(mapping, sequence(value))
+        return [record for record in records if isinstance(record.get("installPath"), str)]
 
     def _read_marketplaces(self, path: str) -> dict[str, Marketplace]:
         known = read_object(self._disk, path, self._problems) or {}
         markets = {name: self._marketplace(name, mapping(record), path) for name, record in known.items()}
-        if any(market.in_place for market in markets.values()) and (fault := validity.known_marketplaces_fault(known)):
+        if not any(market.in_place for market in markets.values()):
+            return markets
+        if fault := validity.known_marketplaces_fault(known):
             self._problems.append(Problem(path, f"Claude Code loads no plugin from its own folder, because {fault}."))
             return {name: market._replace(in_place=False) for name, market in markets.items()}
         return markets
 
     def _marketplace(self, name: str, record: dict[str, Any], record_path: str) -> Marketplace:
-        folder = record.get("installLocation")
-        if not isinstance(folder, str) or not os.path.isabs(folder):
+        """Reads the marketplace that a record names. Its location is a folder, or the marketplace.json itself."""
+        location = record.get("installLocation")
+        if not isinstance(location, str) or not os.path.isabs(location):
             return NO_MARKETPLACE
-        is_file = self._disk.kind(folder) is Kind.FILE
-        path = folder if is_file else os.path.join(folder, META_FOLDER, "marketplace.json")
+        is_file = self._disk.kind(location) is Kind.FILE
+        path = location if is_file else marketplace_path(location)
         content = read_object(self._disk, path, self._problems)
         if content is None:
             return NO_MARKETPLACE
-        listings = {str(mapping(entry).get("name")): mapping(entry) for entry in sequence(content.get("plugins"))}
         origin = mapping(record.get("source"))
-        in_place = not is_file and origin.get("source") in ("directory", "file")
+        entries = map(mapping, sequence(content.get("plugins")))
+        market = Marketplace(
+            folder=location,
+            in_place=not is_file and origin.get("source") in ("directory", "file"),
+            listings={str(entry.get("name")): entry for entry in entries},
+            origin=origin,
+        )
         if fault := validity.origin_fault(record) or validity.borrowed_name_fault(name, github_repository(origin)):
-            path, fault = record_path, f"the source of the marketplace “{name}” {fault}"
-        elif fault := validity.marketplace_fault(content):
-            fault = f"its marketplace.json {fault}"
-        if fault:
-            self._problems.append(Problem(path, f"Claude Code loads no plugin of this marketplace, because {fault}."))
-        return Marketplace(folder, in_place, listings, origin, fault and f"Claude Code ignores it, because {fault}.")
+            return self._ignored(market, record_path, f"the source of the marketplace “{name}” {fault}")
+        if fault := validity.marketplace_fault(content):
+            return self._ignored(market, path, f"its marketplace.json {fault}")
+        return market
+
+    def _ignored(self, market: Marketplace, faulty_file: str, cause: str) -> Marketplace:
+        problem = Problem(faulty_file, f"Claude Code loads no plugin of this marketplace, because {cause}.")
+        self._problems.append(problem)
+        return market._replace(fault=f"Claude Code ignores it, because {cause}.")
