@@ -14,6 +14,15 @@ HELP = """-p, --print --output-format --verbose --permission-mode --no-session-p
 STREAMS = Path(__file__).parent.parent / "trials/streams"
 
 
+def trial(home, request, *more, agent="claude-code", skill="socks"):
+    """The JSON of a trial, by default of one run."""
+    return home.json("trial", skill, "--agent", agent, "--request", request, "--runs", 1, "--yes", *more)
+
+
+def after(arguments, flag):
+    return [arguments[n + 1] for n, word in enumerate(arguments) if word == flag]
+
+
 class ScriptedAgents:
     """The only agents on PATH. A request's first word names its stream, unless `script(stream=…)` does."""
 
@@ -62,8 +71,21 @@ def is_alive(pid):
         return False
 
 
+def trust(home, *folders):
+    """Tells both agents to trust these folders, and no others."""
+    answers = {str(home / folder): {"hasTrustDialogAccepted": True} for folder in folders}
+    config = "features.omit_skill_descriptions = false\n"
+    for folder in folders:
+        config += f'projects."{{HOME}}/{folder}".trust_level = "trusted"\n'
+    return home.write({".claude.json": {"json": {"projects": answers}}, ".codex/config.toml": config})
+
+
+def stream_of(*events):
+    return "\n".join(map(json.dumps, events))
+
+
 def laundry(home):
-    home.settings().write({".codex/config.toml": "features.omit_skill_descriptions = false\n"})
+    trust(home.settings(), "work/app")
     for root in (".claude/skills", ".agents/skills"):
         home.skill("socks", "Sorts woollen laundry", "name: socks\n", root)
         home.skill("rival", "Folds shirts", "name: rival\n", root)
@@ -71,14 +93,13 @@ def laundry(home):
 
 
 def _replay(program, arguments):
-    script, request, line = (
-        json.loads((program.parent / "script.json").read_bytes()),
-        sys.stdin.read(),
-        " ".join(arguments),
-    )
+    script = json.loads((program.parent / "script.json").read_bytes())
+    request = sys.stdin.read()
+    line = " ".join(arguments)
     call = {"arguments": arguments, "request": request, "pid": os.getpid(), "cwd": os.getcwd(), "env": dict(os.environ)}
     stream = script.get("stream") or request.partition(" ")[0]
-    if any(mark in line for mark in ("skillOverrides", "skills.config", "--plugin-dir=")):
+    is_without = any(mark in line for mark in ('"socks": "off"', "skills.config", "--plugin-dir="))
+    if is_without:
         stream = script.get("without", "no-skill")
     for copy in (Path(word.partition("=")[2]) for word in arguments if word.startswith("--plugin-dir=")):
         call["copy"] = sorted(path.relative_to(copy).as_posix() for path in copy.rglob("*.*") if path.is_file())
@@ -101,8 +122,22 @@ def _replay(program, arguments):
         sys.exit("Please sign in.")
     else:
         text = script.get("text") or Path(script["streams"], f"{program.name}-{stream}.jsonl").read_text("utf-8")
+        if is_without:
+            text = script.get("text_without", text)
+        elif "use" in script:
+            _count_use(script["use"])
+        print(script.get("log", ""), file=sys.stderr, flush=True)
         print(text.replace("{HOME}", os.environ["HOME"]))
         sys.exit(stream == "rate-limit")
+
+
+def _count_use(name):
+    """As Claude Code does when a skill is loaded."""
+    path = Path(os.environ["HOME"], ".claude.json")
+    usage = {name: {"usageCount": 1, "lastUsedAt": int(time.time() * 1000)}}
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.write_text(json.dumps(json.loads(path.read_bytes()) | {"skillUsage": usage}))
+    draft.replace(path)
 
 
 if __name__ == "__main__":

@@ -24,9 +24,8 @@ def helps(with_it, without, fired=True, same=False):
         for arm, marks in (("with", with_it), ("without", without))
         for mark in marks
     ]
-    return Result(
-        Trial("t", 0, "a", "m", "/p", "v", State.DESCRIBED, (Request("r"),), 5, True, tuple(runs)), [], "v"
-    ).helps
+    trial = Trial("t", 0, "a", "m", "/p", "v", State.DESCRIBED, (Request("r"),), 5, True, tuple(runs))
+    return Result(trial, [], what_changed=lambda trial: "").helps
 
 
 @pytest.mark.parametrize(

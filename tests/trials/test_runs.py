@@ -7,18 +7,10 @@ import tomllib
 
 import pytest
 
-from scripted_agent import HELP, is_alive, wait_for
+from scripted_agent import HELP, after, is_alive, trial, wait_for
 from skillshelf.trials import processes
 
 both = pytest.mark.parametrize("agent", ["claude-code", "codex"])
-
-
-def trial(home, request, *more, agent="claude-code", skill="socks"):
-    return home.json("trial", skill, "--agent", agent, "--request", request, "--runs", 1, "--yes", *more)
-
-
-def after(arguments, flag):
-    return [arguments[n + 1] for n, word in enumerate(arguments) if word == flag]
 
 
 @both
@@ -150,6 +142,7 @@ def test_codex_stays_in_its_sandbox_and_starts_nothing(home, agents):
     assert after(arguments, "--sandbox") == ["read-only"]
     assert {"--ignore-rules", "--ephemeral"} <= set(arguments)
     assert (config["approval_policy"], config["notify"], config["features"]["hooks"]) == ("never", [], False)
+    assert config["web_search"] == "disabled"
     assert config["mcp_servers"]["my.db"]["enabled"] is False
 
 
@@ -185,7 +178,15 @@ def test_a_request_stays_text_and_the_run_stays_in_the_given_home(home, agents, 
 def test_nothing_starts_without_consent(home, agents):
     done = home.run("trial", "socks", "--request", "x", "--baseline")
     assert (done.exit_code, done.stdout, agents.calls) == (1, "", [])
-    for words in ("Claude Code with claude-", "6 runs", "tokens", "provider", "as used", "--yes"):
+    for words in (
+        "Claude Code with claude-",
+        "10 runs",
+        "10 turns or 5 minutes",
+        "tokens",
+        "provider",
+        "as used",
+        "--yes",
+    ):
         assert words in done.stderr
 
 

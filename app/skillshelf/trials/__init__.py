@@ -1,1 +1,1 @@
-"""Running an agent on requests. Nothing else starts an agent."""
+"""Runs an agent on requests. Nothing else starts an agent."""

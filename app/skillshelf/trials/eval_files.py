@@ -1,4 +1,4 @@
-"""skill-creator's two files of requests."""
+"""Reads skill-creator's two kinds of file with requests."""
 
 import json
 from typing import Any
@@ -11,6 +11,7 @@ _FORMS = 'Give an evals.json with a list of "evals", or a list of {"query", "sho
 
 
 def parse_requests(content: bytes) -> list[Request]:
+    """Returns the requests in an evals.json or in a list of queries. Refuses any other content."""
     if len(content) > FILE_LIMIT:
         raise RefusalError(f"The file is larger than {FILE_LIMIT:,} bytes.")
     try:
@@ -25,15 +26,26 @@ def parse_requests(content: bytes) -> list[Request]:
 
 def _request(entry: Any, number: int) -> Request:
     match entry:
-        case {"query": str(text), "should_trigger": bool(should)}:
-            return Request(text, should)
+        case {"query": str(text), "should_trigger": bool(should_fire)}:
+            return Request(text, should_fire)
         case {"query": str()}:
             raise RefusalError(f'Entry {number} needs "should_trigger" to be true or false, without quotes.')
         case {"prompt": str(text)}:
-            given = (entry.get(key) for key in ("expected_output", "expectations", "assertions"))
-            criteria = [one for value in given for one in (value if isinstance(value, list) else [value]) if one]
-            return Request(text, entry.get("should_trigger") is not False, "", tuple(map(_criterion, criteria)))
+            should_fire = entry.get("should_trigger") is not False
+            return Request(text, should_fire, criteria=_criteria(entry))
     raise RefusalError(f'Entry {number} has no text under "prompt" or "query". {_FORMS}')
+
+
+def _criteria(entry: dict[str, Any]) -> tuple[str, ...]:
+    """Returns what an entry says of a good answer. Each key may hold one value or a list."""
+    values = []
+    for key in ("expected_output", "expectations", "assertions"):
+        value = entry.get(key)
+        if isinstance(value, list):
+            values.extend(value)
+        else:
+            values.append(value)
+    return tuple(_criterion(value) for value in values if value)
 
 
 def _criterion(value: Any) -> str:

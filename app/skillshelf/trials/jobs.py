@@ -1,71 +1,80 @@
-"""A trial in the background. One runs at a time."""
+"""Runs a trial in the background, and only one at a time."""
 
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.trials import Arm, Driver, Request, Run, Trial
-from skillshelf.trials.processes import Client, StoppedError
-from skillshelf.trials.runs import run_once
+from skillshelf.model.trials import Arm, Request, Trial
+from skillshelf.trials.processes import StoppedError
+from skillshelf.trials.runs import Finished, Runner
 
 PARALLEL_RUNS = 2
+_SIGN_IN_REFUSED = "The provider refused the sign-in, so the other runs were stopped."
 
 
 class Job:
-    def __init__(
-        self, key: SkillKey, trial: Trial, client: Client, driver: Driver, keep: Callable[[Trial], None]
-    ) -> None:
+    """A job makes the runs of one trial, and hands the trial to `keep` after each."""
+
+    def __init__(self, key: SkillKey, trial: Trial, runner: Runner, keep: Callable[[Trial], None]) -> None:
         self.key = key
-        self.name = driver.skill.name
+        self.name = runner.driver.skill.name
         self.trial = trial
         self.problem = ""  # why the results could not be kept
-        self._client = client
-        self._driver = driver
+        self._runner = runner
         self._keep = keep
         self._stop = threading.Event()
         self._done = threading.Event()
         self._keeping = threading.Lock()
-        self._set_up = threading.Event()
+        self._client_is_set_up = threading.Event()
 
     @property
     def is_running(self) -> bool:
         return not self._done.is_set()
 
     def wait(self, seconds: float | None = None) -> bool:
+        """Waits for the job to end, and returns whether it has."""
         return self._done.wait(seconds)
 
     def stop(self) -> None:
-        """Returns when the child processes have ended."""
+        """Stops the job, and returns when the child processes have ended."""
         self._stop.set()
         self.wait()
 
     def work(self, then: Callable[[], None]) -> None:
-        trial = self.trial
-        # Round by round, so that a trial that is stopped has tried every request and arm about equally.
-        order = [(request, arm) for _ in range(trial.repeats) for request in trial.requests for arm in trial.arms]
+        """Makes every run, and calls `then` however that ends."""
+        first, *others = _order_of_runs(self.trial)
+        at_once = 1 if self._runner.driver.runs_alone else PARALLEL_RUNS
         try:
-            with ThreadPoolExecutor(PARALLEL_RUNS, "trial") as pool:
-                first = pool.submit(self._run, *order[0])
-                first.add_done_callback(lambda _: self._set_up.set())
+            with ThreadPoolExecutor(at_once, "trial") as pool:
+                first_run = pool.submit(self._run, *first)
+                first_run.add_done_callback(lambda _: self._client_is_set_up.set())
                 # A new or updated client unpacks its own skills as it starts, and two at once leave some of them out.
-                self._set_up.wait()
-                for run in [first, *(pool.submit(self._run, *turn) for turn in order[1:])]:
+                self._client_is_set_up.wait()
+                other_runs = [pool.submit(self._run, request, arm) for request, arm in others]
+                for run in (first_run, *other_runs):
                     run.result()
         finally:
             self._done.set()
             then()
 
     def _run(self, request: Request, arm: Arm) -> None:
-        if not self._stop.is_set():
-            with suppress(StoppedError):
-                self._add(run_once(self._client, self._driver, request, arm, self._stop, self._set_up.set))
+        if self._stop.is_set():
+            return
+        try:
+            finished = self._runner.run(request, arm, self._stop, on_output=self._client_is_set_up.set)
+        except StoppedError:
+            return
+        self._add(finished)
 
-    def _add(self, run: Run) -> None:
+    def _add(self, finished: Finished) -> None:
+        """Keeps a run, and stops the job if more runs would be wasted."""
         with self._keeping:
-            self.trial = self.trial._replace(runs=(*self.trial.runs, run))
+            self.trial = self.trial._replace(runs=(*self.trial.runs, finished.run))
+            if finished.sign_in_refused:
+                self.trial = self.trial._replace(stopped_because=_SIGN_IN_REFUSED)
+                self._stop.set()
             try:
                 self._keep(self.trial)
             except RefusalError as refusal:
@@ -73,7 +82,17 @@ class Job:
                 self._stop.set()
 
 
+def _order_of_runs(trial: Trial) -> list[tuple[Request, Arm]]:
+    """Returns the runs round by round, so that a stopped trial has tried every request and arm about equally."""
+    one_round: list[tuple[Request, Arm]] = []
+    for request in trial.requests:
+        one_round.extend((request, arm) for arm in trial.arms)
+    return one_round * trial.repeats
+
+
 class Jobs:
+    """Holds the latest job, and lets no other start while it runs."""
+
     def __init__(self) -> None:
         # What an agent is looked for and started with. Empty unless the user's own process supplies it.
         self.environment: Mapping[str, str] = {}
@@ -82,9 +101,11 @@ class Jobs:
 
     @property
     def running(self) -> Job | None:
-        return job if (job := self.latest) and job.is_running else None
+        job = self.latest
+        return job if job and job.is_running else None
 
     def start(self, prepared: Callable[[], Job], then: Callable[[], None]) -> Job:
+        """Starts the job that `prepared` returns, and calls `then` when it has ended."""
         with self._starting:
             if other := self.running:
                 raise RefusalError(f"A trial of {other.name} is running. Wait for it, or stop it.")

@@ -1,8 +1,9 @@
-"""What the runs of a trial show, and what they do not."""
+"""Says what the runs of a trial show, and what they do not."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import comb
 from typing import NamedTuple
 
@@ -10,7 +11,10 @@ from skillshelf.model.placement import State
 from skillshelf.model.trials import Arm, Request, Run, Trial
 from skillshelf.model.wording import count
 
+FEWEST_FOR_A_VERDICT = 4  # runs in each arm; with fewer, even the widest difference could be chance
 _CHANCE = 0.05
+MIXED = "mixed"
+_NOT_LISTED = "the skill was not in the model's catalog"
 _SHOWN_AS = {
     State.DESCRIBED: "the model had the description",
     State.SHORTENED: "the model had only the start of the description",
@@ -20,6 +24,8 @@ _SHOWN_AS = {
 
 @dataclass(frozen=True)
 class Score:
+    """A score sums up some runs. Those with an error count for nothing."""
+
     runs: Sequence[Run]
 
     @property
@@ -40,35 +46,79 @@ class Score:
 
     @property
     def errors(self) -> Sequence[tuple[str, int]]:
+        """Returns each error with the number of runs that had it, the commonest first."""
         return Counter(run.error for run in self.runs if run.error).most_common()
 
     @property
     def phrase(self) -> str:
-        return f"fired in {self.fired} of {len(self.counted)}" if self.counted else "no run counted"
+        if not self.counted:
+            return "no run counted"
+        return f"fired in {self.fired} of {len(self.counted)}"
 
     @property
     def instead(self) -> str:
-        names = Counter(name for run in self.counted if not run.fired for name in run.chosen or ["no skill"])
+        """Returns a list of what was chosen in the runs where the skill was not."""
+        names: Counter[str] = Counter()
+        for run in self.counted:
+            if not run.fired:
+                names.update(run.chosen or ["no skill"])
         return ", ".join(f"{name} ({count(times, 'run')})" for name, times in names.most_common())
 
     @property
     def cost(self) -> str:
-        if not (runs := self.counted):
+        """Returns a phrase with the mean tokens and time of a run."""
+        runs = self.counted
+        if not runs:
             return "no run counted"
-        tokens, seconds = sum(run.tokens or 0 for run in runs), sum(run.seconds for run in runs)
-        return f"{round(tokens / len(runs)):,} tokens and {seconds / len(runs):.1f} s a run"
+        tokens = sum(run.tokens or 0 for run in runs) / len(runs)
+        seconds = sum(run.seconds for run in runs) / len(runs)
+        return f"{round(tokens):,} tokens and {seconds:.1f} s a run"
 
 
 def tally(trial: Trial, arm: Arm = "with", requests: Sequence[Request] | None = None) -> Score:
-    texts = {request.text for request in (trial.requests if requests is None else requests)}
+    """Returns the score of one arm, for the given requests or else for all."""
+    if requests is None:
+        requests = trial.requests
+    texts = {request.text for request in requests}
     return Score([run for run in trial.runs if run.arm == arm and run.request in texts])
 
 
+def _scores_by_state(trial: Trial) -> dict[State, Score]:
+    """Returns the counted runs with the skill, grouped by how their catalog listed it."""
+    groups: dict[State, list[Run]] = {}
+    for run in tally(trial).counted:
+        groups.setdefault(run.state or trial.state, []).append(run)
+    if not groups:
+        return {trial.state: Score([])}
+    return {state: Score(runs) for state, runs in groups.items()}
+
+
+def state_label(trial: Trial) -> str:
+    """Returns the state that the skill had in every counted run, or "mixed"."""
+    first, *others = _scores_by_state(trial)
+    return MIXED if others else first.value
+
+
 def shown_as(trial: Trial) -> str:
-    return _SHOWN_AS.get(trial.state, "the skill was not in the model's catalog")
+    """Returns a clause on what the model had of the skill. Where the runs differ, each kind gets its own figures."""
+    scores = _scores_by_state(trial)
+    clauses = []
+    for state, score in scores.items():
+        clause = _SHOWN_AS.get(state, _NOT_LISTED)
+        if len(scores) > 1:
+            clause += f" in {count(len(score.counted), 'run')} ({score.phrase})"
+        clauses.append(clause)
+    return "; ".join(clauses)
+
+
+def model_of(trial: Trial) -> str:
+    """Returns the model that the runs used, which is the client's choice where it was given none."""
+    return next((run.model for run in trial.runs if run.model), trial.model)
 
 
 class RequestResult(NamedTuple):
+    """Holds one request's scores in a trial, beside those from the trial before it."""
+
     request: Request
     now: Score
     without: Score
@@ -77,18 +127,32 @@ class RequestResult(NamedTuple):
 
     @property
     def as_wanted(self) -> bool:
-        return self.now.fired == (len(self.now.counted) if self.request.should_fire else 0)
+        wanted = len(self.now.counted) if self.request.should_fire else 0
+        return self.now.fired == wanted
+
+    @property
+    def has_one_answer(self) -> bool:
+        """Tells whether every run of both arms gave the same answer."""
+        answers = {run.answer for run in (*self.now.counted, *self.without.counted)}
+        return len(answers) == 1
 
 
 @dataclass(frozen=True)
 class Result:
+    """A result is a trial as it is reported."""
+
     trial: Trial
     earlier: Sequence[Trial]  # newest first
-    version: str  # of the skill as it is now
+    what_changed: Callable[[Trial], str]  # called late, as it may have to work out another catalog
+
+    @cached_property
+    def stale_because(self) -> str:
+        """Returns a clause on what has changed since the trial, or nothing if the result still holds."""
+        return self.what_changed(self.trial)
 
     @property
     def is_stale(self) -> bool:
-        return self.trial.version != self.version
+        return bool(self.stale_because)
 
     @property
     def total(self) -> Score:
@@ -99,54 +163,80 @@ class Result:
         return Score(self.trial.runs).errors
 
     @property
+    def unfinished(self) -> str:
+        """Returns how many runs finished and why, or nothing if all did."""
+        trial = self.trial
+        if len(trial.runs) == trial.planned:
+            return ""
+        return f"Only {len(trial.runs)} of {count(trial.planned, 'run')} finished. {trial.stopped_because}".strip()
+
+    @property
     def lines(self) -> Sequence[RequestResult]:
-        lines = []
-        for request in self.trial.requests:
-            past = ((trial, tally(trial, "with", [request])) for trial in self.earlier)
-            before = next(((trial, runs) for trial, runs in past if runs.counted), (None, Score([])))
-            now, without = tally(self.trial, "with", [request]), tally(self.trial, "without", [request])
-            lines.append(RequestResult(request, now, without, *before))
-        return lines
+        return [self._line(request) for request in self.trial.requests]
+
+    def _line(self, request: Request) -> RequestResult:
+        now = tally(self.trial, "with", [request])
+        without = tally(self.trial, "without", [request])
+        for earlier in self.earlier:
+            before = tally(earlier, "with", [request])
+            if before.counted:
+                return RequestResult(request, now, without, earlier=earlier, before=before)
+        return RequestResult(request, now, without, earlier=None, before=Score([]))
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.fires} {self.helps}".strip()
 
     @property
     def fires(self) -> str:
-        parts = []
-        for should, ending in ((True, "where it should"), (False, "where it should not")):
-            runs = tally(self.trial, "with", [r for r in self.trial.requests if r.should_fire is should])
-            if runs.counted:
-                parts.append(f"{runs.phrase} {'run' if len(runs.counted) == 1 else 'runs'} {ending}")
-        return f"It {', and '.join(parts)}." if parts else "No run counted, so nothing is known of whether it fires."
+        """Returns a sentence on how often the skill fired."""
+        clauses = []
+        for should_fire, ending in ((True, "where it should"), (False, "where it should not")):
+            requests = [request for request in self.trial.requests if request.should_fire is should_fire]
+            score = tally(self.trial, "with", requests)
+            if score.counted:
+                noun = "run" if len(score.counted) == 1 else "runs"
+                clauses.append(f"{score.phrase} {noun} {ending}")
+        if not clauses:
+            return "No run counted, so nothing is known of whether it fires."
+        return f"It {', and '.join(clauses)}."
 
     @property
     def helps(self) -> str:
-        """Empty for a trial with one arm."""
+        """Returns a sentence on whether the skill helps, or nothing for a trial with one arm."""
         if not self.trial.baseline:
             return ""
         # A request that counted in one arm only would compare requests, and not arms.
-        both = [line for line in self.lines if line.now.counted and line.without.counted]
-        if not both:
+        in_both = [line for line in self.lines if line.now.counted and line.without.counted]
+        if not in_both:
             return "Too few runs to tell whether it helps: no request has an answer both with and without it."
-        if not any(line.now.fired for line in both):
+        if not any(line.now.fired for line in in_both):
             return "The skill was never loaded, so these runs cannot tell whether it helps."
-        if all(len({run.answer for run in (*line.now.counted, *line.without.counted)}) == 1 for line in both):
+        if all(line.has_one_answer for line in in_both):
             return "No difference: the answers with and without it are the same."
-        if not (judged := [line.request for line in both if line.now.judged and line.without.judged]):
+        judged = [line.request for line in in_both if line.now.judged and line.without.judged]
+        if not judged:
             return "Whether it helps is yours to judge: compare the answers."
         return _comparison(tally(self.trial, "with", judged), tally(self.trial, "without", judged))
 
 
-def _comparison(one: Score, other: Score) -> str:
-    figures = f"{one.passed} of {one.judged} passed with it, and {other.passed} of {other.judged} without"
-    lead = one.passed * other.judged - other.passed * one.judged
-    if not lead:
+def _comparison(with_it: Score, without: Score) -> str:
+    """Returns a sentence that compares the two arms' rates of passing."""
+    figures = f"{with_it.passed} of {with_it.judged} passed with it, and {without.passed} of {without.judged} without"
+    lead = with_it.passed * without.judged - without.passed * with_it.judged
+    if lead == 0:
         return f"No difference in these runs: {figures}."
-    if _by_chance(one, other) > _CHANCE:
+    if _by_chance(with_it, without) > _CHANCE:
         return f"Too few runs to tell: {figures}, which could be chance."
-    return f"It {'helps' if lead > 0 else 'does harm'}: {figures}."
+    if lead > 0:
+        return f"It helps: {figures}."
+    return f"It does harm: {figures}."
 
 
 def _by_chance(one: Score, other: Score) -> float:
-    """Fisher's exact test, two-sided."""
+    """Returns how likely so wide a difference is by chance, by Fisher's exact test, two-sided."""
     passes = one.passed + other.passed
-    ways = [comb(one.judged, n) * comb(other.judged, passes - n) for n in range(passes + 1)]
-    return sum(way for way in ways if way <= ways[one.passed]) / sum(ways)
+    # For each number of passes that the first arm could have had, the ways to share the passes out so.
+    ways = [comb(one.judged, share) * comb(other.judged, passes - share) for share in range(passes + 1)]
+    as_unlikely = [number for number in ways if number <= ways[one.passed]]
+    return sum(as_unlikely) / sum(ways)

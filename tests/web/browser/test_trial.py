@@ -24,7 +24,7 @@ def start(visit, home, agents, baseline=False):
     page.get_by_role("button", name="Run a trial").click()
     expect(page.locator("#toast")).to_contain_text("go to Claude Code's provider")
     assert agents.calls == []
-    page.get_by_role("button", name=f"Start {6 if baseline else 3} runs").click()
+    page.get_by_role("button", name=f"Start {10 if baseline else 3} runs").click()
     return page
 
 
@@ -49,6 +49,26 @@ def test_the_user_judges_the_answers(visit, home, agents):
     page.locator(".answer", has_text="Wash them").first.get_by_role("button", name="Failed").click()
     expect(page.locator("#trial-result")).to_contain_text("Too few runs to tell: 1 of 1 passed with it, and 0 of 1")
     assert Axe().run(page, context="#trial").response["violations"] == []
+
+
+def test_an_earlier_baseline_can_still_be_judged(visit, home, agents):
+    agents.script(stream="rival-first")
+    page = start(visit, home, agents, baseline=True)
+    expect(page.locator("#trial-again")).to_be_visible()
+    agents.script(stream="crash")
+    page.get_by_label("Runs of each").fill("1")
+    page.get_by_label("Also without the skill").uncheck()
+    page.get_by_role("button", name="Run a trial").click()
+    page.get_by_role("button", name="Start 1 run").click()
+    result = page.locator("#trial-result")
+    expect(result).to_contain_text("No run counted")
+    page.get_by_text("1 earlier trial").click()
+    page.get_by_role("link", name="Show its answers").click()
+    passed = page.locator(".answer", has_text="Pair them").first.get_by_role("button", name="Passed")
+    passed.click()
+    expect(passed).to_have_attribute("aria-pressed", "true")
+    page.get_by_role("link", name="Show the latest").click()
+    expect(page.locator(".answer")).to_have_count(0)
 
 
 def test_stop_ends_the_child_processes(visit, home, agents):

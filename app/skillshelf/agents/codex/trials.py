@@ -1,10 +1,10 @@
-"""The flags under which the client reads skills but changes nothing, and its stream."""
+"""Holds the flags under which the client reads skills but changes nothing, and reads its stream."""
 
 import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from skillshelf.agents.codex.client import PROFILE_VARIABLE
@@ -13,21 +13,37 @@ from skillshelf.agents.codex.logs.shell_reads import files_read
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import LISTED, Placement
-from skillshelf.model.trials import Arm, Ask, Driver, Heard, Launch
+from skillshelf.model.trials import SIGN_IN_STATUSES, TURN_LIMIT, Arm, Ask, Driver, Heard, Launch
 
 # Without --ignore-rules, a command that one of the user's rules allows runs outside the sandbox.
 _FLAGS = ("--json", "--ephemeral", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check")
 # These act outside the sandbox, or out of the stream's sight.
 _FEATURES = (
-    "hooks", "apps", "browser_use", "computer_use", "image_generation", "memories",
+    "hooks",
+    "apps",
+    "browser_use",
+    "computer_use",
+    "image_generation",
+    "memories",
     "skill_mcp_dependency_install",
-)  # fmt: skip
+)
 _SETTINGS = (
     'approval_policy="never"',
+    'web_search="disabled"',
     "notify=[]",
     "agents.enabled=false",
     *(f"features.{name}=false" for name in _FEATURES),
 )
+# The stream marks no turns and leaves some commands out. This log on standard error has both, and no text of the run.
+_LOG_TARGET = "codex_otel.trace_safe"
+_LOG_VARIABLES = {"RUST_LOG": f"error,{_LOG_TARGET}=info", "NO_COLOR": "1"}
+_SHELL_TOOL = re.compile(r'tool_name="?(exec_command|shell_command|shell|local_shell)\b')
+# The client takes a failed command with such output for one that the sandbox stopped, and leaves it out of the stream.
+_HIDING_WORDS = re.compile(
+    "sandbox|seccomp|landlock|permission denied|operation not permitted|read-only file system|failed to write file",
+    re.IGNORECASE,
+)
+_STATUS = re.compile(r"\bstatus:? (\d{3})\b")
 _NAME_LINE = re.compile(r"^[\s\d]{0,12}name: *[\"']?([^\"'\r\n]+)", re.MULTILINE)
 
 
@@ -36,11 +52,20 @@ class CodexDriver(Driver):
     folder_variables = ("CODEX_HOME",)
     prompt_tokens = 12_000
     setup: CodexSetup
-    _servers_off: Sequence[str] = ()
+    _servers_off: Sequence[str] = ()  # the setting that switches the user's MCP servers off
+
+    @classmethod
+    def trusts_project(cls, setup: CodexSetup) -> bool:
+        """Tells it from the config's layers, which hold a project's folder only if it is trusted."""
+        config = setup.config
+        if not config.project_configs:
+            return False
+        nearest = config.project_configs[0]
+        return any(os.path.dirname(layer.path) == nearest for layer in config.layers)
 
     def terms(self) -> Sequence[str]:
         return [
-            "The model's commands run in Codex's read-only sandbox, whatever your rules allow.",
+            "The model's commands run in Codex's read-only sandbox, whatever your rules allow, and web search is off.",
             "The runs leave no transcript, and count as no use.",
         ]
 
@@ -52,67 +77,136 @@ class CodexDriver(Driver):
     def prepare(self, ask: Ask) -> None:
         if self.setup.config.profile:
             raise RefusalError(f"A trial cannot run with a profile. Unset {PROFILE_VARIABLE} to try without it.")
-        flags = [flag for flag in _FLAGS if flag.startswith("--")]
-        self.require([*flags, "--config", "--model"], ask(["exec", "--help"]))
+        # --config is deprecated, and may leave the help while it still works. The next two steps fail if it does not.
+        flags = [word for word in _FLAGS if word.startswith("--")]
+        self.require([*flags, "--model"], ask(["exec", "--help"]))
         # Where the sandbox cannot start, no skill can be read, and every run would look like "did not fire".
         ask(["sandbox", *_config('sandbox_mode="read-only"'), "--", sys.executable, "--version"])
-        # No flag turns every server off. An entry needs a transport of its own to replace a plugin's.
-        if servers := self._servers(ask):
-            entries = {name: {"enabled": False, transport: "off"} for name, transport in servers.items()}
-            self._servers_off = [f"mcp_servers={_inline(entries)}"]
-            if left := self._servers(ask):
-                raise RefusalError(f"Codex would still start the MCP server {min(left)}, so a trial is not safe.")
+        self._switch_servers_off(ask)
 
-    def _servers(self, ask: Ask) -> dict[str, str]:
-        """Those that are on, each with the key that holds its transport."""
+    def _switch_servers_off(self, ask: Ask) -> None:
+        """Names each MCP server in a setting, as no flag turns them all off. Refuses if one stays on."""
+        servers = self._servers_on(ask)
+        if not servers:
+            return
+        # An entry needs a transport of its own to replace a plugin's.
+        entries = {name: {"enabled": False, transport: "off"} for name, transport in servers.items()}
+        self._servers_off = [f"mcp_servers={_inline_table(entries)}"]
+        still_on = self._servers_on(ask)
+        if still_on:
+            raise RefusalError(f"Codex would still start the MCP server {min(still_on)}, so a trial is not safe.")
+
+    def _servers_on(self, ask: Ask) -> dict[str, str]:
+        """Returns the names of the servers that are on, each with the key that holds its transport."""
+        listing = ask(["mcp", "list", "--json", *_config(*_SETTINGS, *self._servers_off)])
+        servers = {}
         try:
-            listed = json.loads(ask(["mcp", "list", "--json", *_config(*_SETTINGS, *self._servers_off)]))
-            return {s["name"]: "url" if "url" in s["transport"] else "command" for s in listed if s["enabled"]}
+            for server in json.loads(listing):
+                if server["enabled"]:
+                    servers[server["name"]] = "url" if "url" in server["transport"] else "command"
         except (ValueError, TypeError, KeyError) as error:
             raise RefusalError("Codex lists its MCP servers in an unknown form, so a trial is not safe.") from error
+        return servers
 
-    def launch(self, arm: Arm, copy_path: str) -> Launch:
+    def launch(self, request: str, arm: Arm, copy_path: str) -> Launch:
         settings = [*_SETTINGS, *self._servers_off]
         if arm == "without":
-            rule = {"path": self.skill.file} if self.skill.path else {"name": self.skill.name}
-            settings.append(f"skills.config=[{_inline(rule | {'enabled': False})}]")
-        return Launch(["exec", *_FLAGS, f"--model={self.model}", *_config(*settings), "-"])
+            selector = {"path": self.skill.file} if self.skill.path else {"name": self.skill.name}
+            rule = _inline_table(selector | {"enabled": False})
+            settings.append(f"skills.config=[{rule}]")
+        arguments = ["exec", *_FLAGS, f"--model={self.model}", *_config(*settings), "-"]
+        return Launch(arguments, input=self.prompt(request), variables=_LOG_VARIABLES)
 
     def hear(self, event: dict[str, Any], arm: Arm, heard: Heard) -> None:
         match event:
-            case {"item": {"type": "command_execution", "command": str(command)} as item}:
-                heard.chosen += self._read_by(command, str(item.get("aggregated_output") or ""))
+            case {"item": {"type": "command_execution", "command": str()} as item}:
+                self._hear_command(item, heard)
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
                 heard.answer = text
             case {"type": "error", "message": str(message)}:
                 heard.trouble = message
             case {"type": "turn.failed", "error": {"message": str(message)}}:
                 heard.error = message or "The turn failed."
+                heard.sign_in_refused = _refuses_sign_in(message)
             case {"type": "turn.completed", "usage": {"input_tokens": int(taken), "output_tokens": int(given)}}:
-                heard.ended, heard.tokens = True, taken + given
+                heard.ended = True
+                heard.tokens = taken + given
 
-    def _read_by(self, command: str, output: str) -> Iterator[Placement | str]:
-        """The model chooses a skill by reading its file."""
+    def _hear_command(self, item: dict[str, Any], heard: Heard) -> None:
+        """Takes in a command, which the stream reports when it starts and again when it ends."""
+        command = item["command"]
+        output = str(item.get("aggregated_output") or "")
+        heard.commands[str(item.get("id"))] = command
+        skills = self._skills_read(command, output)
+        heard.chosen += skills
+        if not skills:
+            heard.tool_output.append(output)
+        has_log = bool(heard.turns)
+        if not has_log and len(heard.commands) > TURN_LIMIT:
+            heard.out_of_turns = True
+
+    def hear_log(self, line: str, heard: Heard) -> bool:
+        if _LOG_TARGET not in line:
+            return False
+        if "event.kind=response.completed" in line and "input_token_count=" in line:
+            heard.turns.add(str(len(heard.turns)))
+        if 'event.name="codex.tool_result"' in line:
+            if _SHELL_TOOL.search(line):
+                heard.logged_commands += 1
+            if len(heard.turns) >= TURN_LIMIT:  # the model would need another turn to see this result
+                heard.out_of_turns = True
+        return True
+
+    def blind_spot(self, heard: Heard) -> str:
+        if heard.logged_commands > len(heard.commands):
+            return "Codex did not report a command that failed, so it is unknown whether the model read the skill."
+        has_log = bool(heard.turns)
+        if not has_log and _HIDING_WORDS.search(self.skill_text):
+            return "Codex may not report a command that prints this skill, so it is unknown whether the model read it."
+        return ""
+
+    def _skills_read(self, command: str, output: str) -> list[Placement | str]:
+        """Returns the skills whose files a command read, which is how the model chooses one."""
+        skills = []
         for path in files_read(command.replace("\0", "")):
-            if os.path.basename(path) == SKILL_FILE:
-                yield from self._found(os.path.realpath(self.setup.workspace.absolute(path)), output)
+            if os.path.basename(path) != SKILL_FILE:
+                continue
+            file = os.path.realpath(self.setup.workspace.absolute(path))
+            known = [placement for placement in self.setup.placements if placement.file == file]
+            # The stream leaves out a command's working directory, so the text may have to say whose it is.
+            skill = known[0] if known else self._skill_named_in(output)
+            if skill:
+                skills.append(skill)
+        return skills
 
-    def _found(self, file: str, output: str) -> Sequence[Placement | str]:
-        if known := [placement for placement in self.setup.placements if placement.file == file]:
-            return known[:1]
-        # The stream leaves out a command's working directory, so the text that was read has to say whose it is.
+    def _skill_named_in(self, text: str) -> Placement | str | None:
+        """Returns the only listed skill of the name in a frontmatter, else that name, or None if it has none."""
+        found = _NAME_LINE.search(text)
+        if not found:
+            return None
+        name = found[1].strip()
         listed = [placement for placement in self.setup.placements if placement.state in LISTED]
-        return [
-            named[0] if len(named := [p for p in listed if p.name.rpartition(":")[2] == name]) == 1 else name
-            for name in map(str.strip, _NAME_LINE.findall(output)[:1])
-        ]
+        named = [placement for placement in listed if placement.name.rpartition(":")[2] == name]
+        return named[0] if len(named) == 1 else name
+
+
+def _refuses_sign_in(message: str) -> bool:
+    """Tells whether an error has such a status, or says that a sign-in could not be renewed."""
+    status = _STATUS.search(message)
+    if status and int(status[1]) in SIGN_IN_STATUSES:
+        return True
+    return "sign in again" in message.lower()
 
 
 def _config(*settings: str) -> list[str]:
-    return [word for setting in settings for word in ("--config", setting)]
+    """Returns the arguments that apply these settings to one start of the client."""
+    arguments = []
+    for setting in settings:
+        arguments += ["--config", setting]
+    return arguments
 
 
-def _inline(values: dict[str, Any]) -> str:
+def _inline_table(values: dict[str, Any]) -> str:
     import tomlkit  # slow to import
 
     table = tomlkit.inline_table()
