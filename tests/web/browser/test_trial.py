@@ -9,13 +9,12 @@ from scripted_agent import ScriptedAgents, is_alive, laundry, wait_for
 
 @pytest.fixture
 def agents(visit, home, monkeypatch):
-    agents = ScriptedAgents(laundry(home), monkeypatch)
-    home.shelves[0].trials.environment = dict(os.environ)
-    return agents
+    return ScriptedAgents(laundry(home), monkeypatch)
 
 
 def start(visit, home, agents, baseline=False):
     page = visit("/skills/" + home.view().inventory.by_file[str(home / ".claude/skills/socks/SKILL.md")].id)
+    home.shelves[-1].trials.environment = dict(os.environ)
     page.get_by_label("A request", exact=True).fill("sort my laundry")
     page.get_by_role("button", name="Add request").click()
     expect(page.locator("#trial-requests")).to_contain_text("this skill comes first")
