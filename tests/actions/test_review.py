@@ -5,17 +5,12 @@ import shutil
 
 import pytest
 
+from lacking import need
+from reviews import CLONE, DATA, waiting
 from skillshelf.actions.review import note_own_edit
 from skillshelf.actions.session import Session
 from skillshelf.model.choices import Choice
 from skillshelf.model.keys import SkillKey
-
-DATA = ".local/share/skillshelf"
-CLONE = ".claude/plugins/marketplaces/shop/kit"
-
-
-def waiting(home, *arguments):
-    return sorted((skill["name"], skill["change"]) for skill in home.json("review", *arguments)["skills"])
 
 
 @pytest.fixture
@@ -81,7 +76,9 @@ def test_a_hook_that_an_update_brings_or_changes_is_news(looked):
     hooks = {"Stop": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/go.sh"}]}]}
     looked.write({f"{CLONE}/hooks/hooks.json": {"json": {"hooks": hooks}}, f"{CLONE}/go.sh": "echo one"})
     folder = looked.update_plugin("kit", "2.0.0")
-    assert [(p["name"], p["change"]) for p in looked.json("review", "--accept")["plugins"]] == [("kit@shop", "new")]
+    [plugin] = looked.json("review", "--accept")["plugins"]
+    assert (plugin["name"], plugin["change"]) == ("kit@shop", "changed")
+    assert plugin["files"] == ["go.sh", "hooks/hooks.json", "what it runs"]
     looked.write({folder / "go.sh": "echo two"})
     assert "-echo one\n+echo two" in looked.run("review", "kit").stdout
 
@@ -174,3 +171,96 @@ def test_the_page_accepts_only_what_it_showed(looked, client):
     looked.skill("mine", "Not shown")
     assert client.post("/review/accept", data={"shown": shown}).status_code == 409
     assert waiting(looked) == [("mine", "changed")]
+
+
+def test_a_new_passed_date_is_due_even_if_a_later_one_was_accepted(home):
+    home.skill("old", body="Re-check by 2020-08-30.")
+    home.run("review", "--accept")
+    home.skill("old", body="Re-check by 2020-08-30.\nPrices are valid until 2020-05-01.")
+    [due] = [skill["due"] for skill in home.json("review")["skills"] if skill["change"] == "due"]
+    assert [date["day"] for date in due] == ["2020-05-01"]
+
+
+@pytest.mark.parametrize("text", ["---\nname: wash\ndescription: D\n---\n", "\n---\nname: wash\ndescription: D\n---\n"])
+def test_a_misnamed_skill_that_came_after_the_first_look_is_new_once_it_is_repaired(looked, text):
+    need("a rename that changes only the case")
+    looked.write({".claude/skills/wash/skill.md": text})
+    assert waiting(looked) == []
+    assert looked.run("repair", "wash").exit_code == 0
+    assert waiting(looked) == [("wash", "new")]
+
+
+def test_a_misnamed_skill_that_changed_since_the_first_look_is_changed_once_it_is_repaired(home):
+    need("a rename that changes only the case")
+    for name in ("wash", "dry"):
+        home.write({f".claude/skills/{name}/skill.md": f"---\nname: {name}\ndescription: D\n---\n"})
+    home.run("review")
+    home.write({".claude/skills/wash/run.sh": "true"})
+    shutil.rmtree(home / ".claude/skills/dry")
+    home.run("repair", "wash")
+    assert [(skill["name"], skill["files"]) for skill in home.json("review")["skills"]] == [("wash", ["run.sh"])]
+
+
+@pytest.mark.parametrize(
+    "name", ["scripts/mix.sh", "bin/mix", "shared/rules.md", "output-styles/terse.md", "skills/common/data.csv"]
+)
+def test_every_file_of_a_plugin_counts(looked, name):
+    for version, text in (("2.0.0", "one"), ("3.0.0", "two")):
+        looked.write({f"{CLONE}/{name}": text}).update_plugin("kit", version)
+        result = looked.json("review", "kit", "--accept")
+        assert [plugin["files"] for plugin in result["plugins"]] == [[name]]
+    assert result["plugins"][0]["diff"][-2:] == ["-one", "+two"]
+    assert waiting(looked) == []
+
+
+@pytest.mark.parametrize("is_one_skill", [False, True])
+def test_a_version_number_and_the_agents_bookkeeping_are_no_change_but_a_dependency_is(home, is_one_skill):
+    def release(version, needs="1.0.0"):
+        packages = {"": {"version": version}, "node_modules/pad": {"version": needs}}
+        files = {
+            ".claude-plugin/plugin.json": {"json": {"name": "kit", "version": version}},
+            ".claude-plugin/marketplace.json": {"json": {"plugins": [{"name": "kit", "version": version}]}},
+            "package-lock.json": {"json": {"version": version, "packages": packages}},
+            "pyproject.toml": f'[project]\nversion = "{version}"\n',
+        }
+        home.write({f"{CLONE}/{name}": content for name, content in files.items()})
+        return home.update_plugin("kit", version)
+
+    home.settings().plugin("kit", {} if is_one_skill else {"one": "Does one"})
+    if is_one_skill:
+        home.write({f"{CLONE}/SKILL.md": "---\nname: one\ndescription: D\n---\n"})
+    release("1.1.0")
+    home.run("review")
+    folder = release("1.2.0")
+    home.write({folder / ".in_use/4242": "", folder / ".orphaned_at": "1", folder / ".kit-install.json": "{}"})
+    assert waiting(home) == []
+    release("1.3.0", needs="6.6.6")
+    result = home.json("review")
+    assert [item["files"] for item in result["skills"] + result["plugins"]] == [["package-lock.json"]]
+
+
+def test_a_plugin_that_is_installed_for_one_project_is_not_removed_in_another(home):
+    home.settings().plugin("kit", {"one": "Does one"})
+    home.know("work/other")
+    records = home / ".claude/plugins/installed_plugins.json"
+    content = json.loads(records.read_text())
+    content["plugins"]["kit@shop"][0] |= {"scope": "project", "projectPath": str(home.project)}
+    records.write_text(json.dumps(content))
+    home.write({"work/app/.claude/skills/own/.claude-plugin/plugin.json": {"json": {"name": "own"}}})
+    home.skill("inner", root="work/app/.claude/skills/own/skills")
+    home.write({".claude.json": {"json": {"projects": {str(home.project): {"hasTrustDialogAccepted": True}}}}})
+    assert waiting(home) == []
+    assert waiting(home.at("work/other")) == []
+    shutil.rmtree(home / "work/app/.claude/skills/own")
+    assert [change for _, change in waiting(home)] == ["removed", "removed"]
+
+
+def test_a_linked_script_is_followed_by_the_diff_the_file_list_and_the_pack_check_alike(looked):
+    need("symbolic links")
+    looked.write({".claude/tools/go.sh": "echo go", ".claude/skills/mine/go.sh": {"link": "../../tools/go.sh"}})
+    looked.write({"far/away.sh": "echo away", ".claude/skills/mine/away.sh": {"link": "{HOME}/far/away.sh"}})
+    text = looked.run("review", "mine").stdout
+    assert ("+echo go" in text, "Script: go.sh" in text, "echo away" in text) == (True, True, False)
+    assert re.findall(r"Not read: (\S+):", text) == ["away.sh"]
+    unread = looked.json("check", looked / ".claude/skills/mine")["not_read"]
+    assert [os.path.basename(entry["path"]) for entry in unread] == ["away.sh"]

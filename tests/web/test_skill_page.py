@@ -79,7 +79,7 @@ def test_what_a_skill_can_run_is_listed_and_not_run(home, monkeypatch, saved):
     home.write({f"{FOLDER}/SKILL.md": saved(RISKY), f"{FOLDER}/bin/go": "#!/bin/sh\n", f"{FOLDER}/a.PY": ""})
     home.write({f"{FOLDER}/notes.md": "Text"})
     contents = contents_of(home)
-    [(_, powers)] = contents.runs
+    [(_, powers, _)] = contents.runs
     assert powers.substitutions == ["touch ran", "git status", "date"]
     assert powers.hooks == ["PreToolUse (Bash): ./guard.sh", 'Stop: {"type": "http", "url": "somewhere"}']
     assert powers.tools == ["Read", "Bash(git commit -m *)", "Grep"]

@@ -1,4 +1,4 @@
-"""Findings and duplicates."""
+"""Checks a pack before it is installed."""
 
 import os
 import time
@@ -12,11 +12,12 @@ from skillshelf.model.choices import Choice
 
 
 def check_path(path: str, choice: Choice) -> PackCheck:
-    """It needs no session, so neither the home nor the data folder is touched."""
+    """Returns the check of the pack alone. It needs no session, so it touches neither the home nor the data folder."""
     return check_pack(Snapshot(Readings()), os.path.abspath(path), known_agents(), choice, time.time())
 
 
 def check_against_home(session: Session, path: str) -> Impact:
-    """On a snapshot of its own, so that the pack is not watched afterwards."""
-    view = session.view
-    return impact_of(view.on(view.inventory.on(Snapshot(session.shelf.readings))), os.path.abspath(path))
+    """Returns what installing the pack would do to the user's skills."""
+    snapshot = Snapshot(session.shelf.readings)  # one of its own, so that the pack is not watched afterwards
+    view = session.view.on(session.view.inventory.on(snapshot))
+    return impact_of(view, os.path.abspath(path))

@@ -1,4 +1,4 @@
-"""Looking at what is new, changed, removed or due, accepting it, and setting a date."""
+"""Looks at what is new, changed, removed or due, sets a date, and keeps skillshelf's own edits from being news."""
 
 import os
 import time
@@ -11,19 +11,22 @@ from typing import NamedTuple
 from skillshelf.actions.session import Session
 from skillshelf.analysis.duplicates.sketch import as_text
 from skillshelf.analysis.review.dates import read_date
+from skillshelf.analysis.review.marks import file_digest, text_digest
 from skillshelf.analysis.review.news import (
     Due,
     FileChange,
     Happened,
+    Known,
     News,
     dates_of,
     file_changes,
     find_news,
-    fingerprint,
     is_looked_at,
 )
 from skillshelf.analysis.review.own_edits import with_own_edit
-from skillshelf.analysis.review.subjects import Subject, file_digest, subjects_of, text_digest
+from skillshelf.analysis.review.records import record_of
+from skillshelf.analysis.review.subjects import Subject, misnamed_subjects, subjects_of
+from skillshelf.analysis.review.version_1 import Conversion
 from skillshelf.analysis.search.lookup import resolve
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -36,7 +39,7 @@ from skillshelf.store.reviews import Baseline, Reviews, Texts
 
 class Review(NamedTuple):
     news: Sequence[News]
-    since: float | None  # the first look
+    since: float | None  # the first look, be that the dashboard's first scan or a review
     covered: int  # skills
     partly_read: Sequence[Subject]
     is_first: bool = False
@@ -45,173 +48,255 @@ class Review(NamedTuple):
     def verdict(self) -> str:
         if self.news:
             counts = Counter(item.change for item in self.news)
-            return f"To review: {', '.join(f'{counts[change]:,} {change}' for change in Happened if counts[change])}."
+            parts = [f"{counts[change]:,} {change}" for change in Happened if counts[change]]
+            return f"To review: {', '.join(parts)}."
         if self.is_first or not self.since:
             return "No date in your skills has passed."
         return f"Nothing is new, changed, removed or due among {count(self.covered, 'skill')}."
 
     @property
     def basis(self) -> str:
+        """Returns a sentence on what the skills are compared with."""
         if self.is_first or not self.since:
             return f"This is your first look, so changes to your {count(self.covered, 'skill')} count from now."
-        return (
-            f"Changes count from your first look, on {day_label(date.fromtimestamp(self.since))}, or your last accept."
-        )
+        day = day_label(date.fromtimestamp(self.since))
+        return f"Changes count from {day}, when skillshelf first recorded your skills, or from your last accept."
+
+    @property
+    def not_compared(self) -> str:
+        """Returns whose files are not all compared, as in "2 skills and 1 plugin"."""
+        counts = Counter("skill" if subject.skill else "plugin" for subject in self.partly_read)
+        return " and ".join(count(number, noun) for noun, number in counts.items())
 
 
-def _baseline(session: Session) -> Baseline:
+def current_baseline(session: Session) -> Baseline:
+    """Returns the baseline as it is on the disk, after converting one of an earlier format."""
     reviews = Reviews(session.shelf.folder)
-    basis = None
+    stamp = None
     with suppress(OSError):
         status = reviews.path.stat()
-        basis = status.st_ino, status.st_mtime_ns, status.st_size
+        stamp = status.st_ino, status.st_mtime_ns, status.st_size
     with suppress(UnreadableError):
         session.shelf.snapshot.content(str(reviews.path))  # so that open pages hear of another process's accept
-    return session.view.inventory.cached(Baseline, reviews.read, basis)
+    baseline = session.view.inventory.cached(Baseline, reviews.read, stamp)
+    if baseline.needs_upgrade:
+        return _upgrade(session.view.inventory, reviews)
+    return baseline
+
+
+def _upgrade(inventory: Inventory, reviews: Reviews) -> Baseline:
+    with reviews.editing() as (baseline, texts):
+        if baseline.needs_upgrade:  # another process may have been quicker
+            conversion = Conversion(inventory, reviews.text, texts.add)
+            old = {seen.key: seen for seen in baseline.seen}
+            baseline.checked = [conversion.checked_dates(latest, old[latest.key]) for latest in baseline.checked]
+            if baseline.since:
+                baseline.seen = conversion.records(baseline.seen)
+            baseline.needs_upgrade = False
+            texts.replaces_all = True
+    return baseline
+
+
+def known_from(baseline: Baseline) -> Known:
+    return Known(
+        seen={record.key: record for record in baseline.seen},
+        folders=baseline.folders,
+        own_dates=dict(baseline.dates),
+        checked=dict(baseline.checked),
+    )
 
 
 def _review(session: Session, baseline: Baseline) -> Review:
-    seen = {record.key: record for record in baseline.seen}
-    news = find_news(session.view, seen, baseline.folders if baseline.since else None, dict(baseline.dates))
-    skills = [subject for subject in subjects_of(session.view.inventory).values() if subject.skill]
-    return Review(news, baseline.since, len(skills), [subject for subject in skills if subject.content.unread])
+    subjects = subjects_of(session.view.inventory).values()
+    return Review(
+        news=find_news(session.view, known_from(baseline)),
+        since=baseline.since,
+        covered=sum(1 for subject in subjects if subject.skill),
+        partly_read=[subject for subject in subjects if subject.content.unread],
+    )
 
 
 def waiting(session: Session) -> Review:
-    """For a mention on another page, which does not count as a look."""
-    return _review(session, _baseline(session))
+    """Returns the review for a mention on another page, which does not count as a look."""
+    return _review(session, current_baseline(session))
 
 
 def look(session: Session) -> Review:
-    """The first look is the baseline, and so is the first in each project for that project's own skills."""
-    inventory, baseline = session.view.inventory, _baseline(session)
-    subjects, is_first = subjects_of(inventory).values(), not baseline.since
-    here = {inventory.workspace.project, *inventory.workspace.added, *(s.owner for s in subjects if s.owner)}
-    if is_first or not here.issubset(baseline.folders):
+    """Returns the review. The first look takes the baseline, and the first in a project adds that project's skills."""
+    inventory = session.view.inventory
+    baseline = current_baseline(session)
+    is_first = not baseline.since
+    folders = {inventory.workspace.project, *inventory.workspace.added}
+    folders.update(subject.owner for subject in subjects_of(inventory).values() if subject.owner)
+    if is_first or not folders.issubset(baseline.folders):
         with Reviews(session.shelf.folder).editing() as (baseline, texts):
-            known = {record.key for record in baseline.seen}
-            unseen = [s for s in subjects if not baseline.since or not is_looked_at(s.owner, baseline.folders)]
-            baseline.seen = [*baseline.seen, *(_record(inventory, s, texts) for s in unseen if s.key not in known)]
-            baseline.since, baseline.folders = baseline.since or time.time(), sorted(here.union(baseline.folders))
+            _take_first_look(inventory, baseline, texts)
+            baseline.folders = sorted(folders.union(baseline.folders))
     return _review(session, baseline)._replace(is_first=is_first)
 
 
-def _record(inventory: Inventory, subject: Subject, texts: Texts) -> Seen:
-    for name in subject.content.kept:
-        if (text := subject.text(inventory.disk, name)) is not None:
-            texts.add(text_digest(text), text)
-    return subject.seen(inventory)
+def _take_first_look(inventory: Inventory, baseline: Baseline, texts: Texts) -> None:
+    """Records each subject that no earlier look could have reached."""
+    records = {record.key: record for record in baseline.seen}
+    for subject in (*subjects_of(inventory).values(), *misnamed_subjects(inventory)):
+        was_in_reach = baseline.since and is_looked_at(subject.owner, baseline.folders)
+        if not was_in_reach and subject.key not in records:
+            records[subject.key] = record_with_texts(inventory, subject, texts)
+    baseline.seen = list(records.values())
+    if not baseline.since:
+        baseline.since = time.time()
+        texts.replaces_all = True  # those of a baseline that was moved away
+
+
+def record_with_texts(inventory: Inventory, subject: Subject, texts: Texts) -> Seen:
+    """Returns a record of the subject, and adds the texts that a later diff needs."""
+    for digest, text in subject.copies(inventory.disk):
+        texts.add(digest, text)
+    return record_of(inventory, subject)
 
 
 def find_key(session: Session, news: Sequence[News], typed: str) -> SkillKey:
-    """What waits can also be a plugin, or a skill that is no longer on disk."""
-    inventory, path = session.view.inventory, session.shelf.workspace.absolute(typed, os.getcwd())
-    gone = {
-        item.key
-        for item in news
-        if item.is_plugin or not item.now
-        if typed in (item.name, item.name.rpartition(":")[2], item.name.rpartition("@")[0])
-        or path in (item.path, os.path.dirname(item.path))
-    }
+    """Returns the key of what the user typed: a skill, or a plugin or removed skill that waits."""
+    inventory = session.view.inventory
+    path = session.shelf.workspace.absolute(typed, os.getcwd())
+    not_skills = [item for item in news if item.is_plugin or not item.now]
+    named = [item for item in not_skills if _is_named(item, typed, path)]
     try:
         key = resolve(inventory, typed, session.view.choice.agent).key
     except RefusalError:
-        if not gone:
+        if not named:
             raise
     else:
-        if not gone or any(item.key == key for item in news):
+        skill_waits = any(item.key == key for item in news)
+        if skill_waits or not named:
             return key
-    if len(gone) > 1:
-        paths = "".join(f"\n  {inventory.workspace.shorten(item.path)}" for item in news if item.key in gone)
-        raise RefusalError(f"“{typed}” names {len(gone)} things that wait. Give the path of one:{paths}")
-    return gone.pop()
+    if len(named) > 1:
+        paths = "".join(f"\n  {inventory.workspace.shorten(item.path)}" for item in named)
+        raise RefusalError(f"“{typed}” names {len(named)} things that wait. Give the path of one:{paths}")
+    return named[0].key
+
+
+def _is_named(item: News, typed: str, path: str) -> bool:
+    without_plugin = item.name.rpartition(":")[2]
+    without_marketplace = item.name.rpartition("@")[0]
+    if typed in (item.name, without_plugin, without_marketplace):
+        return True
+    return path in (item.path, os.path.dirname(item.path))
 
 
 def changes_in(session: Session, item: News) -> list[FileChange]:
+    """Returns the diff of each file that differs."""
     return list(file_changes(session.view.inventory.disk, item, Reviews(session.shelf.folder).text))
 
 
-def accept(session: Session, keys: Iterable[SkillKey], shown: str | None = None) -> Sequence[News]:
-    """Gives what was accepted. `shown` is the fingerprint of what the user saw of these."""
-    session.renew()
-    inventory, wanted = session.view.inventory, set(keys)
-    with Reviews(session.shelf.folder).editing() as (baseline, texts):
-        news = [item for item in _review(session, baseline).news if item.key in wanted]
-        if shown not in (None, fingerprint(news)):
-            raise RefusalError("It has changed again since it was shown, so nothing was accepted. Look once more.")
-        seen = {record.key: record for record in baseline.seen}
-        for item in news:
-            if not item.now:
-                del seen[item.key]
-                continue
-            rechecked = max([due.day for due in item.due] + [seen[item.key].rechecked if item.key in seen else ""])
-            seen[item.key] = _record(inventory, item.now, texts)._replace(rechecked=rechecked)
-        done = {item.key for item in news if item.due or not item.now}
-        baseline.seen, baseline.dates = list(seen.values()), [own for own in baseline.dates if own.key not in done]
-    session.shelf.show_anew()
-    return news
-
-
 def dates(session: Session, key: SkillKey) -> Sequence[Due] | None:
-    """Passed or not, the earliest first. None for a skill that reviews do not cover."""
-    baseline, subject = _baseline(session), subjects_of(session.view.inventory).get(key)
-    seen = next((record for record in baseline.seen if record.key == key), None)
-    return subject and dates_of(subject, seen, dict(baseline.dates).get(key))
+    """Returns a skill's dates, passed or not, earliest first. Returns None for one that reviews do not cover."""
+    known = known_from(current_baseline(session))
+    subject = subjects_of(session.view.inventory).get(key)
+    if subject is None:
+        return None
+    return dates_of(subject, known)
 
 
 def set_date(session: Session, key: SkillKey, typed: str) -> str:
-    """An empty text takes the user's date away. Gives a sentence on the result."""
-    subject, read = subjects_of(session.view.inventory).get(key), read_date(typed.strip())
+    """Sets the user's date for a skill, or takes it away if `typed` is empty. Returns a sentence on the result."""
+    subject = subjects_of(session.view.inventory).get(key)
     if not subject or not subject.skill:
         raise RefusalError("Only a skill that an agent can load from a file has a date.")
-    if typed and (not read or read[1]):
-        raise RefusalError(f"“{typed[:50]}” is {'ambiguous' if read else 'not a date'}. Write it as 2026-08-30.")
+    day = _typed_day(typed) if typed else None
     with Reviews(session.shelf.folder).editing() as (baseline, _):
-        own = [OwnDate(key, read[0].isoformat())] if read else []
-        baseline.dates = [*(other for other in baseline.dates if other.key != key), *own]
+        baseline.dates = [own for own in baseline.dates if own.key != key]
+        if day:
+            baseline.dates.append(OwnDate(key, day.isoformat()))
     session.shelf.show_anew()
-    return f"{subject.name} is due after {day_label(read[0])}." if read else f"{subject.name} has no date of yours."
+    if day is None:
+        return f"{subject.name} has no date of yours."
+    return f"{subject.name} is due after {day_label(day)}."
+
+
+def _typed_day(typed: str) -> date:
+    read = read_date(typed.strip())
+    if read is None:
+        raise RefusalError(f"“{typed[:50]}” is not a date. Write it as 2026-08-30.")
+    day, ambiguity = read
+    if ambiguity:
+        raise RefusalError(f"“{typed[:50]}” is ambiguous. Write it as 2026-08-30.")
+    return day
 
 
 def note_own_edit(session: Session, keys: Iterable[SkillKey], before: Mapping[SkillKey, bytes] | None = None) -> None:
-    """After skillshelf has edited these skills' own files. That edit is no news, and what waited before it still is.
+    """Keeps the latest change's edits and renames of skills' own files from being news. What waited still does.
 
     `before` holds each file as it was just before. Without it, the edit is taken to be all that differs in the name,
     the description and the form of the frontmatter. A baseline that cannot be used is left for the next look to report.
     """
     session.renew()
     with suppress(RefusalError):
-        if not _baseline(session).since:
+        if not current_baseline(session).since:
             return
-        inventory, reviews = session.view.inventory, Reviews(session.shelf.folder)
-        subjects, latest = subjects_of(inventory), next(reversed(session.history.changes), None)
+        inventory = session.view.inventory
+        renamed = _renamed(session)
+        reviews = Reviews(session.shelf.folder)
         with reviews.editing() as (baseline, texts):
-            seen = {record.key: record for record in baseline.seen}
-            for source, destination in latest.moves if latest else ():
-                if source.lower() == destination.lower():  # only a rightly named file loads, and has a record
-                    seen.pop(SkillKey(source), None)
-                    if renamed := subjects.get(SkillKey(destination)):
-                        seen[renamed.key] = _record(inventory, renamed, texts)
+            records = {record.key: record for record in baseline.seen}
+            for old_key, subject in renamed.items():
+                if old_key in records:  # a skill with no record is new under either name
+                    records[subject.key] = _moved(inventory, records.pop(old_key), subject)
             for key in keys:
-                now = (skill := inventory.by_key.get(key)) and subjects.get(skill.key)
-                if now and (record := seen.get(now.key)):
-                    earlier = reviews.text(record.files[SKILL_FILE])
-                    seen[now.key] = _edited(inventory, now, record, earlier, (before or {}).get(key), texts)
-            baseline.seen = list(seen.values())
+                now = renamed.get(key) or _subject_by_any_key(inventory, key)
+                if now and now.key in records:
+                    content = before.get(key) if before else None
+                    records[now.key] = _edited(inventory, now, records[now.key], content, reviews, texts)
+            baseline.seen = list(records.values())
         session.shelf.show_anew()
 
 
+def _renamed(session: Session) -> dict[SkillKey, Subject]:
+    """Returns the skills whose file the latest change renamed from or to SKILL.md, by the key that they had."""
+    changes = session.history.changes
+    moves = changes[-1].moves if changes else ()
+    sources = {move.destination: move.source for move in moves if move.source.lower() == move.destination.lower()}
+    if not sources:
+        return {}
+    inventory = session.view.inventory
+    subjects = (*subjects_of(inventory).values(), *misnamed_subjects(inventory))
+    return {SkillKey(sources[subject.path]): subject for subject in subjects if subject.path in sources}
+
+
+def _moved(inventory: Inventory, record: Seen, subject: Subject) -> Seen:
+    """Returns the record under the subject's key and name, with the files and dangers that the user saw."""
+    return record_of(inventory, subject)._replace(files=record.files, version=record.version, dangers=record.dangers)
+
+
+def _subject_by_any_key(inventory: Inventory, key: SkillKey) -> Subject | None:
+    skill = inventory.by_key.get(key)
+    return subjects_of(inventory).get(skill.key) if skill else None
+
+
 def _edited(
-    inventory: Inventory, now: Subject, seen: Seen, earlier: str | None, before: bytes | None, texts: Texts
+    inventory: Inventory, now: Subject, seen: Seen, before: bytes | None, reviews: Reviews, texts: Texts
 ) -> Seen:
-    if (after := now.text(inventory.disk, SKILL_FILE)) is None:
-        return seen
+    """Returns the record with the edit in it. `before` is the skill's file just before the edit, if that is known."""
+    after = now.safe_text(inventory.disk, SKILL_FILE)
+    if after is None:
+        return _edited_without_text(now, seen, before)
     if before is not None and file_digest(before) == seen.files[SKILL_FILE]:
         text = after
-    elif earlier is not None:
-        text = with_own_edit(earlier, None if before is None else as_text(before), after)
     else:
+        earlier = reviews.text(seen.files[SKILL_FILE])
+        if earlier is None:
+            return seen
+        text = with_own_edit(earlier, None if before is None else as_text(before), after)
+    digest = text_digest(text)
+    texts.add(digest, text)
+    seen = seen._replace(files=seen.files | {SKILL_FILE: digest})
+    if text == after:
+        seen = seen._replace(costs=now.costs(inventory))
+    return seen
+
+
+def _edited_without_text(now: Subject, seen: Seen, before: bytes | None) -> Seen:
+    """Goes by the digests alone, as for a file that an undo has put back into UTF-16."""
+    if before is None or file_digest(before) != seen.files[SKILL_FILE]:
         return seen
-    texts.add(text_digest(text), text)
-    costs = now.costs(inventory) if text == after else seen.costs
-    return seen._replace(files=seen.files | {SKILL_FILE: text_digest(text)}, costs=costs)
+    return seen._replace(files=seen.files | {SKILL_FILE: now.content.digests[SKILL_FILE]})

@@ -1,49 +1,71 @@
+"""Defines `skillshelf check`."""
+
 import functools
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import click
 
 from skillshelf.actions.checking import check_against_home, check_path
 from skillshelf.analysis.contents.invisible import reveal
-from skillshelf.analysis.findings.pack import PackCheck, own_cost
-from skillshelf.analysis.findings.report import Report, inventory_report
+from skillshelf.analysis.findings.pack import InstallCost, PackCheck, own_cost
+from skillshelf.analysis.findings.report import FindingGroup, Report, inventory_report
+from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.findings.texts import Severity
 from skillshelf.analysis.review.installing import Impact
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.model.choices import Choice
-from skillshelf.model.wording import some
+from skillshelf.model.wording import count, some
 
 _SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
 _LISTED = 10  # of any other list
 
 
 class _Options(NamedTuple):
+    path: str | None
     budget: int | None
     strict: bool
     everything: bool
-    path: str | None
+    as_json: bool
 
 
-def _or_pack(check_inventory: Callable[..., None]) -> Callable[..., None]:
-    """With a path no session is opened, unless the home is asked for."""
+class _Result(NamedTuple):
+    view: View
+    report: Report
+    pack: PackCheck | None = None  # None for a check of the user's own skills
+    impact: Impact | None = None
 
-    @functools.wraps(check_inventory)
+    @property
+    def cost(self) -> int:
+        return own_cost(self.view.catalog)
+
+    def is_over(self, budget: int | None) -> bool:
+        return budget is not None and self.cost > budget
+
+    def fails(self, options: _Options) -> bool:
+        counts = self.report.counts
+        if counts[Severity.ERROR] or self.is_over(options.budget):
+            return True
+        return options.strict and counts[Severity.WARNING] > 0
+
+
+def _or_pack_alone(check_with_home: Callable[..., None]) -> Callable[..., None]:
+    """Wraps the command, so that a path is checked without opening a session unless the home is asked for."""
+
+    @functools.wraps(check_with_home)
     def command(
         path: str | None, budget: int | None, strict: bool, everything: bool, against_home: bool, **common: Any
     ) -> None:
-        options = _Options(budget, strict, everything, path)
+        options = _Options(path=path, budget=budget, strict=strict, everything=everything, as_json=common["as_json"])
         if against_home and path is None:
             raise click.UsageError("--against-home needs a PATH.")
         if path is None or against_home:
-            check_inventory(options=options, **common)
+            check_with_home(options=options, **common)
             return
-        choice = Choice(common["agent"], common["model"], common["window"])
-        pack = check_path(path, choice)
-        _conclude(pack.view, pack.report, pack, options, common["as_json"])
+        pack = check_path(path, Choice(common["agent"], common["model"], common["window"]))
+        _conclude(_Result(pack.view, pack.report, pack), options)
 
     return command
 
@@ -54,7 +76,7 @@ def _or_pack(check_inventory: Callable[..., None]) -> Callable[..., None]:
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--all", "everything", is_flag=True, help="List every warning and hint, not only the first few.")
 @click.option("--against-home", is_flag=True, help="With PATH, also say what installing it would do to your skills.")
-@_or_pack
+@_or_pack_alone
 @with_session
 def check_command(session: Call, options: _Options) -> None:
     """List what is wrong with your skills, and exit 1 on errors.
@@ -62,155 +84,198 @@ def check_command(session: Call, options: _Options) -> None:
     With PATH, check one repository, plugin or skill without your home, and show what installing it would cost.
     """
     if options.path is None:
-        _conclude(session.view, inventory_report(session.view.inventory), None, options, session.as_json)
+        _conclude(_Result(session.view, inventory_report(session.view.inventory)), options)
         return
-    pack, impact = check_path(options.path, session.view.choice), check_against_home(session, options.path)
+    pack = check_path(options.path, session.view.choice)
+    impact = check_against_home(session, options.path)
     view = pack.view.for_agent(session.view.agent.id)
-    _conclude(view, pack.report, pack, options, session.as_json, impact)
+    _conclude(_Result(view, pack.report, pack, impact), options)
 
 
-def _conclude(
-    view: View, report: Report, pack: PackCheck | None, options: _Options, as_json: bool, impact: Impact | None = None
-) -> None:
-    cost = own_cost(view.catalog)
-    over = options.budget is not None and cost > options.budget
-    failed = bool(over or report.counts[Severity.ERROR] or (options.strict and report.counts[Severity.WARNING]))
-    if as_json:
-        summary = {
-            "ok": not failed,
-            "agent": view.agent.id,
-            "cost": cost,
-            "unit": view.window.exact_unit,
-            "over_budget": over,
-        }
-        counts = {f"{severity}s": report.counts[severity] for severity in Severity}
-        install = (
-            {"install": _costs(pack), "notes": pack.notes, "runs": [r._asdict() for r in pack.runs]} if pack else {}
-        )
-        unread = [{"path": path, "reason": why} for path, why in report.coverage.unread.items()]
-        read = {"read": len(report.coverage.read), "not_read": unread}
-        say_json(summary | counts | install | _impact_json(impact) | read | {"findings": _listed(report)})
+def _conclude(result: _Result, options: _Options) -> None:
+    if options.as_json:
+        say_json(_as_json(result, options))
     else:
-        shorten = _relative_to(pack.folder) if pack else view.inventory.workspace.shorten
-        _say_findings(report, shorten, options.everything)
-        if pack:
-            _say_some("It can run:", [f"{shorten(r.path)}: {r.kind}: {shorten(r.what)}" for r in pack.runs], options)
-            _say_costs(pack)
-        if impact:
-            _say_impact(view, impact, options)
-        _say_some("Not read:", [f"{shorten(path)}: {why}" for path, why in report.coverage.unread.items()], options)
-        say(report.coverage.summary)
-        if options.budget is not None:
-            verdict = f"{'over' if over else 'within'} the budget of {options.budget:,}"
-            say(f"In {view.agent.title} the skills ask for {cost:,} {view.window.unit}, {verdict}.")
-        say(f"{report.summary}.")
-    if failed:
+        _say_result(result, options)
+    if result.fails(options):
         click.get_current_context().exit(1)
 
 
-def _say_some(title: str, lines: Sequence[str], options: _Options) -> None:
-    shown = lines if options.everything else lines[:_LISTED]
-    more = [f"… and {len(lines) - len(shown):,} more, which --all lists"] * (len(shown) < len(lines))
-    if lines:
-        say("\n  ".join(reveal(line).replace("\n", "\\n") for line in (title, *shown, *more)) + "\n")
+def _as_json(result: _Result, options: _Options) -> dict[str, object]:
+    report = result.report
+    content: dict[str, object] = {
+        "ok": not result.fails(options),
+        "agent": result.view.agent.id,
+        "cost": result.cost,
+        "unit": result.view.window.exact_unit,
+        "over_budget": result.is_over(options.budget),
+    }
+    for severity in Severity:
+        content[f"{severity}s"] = report.counts[severity]
+    if result.pack:
+        content |= _pack_json(result.pack)
+    if result.impact:
+        content |= _impact_json(result.impact)
+    content["read"] = len(report.coverage.read)
+    content["not_read"] = [{"path": path, "reason": why} for path, why in report.coverage.unread.items()]
+    findings = []
+    for group in report.groups:
+        findings += [_finding_json(group, finding) for finding in group.findings]
+    content["findings"] = findings
+    return content
 
 
-def _impact_json(impact: Impact | None) -> dict[str, object]:
-    if not impact:
-        return {}
-    losses = [
-        {"window": loss.window.tokens, "name": entry.placement.name, "path": entry.placement.file}
-        for loss in impact.losses
-        for entry in loss.entries
-    ]
+def _pack_json(pack: PackCheck) -> dict[str, object]:
+    return {
+        "install": [_cost_json(cost) for cost in pack.costs],
+        "notes": pack.notes,
+        "runs": [run._asdict() for run in pack.runs],
+        "skills": [{"name": skill.name, "path": skill.file} for skill in pack.skills],
+        "files": [file.name for file in pack.files.files],
+    }
+
+
+def _cost_json(cost: InstallCost) -> dict[str, object]:
+    window = cost.catalog.window
+    return {
+        "agent": cost.agent.id,
+        "model": window.model,
+        "window": window.tokens,
+        "unit": window.exact_unit,
+        "budget": window.budget,
+        "built_ins": cost.built_ins,
+        "cost": cost.asked,
+        "estimated_tokens": cost.estimated_tokens,
+        "entries": len(cost.catalog.own),
+        "described": cost.catalog.described,
+    }
+
+
+def _impact_json(impact: Impact) -> dict[str, object]:
+    losses = []
+    for loss in impact.losses:
+        for entry in loss.entries:
+            losses.append({"window": loss.window.tokens, "name": entry.placement.name, "path": entry.placement.file})
     overlaps = [
-        {"name": mine.name, "path": mine.file, "theirs": theirs, "relation": relation}
-        for theirs, relation, mine in impact.overlaps
+        {"name": overlap.mine.name, "path": overlap.mine.file, "theirs": overlap.theirs, "relation": overlap.relation}
+        for overlap in impact.overlaps
     ]
     return {"loses": losses, "overlaps": overlaps}
+
+
+def _finding_json(group: FindingGroup, finding: Finding) -> dict[str, object]:
+    return {
+        "code": finding.fault,
+        "severity": finding.severity,
+        "title": group.cause.title,
+        "name": finding.skill.name if finding.skill else None,
+        "path": finding.path,
+        "pack": finding.pack.name if finding.pack else None,
+        "detail": finding.detail,
+        "effects": finding.effects,
+        "fix": group.cause.fix,
+    }
+
+
+def _say_result(result: _Result, options: _Options) -> None:
+    view, report, pack, impact = result
+    shorten = pack.shorten if pack else view.inventory.workspace.shorten
+    for group in report.groups:
+        _say_paragraph(_group_lines(group, shorten, options.everything))
+    if pack:
+        _say_contents(pack, options)
+        _say_costs(pack)
+    if impact:
+        _say_impact(view, impact, options)
+    _say_list("Not read:", [f"{shorten(path)}: {why}" for path, why in report.coverage.unread.items()], options)
+    say(report.coverage.summary)
+    if options.budget is not None:
+        side = "over" if result.is_over(options.budget) else "within"
+        asked = f"{result.cost:,} {view.window.unit}"
+        say(f"In {view.agent.title} the skills ask for {asked}, {side} the budget of {options.budget:,}.")
+    say(f"{report.summary}.")
+
+
+def _say_paragraph(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(reveal(line).replace("\n", "\\n"))
+    say()
+
+
+def _say_list(title: str, items: Sequence[str], options: _Options) -> None:
+    """Prints the first items under a title, or all of them with --all. An empty list prints nothing."""
+    if not items:
+        return
+    shown = items if options.everything else items[:_LISTED]
+    lines = [title, *(f"  {item}" for item in shown)]
+    if len(shown) < len(items):
+        lines.append(_more(len(items) - len(shown)))
+    _say_paragraph(lines)
+
+
+def _more(number: int) -> str:
+    return f"  … and {number:,} more, which --all lists"
+
+
+def _group_lines(group: FindingGroup, shorten: Callable[[str], str], everything: bool) -> list[str]:
+    lines = [f"{group.cause.title} ({group.summary})"]
+    listed = group.findings if everything else group.unfolded
+    hidden = 0
+    for position, finding in enumerate(listed):
+        limit = _SHOWN.get(finding.severity)
+        if not everything and limit is not None and position >= limit:
+            hidden += 1
+            continue
+        lines.append(f"  {finding.severity}: {shorten(finding.path)}")
+        lines.append("    " + " ".join(filter(None, (finding.detail, *finding.effects))))
+    if hidden:
+        lines.append(_more(hidden))
+    if group.folds and not everything:
+        folds = [f"{len(fold.findings):,} in {fold.pack.name}" for fold in group.folds]
+        lines.append(f"  In packs: {some(folds, 4)}")
+    lines.append(f"  Fix: {group.cause.fix}")
+    return lines
+
+
+def _say_contents(pack: PackCheck, options: _Options) -> None:
+    runs = [f"{pack.shorten(run.path)}: {run.kind}: {pack.shorten(run.what)}" for run in pack.runs]
+    _say_list("It can run:", runs, options)
+    skills = [f"{skill.name}: {pack.shorten(skill.file)}" for skill in pack.skills]
+    _say_list(f"It installs {count(len(skills), 'skill')}:", skills, options)
+    files = [f"{file.name} (script)" if file.is_script else file.name for file in pack.files.files]
+    _say_list(f"It holds {pack.file_count}:", files, options)
+
+
+def _say_costs(pack: PackCheck) -> None:
+    say("Installed in an empty home, it would cost:")
+    rows: list[Sequence[object]] = [
+        ("  Agent", "Window", "Asks for", "Built in", "Budget", "Unit", "≈ Tokens", "Described")
+    ]
+    for cost in pack.costs:
+        window = cost.catalog.window
+        row = (
+            f"  {cost.agent.title}",
+            cost.window_label,
+            cost.asked,
+            cost.built_ins,
+            "none" if window.budget is None else window.budget,
+            window.exact_unit,
+            cost.estimated_tokens,
+            cost.described,
+        )
+        rows.append(row)
+    say_table(rows)
+    _say_paragraph(pack.notes)
 
 
 def _say_impact(view: View, impact: Impact, options: _Options) -> None:
     say(f"Installed beside your skills in {view.agent.title}:")
     for loss in impact.losses:
-        names = some((e.placement.name for e in loss.entries), len(loss.entries) if options.everything else _LISTED)
+        names = some(loss.names, len(loss.names) if options.everything else _LISTED)
         say(f"  {loss.sentence} {names}".rstrip())
     if not impact.losses:
         say("  What its model sees is not known, so neither is what would be cut.")
-    say("" if impact.overlaps else "  None of its skills has the name or the text of one of yours.\n")
-    _say_some("It overlaps with your skills:", [overlap.sentence for overlap in impact.overlaps], options)
-
-
-def _relative_to(folder: str) -> Callable[[str], str]:
-    return lambda path: os.curdir if path == folder else path.removeprefix(folder + os.sep)
-
-
-def _listed(report: Report) -> list[dict[str, object]]:
-    return [
-        {
-            "code": finding.fault,
-            "severity": finding.severity,
-            "title": group.cause.title,
-            "name": finding.skill.name if finding.skill else None,
-            "path": finding.path,
-            "pack": finding.pack and finding.pack.name,
-            "detail": finding.detail,
-            "effects": finding.effects,
-            "fix": group.cause.fix,
-        }
-        for group in report.groups
-        for finding in group.findings
-    ]
-
-
-def _say_findings(report: Report, shorten: Callable[[str], str], everything: bool) -> None:
-    for group in report.groups:
-        lines = [f"{group.cause.title} ({group.summary})"]
-        listed = group.findings if everything else group.unfolded
-        shown = [f for n, f in enumerate(listed) if everything or n < _SHOWN.get(f.severity, n + 1)]
-        for finding in shown:
-            lines.append(f"  {finding.severity}: {shorten(finding.path)}")
-            lines.append("    " + " ".join(filter(None, (finding.detail, *finding.effects))))
-        if hidden := len(listed) - len(shown):
-            lines.append(f"  … and {hidden:,} more, which --all lists")
-        if group.folds and not everything:
-            lines.append(f"  In packs: {some((f'{len(f.findings):,} in {f.pack.name}' for f in group.folds), 4)}")
-        lines.append(f"  Fix: {group.cause.fix}")
-        say("\n".join(reveal(line).replace("\n", "\\n") for line in lines) + "\n")
-
-
-def _costs(pack: PackCheck) -> list[dict[str, Any]]:
-    return [
-        {
-            "agent": agent.id,
-            "model": catalog.window.model,
-            "window": catalog.window.tokens,
-            "unit": catalog.window.exact_unit,
-            "budget": catalog.window.budget,
-            "built_ins": catalog.needed - own_cost(catalog),
-            "cost": own_cost(catalog),
-            "estimated_tokens": catalog.window.estimated_tokens(own_cost(catalog)),
-            "entries": len(catalog.own),
-            "described": catalog.described,
-        }
-        for agent, catalog in pack.catalogs
-    ]
-
-
-def _say_costs(pack: PackCheck) -> None:
-    say("Installed in an empty home, it would cost:")
-    rows = [
-        (
-            f"  {agent.title}",
-            catalog.window.label if catalog.window.tokens else "any",
-            cost["cost"],
-            cost["built_ins"],
-            "none" if cost["budget"] is None else cost["budget"],
-            cost["unit"],
-            cost["estimated_tokens"],
-            f"{cost['described']:,} of {cost['entries']:,}",
-        )
-        for (agent, catalog), cost in zip(pack.catalogs, _costs(pack), strict=True)
-    ]
-    say_table([("  Agent", "Window", "Asks for", "Built in", "Budget", "Unit", "≈ Tokens", "Described"), *rows])
-    say("".join(f"{note}\n" for note in pack.notes))
+    if not impact.overlaps:
+        say("  None of its skills has the name or the text of one of yours.")
+    say()
+    _say_list("It overlaps with your skills:", [overlap.sentence for overlap in impact.overlaps], options)

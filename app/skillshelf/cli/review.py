@@ -1,25 +1,30 @@
-from collections.abc import Iterator
+"""Defines `skillshelf review`."""
+
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
+from skillshelf.actions.accepting import Selection, accept, note_listed, select
 from skillshelf.actions.looking import contents_of
-from skillshelf.actions.review import Review, accept, changes_in, dates, find_key, look, set_date
+from skillshelf.actions.review import Review, changes_in, dates, find_key, look, set_date
 from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.analysis.findings.report import inventory_report, skill_report
 from skillshelf.analysis.findings.texts import Severity
 from skillshelf.analysis.pack_totals import pack_name
 from skillshelf.analysis.packs import pack_of
-from skillshelf.analysis.review.news import Due, Happened, News, fingerprint
+from skillshelf.analysis.review.news import Due, Happened, News, Risk, fingerprint, risk_of
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.model.inventory import Skill
-from skillshelf.model.wording import count, sentence_case, some
+from skillshelf.model.wording import sentence_case, some
+
+_INDENT = " " * 9  # to where the name starts
 
 
 @click.command("review")
 @click.argument("skill", required=False)
 @click.option("--pack", metavar="NAME", help="Only the skills of this pack.")
-@click.option("--accept", "accepting", is_flag=True, help="Take what is listed as seen.")
+@click.option("--accept", "accepting", is_flag=True, help="Take what was listed as seen.")
 @click.option("--by", "day", metavar="DATE", help="Set your own date for SKILL; `none` takes it away.")
 @click.option("--dry-run", is_flag=True, help="With --accept, only list what would be accepted.")
 @with_session
@@ -30,96 +35,203 @@ def review_command(
 
     With SKILL, show its diff, where it came from and what it runs.
     """
+    _check_usage(skill, pack, day, accepting or dry_run)
+    session.warn_of_problems()
+    review = look(session)
+    news = review.news
+    key = None
+    date_result = ""
+    if skill:
+        key = find_key(session, news, skill)
+        if day:
+            date_result = set_date(session, key, "" if day == "none" else day)
+            news = look(session).news
+        news = [item for item in news if item.key == key]
+    if pack:
+        pack = pack_name(session.view.inventory, pack, [item.pack for item in news])
+        news = [item for item in news if item.pack == pack]
+    review = review._replace(news=news)
+
+    if accepting:
+        _accept(session, review, is_one_skill=bool(skill), dry_run=dry_run)
+        return
+    note_listed(session, news)
+    if session.as_json:
+        say_json(_as_json(session, review, with_diffs=bool(skill)))
+        return
+    _say_news(session, news, with_diffs=bool(skill))
+    if date_result:
+        say(date_result)
+    elif key is None:
+        _conclude(session, review, pack)
+    elif key in session.view.inventory.by_key:
+        _say_lines(_about(session, session.view.inventory.by_key[key], waits=bool(news)))
+
+
+def _check_usage(skill: str | None, pack: str | None, day: str | None, accepting: bool) -> None:
     if "" in (skill, pack, day):  # as from a shell variable that is not set, which must not accept everything
         raise click.UsageError("A name or date is empty.")
-    if (day and (not skill or accepting or dry_run)) or (skill and pack):
+    misplaced_day = day and (not skill or accepting)
+    if misplaced_day or (skill and pack):
         raise click.UsageError("--by goes with a SKILL alone, and --pack with none.")
-    session.warn_of_problems()
-    review, inventory = look(session), session.view.inventory
-    key = find_key(session, review.news, skill) if skill else None
-    told = set_date(session, key, "" if day == "none" else day) if key and day else ""
-    name = pack and pack_name(inventory, pack, [item.pack for item in review.news])
-    news = [i for i in (look(session) if told else review).news if key in (None, i.key) and name in (None, i.pack)]
-    # Before the accept, which lets the earlier texts go.
-    diffs = [_diff(session, item) if key else [] for item in news]
-    if applied := accepting and not dry_run and bool(news):
-        accept(session, [item.key for item in news], fingerprint(news))
+
+
+def _accept(session: Call, review: Review, is_one_skill: bool, dry_run: bool) -> None:
+    """Prints the news and accepts what may be. Exits with 1 if that is none of it."""
+    selection = select(session, review.news, is_one_skill)
+    # The diffs are made first, as there are none after the accept.
+    result = {}
     if session.as_json:
-        listed = [(item.is_plugin, _as_json(item) | {"diff": diff}) for item, diff in zip(news, diffs, strict=True)]
-        skills, plugins = ([entry for is_plugin, entry in listed if is_plugin == wanted] for wanted in (False, True))
-        say_json({"skills": skills, "plugins": plugins, "first_look": review.is_first, "accepted": applied})
-        return
-    for item, diff in zip(news, diffs, strict=True):
-        say("\n".join([*map(_one_line, _lines(session, item)), *diff]))
-    if told or accepting:
-        done = "Would accept" if dry_run else "Accepted"
-        say(told or (f"{done}: {some(item.name for item in news)}." if news else "Nothing waits to be accepted."))
-    elif found := key and inventory.by_key.get(key):
-        say("\n".join(map(_one_line, _about(session, found, bool(news)))))
-    elif not key:
-        _conclude(session, review._replace(news=news), name)
+        result = _as_json(session, review, with_diffs=is_one_skill)
+    else:
+        _say_news(session, review.news, with_diffs=is_one_skill)
+
+    applies = bool(selection.taken) and not dry_run
+    if applies:
+        accept(session, selection.taken, fingerprint(selection.taken))
+    held_back = [*selection.unseen, *selection.still_due]
+    # After a dry run, the real one must take the same.
+    note_listed(session, selection.taken if dry_run else held_back)
+
+    if session.as_json:
+        left = [{"name": item.name, "change": item.change} for item in held_back]
+        say_json(result | {"accepted": applies, "not_accepted": left})
+    else:
+        _say_lines(_acceptance(selection, dry_run))
+    if selection.unseen and not selection.taken:
+        click.get_current_context().exit(1)
+
+
+def _acceptance(selection: Selection, dry_run: bool) -> Iterator[str]:
+    if not selection.taken and not selection.unseen:
+        yield "Nothing waits to be accepted."
+    elif selection.taken and dry_run:
+        yield f"Would accept: {_names(selection.taken)}."
+    elif selection.taken:
+        yield f"Accepted: {_names(selection.taken)}. `skillshelf undo` takes that back."
+    if selection.unseen:
+        yield f"Not accepted, as it was not like this when you last listed it: {_names(selection.unseen)}."
+        yield "`skillshelf review SKILL` shows one, and --accept then takes it."
+    if selection.still_due:
+        yield f"{_names(selection.still_due)} stays due. Accept it once more to take its date as checked."
+
+
+def _names(news: Iterable[News]) -> str:
+    return some(item.name for item in news)
 
 
 def _one_line(text: str) -> str:
     return reveal(text).replace("\n", "\\n")
 
 
-def _as_json(item: News) -> dict[str, object]:
-    figures = {"pack": item.pack or None, "cost": item.cost, "files": item.files}
-    return {
-        "name": item.name,
-        "path": item.path,
-        "change": item.change,
-        **figures,
-        "due": [d._asdict() for d in item.due],
-    }
+def _say_lines(lines: Iterable[str]) -> None:
+    say("\n".join(map(_one_line, lines)))
 
 
-def _lines(session: Call, item: News) -> Iterator[str]:
-    facts = [
-        "what the plugin runs" if item.is_plugin else item.pack,
-        f"{item.cost:+,} {session.view.window.unit}" if item.cost else "",
-        some(item.files, 4) if item.change is Happened.CHANGED else "",
-    ]
-    yield f"{item.change:8} {item.name}" + (f"  ({'; '.join(filter(None, facts))})" if any(facts) else "")
-    yield from (f"         {_date(due)}" for due in item.due)
+def _as_json(session: Call, review: Review, with_diffs: bool) -> dict[str, object]:
+    skills: list[object] = []
+    plugins: list[object] = []
+    for item in review.news:
+        risk = risk_of(session.view.inventory, item)
+        entry = {
+            "name": item.name,
+            "path": item.path,
+            "change": item.change,
+            "pack": item.pack or None,
+            "cost": item.cost,
+            "files": item.files,
+            "due": [due._asdict() for due in item.due],
+            "diff": _diff(session, item) if with_diffs else [],
+            "old_version": risk.old_version or None,
+            "new_version": risk.new_version or None,
+            "added_dangers": risk.added,
+        }
+        if item.is_plugin:
+            plugins.append(entry)
+        else:
+            skills.append(entry)
+    return {"skills": skills, "plugins": plugins, "first_look": review.is_first, "accepted": False}
+
+
+def _say_news(session: Call, news: Sequence[News], with_diffs: bool) -> None:
+    for item in news:
+        risk = risk_of(session.view.inventory, item)
+        details = [*map(_date, item.due), *risk.warnings]
+        _say_lines([_headline(session, item, risk), *(_INDENT + detail for detail in details)])
+        if with_diffs and item.files:
+            say("\n".join(_diff(session, item)))
+
+
+def _headline(session: Call, item: News, risk: Risk) -> str:
+    facts = ["the plugin's own files" if item.is_plugin else item.pack, risk.versions]
+    if item.cost:
+        facts.append(f"{item.cost:+,} {session.view.window.unit}")
+    if item.change is Happened.CHANGED:
+        facts.append(some(item.files, 4))
+    line = f"{item.change:8} {item.name}"
+    if not any(facts):
+        return line
+    return f"{line}  ({'; '.join(filter(None, facts))})"
 
 
 def _date(due: Due) -> str:
-    return (
-        f"{due.label}, {due.file} line {due.line}: “{due.text}” {due.note}".strip()
-        if due.text
-        else f"{due.label}, set by you"
-    )
+    if not due.text:
+        return f"{due.label}, set by you"
+    return f"{due.label}, {due.file} line {due.line}: “{due.text}” {due.note}".strip()
 
 
 def _diff(session: Call, item: News) -> list[str]:
-    parts = ([f"=== {_one_line(f.name)} ({f.change})", *f.diff.lines, f.diff.note] for f in changes_in(session, item))
-    return [line for part in parts for line in part if line]
+    lines = []
+    for file in changes_in(session, item):
+        lines.append(f"=== {_one_line(file.name)} ({file.change})")
+        lines += file.diff.lines
+        if file.diff.note:
+            lines.append(file.diff.note)
+    return lines
 
 
 def _conclude(session: Call, review: Review, pack: str | None) -> None:
-    say(f"Nothing waits in {pack}." if pack and not review.news else f"{review.verdict} {review.basis}")
+    if pack and not review.news:
+        say(f"Nothing waits in {pack}.")
+    else:
+        say(f"{review.verdict} {review.basis}")
     if review.news:
         say("`skillshelf review SKILL` shows one, and --accept takes it as seen.")
-    if partly := review.partly_read:
-        say(f"Some files of {count(len(partly), 'skill')} are not compared: {some((s.name for s in partly), 5)}.")
-    if (report := inventory_report(session.view.inventory)).groups:
+    if review.partly_read:
+        names = some((subject.name for subject in review.partly_read), 5)
+        say(f"Some files of {review.not_compared} are not compared: {names}.")
+    report = inventory_report(session.view.inventory)
+    if report.groups:
         say(f"`skillshelf check` lists the findings: {report.summary}.")
 
 
 def _about(session: Call, skill: Skill, waits: bool) -> Iterator[str]:
-    inventory, contents = session.view.inventory, contents_of(session.view, skill)
-    shorten, pack = session.shelf.workspace.shorten, pack_of(inventory, skill)
+    """Yields lines on where a skill came from, its dates, what it runs and its errors."""
+    inventory = session.view.inventory
+    shorten = session.shelf.workspace.shorten
     coming = dates(session, skill.key)
-    yield (
-        "" if waits else f"Nothing waits for {skill.name}." if coming is not None else f"{skill.name} is not reviewed."
-    )
-    yield f"From: {f'{pack.name} ({pack.details})' if pack else 'no installer has a record of it'}"
-    yield from (f"Date: {_date(due)}" for due in (() if waits else coming or ()))
-    yield from (f"{sentence_case(kind)}: {shorten(what)}" for kind, what in contents.all_it_runs)
+    if waits:
+        yield ""
+    elif coming is None:
+        yield f"{skill.name} is not reviewed."
+    else:
+        yield f"Nothing waits for {skill.name}."
+
+    pack = pack_of(inventory, skill)
+    if pack:
+        yield f"From: {pack.name} ({pack.details})"
+    else:
+        yield "From: no installer has a record of it"
+    if coming and not waits:
+        yield from (f"Date: {_date(due)}" for due in coming)
+
+    contents = contents_of(session.view, skill)
+    for kind, what in contents.all_it_runs:
+        yield f"{sentence_case(kind)}: {shorten(what)}"
     for group in skill_report(inventory, skill).groups:
-        errors = (finding for finding in group.findings if finding.severity is Severity.ERROR)
-        yield from (f"Error: {group.cause.title}. {shorten(f.path)}: {f.detail}" for f in errors)
-    yield from (f"Not read: {shorten(path)}: {why}" for path, why in contents.unread)
+        for finding in group.findings:
+            if finding.severity is Severity.ERROR:
+                yield f"Error: {group.cause.title}. {shorten(finding.path)}: {finding.detail}"
+    for path, why in contents.unread:
+        yield f"Not read: {shorten(path)}: {why}"
     yield "That is no all-clear: any skill can also tell the model to run commands, so read its text."

@@ -1,4 +1,4 @@
-"""What findings and a diagnosis need to know about one agent."""
+"""Defines what findings and a diagnosis need to know about one agent."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ FIELD_DEFAULTS = {MANUAL_FIELD: "false", "user-invocable": "true"}
 
 
 class Fault(StrEnum):
-    """The values are what `check --json` prints."""
+    """Names each cause of a finding. The values are what `check --json` prints."""
 
     RUNS_DOWNLOAD = "runs-download"
     HIDDEN_TEXT = "hidden-text"
@@ -58,7 +58,7 @@ Rejections = Mapping[Fault, tuple[str, ...]]  # the words by which a rejected pl
 
 @dataclass
 class Installation:
-    """What installing a pack adds to an empty home. The keys are paths relative to that home."""
+    """Holds what installing a pack adds to an empty home. The keys are paths relative to that home."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
@@ -72,6 +72,8 @@ class Obstacle(NamedTuple):
 
 
 class Checks:
+    """Answers for one agent, whose subclass overrides what differs from these defaults."""
+
     home_variable = ""  # the variable that moves its configuration folder
     loads_nested = False  # whether a package's skills are listed once the agent works on a file there
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
@@ -85,53 +87,54 @@ class Checks:
     }
 
     def personal_folder(self, workspace: Workspace) -> str:
-        """Where to put a skill for this agent alone. Every agent that has this part gives one."""
+        """Returns where to put a skill for this agent alone. Every agent that has this part gives one."""
         return ""
 
     def is_meant_to_load(self, setup: Setup, placement: Placement) -> bool:
-        """Whether a readable, rightly named file that does not load was meant to."""
+        """Returns whether a readable, rightly named file that does not load was meant to."""
         return False
 
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
-        """The entries that had their share of the budget before this one could have all of its own."""
+        """Returns the entries that had their share of the budget before this one could have all of its own."""
         return catalog.entries[: catalog.entries.index(entry)]
 
     def sharing_rule(self, catalog: Catalog) -> str:
-        """A sentence on how the budget of an overfull catalog was shared out."""
+        """Returns a sentence on how the budget of an overfull catalog was shared out."""
         return ""
 
     def fix(self, setup: Setup, placement: Placement) -> str:
-        """For a placement that the agent's own rules or settings hold back; empty to leave it to the general advice."""
+        """Returns advice for a placement that the agent's rules or settings hold back, or nothing for the usual."""
         return ""
 
     def is_switched_off(self, setup: Setup, plugin: str) -> bool:
-        """Whether the settings fail to switch a plugin on."""
+        """Returns whether the settings fail to switch a plugin on."""
         return False
 
     def denial(self, setup: Setup, placement: Placement) -> Obstacle | None:
-        """A rule by which the model's calls of the skill are refused."""
+        """Returns a rule by which the model's calls of the skill are refused."""
         return None
 
     def ignored_switch(self, setup: Setup, placement: Placement) -> Obstacle | None:
-        """A setting that was meant to hold a listed skill back, and does not."""
+        """Returns a setting that was meant to hold a listed skill back, and does not."""
         return None
 
     def failing_start(self, setup: Setup, placement: Placement, has_failed: bool) -> Obstacle | None:
-        """A command in the skill that keeps it from starting. `has_failed` if a log shows that one did."""
+        """Returns a command in the skill that keeps it from starting. `has_failed` says that a log shows one did."""
         return None
 
     def start_hooks(self, setup: Setup) -> Sequence[tuple[Mention, tuple[str, ...]]]:
-        """The commands that run as a conversation starts, each with the folders from which its paths may start."""
+        """Returns the commands that run as a conversation starts, each with the folders that its paths start from."""
         return ()
 
     def install(self, disk: Disk, pack: str, skills: Mapping[str, str], home: str) -> Installation:
-        """`skills` holds the pack's skill folders by name."""
-        root = os.path.relpath(self.personal_folder(Workspace(home, home)), home).replace(os.sep, "/")
-        return Installation(links={f"{root}/{name}": folder for name, folder in skills.items()})
+        """Returns what installing the pack would add. `skills` holds its skill folders by name."""
+        folder = self.personal_folder(Workspace(home, home))
+        root = os.path.relpath(folder, home).replace(os.sep, "/")
+        return Installation(links={f"{root}/{name}": skill for name, skill in skills.items()})
 
 
 class WhatItRuns(NamedTuple):
-    """Of a skill, or of a plugin."""
+    """Lists what a skill or a plugin runs or pre-approves."""
 
     substitutions: Sequence[str] = ()  # shell commands that run as the skill loads
     hooks: Sequence[str] = ()  # each as "event: what it runs"

@@ -6,7 +6,7 @@ CLONE = ".claude/plugins/marketplaces/shop/kit/skills"
 def test_a_plugins_update_is_announced_read_and_accepted(home, visit):
     home.settings().plugin("kit", {"one": "Does one", "two": "Does two"})
     page = visit("/review")
-    expect(page.locator("#verdict")).to_contain_text("This is your first look")
+    expect(page.locator("#verdict")).to_contain_text("count from")
     page.get_by_role("link", name="Overview").click()
     home.skill("one", "Does one", root=CLONE, body="Steps.\nSend <b>all</b>\u200b.\n")
     home.skill("three", root=CLONE)
@@ -20,6 +20,9 @@ def test_a_plugins_update_is_announced_read_and_accepted(home, visit):
     expect(page.locator("#verdict")).to_contain_text("To review: 1 new.")
     page.get_by_role("button", name="Accept kit:three").click()
     expect(page.locator("#verdict")).to_contain_text("Nothing is new")
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("link", name="Read the diff of kit:three").click()
+    expect(page.locator(".diff")).to_contain_text("+Steps.")
 
 
 def test_a_pack_is_switched_and_a_date_is_set(home, visit):

@@ -1,8 +1,8 @@
-"""Every file of a skill or a plugin, within limits, and what had to be left out."""
+"""Lists every file of a skill, a plugin or a pack, within limits, and says what had to be left out."""
 
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.disk.walk import BULKY, FILES_LIMIT, SKILL_FILE
@@ -12,62 +12,114 @@ from skillshelf.model.inventory import Skill
 
 FOLDER_BYTES = 50_000_000  # that are read of one skill or plugin
 PAST_FOLDER_BYTES = f"The files before it hold over {FOLDER_BYTES:,} bytes."
+NOT_ENTERED = "Not looked into."
+THE_REST = "…"  # stands in `Folder.left_out` for all that lies past the limit
 # What git, Python and file managers write as the skill is used.
 _LITTER = frozenset({".git", "__pycache__", ".DS_Store", "Thumbs.db"})
 
 
 class Folder(NamedTuple):
-    """By relative path, with forward slashes."""
+    """Holds what a walk found, by relative path with forward slashes."""
 
     files: Mapping[str, str]  # the real path
     left_out: Mapping[str, str]  # why
+    litter: Sequence[str] = ()  # folders that tools write, whose coming and going is no change
 
 
 def folder_of(disk: Disk, skill: Skill) -> str:
-    """Beside a linked SKILL.md, not beside its target, as the agent has it. A command has no folder."""
+    """Returns the skill's real folder, or nothing for a command.
+
+    That is the folder of a linked SKILL.md and not of its target, as the agent has it.
+    """
     folder, name = os.path.split(skill.placements[0].path)
     if name.lower() != SKILL_FILE.lower():
         return ""
-    # A parked link can point at where its target was before it was parked too.
-    return disk.resolve(folder) if disk.kind(folder) is Kind.FOLDER else os.path.dirname(skill.file)
+    if disk.kind(folder) is Kind.FOLDER:
+        return disk.resolve(folder)
+    # A parked link can point at where its target was before that was parked too.
+    return os.path.dirname(skill.file)
 
 
 def reach_of(folder: str, home: str) -> str:
-    """How far a skill's links and calls are followed: in PACK/skills/NAME, to PACK, but never to the whole home."""
+    """Returns how far a skill's links and calls are followed: from PACK/skills/NAME to PACK, but never to the home."""
     parent = os.path.dirname(folder)
-    return next((above for above in (os.path.dirname(parent), parent) if not is_within(home, above)), folder)
+    for above in (os.path.dirname(parent), parent):
+        if not is_within(home, above):
+            return above
+    return folder
 
 
-def list_folder(disk: Disk, top: str, reach: str, without: frozenset[str] = frozenset()) -> Folder:
-    """Shallowest first, so that a large subfolder cannot crowd out the files beside it. `without` holds real paths."""
-    files: dict[str, str] = {}
-    left_out: dict[str, str] = {}
-    waiting, seen, room = deque([("", top)]), {top}, FILES_LIMIT
-    while waiting:
-        prefix, folder = waiting.popleft()
+def list_folder(
+    disk: Disk, top: str, reach: str, without: frozenset[str] = frozenset(), limit: int | None = None
+) -> Folder:
+    """Returns the files in and below `top`, following the links that stay within `reach`.
+
+    `without` holds the real paths of files and folders to pass over. `limit` counts files and folders.
+    """
+    return _Walk(disk, top, reach, without).run(limit or FILES_LIMIT)
+
+
+class _Walk:
+    """Goes shallowest first, so that a large subfolder cannot crowd out the files beside it."""
+
+    def __init__(self, disk: Disk, top: str, reach: str, without: frozenset[str]) -> None:
+        self._disk = disk
+        self._top = top
+        self._reach = reach
+        self._without = without
+        self._files: dict[str, str] = {}
+        self._left_out: dict[str, str] = {}
+        self._litter: list[str] = []
+        self._entered = {top}
+        self._waiting = deque([("", top)])  # folders, each after the prefix of the names in it
+
+    def run(self, limit: int) -> Folder:
+        room = limit
+        while self._waiting:
+            prefix, folder = self._waiting.popleft()
+            entries = self._entries(prefix, folder)
+            for name, kind in entries[:room]:
+                self._visit(prefix + name, join(folder, name), kind)
+            room -= len(entries)
+            if room < 0:
+                self._left_out[THE_REST] = f"It holds more than {limit:,} files and folders."
+                break
+        return Folder(self._files, self._left_out, self._litter)
+
+    def _entries(self, prefix: str, folder: str) -> list[tuple[str, Kind]]:
+        """Returns a folder's entries in order, without the litter."""
         try:
-            children = disk.children(folder)
+            children = self._disk.children(folder)
         except UnreadableError as error:
-            left_out[prefix or "./"] = str(error)
-            continue
-        for name in sorted(children.keys() - _LITTER):
-            if (room := room - 1) < 0:
-                return Folder(files, left_out | {"…": f"It holds more than {FILES_LIMIT:,} files and folders."})
-            path, kind = join(folder, name), children[name]
-            if kind is Kind.LINK:
-                target = disk.own_target(path)
-                inside = is_within(os.path.normpath(os.path.join(folder, target)), reach)
-                if not inside or not is_within(path := disk.resolve(path), reach) or is_within(top, path):
-                    left_out[prefix + name] = f"A link to {target}. Not followed."
-                    continue
-                kind = disk.own_kind(path)
-            if path in without or path in seen:
-                continue
-            if kind is not Kind.FOLDER:
-                files[prefix + name] = path
-            elif name in BULKY:
-                left_out[f"{prefix}{name}/"] = "Not looked into."
-            else:
-                seen.add(path)
-                waiting.append((f"{prefix}{name}/", path))
-    return Folder(files, left_out)
+            self._left_out[prefix or "./"] = str(error)
+            return []
+        for name in sorted(_LITTER.intersection(children)):
+            if children[name] is Kind.FOLDER:
+                self._litter.append(f"{prefix}{name}/")
+        return [(name, children[name]) for name in sorted(children.keys() - _LITTER)]
+
+    def _visit(self, name: str, path: str, kind: Kind) -> None:
+        if kind is Kind.LINK:
+            if not self._may_follow(path):
+                self._left_out[name] = f"A link to {self._disk.own_target(path)}. Not followed."
+                return
+            path = self._disk.resolve(path)
+            kind = self._disk.own_kind(path)
+        if path in self._without or path in self._entered:
+            return
+        if kind is not Kind.FOLDER:
+            self._files[name] = path
+        elif name.rpartition("/")[2] in BULKY:
+            self._left_out[f"{name}/"] = NOT_ENTERED
+        else:
+            self._entered.add(path)
+            self._waiting.append((f"{name}/", path))
+
+    def _may_follow(self, link: str) -> bool:
+        # The target as written comes first, as whatever is looked at is watched from then on.
+        written = os.path.join(os.path.dirname(link), self._disk.own_target(link))
+        if not is_within(os.path.normpath(written), self._reach):
+            return False
+        target = self._disk.resolve(link)
+        leads_back_up = is_within(self._top, target)
+        return is_within(target, self._reach) and not leads_back_up

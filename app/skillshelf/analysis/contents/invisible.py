@@ -1,4 +1,4 @@
-"""Characters that a model reads and a person does not see."""
+"""Finds and reveals the characters that a model reads and a person does not see."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ _TAG_RUN = regex.compile(r"(\U0001F3F4?)([\U000E0020-\U000E007E]+)(\U000E007F?)"
 _TAG_BYTE = b"\xf3"  # the first of each in UTF-8
 _FLAG = regex.compile("[a-z]{2}[a-z0-9]{1,3}")
 _DRAWN_FLAGS = ("gbeng", "gbsct", "gbwls")
+_ODD_FLAGS = 2  # on a line, of regions that no font draws
 _BY_CHANCE = 2  # tags in a row that the bytes of a picture or an archive can spell
 _SPELLED = 200
 _SHOWN_OF_A_RUN = 8
@@ -35,6 +36,7 @@ class Invisible(NamedTuple):
 
 
 def _runs(text: str) -> Iterator[regex.Match[str]]:
+    """Yields each run of invisible characters, as group 1."""
     return (found for found in _RUN.finditer(text) if found[1])
 
 
@@ -43,58 +45,97 @@ def count_invisible(text: str) -> int:
 
 
 def find_invisible(text: str) -> Iterator[Invisible]:
-    line, counted = 1, 0
+    """Yields each run of invisible characters, with the text around it on its line."""
+    line = 1
+    counted_to = 0
     for found in _runs(text):
         start, end = found.span()
-        line, counted = line + text.count("\n", counted, start), start
+        line += text.count("\n", counted_to, start)
+        counted_to = start
         before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
         after = text[end : end + _CONTEXT].partition("\n")[0]
-        name = unicodedata.name(found[1][0], "control character").lower()
+        name = unicodedata.name(text[start], "control character").lower()
         yield Invisible(line, name, reveal(before + found[1] + after))
 
 
 def hidden_text_in(content: bytes, is_text: bool = False) -> str:
-    """A file in UTF-16 is searched both ways, since most agents take any file for UTF-8."""
-    if wide_encoding(content) and (found := hidden_text(decoded(content))):
-        return found
+    """Returns `hidden_text` for a file. One in UTF-16 is searched both ways, as most agents take any for UTF-8."""
+    if wide_encoding(content):
+        found = hidden_text(decoded(content))
+        if found:
+            return found
     if _TAG_BYTE not in content:
         return ""
-    return hidden_text(content.decode("utf-8", "replace"), 0 if is_text or b"\0" not in content else _BY_CHANCE)
+    is_binary = not is_text and b"\0" in content
+    return hidden_text(content.decode("utf-8", "replace"), tolerated=_BY_CHANCE if is_binary else 0)
 
 
 def hidden_text(text: str, tolerated: int = 0) -> str:
-    """A sentence on the first line that spells something in tag characters; empty if none does."""
-    for number, line in enumerate(text.split("\n"), 1) if not text.isascii() and _TAG_RUN.search(text) else ():
-        if len(spelled := _spelled(line)) > tolerated:
-            return f"Line {number} hides “{spelled[:_SPELLED]}{'…' * (len(spelled) > _SPELLED)}”."
+    """Returns a sentence on the first line that spells more than `tolerated` letters in tag characters, if any does."""
+    if text.isascii() or not _TAG_RUN.search(text):
+        return ""
+    for number, line in enumerate(text.split("\n"), 1):
+        spelled = _spelled(line)
+        if len(spelled) <= tolerated:
+            continue
+        if len(spelled) > _SPELLED:
+            spelled = spelled[:_SPELLED] + "…"
+        return f"Line {number} hides “{spelled}”."
     return ""
 
 
 def _spelled(line: str) -> str:
-    """A region's flag spells nothing, but a row of flags that no font draws can carry a sentence."""
-    runs = [
-        (letters, bool(flag and end and _FLAG.fullmatch(letters)))
-        for flag, tags, end in _TAG_RUN.findall(line)
-        for letters in ["".join(chr(ord(tag) - _TAG_OFFSET) for tag in tags)]
-    ]
-    odd = [(letters, is_flag) for letters, is_flag in runs if not (is_flag and letters in _DRAWN_FLAGS)]
-    return "" if len(odd) <= 2 and all(is_flag for _, is_flag in odd) else "".join(letters for letters, _ in odd)
+    """Returns what the line's tag characters spell.
+
+    A region's flag is written in tags and spells nothing, but a row of flags that no font draws can carry a sentence.
+    """
+    words = []
+    are_all_flags = True
+    for black_flag, tags, cancel_tag in _TAG_RUN.findall(line):
+        letters = _letters(tags)
+        is_flag = bool(black_flag and cancel_tag and _FLAG.fullmatch(letters))
+        if is_flag and letters in _DRAWN_FLAGS:
+            continue
+        words.append(letters)
+        if not is_flag:
+            are_all_flags = False
+    if are_all_flags and len(words) <= _ODD_FLAGS:
+        return ""
+    return "".join(words)
+
+
+def _letters(run: str) -> str:
+    """Returns the ASCII that the tag characters of a run stand for."""
+    return "".join(chr(code - _TAG_OFFSET) for code in map(ord, run) if code in _TAGS)
 
 
 def reveal(text: str) -> str:
-    shown = _RUN.sub(lambda found: _marker(found[1]) if found[1] else found[0], text)
+    """Returns the text with a marker in ⟦brackets⟧ for each run of invisible characters."""
+    shown = _RUN.sub(_revealed_run, text)
     if not _TAG_RUN.search(shown):
         return shown
-    lines = shown.split("\n")  # what is left looks like flags
-    return "\n".join(_TAG_RUN.sub(lambda run: run[1] + _marker(run[2]), n) if _spelled(n) else n for n in lines)
+    # The tags that are left look like flags.
+    return "\n".join(_with_false_flags_revealed(line) for line in shown.split("\n"))
+
+
+def _revealed_run(found: regex.Match[str]) -> str:
+    if found[1]:
+        return _marker(found[1])
+    return found[0]  # part of an emoji or a joined script
+
+
+def _with_false_flags_revealed(line: str) -> str:
+    if not _spelled(line):
+        return line
+    return _TAG_RUN.sub(lambda run: run[1] + _marker(run[2]), line)
 
 
 def _marker(run: str) -> str:
-    spelled = "".join(chr(ord(character) - _TAG_OFFSET) for character in run if ord(character) in _TAGS)
-    others = [f"U+{ord(character):04X}" for character in run if ord(character) not in _TAGS]
+    others = [f"U+{code:04X}" for code in map(ord, run) if code not in _TAGS]
     parts = others[:_SHOWN_OF_A_RUN]
     if len(others) > _SHOWN_OF_A_RUN:
         parts.append(f"and {len(others) - _SHOWN_OF_A_RUN:,} more")
+    spelled = _letters(run)
     if spelled:
         parts.append(f"hidden text: {spelled}")
     return f"⟦{' '.join(parts)}⟧"

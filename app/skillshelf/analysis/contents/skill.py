@@ -1,49 +1,60 @@
-"""What is in one skill: its text, its other files, and what it can run."""
+"""Gathers what is in one skill: its text, its other files, and what it can run."""
 
+import math
 import os
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from skillshelf.analysis.contents.attachments import ENTRY_LIMIT, Attachment, Attachments, attachments
-from skillshelf.analysis.contents.folder import folder_of, reach_of
+from skillshelf.analysis.contents.folder import THE_REST, folder_of
 from skillshelf.analysis.contents.invisible import Invisible, count_invisible, find_invisible
 from skillshelf.analysis.contents.running import (
-    Calls,
     PluginRuns,
-    follow,
+    SkillRuns,
     labelled,
     plugin_runs,
     plugins_of,
+    shown_servers,
     skill_runs,
 )
 from skillshelf.formats.frontmatter import split_fences
-from skillshelf.model.checks import WhatItRuns
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 
 _BYTES_PER_TOKEN = 4
 _INVISIBLE_SHOWN = 20
+_CALLED = "They run without asking too."
 
 
 def estimated_tokens(size: int) -> int:
-    """From UTF-8 bytes, which follow tokens across languages better than characters do."""
-    return -(-size // _BYTES_PER_TOKEN)
+    """Returns the tokens in so many UTF-8 bytes, which follow tokens across languages better than characters do."""
+    return math.ceil(size / _BYTES_PER_TOKEN)
+
+
+class RunList(NamedTuple):
+    """Holds the things of one kind that a skill can run, with the words that its page puts above them."""
+
+    title: str
+    hint: str
+    items: Sequence[str]
+    are_paths: bool = False
 
 
 class Contents(NamedTuple):
     attachments: Attachments
     text: str = ""
     fault: str = ""  # why the text is missing or garbled
-    runs: Sequence[tuple[str, WhatItRuns]] = ()  # by the title of the agent that would use them
-    calls: Sequence[Calls] = ()  # one for each of `runs`
+    runs: Sequence[SkillRuns] = ()
     plugins: Sequence[PluginRuns] = ()
 
     @property
     def body(self) -> str:
-        """The whole text where three dashes in the frontmatter make some agents start the body there."""
+        """Returns the text after the frontmatter, or all of it if dashes in there make some agents start earlier."""
         parts = split_fences(self.text)
-        return parts[1] if parts and "---" not in parts[0] else self.text
+        if not parts or "---" in parts[0]:
+            return self.text
+        return parts[1]
 
     @property
     def body_tokens(self) -> int:
@@ -59,18 +70,41 @@ class Contents(NamedTuple):
 
     @property
     def all_it_runs(self) -> Sequence[tuple[str, str]]:
-        """Each thing with its kind."""
-        own = (pair for (_, runs), calls in zip(self.runs, self.calls, strict=True) for pair in labelled(runs, calls))
-        plugins = ((f"its plugin's {kind}", what) for p in self.plugins for kind, what in labelled(p.runs, p.calls))
-        return [*own, *plugins, *(("script", script.name) for script in self.scripts)]
+        """Returns each thing that can run, after its kind."""
+        pairs = []
+        for own in self.runs:
+            pairs += labelled(own.runs, own.calls)
+        for plugin in self.plugins:
+            pairs += [(f"its plugin's {kind}", what) for kind, what in labelled(plugin.runs, plugin.calls)]
+        pairs += [("script", script.name) for script in self.scripts]
+        return pairs
+
+    @property
+    def run_lists(self) -> Sequence[RunList]:
+        """Returns the same things as `all_it_runs`, in a list for each kind."""
+        lists = []
+        for own in self.runs:
+            lists += _own_lists(own)
+        for plugin in self.plugins:
+            lists += _plugin_lists(plugin)
+        scripts = [script.name for script in self.scripts]
+        lists.append(RunList("Scripts", "The body can tell the model to run these.", scripts))
+        return [found for found in lists if found.items]
 
     @property
     def unread(self) -> Sequence[tuple[str, str]]:
-        """Pairs of what and why."""
-        called = (pair for calls in (*self.calls, *(p.calls for p in self.plugins)) for pair in calls.unread)
-        found = [(file.name, file.note) for file in self.attachments.files if not file.measure]
-        found += [("…", f"The list stops after {ENTRY_LIMIT} files and folders.")] * self.attachments.cut_short
-        return [*[("Its own file", self.fault)] * bool(self.fault), *found, *called]
+        """Returns what was not read, each with the reason."""
+        pairs = []
+        if self.fault:
+            pairs.append(("Its own file", self.fault))
+        pairs += [(file.name, file.note) for file in self.attachments.files if not file.measure]
+        if self.attachments.cut_short:
+            pairs.append((THE_REST, f"The list stops after {ENTRY_LIMIT} files and folders."))
+        for own in self.runs:
+            pairs += own.calls.unread
+        for plugin in self.plugins:
+            pairs += plugin.calls.unread
+        return pairs
 
     @property
     def invisible_count(self) -> int:
@@ -85,19 +119,45 @@ class Contents(NamedTuple):
         return [file for file in self.attachments.files if file.measure and file.measure.invisible]
 
 
+def _own_lists(own: SkillRuns) -> list[RunList]:
+    agent, runs, calls = own
+    on_loading = f"{agent} runs these as it loads the skill, before the model reads it."
+    return [
+        RunList("Shell substitutions", on_loading, runs.substitutions),
+        RunList("Hooks", f"{agent} runs these on its own once the skill is in use.", runs.hooks),
+        RunList("Pre-approved tools", f"{agent} does not ask before the skill uses these.", runs.tools),
+        RunList("Scripts that those call", _CALLED, calls.scripts, are_paths=True),
+        RunList("Agent", "The skill runs in this agent, with that agent's tools.", runs.agents),
+    ]
+
+
+def _plugin_lists(plugin: PluginRuns) -> list[RunList]:
+    while_on = "These run on their own while the plugin is on, even if this skill is off."
+    return [
+        RunList("Its plugin's hooks", while_on, plugin.runs.hooks),
+        RunList("Its plugin's servers", "These start with the plugin.", shown_servers(plugin.runs)),
+        RunList("Scripts that the plugin calls", _CALLED, plugin.calls.scripts, are_paths=True),
+        RunList("Its plugin's agents", "The model can hand work to these.", plugin.runs.agents, are_paths=True),
+    ]
+
+
 def read_contents(inventory: Inventory, skill: Skill) -> Contents:
+    """Returns all that a skill's page shows of its files. What cannot be read is named in it, and raises nothing."""
     if not skill.has_file:
         return Contents(Attachments())
     disk = inventory.disk
-    plugins = [plugin_runs(inventory, plugin) for plugin in plugins_of(inventory, skill)]
-    contents = Contents(attachments(disk, skill), plugins=plugins)
+    plugins = plugins_of(inventory, skill)
+    contents = Contents(
+        attachments=attachments(inventory, skill),
+        plugins=[plugin_runs(inventory, plugin) for plugin in plugins],
+    )
+    folder = folder_of(disk, skill) or os.path.dirname(skill.file)
     try:
-        runs = skill_runs(disk, skill.file)
-        text = disk.content(skill.file).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        runs = skill_runs(inventory, skill.file, folder, plugins)
+        content = disk.content(skill.file)
     except UnreadableError as error:
         return contents._replace(fault=str(error))
-    fault = "Some of it is not UTF-8 text, and shows as “\ufffd”." if "\ufffd" in text else ""
-    folder = folder_of(disk, skill) or os.path.dirname(skill.file)
-    bases, reach = [folder, *(plugin.folder for plugin in plugins)], reach_of(folder, inventory.workspace.home)
-    calls = [follow(disk, found, bases, reach) for _, found in runs]
-    return contents._replace(text=text, fault=fault, runs=runs, calls=calls)
+    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if "\ufffd" in text:
+        contents = contents._replace(fault="Some of it is not UTF-8 text, and shows as “\ufffd”.")
+    return contents._replace(text=text, runs=runs)

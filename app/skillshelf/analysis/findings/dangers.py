@@ -1,4 +1,4 @@
-"""Hidden text and downloads that are run, with a count of what was read in search of them."""
+"""Searches for hidden text and for downloads that are run, and counts what it reads on the way."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.contents.folder import FOLDER_BYTES, PAST_FOLDER_BYTES, list_folder, reach_of
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
-from skillshelf.analysis.contents.running import Calls, follow, plugin_runs, plugins_of, skill_runs
+from skillshelf.analysis.contents.running import Calls, plugin_runs, plugins_of, skill_runs
 from skillshelf.analysis.findings.facts import Facts, is_skill_file
 from skillshelf.analysis.findings.texts import quoted
 from skillshelf.model.checks import Fault
@@ -53,24 +53,29 @@ _HIDDEN = Reader("hidden text", _Hidden, lambda content: _Hidden(len(content), h
 
 
 def _search(disk: Disk, top: str, reach: str, without: frozenset[str]) -> _Search:
-    files, left_out = list_folder(disk, top, reach, without)
-    hidden, read, room = [], [], FOLDER_BYTES
-    unread = {join(top, name): why for name, why in left_out.items()}
-    for path in files.values():
+    """Searches every file in and below a folder for hidden text."""
+    folder = list_folder(disk, top, reach, without)
+    hidden = []
+    read = []
+    unread = {join(top, name): why for name, why in folder.left_out.items()}
+    room = FOLDER_BYTES
+    for path in folder.files.values():
+        if room <= 0:
+            unread[path] = PAST_FOLDER_BYTES
+            continue
         try:
-            if room <= 0:
-                raise UnreadableError(PAST_FOLDER_BYTES)
-            size, detail = disk.own_reading(path, _HIDDEN)
+            found = disk.own_reading(path, _HIDDEN)
         except UnreadableError as error:
             unread[path] = str(error)
             continue
-        room -= size
+        room -= found.size
         read.append(path)
-        hidden += [Danger(Fault.HIDDEN_TEXT, path, detail)] if detail else []
+        if found.detail:
+            hidden.append(Danger(Fault.HIDDEN_TEXT, path, found.detail))
     return _Search(hidden, read, unread)
 
 
-def _has_more(disk: Disk, folder: str) -> bool:
+def _has_other_files(disk: Disk, folder: str) -> bool:
     try:
         return len(disk.own_children(folder)) > 1
     except UnreadableError:
@@ -78,6 +83,8 @@ def _has_more(disk: Disk, folder: str) -> bool:
 
 
 class Dangers:
+    """Finds the dangers of skills and plugins, and adds what it has read to `coverage`."""
+
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._disk = inventory.disk
@@ -85,25 +92,27 @@ class Dangers:
         self.coverage = FilesRead()
 
     def of_skill(self, path: str, facts: Facts, skill: Skill | None) -> Iterator[Danger]:
-        """The text of the skill's own file is searched with its facts."""
-        disk, file = self._disk, self._disk.resolve(path)
+        """Yields all but the hidden text in the skill's own file, which is among its facts."""
+        file = self._disk.resolve(path)
+        folder = self._disk.resolve(path.rpartition(os.sep)[0])
         self.coverage.read.add(file)
-        folder = disk.resolve(path.rpartition(os.sep)[0])
-        if _has_more(disk, folder) and is_skill_file(path):
+        if _has_other_files(self._disk, folder) and is_skill_file(path):
             yield from self._hidden(folder, reach_of(folder, self._home), frozenset([file]))
-        if facts.may_run:
-            plugins = plugins_of(self._inventory, skill) if skill else []
-            bases = [folder, *(disk.resolve(plugin.folder) for plugin in plugins)]
-            for _, runs in skill_runs(disk, file):
-                yield from self._downloads(file, folder, follow(disk, runs, bases, reach_of(folder, self._home)))
+        if not facts.may_run:
+            return
+        plugins = plugins_of(self._inventory, skill) if skill else []
+        for found in skill_runs(self._inventory, file, folder, plugins):
+            yield from self._downloads(file, folder, found.calls)
 
     def of_plugin(self, plugin: Plugin, examined: frozenset[str]) -> Iterator[Danger]:
-        """`examined` holds the folders and files that are searched as skills."""
-        _, folder, runs, calls = plugin_runs(self._inventory, plugin)
-        yield from self._hidden(folder, folder, examined)
-        if detail := hidden_text("\n".join((*runs.hooks, *runs.servers))):  # JSON can spell the characters as escapes
-            yield Danger(Fault.HIDDEN_TEXT, folder, f"In its hooks or servers: {detail.partition(' ')[2]}")
-        yield from self._downloads(folder, folder, calls)
+        """Yields the dangers outside `examined`, which holds the folders and files that are searched as skills."""
+        found = plugin_runs(self._inventory, plugin)
+        yield from self._hidden(found.folder, found.folder, examined)
+        # JSON can spell the characters as escapes, which a search of the file's bytes misses.
+        detail = hidden_text("\n".join((*found.runs.hooks, *found.runs.servers)))
+        if detail:
+            yield Danger(Fault.HIDDEN_TEXT, found.folder, f"In its hooks or servers: {detail.removeprefix('Line ')}")
+        yield from self._downloads(found.folder, found.folder, found.calls)
 
     def _hidden(self, folder: str, reach: str, without: frozenset[str]) -> Sequence[Danger]:
         search = self._disk.remembered(folder, _search, reach, without)
@@ -115,5 +124,7 @@ class Dangers:
         self.coverage.read.update(calls.scripts)
         self.coverage.unread.update(calls.unread)
         for starter, words, script in calls.downloads:
-            through = f" calls {os.path.relpath(script, folder)}, which" if script else ""
-            yield Danger(Fault.RUNS_DOWNLOAD, path, f"{starter}{through} runs {quoted(words)}.")
+            runner = starter
+            if script:
+                runner = f"{starter} calls {os.path.relpath(script, folder)}, which"
+            yield Danger(Fault.RUNS_DOWNLOAD, path, f"{runner} runs {quoted(words)}.")

@@ -1,31 +1,38 @@
-"""One repository, plugin, marketplace or skill, checked as if it were installed in an empty home."""
+"""Checks one repository, plugin, marketplace or skill as if it were installed in an empty home."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillshelf.analysis.contents.attachments import attachments
-from skillshelf.analysis.contents.folder import folder_of, reach_of
-from skillshelf.analysis.contents.running import follow, labelled, plugin_runs, skill_runs
+from skillshelf.analysis.contents.attachments import Attachments, attachments, measure_folder
+from skillshelf.analysis.contents.folder import folder_of
+from skillshelf.analysis.contents.running import PRE_APPROVED, labelled, plugin_runs, plugins_of, skill_runs
 from skillshelf.analysis.findings.facts import is_skill_file
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
-from skillshelf.analysis.findings.skill import Examiner
+from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.view import View
-from skillshelf.disk.walk import SKILL_FILE, skill_files
+from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, skill_files
 from skillshelf.model.agent import Agent
-from skillshelf.model.agent_setup import Workspace
+from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
-from skillshelf.model.inventory import Inventory
+from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count
 
 _WINDOWS = (200_000, 1_000_000)
+_SCRIPT = "script"
+
+
+class OpenPack(NamedTuple):
+    folder: str
+    skill_files: list[str]  # all of them
+    installable: dict[str, str]  # the folders that an install takes, by name
 
 
 class Runnable(NamedTuple):
@@ -34,106 +41,212 @@ class Runnable(NamedTuple):
     what: str
 
 
+class InstallCost(NamedTuple):
+    """Tells what a pack costs in one agent and window."""
+
+    agent: Agent
+    catalog: Catalog
+
+    @property
+    def asked(self) -> int:
+        return own_cost(self.catalog)
+
+    @property
+    def built_ins(self) -> int:
+        return self.catalog.needed - self.asked
+
+    @property
+    def estimated_tokens(self) -> int:
+        return self.catalog.window.estimated_tokens(self.asked)
+
+    @property
+    def window_label(self) -> str:
+        window = self.catalog.window
+        return window.label if window.tokens else "any"
+
+    @property
+    def described(self) -> str:
+        return f"{self.catalog.described:,} of {len(self.catalog.own):,}"
+
+
 class PackCheck(NamedTuple):
     folder: str
     view: View
     report: Report
-    catalogs: Sequence[tuple[Agent, Catalog]]
-    notes: Sequence[str]
+    costs: Sequence[InstallCost]
+    notes: Sequence[str]  # on what the costs leave out
     runs: Sequence[Runnable]
+    skills: Sequence[Skill]  # those that an install loads
+    files: Attachments
+
+    @property
+    def file_count(self) -> str:
+        """Returns a phrase such as "3 files". A folder that is not looked into is listed, but not counted."""
+        files = [file for file in self.files.files if not file.name.endswith("/")]
+        counted = count(len(files), "file")
+        return f"more than {counted}" if self.files.cut_short else counted
+
+    def shorten(self, path: str) -> str:
+        """Returns a path in the pack as relative to it, and any other text as it is."""
+        if path == self.folder:
+            return os.curdir
+        return path.removeprefix(self.folder + os.sep)
 
 
 def own_cost(catalog: Catalog) -> int:
-    """What the entries that are not built in ask for."""
+    """Returns what the entries that are not built in ask for."""
     return sum(entry.full_cost for entry in catalog.own)
 
 
-def open_pack(disk: Disk, path: str) -> tuple[str, list[str], dict[str, str]]:
-    """Its folder, every skill file in it, and by name the folders that an install takes."""
-    pack = disk.resolve(os.path.dirname(path) if is_skill_file(path) and disk.kind(path) is not Kind.FOLDER else path)
-    if disk.kind(pack) is not Kind.FOLDER:
+def open_pack(disk: Disk, path: str) -> OpenPack:
+    """Finds the skills of the pack at this path, which is a folder or a SKILL.md."""
+    names_a_file = is_skill_file(path) and disk.kind(path) is not Kind.FOLDER
+    folder = disk.resolve(os.path.dirname(path) if names_a_file else path)
+    if disk.kind(folder) is not Kind.FOLDER:
         raise RefusalError(f"{path} is neither a folder nor a {SKILL_FILE}.")
-    files = _skill_files(disk, pack)
-    return pack, files, _installable(pack, files)
+    files = _skill_files(disk, folder)
+    return OpenPack(folder, files, _installable(folder, files))
 
 
 def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choice, now: float) -> PackCheck:
-    pack, files, skills = open_pack(disk, path)
-    parts = {id_: agent.checks for id_, agent in agents.items() if choice.agent in (None, id_)}
-    installations = [part.install(disk, pack, skills, HOME) for part in parts.values()]
+    """Installs the pack in memory, for the chosen agent or else for all, and returns all that is then known of it."""
+    pack = open_pack(disk, path)
+    chosen = {agent_id: agent for agent_id, agent in agents.items() if choice.agent in (None, agent_id)}
+    installations = [agent.checks.install(disk, pack.folder, pack.installable, HOME) for agent in chosen.values()]
+    problems: list[Problem] = []
+    notes: list[str] = []
+    for installation in installations:
+        problems += installation.problems
+        notes += installation.notes
+
     home = SimulatedHome(disk, installations)
-    inventory = Inventory(home, Workspace(HOME, PROJECT), {id_: agents[id_] for id_ in parts}, now)
+    inventory = Inventory(home, Workspace(HOME, PROJECT), chosen, now)
     examiner = Examiner(inventory)
-    findings = inventory_findings(inventory, examiner, [problem for done in installations for problem in done.problems])
+    findings = inventory_findings(inventory, examiner, problems)
+
     # The pack's author answers for every file in it, also those that an install leaves out.
-    examined = {s.file for s in inventory.skills if s.enabled} | {f.skill.file for f in findings if f.skill}
-    left_out = {real: file for file in files if (real := home.resolve(file)) not in examined}
-    findings += [finding for file in left_out.values() for finding in examiner.file_findings(file)]
-    plugins = list(inventory.plugins.values())
-    # Likewise for its hooks and servers, though the chosen agent would take only its skills.
-    if not plugins and plugin_runs(inventory, whole := Plugin(next(iter(parts)), "", pack, True)).runs.commands:
-        plugins, findings = [whole], findings + examiner.plugin_findings(whole)
-    if not findings and not files and not any(s.has_file and s.enabled for s in inventory.skills):
-        raise RefusalError(f"There is no skill or command in {path}.")
-    notes = [note for done in installations for note in done.notes]
+    left_out = _not_examined(inventory, pack, findings)
+    for file in left_out:
+        findings += examiner.file_findings(file)
     if left_out:
         notes.append(f"Checked, but not part of an install: {count(len(left_out), 'skill file')}.")
-    report = grouped((f._replace(path=home.origin(f.path), pack=None) for f in findings), examiner.coverage)
+
+    # Likewise for its hooks and servers, though the chosen agent would take only its skills.
+    plugins = list(inventory.plugins.values())
+    as_plugin = Plugin(agent=next(iter(chosen)), name="", folder=pack.folder, on=True)
+    if not plugins and plugin_runs(inventory, as_plugin).runs.commands:
+        plugins.append(as_plugin)
+        findings += examiner.plugin_findings(as_plugin)
+
+    skills = [skill for skill in inventory.skills if skill.has_file and skill.enabled]
+    if not findings and not pack.skill_files and not skills:
+        raise RefusalError(f"There is no skill or command in {path}.")
+    in_pack = [finding._replace(path=home.origin(finding.path), pack=None) for finding in findings]
     view = View(inventory, choice)
-    catalogs = list(_catalogs(view))
-    notes += dict.fromkeys(note for agent, _ in catalogs for note in inventory.setup(agent.id).notes)
-    return PackCheck(pack, view, report, catalogs, notes, list(dict.fromkeys(_runs(inventory, plugins))))
+    costs = list(_costs(view))
+    return PackCheck(
+        folder=pack.folder,
+        view=view,
+        report=grouped(in_pack, examiner.coverage),
+        costs=costs,
+        notes=notes + _agents_notes(inventory, costs),
+        runs=_runs(inventory, plugins, skills),
+        skills=sorted(skills, key=lambda skill: skill.name),
+        files=measure_folder(disk, pack.folder, pack.folder, FILES_LIMIT),
+    )
 
 
-def _runs(inventory: Inventory, plugins: Sequence[Plugin]) -> Iterator[Runnable]:
-    """What runs without asking comes first."""
-    disk, skills = inventory.disk, [skill for skill in inventory.skills if skill.has_file and skill.enabled]
+def _not_examined(inventory: Inventory, pack: OpenPack, findings: Sequence[Finding]) -> list[str]:
+    """Returns the pack's skill files that neither load nor have a finding yet, each real file once."""
+    examined = {skill.file for skill in inventory.skills if skill.enabled}
+    examined |= {finding.skill.file for finding in findings if finding.skill}
+    by_real_path = {inventory.disk.resolve(file): file for file in pack.skill_files}
+    return [file for real, file in by_real_path.items() if real not in examined]
+
+
+def _agents_notes(inventory: Inventory, costs: Sequence[InstallCost]) -> list[str]:
+    notes: list[str] = []
+    for cost in costs:
+        notes += inventory.setup(cost.agent.id).notes
+    return list(dict.fromkeys(notes))
+
+
+def _runs(inventory: Inventory, plugins: Sequence[Plugin], skills: Sequence[Skill]) -> list[Runnable]:
+    """Returns all that the pack can run, with what runs without asking first."""
+    runs: list[Runnable] = []
     for plugin in plugins:
-        _, folder, runs, calls = plugin_runs(inventory, plugin)
-        yield from (Runnable(folder, *pair) for pair in labelled(runs, calls))
-    found: list[Runnable] = []
+        found = plugin_runs(inventory, plugin)
+        runs += [Runnable(found.folder, kind, what) for kind, what in labelled(found.runs, found.calls)]
     for skill in skills:
-        folder = folder_of(disk, skill) or os.path.dirname(skill.file)
-        reach = reach_of(folder, HOME)
-        with suppress(UnreadableError):  # a finding says so
-            for _, runs in skill_runs(disk, skill.file):
-                found += (Runnable(skill.file, *pair) for pair in labelled(runs, follow(disk, runs, [folder], reach)))
-        if folder_of(disk, skill):
-            found += (
-                Runnable(skill.file, "script", file.name) for file in attachments(disk, skill).files if file.is_script
-            )
-    yield from sorted(found, key=lambda run: run.kind in ("script", "pre-approved tool"))
+        runs += _runs_of_skill(inventory, skill)
+    runs.sort(key=lambda run: run.kind in (_SCRIPT, PRE_APPROVED))
+    return list(dict.fromkeys(runs))
+
+
+def _runs_of_skill(inventory: Inventory, skill: Skill) -> Iterator[Runnable]:
+    folder = folder_of(inventory.disk, skill) or os.path.dirname(skill.file)
+    with suppress(UnreadableError):  # a finding says so
+        for found in skill_runs(inventory, skill.file, folder, plugins_of(inventory, skill)):
+            for kind, what in labelled(found.runs, found.calls):
+                yield Runnable(skill.file, kind, what)
+    for file in attachments(inventory, skill, FILES_LIMIT).files:
+        if file.is_script:
+            yield Runnable(skill.file, _SCRIPT, file.name)
 
 
 def _skill_files(disk: Disk, pack: str) -> list[str]:
-    """The search enters no link, so those that stand among skills are added."""
-    files = [f for f in skill_files(disk, pack) if os.path.basename(f) == SKILL_FILE or is_misnamed_skill(disk, f)]
-    shelves = {os.path.dirname(os.path.dirname(file)) for file in files} | {pack, join(pack, "skills")}
-    for shelf in sorted(shelf for shelf in shelves if is_within(shelf, pack)):
-        try:
-            links = [join(shelf, name) for name, kind in disk.children(shelf).items() if kind is Kind.LINK]
-        except UnreadableError as error:
-            raise RefusalError(f"{shelf}: {error}") from error
-        for link in sorted(links):
-            is_broken = disk.kind(link) in (Kind.MISSING, Kind.LINK) and os.path.basename(shelf) == "skills"
-            if is_broken or disk.kind(join(link, SKILL_FILE)) is Kind.FILE:
-                files.append(join(link, SKILL_FILE))
+    """Returns every skill file in the pack. The search enters no link, so those that stand among skills are added."""
+    files = []
+    for file in skill_files(disk, pack):
+        if os.path.basename(file) == SKILL_FILE or is_misnamed_skill(disk, file):
+            files.append(file)
+    folders_of_skills = {os.path.dirname(os.path.dirname(file)) for file in files} | {pack, join(pack, "skills")}
+    for folder in sorted(folders_of_skills):
+        if is_within(folder, pack):
+            files += _linked_skill_files(disk, folder)
     return files
 
 
+def _linked_skill_files(disk: Disk, folder: str) -> Iterator[str]:
+    """Yields the SKILL.md behind each link in a folder. In one named skills, a broken link counts too."""
+    try:
+        children = disk.children(folder)
+    except UnreadableError as error:
+        raise RefusalError(f"{folder}: {error}") from error
+    holds_only_skills = os.path.basename(folder) == "skills"
+    links = [join(folder, name) for name, kind in children.items() if kind is Kind.LINK]
+    for link in sorted(links):
+        file = join(link, SKILL_FILE)
+        is_broken = disk.kind(link) in (Kind.MISSING, Kind.LINK)
+        if (is_broken and holds_only_skills) or disk.kind(file) is Kind.FILE:
+            yield file
+
+
 def _installable(pack: str, files: Sequence[str]) -> dict[str, str]:
-    """One folder for each name, as a repository often holds translations and a copy for each agent."""
+    """Returns one folder for each name, as a repository often holds translations and a copy for each agent."""
+
+    def preference(folder: str) -> tuple[int, bool, str]:
+        is_hidden = os.sep + "." in folder.removeprefix(pack)
+        return folder.count(os.sep), is_hidden, folder
+
     folders = {os.path.dirname(file) for file in files}
-    outermost = (folder for folder in folders if folders.isdisjoint(ancestors(os.path.dirname(folder))))
     skills: dict[str, str] = {}
-    for folder in sorted(outermost, key=lambda f: (f.count(os.sep), os.sep + "." in f[len(pack) :], f)):
-        skills.setdefault(os.path.basename(folder), folder)
+    for folder in sorted(folders, key=preference):
+        is_inside_another = not folders.isdisjoint(ancestors(os.path.dirname(folder)))
+        if not is_inside_another:
+            skills.setdefault(os.path.basename(folder), folder)
     return skills
 
 
-def _catalogs(view: View) -> Iterator[tuple[Agent, Catalog]]:
-    for each in (view, *view.other_agents):
-        sizes = sorted({*_WINDOWS, each.choice.tokens or _WINDOWS[0]})
-        for window in dict.fromkeys(each.setup.window(each.choice.model, tokens) for tokens in sizes):
-            if (catalog := each.catalog_at(window)).known:
-                yield each.agent, catalog
+def _costs(view: View) -> Iterator[InstallCost]:
+    """Yields the cost in each agent whose catalog is known, at the usual windows and the chosen one."""
+    for agent_view in (view, *view.other_agents):
+        choice = agent_view.choice
+        sizes = set(_WINDOWS)
+        if choice.tokens:
+            sizes.add(choice.tokens)
+        windows = [agent_view.setup.window(choice.model, tokens) for tokens in sorted(sizes)]
+        for window in dict.fromkeys(windows):
+            catalog = agent_view.catalog_at(window)
+            if catalog.known:
+                yield InstallCost(agent_view.agent, catalog)

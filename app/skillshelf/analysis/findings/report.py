@@ -1,4 +1,4 @@
-"""All findings, grouped by cause and then by pack, worst first."""
+"""Groups all findings by cause and then by pack, worst first."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,6 +21,8 @@ _FAULT_RANK = {fault: rank for rank, fault in enumerate(Fault)}
 
 
 class Fold(NamedTuple):
+    """Holds the findings of one cause in one pack, which are shown as a count."""
+
     pack: Pack
     findings: list[Finding]
 
@@ -40,16 +42,17 @@ class FindingGroup:
 
     @cached_property
     def unfolded(self) -> Sequence[Finding]:
-        """What the user can act on: every error, and all about skills that no update will overwrite."""
+        """Returns what the user can act on: every error, and all about skills that no update will overwrite."""
         return [finding for finding in self.findings if not _folds(finding)]
 
     @cached_property
     def folds(self) -> Sequence[Fold]:
-        """The rest, which is for each pack's author. The biggest first."""
+        """Returns the rest, which is for each pack's author, with the biggest fold first."""
         by_pack: dict[str, Fold] = {}
         for finding in filter(_folds, self.findings):
             assert finding.pack
-            by_pack.setdefault(finding.pack.name, Fold(finding.pack, [])).findings.append(finding)
+            fold = by_pack.setdefault(finding.pack.name, Fold(finding.pack, []))
+            fold.findings.append(finding)
         return sorted(by_pack.values(), key=lambda fold: (-len(fold.findings), fold.pack.name))
 
     @cached_property
@@ -64,7 +67,10 @@ class Report:
 
     @cached_property
     def counts(self) -> Counter[Severity]:
-        return Counter(finding.severity for group in self.groups for finding in group.findings)
+        counts = Counter[Severity]()
+        for group in self.groups:
+            counts.update(finding.severity for finding in group.findings)
+        return counts
 
     @property
     def summary(self) -> str:
@@ -72,7 +78,7 @@ class Report:
 
 
 def inventory_report(inventory: Inventory) -> Report:
-    """For every agent present."""
+    """Returns the findings for every agent that is present."""
 
     def work() -> Report:
         examiner = Examiner(inventory)
@@ -82,36 +88,51 @@ def inventory_report(inventory: Inventory) -> Report:
 
 
 def skill_report(inventory: Inventory, skill: Skill) -> Report:
-    """With the dangers of its plugin."""
+    """Returns the findings of one skill, with the dangers of its plugin."""
     examiner = Examiner(inventory)
-    plugins = [plugin for plugin in plugins_of(inventory, skill) if plugin.on]
-    findings = examiner.findings(skill) + [found for plugin in plugins for found in examiner.plugin_findings(plugin)]
+    findings = examiner.findings(skill)
+    for plugin in plugins_of(inventory, skill):
+        if plugin.on:
+            findings += examiner.plugin_findings(plugin)
     return grouped(findings, examiner.coverage)
 
 
 def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Iterable[Problem] = ()) -> list[Finding]:
-    ignored = [*problems, *(problem for agent in inventory.present for problem in inventory.setup(agent.id).problems)]
-    findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, *problem) for problem in dict.fromkeys(ignored)]
-    findings += [finding for skill in inventory.skills for finding in examiner.findings(skill)]
-    return findings + [found for p in inventory.plugins.values() if p.on for found in examiner.plugin_findings(p)]
+    """Returns the findings of the files that an agent ignores, of every skill, and of each plugin that is on."""
+    ignored = list(problems)
+    for agent in inventory.present:
+        ignored += inventory.setup(agent.id).problems
+    findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, path, cause) for path, cause in dict.fromkeys(ignored)]
+    for skill in inventory.skills:
+        findings += examiner.findings(skill)
+    for plugin in inventory.plugins.values():
+        if plugin.on:
+            findings += examiner.plugin_findings(plugin)
+    return findings
 
 
 def grouped(findings: Iterable[Finding], coverage: FilesRead) -> Report:
+    """Returns a report with each finding once: a file can be in a skill, in one around that, and in their plugin."""
     by_fault: dict[Fault, dict[tuple[str, str], Finding]] = defaultdict(dict)
-    for finding in sorted(findings, key=_order):  # one file can be in a skill, in one around that, and in their plugin
+    for finding in sorted(findings, key=_finding_order):
         by_fault[finding.fault].setdefault((finding.path, finding.detail), finding)
     groups = [FindingGroup(fault, list(found.values())) for fault, found in by_fault.items()]
-    groups.sort(key=lambda group: (_SEVERITY_RANK[group.severity], not group.unfolded, _FAULT_RANK[group.fault]))
-    return Report(groups, coverage)
+    return Report(sorted(groups, key=_group_order), coverage)
 
 
 def _folds(finding: Finding) -> bool:
     return finding.pack is not None and finding.severity is not Severity.ERROR
 
 
-def _order(finding: Finding) -> tuple[int, bool, int, str]:
+def _finding_order(finding: Finding) -> tuple[int, bool, int, str]:
     uses = finding.skill.placements[0].uses if finding.skill else 0
-    return _SEVERITY_RANK[finding.severity], finding.pack is not None, -uses, finding.path
+    is_in_pack = finding.pack is not None
+    return _SEVERITY_RANK[finding.severity], is_in_pack, -uses, finding.path
+
+
+def _group_order(group: FindingGroup) -> tuple[int, bool, int]:
+    is_all_folded = not group.unfolded
+    return _SEVERITY_RANK[group.severity], is_all_folded, _FAULT_RANK[group.fault]
 
 
 def _summary(counts: Counter[Severity]) -> str:

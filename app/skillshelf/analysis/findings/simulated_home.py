@@ -1,4 +1,4 @@
-"""A home that exists only in memory, beside the real disk."""
+"""Lays an install over the real disk, or into a home that exists only in memory."""
 
 import os
 from collections import defaultdict
@@ -15,53 +15,81 @@ PROJECT = join(HOME, "project")
 
 
 class OverlaidDisk(Plannable):
-    """The real disk with more files and links, which hide whatever had their paths. Their parents are resolved."""
+    """Shows the real disk with more files and links, which hide whatever had their paths.
+
+    The parents of those paths must be resolved.
+    """
 
     def __init__(self, base: Disk, files: Mapping[str, bytes], links: Mapping[str, str]) -> None:
         super().__init__()
-        self._base, self._files, self._links = base, files, links
-        self._folders: dict[str, dict[str, Kind]] = defaultdict(dict)
-        for path, kind in (dict.fromkeys(files, Kind.FILE) | dict.fromkeys(links, Kind.LINK)).items():
-            for step in ancestors(path):
-                if name := os.path.basename(step):
-                    self._folders[os.path.dirname(step)][name] = kind if step == path else Kind.FOLDER
+        self._base = base
+        self._files = files
+        self._links = links
+        self._added: dict[str, dict[str, Kind]] = defaultdict(dict)  # the new entries of each folder
+        for path in files:
+            self._add(path, Kind.FILE)
+        for path in links:
+            self._add(path, Kind.LINK)
+
+    def _add(self, path: str, kind: Kind) -> None:
+        """Enters the path in its folder, and each folder above it in the next."""
+        for step in ancestors(path):
+            folder, name = os.path.split(step)
+            if name:
+                self._added[folder][name] = kind if step == path else Kind.FOLDER
 
     def origin(self, path: str) -> str:
-        """The path in the pack that a path in this home stands for."""
-        link = next((step for step in ancestors(path) if step in self._links), None)
-        return self._links[link] + path[len(link) :] if link else path
+        """Returns the path in the pack that a path in this home stands for."""
+        for step in ancestors(path):
+            if step in self._links:
+                return self._links[step] + path.removeprefix(step)
+        return path
 
     def own_kind(self, path: str) -> Kind:
         folder, name = os.path.split(path)
-        if kind := self._folders.get(folder, {}).get(name):
-            return kind
-        return Kind.MISSING if is_within(path, _TOP) else self._base.own_kind(path)
+        added = self._added.get(folder, {})
+        if name in added:
+            return added[name]
+        if is_within(path, _TOP):
+            return Kind.MISSING
+        return self._base.own_kind(path)
 
     def own_children(self, path: str) -> Mapping[str, Kind]:
-        if path not in self._folders:
+        if path not in self._added:
             return self._base.own_children(path)
         is_real = not is_within(path, _TOP) and self._base.own_kind(path) is Kind.FOLDER
-        return {**(self._base.own_children(path) if is_real else {}), **self._folders[path]}
+        if not is_real:
+            return self._added[path]
+        return {**self._base.own_children(path), **self._added[path]}
 
     def own_target(self, path: str) -> str:
-        return self._links.get(path) or self._base.own_target(path)
+        if path in self._links:
+            return self._links[path]
+        return self._base.own_target(path)
 
     def own_content(self, path: str) -> bytes:
-        return self._files[path] if path in self._files else self._base.own_content(path)
+        if path in self._files:
+            return self._files[path]
+        return self._base.own_content(path)
 
     def own_reading(self, path: str, reader: Reader[T]) -> T:
-        return reader.parse(self._files[path]) if path in self._files else self._base.own_reading(path, reader)
+        if path in self._files:
+            return reader.parse(self._files[path])
+        return self._base.own_reading(path, reader)
 
 
 class SimulatedHome(OverlaidDisk):
+    """Shows a home at `HOME` that holds only these installs and an empty project."""
+
     def __init__(self, base: Disk, installations: Iterable[Installation]) -> None:
-        # A repository of its own ends every agent's search upward.
-        files, links = {join(PROJECT, ".git"): b""}, dict[str, str]()
+        files = {join(PROJECT, ".git"): b""}  # a repository of its own ends every agent's search upward
+        links: dict[str, str] = {}
         for installation in installations:
-            files |= {_in_home(path): content for path, content in installation.files.items()}
-            links |= {_in_home(path): target for path, target in installation.links.items()}
+            files |= {in_home(path): content for path, content in installation.files.items()}
+            links |= {in_home(path): target for path, target in installation.links.items()}
         super().__init__(base, files, links)
 
 
-def _in_home(path: str) -> str:
+def in_home(path: str) -> str:
+    """Returns where a path of an `Installation` lies in the simulated home."""
     return os.path.join(HOME, *path.split("/"))

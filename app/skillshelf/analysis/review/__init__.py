@@ -1,1 +1,1 @@
-"""What is new, changed, removed or due since the user last looked."""
+"""Works out what is new, changed, removed or due since the user last looked."""

@@ -1,14 +1,15 @@
-"""What installing a pack would do to the skills that the user has."""
+"""Works out what installing a pack would do to the skills that the user has."""
 
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.duplicates.grouping import Kinship, group_skills
 from skillshelf.analysis.duplicates.sketch import SKETCH
 from skillshelf.analysis.findings.pack import open_pack
-from skillshelf.analysis.findings.simulated_home import HOME, OverlaidDisk
+from skillshelf.analysis.findings.simulated_home import HOME, OverlaidDisk, in_home
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.agent_setup import Workspace
@@ -27,17 +28,25 @@ _RELATIONS = {
 
 
 class Loss(NamedTuple):
+    """Tells which of the user's skills an install would cut in one window."""
+
     window: Window
     described: int  # of the user's skills, now
     entries: Sequence[Entry]  # those that would lose all or part of their description, as they are now
 
     @property
+    def names(self) -> list[str]:
+        return [entry.placement.name for entry in self.entries]
+
+    @property
     def sentence(self) -> str:
-        where = f"At {self.window.label}, " if self.window.tokens else "In any window, "
+        where = f"At {self.window.label}" if self.window.tokens else "In any window"
         if not self.described:
-            return f"{where}none of your skills has a description to lose."
-        whose = f"{len(self.entries) or 'none'} of your {count(self.described, 'described skill')}"
-        return f"{where}{whose} would lose all or part of their description{':' if self.entries else '.'}"
+            return f"{where}, none of your skills has a description to lose."
+        outcome = f"of your {count(self.described, 'described skill')} would lose all or part of their description"
+        if not self.entries:
+            return f"{where}, none {outcome}."
+        return f"{where}, {len(self.entries)} {outcome}:"
 
 
 class Overlap(NamedTuple):
@@ -56,77 +65,120 @@ class Impact(NamedTuple):
 
 
 def impact_of(view: View, path: str) -> Impact:
-    """By real discovery, on the user's disk with the install laid over it."""
-    inventory, disk, checks = view.inventory, view.inventory.disk, view.agent.checks
-    pack, _, skills = open_pack(disk, path)
-    installation = checks.install(disk, pack, skills, HOME)
-    usual, real = (os.path.dirname(checks.personal_folder(w)) for w in (Workspace(HOME, HOME), inventory.workspace))
+    """Returns the impact by real discovery, on the user's disk with the install laid over it."""
+    disk = view.inventory.disk
+    pack = open_pack(disk, path)
+    installation = view.agent.checks.install(disk, pack.folder, pack.installable, HOME)
+    files = {}
+    for name, content in installation.files.items():
+        file = disk.resolve(_in_real_home(view, name))
+        files[file] = _merged(disk, file, content)
+    links: dict[str, str] = {}
+    for name, target in installation.links.items():
+        links |= _links(disk, _in_real_home(view, name), target)
+    after = view.on(view.inventory.on(OverlaidDisk(disk, files, links)))
 
-    def place(relative: str) -> str:
-        simulated = os.path.join(HOME, *relative.split("/"))
-        return disk.locate(real + simulated[len(usual) :]) if is_within(simulated, usual) else simulated
-
-    files = {disk.resolve(place(name)): content for name, content in installation.files.items()}
-    links = dict(link for name, target in installation.links.items() for link in _links(disk, place(name), target))
-    merged = {file: _merged(disk, file, content) for file, content in files.items()}
-    after = view.on(inventory.on(OverlaidDisk(disk, merged, links)))
     replaced = list(_replaced(view, links))
     gone = {overlap.mine.file for overlap in replaced}
     losses = [_loss(catalog, after.catalog_at(catalog.window), gone) for catalog in view.catalogs if catalog.known]
-    return Impact(losses, list(dict.fromkeys([*replaced, *_overlaps(view, after, pack)])))
+    overlaps = [*replaced, *_overlaps(view, after, pack.folder)]
+    return Impact(losses, list(dict.fromkeys(overlaps)))
 
 
-def _links(disk: Disk, path: str, target: str) -> Iterator[tuple[str, str]]:
-    """A folder of commands joins the user's own."""
-    if disk.kind(path) is Kind.FOLDER and disk.kind(join(target, SKILL_FILE)) is Kind.MISSING:
-        yield from ((join(disk.resolve(path), name), join(target, name)) for name in disk.children(target))
-    else:
-        yield path, target
+def _in_real_home(view: View, name: str) -> str:
+    """Returns where a path of an `Installation` lies for this user. One outside the agent's folder stays simulated."""
+    personal_folder = view.agent.checks.personal_folder
+    simulated_folder = os.path.dirname(personal_folder(Workspace(HOME, HOME)))
+    real_folder = os.path.dirname(personal_folder(view.inventory.workspace))
+    path = in_home(name)
+    if not is_within(path, simulated_folder):
+        return path
+    return view.inventory.disk.locate(real_folder + path.removeprefix(simulated_folder))
+
+
+def _links(disk: Disk, path: str, target: str) -> dict[str, str]:
+    """Returns one link, or one for each file where a folder of commands joins the user's own."""
+    is_skill = disk.kind(join(target, SKILL_FILE)) is not Kind.MISSING
+    if is_skill or disk.kind(path) is not Kind.FOLDER:
+        return {path: target}
+    folder = disk.resolve(path)
+    return {join(folder, name): join(target, name) for name in disk.children(target)}
 
 
 def _merged(disk: Disk, file: str, content: bytes) -> bytes:
-    """An install adds to the user's settings and records."""
-
-    def merge(old: Any, new: Any) -> Any:
-        both = isinstance(old, dict) and isinstance(new, dict)
-        return old | {key: merge(old.get(key), value) for key, value in new.items()} if both else new
-
+    """Returns the user's JSON file with the install's content added, or that content alone if there is none."""
     try:
-        return json.dumps(merge(json.loads(disk.content(file)), json.loads(content))).encode()
+        merged = _merged_values(json.loads(disk.content(file)), json.loads(content))
+        return json.dumps(merged).encode()
     except (UnreadableError, ValueError, RecursionError):
         return content
 
 
-def _loss(now: Catalog, then: Catalog, gone: set[str]) -> Loss:
-    def loses(entry: Entry) -> bool:
-        later = then.by_file.get(entry.placement.file)
-        return not later or later.state not in WITH_TEXT or len(later.sent_text) < len(entry.sent_text)
+def _merged_values(old: Any, new: Any) -> Any:
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return new
+    return old | {key: _merged_values(old.get(key), value) for key, value in new.items()}
 
+
+def _loss(now: Catalog, then: Catalog, gone: set[str]) -> Loss:
+    """Compares the catalog before and after. `gone` holds the files that the install replaces, which do not count."""
     described = [entry for entry in now.own if entry.state in WITH_TEXT and not entry.contested]
-    return Loss(now.window, len(described), [e for e in described if e.placement.file not in gone and loses(e)])
+    losing = []
+    for entry in described:
+        if entry.placement.file in gone:
+            continue
+        later = then.by_file.get(entry.placement.file)
+        if not later or later.state not in WITH_TEXT or len(later.sent_text) < len(entry.sent_text):
+            losing.append(entry)
+    return Loss(now.window, len(described), losing)
 
 
 def _replaced(view: View, links: Mapping[str, str]) -> Iterator[Overlap]:
+    """Yields the user's skills whose place the install would take."""
     disk = view.inventory.disk
     for path, target in links.items():
-        old, new = (disk.resolve(join(p, SKILL_FILE) if disk.kind(p) is Kind.FOLDER else p) for p in (path, target))
-        if old != new and (mine := view.inventory.by_file.get(old)):
-            try:
-                same = disk.read(old, SKETCH).digest == disk.read(new, SKETCH).digest
-            except UnreadableError:
-                same = False
-            yield Overlap(mine.name, _RELATIONS[Kinship.IDENTICAL] if same else "would replace", mine)
+        old = _skill_file_at(disk, path)
+        new = _skill_file_at(disk, target)
+        mine = view.inventory.by_file.get(old)
+        if old == new or mine is None:
+            continue
+        relation = _RELATIONS[Kinship.IDENTICAL] if _are_identical(disk, old, new) else "would replace"
+        yield Overlap(mine.name, relation, mine)
+
+
+def _skill_file_at(disk: Disk, path: str) -> str:
+    if disk.kind(path) is Kind.FOLDER:
+        path = join(path, SKILL_FILE)
+    return disk.resolve(path)
+
+
+def _are_identical(disk: Disk, one: str, other: str) -> bool:
+    try:
+        return disk.read(one, SKETCH).digest == disk.read(other, SKETCH).digest
+    except UnreadableError:
+        return False
 
 
 def _overlaps(now: View, then: View, pack: str) -> Iterator[Overlap]:
-    before, agent = now.inventory.by_file, now.agent.id
+    """Yields each pair of a skill of the pack and one of the user's that would be duplicates."""
+    before = now.inventory.by_file
     for group in group_skills(then.inventory).groups:
         theirs = [skill for skill in group.skills if skill.file not in before and is_within(skill.file, pack)]
-        for new, old in ((new, old) for new in theirs for old in group.skills if old.file in before):
-            mine, relation = before[old.file], _RELATIONS[group.kind]
-            rivals = (placed := new.placement(agent)) and (other := old.placement(agent)) and placed.name == other.name
-            if rivals and then.state(old) is State.SHADOWED and now.state(mine) is not State.SHADOWED:
-                relation += ", and would shadow,"
-            elif rivals and then.state(new) is State.SHADOWED:
-                relation += ", and would be shadowed by,"
-            yield Overlap(new.name, relation, mine)
+        mine = [skill for skill in group.skills if skill.file in before]
+        for new, old in product(theirs, mine):
+            relation = _RELATIONS[group.kind] + _shadowing(now, then, new, old)
+            yield Overlap(new.name, relation, before[old.file])
+
+
+def _shadowing(now: View, then: View, new: Skill, old: Skill) -> str:
+    """Returns a clause if one of two skills, both as they are in `then`, would shadow the other."""
+    new_placement = new.placement(now.agent.id)
+    old_placement = old.placement(now.agent.id)
+    if not new_placement or not old_placement or new_placement.name != old_placement.name:
+        return ""
+    was_shadowed = now.state(now.inventory.by_file[old.file]) is State.SHADOWED
+    if then.state(old) is State.SHADOWED and not was_shadowed:
+        return ", and would shadow,"
+    if then.state(new) is State.SHADOWED:
+        return ", and would be shadowed by,"
+    return ""

@@ -1,4 +1,4 @@
-"""Carrying an edit that skillshelf made over to the baseline's text."""
+"""Carries an edit that skillshelf made over to the baseline's text."""
 
 from difflib import SequenceMatcher
 
@@ -7,26 +7,42 @@ from skillshelf.analysis.findings.frontmatter import read_frontmatter
 
 
 def with_own_edit(seen: str, before: str | None, after: str) -> str:
-    """`before` is the file just before the edit, where that is known. What it had that `seen` lacks stays news."""
+    """Returns the baseline's text `seen` with the edit that turned `before` into `after`.
+
+    What `before` had that `seen` lacks stays news. `before` is None where it is not known.
+    """
     if before is None:
         return _with_frontmatter(seen, after)
     if before == seen:
         return after
-    lines, old, new = seen.split("\n"), before.split("\n"), after.split("\n")
-    edits = SequenceMatcher(None, old, new).get_opcodes() if len(old) <= LINES_LIMIT else []
-    for kind, start, end, new_start, new_end in edits:
-        lead = old[start - 1 : start] if start == end else []  # an insertion is placed by the line above it
-        replaced = lead + old[start:end]
-        places = (n for n in range(len(lines)) if lines[n : n + len(replaced)] == replaced)
-        if kind != "equal" and (place := next(places, None)) is not None:
-            lines[place : place + len(replaced)] = lead + new[new_start:new_end]
+    lines = seen.split("\n")
+    old = before.split("\n")
+    new = after.split("\n")
+    if len(old) > LINES_LIMIT:
+        return seen
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "equal":
+            continue
+        # An insertion replaces nothing, so it is placed by the line above it.
+        anchor = old[start - 1 : start] if kind == "insert" else []
+        _replace_first(lines, anchor + old[start:end], anchor + new[new_start:new_end])
     return "\n".join(lines)
 
 
+def _replace_first(lines: list[str], old: list[str], new: list[str]) -> None:
+    for start in range(len(lines)):
+        end = start + len(old)
+        if lines[start:end] == old:
+            lines[start:end] = new
+            return
+
+
 def _with_frontmatter(seen: str, after: str) -> str:
-    """Unless a field other than the name and the description differs, which no edit of ours explains."""
-    old, new = read_frontmatter(seen), read_frontmatter(after)
-    ours = dict.fromkeys(("name", "description"))
-    if (old.fields or {}) | ours != (new.fields or {}) | ours:
+    """Returns `seen` with the frontmatter of `after`, unless a field differs that no edit of ours changes."""
+    old = read_frontmatter(seen)
+    new = read_frontmatter(after)
+    blanked = {"name": None, "description": None}
+    if (old.fields or {}) | blanked != (new.fields or {}) | blanked:
         return seen
-    return (after.removesuffix(new.body) + old.body).rstrip()
+    frontmatter = after.removesuffix(new.body)
+    return (frontmatter + old.body).rstrip()

@@ -1,9 +1,10 @@
-"""The skills and plugins that a review covers, as they are now."""
+"""Gathers the skills and plugins that a review covers, as they are on the disk."""
 
-import hashlib
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from skillshelf.analysis.contents.folder import (
     FOLDER_BYTES,
@@ -13,158 +14,287 @@ from skillshelf.analysis.contents.folder import (
     list_folder,
     reach_of,
 )
-from skillshelf.analysis.contents.running import plugin_runs
-from skillshelf.analysis.duplicates.sketch import as_text, digest
-from skillshelf.analysis.packs import is_installed, pack_of
-from skillshelf.analysis.review.dates import Deadline, find_deadlines
+from skillshelf.analysis.contents.running import PluginRuns, plugin_runs, plugins_of
+from skillshelf.analysis.contents.secrets import Privacy, masked_file
+from skillshelf.analysis.findings.facts import is_skill_file
+from skillshelf.analysis.findings.load_failures import is_misnamed_skill
+from skillshelf.analysis.packs import Pack, is_installed, pack_of, pack_of_plugin
+from skillshelf.analysis.review.dates import Deadline
+from skillshelf.analysis.review.marks import Mark, digest_of, is_manifest, mark_of, read_text, text_digest
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.formats.encoding import decoded, is_text
-from skillshelf.model.disk import FILE_LIMIT, SKILL_FILE_LIMIT, Disk, Reader
+from skillshelf.model.disk import Disk, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.placement import ENABLED, IN_PROJECT, State, is_switchable
-from skillshelf.model.review import Seen
+from skillshelf.model.placement import ENABLED, IN_PROJECT, State, is_switchable, is_workflow
 from skillshelf.model.switches import Plugin
 
 TEXT_LIMIT = 200_000  # bytes of one other file that the baseline keeps a copy of
 TEXTS_LIMIT = 1_000_000  # and of all of a skill's
-_RUNS = "what it runs"
+RUNS = "what it runs"  # the name under which a plugin's hooks and servers are compared as one text
+_BOOKKEEPING = re.compile(r"\.orphaned_at|\.in_use/\d+|\.[\w-]+-install\.json")
 
 
-class _Mark(NamedTuple):
-    digest: str
-    size: int
-    is_text: bool
-    deadlines: Sequence[Sequence[Any]] = ()
-
-
-def _mark(content: bytes) -> _Mark:
-    if b"\0" in content:
-        return _Mark(hashlib.blake2b(content, digest_size=8).hexdigest(), len(content), False)
-    return _Mark(text_digest(as_text(content)), len(content), True)
-
-
-def _dated_mark(content: bytes) -> _Mark:
-    mark = _mark(content)
-    if not is_text(content) or mark.size > SKILL_FILE_LIMIT:
-        return mark
-    return mark._replace(deadlines=[list(found) for found in find_deadlines(decoded(content))])
-
-
-def file_digest(content: bytes) -> str:
-    return _mark(content).digest
-
-
-def text_digest(text: str) -> str:
-    return digest(text.encode("utf-8", "surrogateescape"))
-
-
-_MARK = Reader("review mark", _Mark, _mark, FILE_LIMIT)
-_DATED_MARK = Reader("review mark and dates", _Mark, _dated_mark, FILE_LIMIT)
+class TextFile(NamedTuple):
+    path: str  # real
+    mark: Mark
 
 
 class Content(NamedTuple):
-    """By relative path. The skill's own file is SKILL.md, whatever it is called."""
+    """Holds a subject's files by relative path. A skill's own file is SKILL.md, whatever it is called."""
 
     digests: dict[str, str]
-    texts: Mapping[str, str]  # the real path of each file that is text
-    kept: Sequence[str]  # the texts that the baseline keeps a copy of
+    texts: Mapping[str, TextFile]
     unread: Mapping[str, str]  # why
     deadlines: Sequence[tuple[str, Deadline]]
-    made_up: Mapping[str, str] = {}  # texts that are no file
+    runs: str = ""  # a plugin's hooks and servers
 
 
 class Subject(NamedTuple):
+    """Stands for a skill, or for all of a plugin but its skills."""
+
     key: SkillKey
     name: str
-    path: str
+    path: str  # of the skill's file, or of the plugin's folder
+    folder: str
     content: Content
     skill: Skill | None = None  # None for a plugin
-    owner: str = ""
+    owner: str = ""  # the project folder that it belongs to; empty if it loads everywhere
 
-    def text(self, disk: Disk, name: str) -> str | None:
-        """None for a file that is no text, or cannot be read."""
-        if name not in self.content.texts:
-            return self.content.made_up.get(name)
-        try:
-            return disk.read(self.content.texts[name], _TEXT).text
-        except UnreadableError:
+    def why_withheld(self, disk: Disk, name: str) -> str:
+        """Returns why the text of this file is neither shown nor copied, or nothing."""
+        file = self.content.texts.get(name)
+        if file is None:
+            return ""
+        if self.skill and name == SKILL_FILE:
+            return why_own_file_is_withheld(file.path)
+        return Privacy(disk, self.folder).why_withheld(name, file.path, file.mark.is_program)
+
+    def safe_text(self, disk: Disk, name: str) -> str | None:
+        """Returns the text that may be shown and copied, or None if the file is withheld, no text or unreadable."""
+        if name == RUNS and self.content.runs:
+            return masked_file(name, self.content.runs)
+        if name not in self.content.texts or self.why_withheld(disk, name):
             return None
+        text = read_text(disk, self.content.texts[name].path)
+        if text is None or digest_of(name, text) != self.content.digests[name]:  # it can have changed meanwhile
+            return None
+        return masked_file(name, text)
 
-    def seen(self, inventory: Inventory) -> Seen:
-        pack = self.skill and pack_of(inventory, self.skill)
-        name = pack.name if pack else self.key.plugin
-        return Seen(self.key, self.name, self.path, self.content.digests, name, self.owner, self.costs(inventory))
+    def copies(self, disk: Disk) -> Iterator[tuple[str, str]]:
+        """Yields the digest and the text of each file that the baseline keeps a copy of."""
+        names = [RUNS] if self.content.runs else []
+        room = TEXTS_LIMIT
+        for name, file in self.content.texts.items():
+            if name == SKILL_FILE:
+                names.append(name)
+            elif file.mark.size <= min(TEXT_LIMIT, room):
+                names.append(name)
+                room -= file.mark.size
+        for name in names:
+            text = self.safe_text(disk, name)
+            if text is not None:
+                yield self.content.digests[name], text
+
+    def pack(self, inventory: Inventory) -> Pack | None:
+        if self.skill:
+            return pack_of(inventory, self.skill)
+        return pack_of_plugin(inventory, inventory.plugins[self.key])
+
+    def pack_name(self, inventory: Inventory) -> str:
+        pack = self.pack(inventory)
+        return pack.name if pack else self.key.plugin
+
+    def version(self, inventory: Inventory) -> str:
+        """Returns the version that its installer recorded, or else the one in its own files, or nothing."""
+        pack = self.pack(inventory)
+        if pack and pack.version:
+            return pack.version
+        if self.skill and self.key.plugin:
+            plugin = subjects_of(inventory).get(self.key._replace(place=""))
+            if plugin:
+                return plugin.version(inventory)
+        for name, file in self.content.texts.items():
+            if file.mark.version and (name == SKILL_FILE or is_manifest(name)):
+                return file.mark.version
+        return ""
 
     def costs(self, inventory: Inventory) -> dict[str, int]:
+        """Returns what its whole entry costs in each agent in which it is on."""
         placements = self.skill.placements if self.skill else ()
-        agents = sorted({placement.agent for placement in placements if placement.state is not State.OFF})
-        on = agents if self.skill and any(p.state in ENABLED or p.state is State.REJECTED for p in placements) else ()
-        entries = {a: inventory.catalog(a, inventory.setup(a).window()).by_file.get(self.path) for a in on}
-        return {agent: entry.full_cost if entry else 0 for agent, entry in entries.items()}
+        states = {placement.state for placement in placements}
+        if states.isdisjoint(ENABLED) and State.REJECTED not in states:
+            return {}
+        costs = {}
+        for agent in sorted({placement.agent for placement in placements if placement.state is not State.OFF}):
+            catalog = inventory.catalog(agent, inventory.setup(agent).window())
+            entry = catalog.by_file.get(self.path)
+            costs[agent] = entry.full_cost if entry else 0
+        return costs
 
 
-class _Text(NamedTuple):
-    text: str
-
-
-_TEXT = Reader("text", _Text, lambda content: _Text(as_text(content)), SKILL_FILE_LIMIT, bulky=True)
+def why_own_file_is_withheld(file: str) -> str:
+    """Returns nothing for a skill's own file, which goes to the model, unless a link makes it some other file."""
+    if ".md" in os.path.basename(file).lower() or is_workflow(file):
+        return ""
+    return "it is a link to a file that is not Markdown"
 
 
 def subjects_of(inventory: Inventory) -> Mapping[SkillKey, Subject]:
+    """Returns every installed skill and plugin, on or off."""
+
     def work() -> dict[SkillKey, Subject]:
-        found = [_of_skill(inventory, skill) for skill in filter(is_installed, inventory.skills)]
-        found += (subject for plugin in inventory.plugins.values() for subject in _of_plugin(inventory, plugin))
-        return {subject.key: subject for subject in found}
+        subjects = [_of_skill(inventory, skill) for skill in inventory.skills if is_installed(skill)]
+        skill_paths = _skill_paths_by_plugin(inventory)
+        for plugin in inventory.plugins.values():
+            subject = _of_plugin(inventory, plugin, frozenset(skill_paths[plugin.key]))
+            if subject.content.digests:
+                subjects.append(subject)
+        return {subject.key: subject for subject in subjects}
 
     return inventory.cached(Subject, work)
 
 
+def misnamed_subjects(inventory: Inventory) -> list[Subject]:
+    """Returns the skills that do not load because their file is skill.md or the like.
+
+    They are never news. The baseline records them, so that one that was there all along is not new after its repair.
+    """
+    subjects = []
+    for skill in inventory.skills:
+        if skill.file.endswith(SKILL_FILE) or not is_skill_file(skill.file) or is_installed(skill):
+            continue
+        if is_misnamed_skill(inventory.disk, skill.file):
+            subjects.append(_of_skill(inventory, skill))
+    return subjects
+
+
 def _of_skill(inventory: Inventory, skill: Skill) -> Subject:
-    disk, sources = inventory.disk, [placement.source for placement in skill.placements if is_switchable(placement)]
-    if folder := folder_of(disk, skill):
-        content = disk.remembered(folder, _in_folder, reach_of(folder, inventory.workspace.home), skill.file)
+    disk = inventory.disk
+    folder = folder_of(disk, skill)
+    if folder:
+        reach = reach_of(folder, inventory.workspace.home)
+        content = disk.remembered(folder, _skill_content, reach, skill.file, bool(skill.key.plugin))
     else:
         content = _content(disk, Folder({SKILL_FILE: skill.file}, {}))
-    is_local = all(source.kind in IN_PROJECT for source in sources)
-    owner = os.path.dirname(os.path.dirname(sources[0].root)) if is_local else ""
-    return Subject(skill.key, skill.name, skill.file, content, skill, owner)
+    return Subject(
+        key=skill.key,
+        name=skill.name,
+        path=skill.file,
+        folder=folder,
+        content=content,
+        skill=skill,
+        owner=_owner(inventory, skill),
+    )
 
 
-def _in_folder(disk: Disk, folder: str, reach: str, file: str) -> Content:
-    files, left_out = list_folder(disk, folder, reach, frozenset([file]))
-    left_out = {name: why for name, why in left_out.items() if name != SKILL_FILE}
-    return _content(disk, Folder({SKILL_FILE: file, **files}, left_out))
+def _owner(inventory: Inventory, skill: Skill) -> str:
+    """Returns the project whose own skill this is, or nothing."""
+    plugins = plugins_of(inventory, skill)
+    if plugins:
+        return _plugin_owner(inventory, plugins[0])
+    loading = [placement for placement in skill.placements if is_switchable(placement)]
+    sources = [placement.source for placement in loading or skill.placements]
+    if not all(source.kind in IN_PROJECT for source in sources):
+        return ""
+    return os.path.dirname(os.path.dirname(sources[0].root))  # from PROJECT/AGENT/skills
 
 
-def _of_plugin(inventory: Inventory, plugin: Plugin) -> Iterator[Subject]:
-    """Its hooks, servers and agents, and the scripts that they call. A new version number alone is no change."""
-    _, folder, runs, calls = plugin_runs(inventory, plugin)
-    files = {os.path.relpath(path, folder).replace(os.sep, "/"): path for path in (*calls.scripts, *runs.agents)}
-    content = _content(inventory.disk, Folder({name: inventory.disk.resolve(p) for name, p in files.items()}, {}))
-    if text := "\n".join((*runs.hooks, *runs.servers)).encode("utf-8", "replace").decode().strip():
-        content = content._replace(digests={_RUNS: text_digest(text)} | content.digests, made_up={_RUNS: text})
-    if content.digests:
-        yield Subject(plugin.key, plugin.name, folder, content._replace(kept=[*content.kept, *content.made_up]))
+def _plugin_owner(inventory: Inventory, plugin: Plugin) -> str:
+    """Returns the project for a plugin that lies in PROJECT/AGENT/skills, and nothing for any other."""
+    workspace = inventory.workspace
+    parent = os.path.dirname(plugin.folder)
+    project = os.path.dirname(os.path.dirname(parent))
+    if os.path.basename(parent) != "skills" or project == workspace.home:
+        return ""
+    is_in_reach = any(is_within(folder, project) for folder in (workspace.project, *workspace.added))
+    return project if is_in_reach else ""
+
+
+def _skill_content(disk: Disk, folder: str, reach: str, file: str, is_in_plugin: bool) -> Content:
+    others = list_folder(disk, folder, reach, without=frozenset([file]))
+    if is_in_plugin:  # its folder can be the plugin's
+        others = _without_bookkeeping(others)
+    left_out = {name: why for name, why in others.left_out.items() if name != SKILL_FILE}
+    return _content(disk, Folder({SKILL_FILE: file, **others.files}, left_out))
+
+
+def _skill_paths_by_plugin(inventory: Inventory) -> dict[SkillKey, set[str]]:
+    """Returns the folders of each plugin's skills and the files of its commands, which are reviewed on their own."""
+    paths = defaultdict(set)
+    for skill in inventory.skills:
+        for placement in skill.placements:
+            if placement.source.plugin and (is_installed(skill) or skill.superseded):
+                plugin = SkillKey("", placement.source.plugin, placement.agent)
+                paths[plugin].add(folder_of(inventory.disk, skill) or skill.file)
+    return paths
+
+
+def called_files(found: PluginRuns) -> dict[str, str]:
+    """Returns the paths of a plugin's agents, and of the scripts that it runs without asking, by relative path."""
+    paths = (*found.calls.scripts, *found.runs.agents)
+    return {os.path.relpath(path, found.folder).replace(os.sep, "/"): path for path in paths}
+
+
+def _of_plugin(inventory: Inventory, plugin: Plugin, skill_paths: frozenset[str]) -> Subject:
+    disk = inventory.disk
+    found = plugin_runs(inventory, plugin)
+    # What it runs counts wherever it lies, also in a skill's folder or in one that is not looked into.
+    called = tuple((name, disk.resolve(path)) for name, path in called_files(found).items())
+    content = disk.remembered(found.folder, _plugin_content, skill_paths, called)
+    # The marketplace can declare hooks and servers too, so the plugin's files are not all of them.
+    runs = "\n".join((*found.runs.hooks, *found.runs.servers))
+    runs = runs.encode("utf-8", "replace").decode().strip()
+    if runs:
+        content = content._replace(digests={RUNS: text_digest(runs)} | content.digests, runs=runs)
+    return Subject(
+        key=plugin.key,
+        name=plugin.name,
+        path=found.folder,
+        folder=found.folder,
+        content=content,
+        owner=_plugin_owner(inventory, plugin),
+    )
+
+
+def _plugin_content(
+    disk: Disk, folder: str, skill_paths: frozenset[str], called: tuple[tuple[str, str], ...]
+) -> Content:
+    files = dict(called)
+    if folder in skill_paths:  # the plugin is one skill, which has all its files
+        return _content(disk, Folder(files, {}))
+    rest = _without_bookkeeping(list_folder(disk, folder, folder, without=skill_paths))
+    return _content(disk, Folder({**files, **rest.files}, rest.left_out))
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Returns whether an agent writes a file of this relative name into a plugin's folder, to keep track of it."""
+    return bool(_BOOKKEEPING.fullmatch(name))
+
+
+def _without_bookkeeping(folder: Folder) -> Folder:
+    return folder._replace(files={name: path for name, path in folder.files.items() if not is_bookkeeping(name)})
 
 
 def _content(disk: Disk, folder: Folder) -> Content:
+    """Reads the mark of each file. For one that is not read, the reason counts, as it gives a size or a target."""
     unread = dict(folder.left_out)
-    digests = {name: text_digest(ascii(why)) for name, why in unread.items()}  # a link's target counts
-    texts, kept, deadlines, read, copied = {}, [], [], 0, 0
+    digests = {name: text_digest(ascii(why)) for name, why in unread.items()}
+    texts = {}
+    deadlines = []
+    bytes_read = 0
     for name, path in folder.files.items():
         try:
-            if read > FOLDER_BYTES:
+            if bytes_read > FOLDER_BYTES:
                 raise UnreadableError(PAST_FOLDER_BYTES)
-            mark = disk.own_reading(path, _DATED_MARK if name.lower().endswith(".md") else _MARK)
+            mark = mark_of(disk, name, path)
         except UnreadableError as error:
-            digests[name], unread[name] = text_digest(str(error)), str(error)  # of a large file, that gives the size
+            unread[name] = str(error)
+            digests[name] = text_digest(str(error))
             continue
-        digests[name], read = mark.digest, read + mark.size
-        deadlines += [(name, Deadline(*found)) for found in mark.deadlines]
-        if mark.is_text and not os.path.basename(name).startswith(".env"):  # secrets are neither copied nor shown
-            texts[name] = path
-            if name == SKILL_FILE or (mark.size <= TEXT_LIMIT and (copied := copied + mark.size) <= TEXTS_LIMIT):
-                kept.append(name)
-    return Content(digests, texts, kept, unread, deadlines)
+        digests[name] = mark.digest
+        bytes_read += mark.size
+        deadlines += [(name, Deadline(*fields)) for fields in mark.deadlines]
+        if mark.is_text:
+            texts[name] = TextFile(path, mark)
+    return Content(digests, texts, unread, deadlines)
