@@ -74,6 +74,12 @@ def test_a_comment_below_our_table_outlives_it():
     assert edited(ours + b"\n# about x\n[x]\n", back)[0] == b"a = 1\n\n# about x\n[x]\n"
 
 
+def test_an_empty_list_can_be_added_to_toml():
+    after, back = edited(b"a = 1\n", [Edit("f", "toml", ("skills", "config"), [])])
+    assert after == b"a = 1\n\n[skills]\nconfig = []\n"
+    assert edited(after, back)[0] == b"a = 1\n"
+
+
 NAMES = st.sampled_from(["a", "b", "c.d", 'q"', "é", "//"])
 STEPS = st.one_of(
     st.tuples(st.tuples(st.sampled_from(["m", "n"]), NAMES), st.none() | st.booleans() | NAMES, st.just("set")),

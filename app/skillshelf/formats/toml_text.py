@@ -238,7 +238,7 @@ class _Document:
 
 
 def _is_list_of_tables(value: Any) -> bool:
-    return isinstance(value, list) and isinstance(value[0], dict)
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _is_part_of(statement: _Statement, table: Keys) -> bool:
