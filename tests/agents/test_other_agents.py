@@ -31,10 +31,12 @@ def add(home, name, root=".agents/skills", description="Does a thing", folder=No
 
 
 def own(home, agent):
+    """Returns the agent's placements that have a file, by the entry that a switch would move."""
     return {placement.entry: placement for placement in home.view(agent).setup.placements if placement.path}
 
 
 def as_recorded(entry, home):
+    """Returns an entry in the form that the recorded cases hold."""
     if entry.state is State.NAME_ONLY:
         return {"name": entry.line}
     if entry.built_in:
@@ -266,7 +268,9 @@ def test_opencode_finds_its_agents_in_subfolders(home, file, name, started, deni
 
 def test_an_agent_that_opencode_does_not_have_is_named(home):
     view = home.shelf(environment={"SKILLSHELF_OPENCODE_AGENT": "typo"}).view(Choice("opencode"))
-    assert [problem.cause for problem in view.setup.problems] == ["No config or file defines the agent “typo”."]
+    (problem,) = view.setup.problems
+    assert problem.path == "SKILLSHELF_OPENCODE_AGENT"
+    assert problem.cause == "No config or file defines the agent “typo”."
 
 
 def test_outside_a_repository_opencode_looks_above_the_home(home):

@@ -16,6 +16,13 @@ CASES = Path(__file__).parent / "cases"
 HOME_LENGTH = 96  # Codex charges for paths, and this is the length they were recorded at
 
 
+def as_recorded(entry, home):
+    """Returns an entry's line as the cases hold it, with no built-in text and no path of this machine."""
+    if entry.built_in and entry.state is not State.NAME_ONLY:
+        return f"- {entry.placement.name}: <built-in>"
+    return entry.line.replace(home.path.as_posix(), "{HOME}")
+
+
 @pytest.mark.parametrize(
     "path",
     sorted(path for agent in ("claude-code", "codex") for path in CASES.glob(f"{agent}/*.json")),
@@ -32,10 +39,5 @@ def test_the_catalog_is_the_one_the_client_sent(path):
         home.write({case["cwd"]: {"dir": True}} | case["files"])
         environment = {name: home.expand(value) for name, value in case.get("env", {}).items()}
         view = home.shelf(case["cwd"], environment=environment).view(Choice(case["agent"], case.get("model")))
-        lines = [
-            f"- {entry.placement.name}: <built-in>"
-            if entry.built_in and entry.state is not State.NAME_ONLY
-            else entry.line.replace(home.path.as_posix(), "{HOME}")
-            for entry in view.catalog.sent
-        ]
+        lines = [as_recorded(entry, home) for entry in view.catalog.sent]
     assert lines == case["expected"]

@@ -1,3 +1,5 @@
+"""Edits to settings files as people save them, and the way back."""
+
 import json
 import os
 import tomllib
@@ -95,10 +97,12 @@ STARTS = {
     "toml": ['#!\n[m]\n#!\nb = "a"\n#!\n[s]\nnames = ["a"]\n#!', 'm.a = "b"\n#!\ns = {rules = [{name = "a"}]}\n'],
 }
 
+START_FILES = [(syntax, text.encode()) for syntax in STARTS for text in STARTS[syntax]]
 
-@given(st.sampled_from([(s, text) for s in STARTS for text in STARTS[s]]), st.lists(st.lists(STEPS, min_size=1)))
+
+@given(st.sampled_from(START_FILES), st.lists(st.lists(STEPS, min_size=1)))
 def test_any_edits_keep_every_comment_and_lead_back(start, batches):
-    syntax, content = start[0], start[1].encode()
+    syntax, content = start
     for batch in batches:
         edits = [Edit("f", syntax, *step) for step in batch]
         after, back = edited(content, edits)
@@ -156,7 +160,8 @@ def test_a_read_only_file_is_not_replaced(home):
 
 
 def test_what_the_agent_wrote_a_moment_before_is_kept(home, monkeypatch):
-    config, write_draft = every_kind(home) / ".codex/config.toml", files._write_draft
+    config = every_kind(home) / ".codex/config.toml"
+    write_draft = files._write_draft
 
     def racing(file, *rest):
         write_draft(file, *rest)

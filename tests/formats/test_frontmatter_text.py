@@ -1,3 +1,5 @@
+"""Setting one value in frontmatter, and mending what agents would misread."""
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -28,10 +28,14 @@ def skills(*routes, root=SHARED):
 
 
 def placements(home):
-    """By the path from the home to the skill's folder."""
+    """Returns each placement that has a file, by the path from the home to the skill's folder."""
     setup = home.view("codex").setup
-    found = (*setup.placements, *setup.passed_over())
-    return {os.path.relpath(os.path.dirname(p.path), home.path).replace(os.sep, "/"): p for p in found if p.path}
+    found = {}
+    for placement in (*setup.placements, *setup.passed_over()):
+        if placement.path:
+            folder = os.path.relpath(os.path.dirname(placement.path), home.path)
+            found[folder.replace(os.sep, "/")] = placement
+    return found
 
 
 def test_the_default_catalog_has_no_descriptions_and_names_the_setting(home):
@@ -268,11 +272,10 @@ def test_a_profile_lies_between_the_users_config_and_the_projects(home):
     home.write({".codex/work.config.toml": 'model = "gpt-5.5"\n' + DESCRIBED + rule("b", "false") + rule("c", "true")})
     view = with_profile(home)
     assert (view.window.model, view.catalog.sent[0].line) == ("gpt-5.5", "- c: Does a thing (file: r0/c/SKILL.md)")
-    assert ["work.config.toml" in placement.reason for placement in view.setup.placements[-3:]] == [
-        False,
-        True,
-        False,
-    ]
+    a, b, c = view.setup.placements[-3:]
+    assert (a.state, b.state, c.state) == (State.OFF, State.OFF, State.DESCRIBED)
+    assert "work.config.toml" in b.reason
+    assert "work.config.toml" not in a.reason + c.reason
     assert home.names(agent="codex") == ["b"]
     home.write({"work/app/.codex/config.toml": 'model = "gpt-6.2-sol"\n'})
     assert with_profile(home).window.model == "gpt-6.2-sol"
@@ -286,13 +289,9 @@ def test_a_switch_that_the_profile_outvotes_is_refused(home):
 
 
 def listed(slug, **more):
-    return {
-        "slug": slug,
-        "visibility": "list",
-        "priority": 5,
-        "context_window": 3000,
-        "max_context_window": 6000,
-    } | more
+    """Returns one model as `codex debug models` prints it."""
+    model = {"slug": slug, "visibility": "list", "priority": 5, "context_window": 3000, "max_context_window": 6000}
+    return model | more
 
 
 @pytest.mark.parametrize(
@@ -317,9 +316,9 @@ def test_a_list_of_models_replaces_the_clients_own(home, top, models, model, bud
 @pytest.mark.parametrize("content", [{"dir": True}, "[]", '{"models": []}', '{"models": [1]}'])
 def test_a_list_of_models_that_stops_the_client_is_named(home, content):
     view = configure(home, 'model_catalog_json = "models.json"').write({".codex/models.json": content}).view("codex")
-    assert [(path, "will not start" in cause) for path, cause in view.setup.problems] == [
-        (str(home / ".codex/models.json"), True)
-    ]
+    (problem,) = view.setup.problems
+    assert problem.path == str(home / ".codex/models.json")
+    assert "will not start" in problem.cause
 
 
 def test_a_path_is_compressed_only_where_the_name_tells_it(home):

@@ -1,3 +1,5 @@
+"""The uses that Codex's logs show, and what is learned from the catalogs in them."""
+
 import shutil
 
 import pytest

@@ -20,14 +20,16 @@ SCRAPS = st.lists(
 
 
 def swept(lines, left, cost):
-    """The client's rule taken literally: one character at a time, until a sweep changes nothing."""
-    kept, before = [0] * len(lines), None
+    """Applies the client's rule literally: one character at a time, until a sweep changes nothing."""
+    kept = [0] * len(lines)
+    before = None
     while kept != before:
         before = kept.copy()
         for n, line in enumerate(lines):
             rise = cost(line.render(kept[n] + 1)) - cost(line.render(kept[n]))
             if kept[n] < len(line.text) and rise <= left:
-                kept[n], left = kept[n] + 1, left - rise
+                kept[n] += 1
+                left -= rise
     return kept
 
 
