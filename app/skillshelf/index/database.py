@@ -24,15 +24,15 @@ FILE_NAME = "index.sqlite3"
 
 
 class _UnusableError(Exception):
-    pass
+    """The file is sound, but not for this run to use."""
 
 
 class _DamagedError(Exception):
-    pass
+    """The file is no sound database."""
 
 
 class Database:
-    """If the one in the data folder cannot be used, it is left alone, and this run has a temporary one."""
+    """The index in the data folder. If that cannot be used, it is left alone, and this run has a temporary one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # always writable
@@ -43,15 +43,10 @@ class Database:
         except (OSError, sqlite3.OperationalError, _UnusableError) as error:
             cause = getattr(error, "strerror", None) or error
             self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
-            self.folder, self._temporary = Path(tempfile.mkdtemp(prefix="skillshelf-")), True
-            try:
-                self._open()
-            except sqlite3.OperationalError as again:
-                shutil.rmtree(self.folder, ignore_errors=True)
-                raise RefusalError(f"No index can be kept in {folder} or in {self.folder}: {again}.") from again
+            self._open_temporary()
 
     def connect(self) -> sqlite3.Connection:
-        """A new connection, which begins no transaction by itself."""
+        """Returns a new connection, which begins no transaction by itself."""
         connection = sqlite3.connect(self.folder / FILE_NAME, timeout=30, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA journal_mode=WAL")
@@ -77,18 +72,26 @@ class Database:
     def _open_in_data_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = self.folder / FILE_NAME
-        if not all(os.access(path, os.W_OK) for path in (self.folder, file) if path.exists()):
-            raise _UnusableError("it is read-only")
+        for path in (self.folder, file):
+            if path.exists() and not os.access(path, os.W_OK):
+                raise _UnusableError("it is read-only")
         with locked(self.folder / "index.lock"):
             try:
                 self._open()
             except _DamagedError:
-                aside = file.with_name(f"damaged-{time.time_ns()}.sqlite3")
-                for suffix in ("", "-wal", "-shm"):
-                    if os.path.exists(f"{file}{suffix}"):
-                        os.rename(f"{file}{suffix}", f"{aside}{suffix}")
+                aside = _set_aside(file)
                 self.notice = f"The index was damaged and has been rebuilt; nothing is lost. You can delete {aside}."
                 self._open()
+
+    def _open_temporary(self) -> None:
+        data_folder = self.folder
+        self.folder = Path(tempfile.mkdtemp(prefix="skillshelf-"))
+        self._temporary = True
+        try:
+            self._open()
+        except sqlite3.OperationalError as error:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise RefusalError(f"No index can be kept in {data_folder} or in {self.folder}: {error}.") from error
 
     def _open(self) -> None:
         try:
@@ -105,14 +108,37 @@ class Database:
             raise
 
 
+def _set_aside(file: Path) -> Path:
+    """Renames a damaged database with the files that SQLite keeps beside it, and returns its new path."""
+    aside = file.with_name(f"damaged-{time.time_ns()}.sqlite3")
+    for suffix in ("", "-wal", "-shm"):
+        if os.path.exists(f"{file}{suffix}"):
+            os.rename(f"{file}{suffix}", f"{aside}{suffix}")
+    return aside
+
+
 def _is_current(connection: sqlite3.Connection) -> bool:
+    """Returns whether the database has had every migration. Raises for one that is damaged or newer than this code."""
     if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
         raise _DamagedError
-    revision = None
-    if connection.execute("PRAGMA table_info(alembic_version)").fetchall():
-        revision = connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
-    # From the file names, which start with them, because importing Alembic would slow every command.
-    known = [path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("*.py")]
-    if revision not in (None, *known):
+    revision = _revision(connection)
+    if revision is None:
+        return False
+    known = _known_revisions()
+    if revision not in known:
         raise _UnusableError("a newer skillshelf wrote it")
     return revision == max(known)
+
+
+def _revision(connection: sqlite3.Connection) -> str | None:
+    """Returns the number of the last migration that ran, or None for a new database."""
+    has_version_table = connection.execute("PRAGMA table_info(alembic_version)").fetchall()
+    if not has_version_table:
+        return None
+    revision: str | None = connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
+    return revision
+
+
+def _known_revisions() -> list[str]:
+    """Returns the numbers that the migrations' file names start with. Asking Alembic would slow every command."""
+    return [path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("*.py")]

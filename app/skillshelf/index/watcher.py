@@ -12,6 +12,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Set
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -23,6 +24,7 @@ from skillshelf.model.disk import ancestors, is_within
 _SETTLE_SECONDS = 0.3  # merges a burst of events, and lets the page that follows a switch go first
 _TICK_SECONDS = 1.0
 _TIMER_SHARE = 0.002  # of one core, spent on the timer while every path is watched
+_LONGEST_PAUSE_SECONDS = 60
 _WATCH_LIMIT = 200  # each watch is a thread
 # Reading a file raises events too, so they are listed.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -37,10 +39,16 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.EventsLostEvent,
 ]
 
-_Watch = tuple[str, bool, int]  # folder, recursive, inode: a recreated folder needs a new watch
+
+class _Watch(NamedTuple):
+    folder: str
+    recursive: bool
+    inode: int  # a folder that was deleted and made again needs a new watch
 
 
 class Watcher(events.FileSystemEventHandler):
+    """Keeps watches on the folders that the current snapshot has looked at, in a thread of its own."""
+
     def __init__(
         self, snapshot: Callable[[], Snapshot], reconcile: Callable[[], object], aside: Callable[[], Set[str]]
     ) -> None:
@@ -50,9 +58,9 @@ class Watcher(events.FileSystemEventHandler):
         self._reconcile = reconcile
         self._observer = Observer()
         self._watches: dict[_Watch, ObservedWatch] = {}
-        self._watched: tuple[Snapshot, int, Set[str]] | None = None
-        self._complete = False
-        self._hint = threading.Event()
+        self._followed: tuple[Snapshot, int, Set[str]] | None = None  # what the watches were chosen for
+        self._watches_everything = False
+        self._hint = threading.Event()  # set when something may have changed
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
@@ -70,93 +78,149 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.join()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = (os.fsdecode(path) for path in (event.src_path, event.dest_path) if path)
-        if isinstance(event, events.EventsLostEvent) or any(map(self._snapshot().depends_on, paths)):
+        if isinstance(event, events.EventsLostEvent):
             self._hint.set()
+            return
+        for path in (event.src_path, event.dest_path):
+            if path and self._snapshot().depends_on(os.fsdecode(path)):
+                self._hint.set()
 
     def _run(self) -> None:
-        due = 0.0
+        timer_due = 0.0
         while not self._stopping.is_set():
             try:
                 # A change between a look at the disk and its watch raised no event.
-                if self._follow_snapshot() or self._hint.is_set() or time.monotonic() >= due:
-                    self._stopping.wait(_SETTLE_SECONDS)
-                    self._hint.clear()
-                    started = time.thread_time()
-                    self._reconcile()
-                    spent = time.thread_time() - started
-                    due = time.monotonic() + (min(60, spent / _TIMER_SHARE) if self._complete else 0)
+                has_new_watches = self._follow_snapshot()
+                if has_new_watches or self._hint.is_set() or time.monotonic() >= timer_due:
+                    pause = self._catch_up()
+                    timer_due = time.monotonic() + pause
             except Exception:
                 logging.getLogger(__name__).exception("Could not check the disk for changes")
             if not self._stopping.is_set():
                 self._hint.wait(_TICK_SECONDS)
 
+    def _catch_up(self) -> float:
+        """Runs the reconcile function, and returns how many seconds the timer may wait before it does so again."""
+        self._stopping.wait(_SETTLE_SECONDS)
+        self._hint.clear()
+        started = time.thread_time()
+        self._reconcile()
+        spent = time.thread_time() - started
+        if not self._watches_everything:
+            return 0
+        return min(_LONGEST_PAUSE_SECONDS, spent / _TIMER_SHARE)
+
     def _follow_snapshot(self) -> bool:
-        """Watch what the current snapshot has looked at. True if that has changed."""
-        aside, snapshot = self._aside(), self._snapshot()
-        state = (snapshot, len(snapshot.folders) + len(snapshot.single_paths), aside)
-        if state == self._watched:
+        """Watches what the current snapshot has looked at, and returns whether that has changed."""
+        aside = self._aside()
+        snapshot = self._snapshot()
+        path_count = len(snapshot.folders) + len(snapshot.single_paths)  # a snapshot only ever gains paths
+        state = (snapshot, path_count, aside)
+        if state == self._followed:
             return False
-        self._watched = state
-        wanted = _watches_for(snapshot, aside)
+        self._followed = state
+        self._set_watches(_watches_for(snapshot, aside))
+        return True
+
+    def _set_watches(self, wanted: set[_Watch]) -> None:
         for watch in self._watches.keys() - wanted:
             with contextlib.suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(watch))
-        for watch in sorted(wanted - self._watches.keys())[: _WATCH_LIMIT - len(self._watches)]:
+        missing = sorted(wanted - self._watches.keys())
+        room = _WATCH_LIMIT - len(self._watches)
+        for watch in missing[:room]:
             # Past the system's limit on watches, the timer takes over. On Windows, a folder just gone gives `Empty`.
             with contextlib.suppress(OSError, queue.Empty):
                 self._watches[watch] = self._observer.schedule(
-                    self, watch[0], recursive=watch[1], event_filter=_CHANGES
+                    self, watch.folder, recursive=watch.recursive, event_filter=_CHANGES
                 )
-        self._complete = len(self._watches) == len(wanted)
-        return True
+        self._watches_everything = len(self._watches) == len(wanted)
 
 
 def _watches_for(snapshot: Snapshot, aside: Set[str]) -> set[_Watch]:
-    listed = snapshot.folders
-    trees = set()
-    for folder in listed:
-        if (parent := os.path.dirname(folder)) not in listed:
-            # The targets of many links usually share one `skills` folder.
-            trees.add(parent if os.path.basename(parent) == "skills" else folder)
-    trees = {tree for tree in trees if not _is_too_wide(tree)}
-    inside = tuple(os.path.join(tree, "") for tree in trees)
-    single = {folder for folder in _holders(snapshot.single_paths, trees) - trees if not _is_too_wide(folder)}
+    """Returns a recursive watch for each tree of listed folders, and a flat one for each other folder that matters."""
+    trees = _listed_trees(snapshot)
+    flat = {folder for folder in _holders(snapshot.single_paths, trees) if not _is_too_wide(folder)}
+    tree_prefixes = tuple(os.path.join(tree, "") for tree in trees)
     watches = set()
-    for folder in _without(aside, trees | single, snapshot):
-        if not folder.startswith(inside):
-            with contextlib.suppress(OSError, ValueError):
-                watches.add((folder, folder in trees, os.stat(folder).st_ino))
+    for folder in _without_projects_aside(trees | flat, aside, snapshot):
+        if folder.startswith(tree_prefixes):
+            continue
+        with contextlib.suppress(OSError, ValueError):
+            watches.add(_Watch(folder, recursive=folder in trees, inode=os.stat(folder).st_ino))
     return watches
 
 
-def _without(aside: Set[str], folders: set[str], snapshot: Snapshot) -> set[str]:
-    """A plan looks into the dot folders of any number of projects. The timer looks after those."""
+def _listed_trees(snapshot: Snapshot) -> set[str]:
+    """Returns the topmost of the folders that the snapshot has listed."""
+    listed = snapshot.folders
+    trees = set()
+    for folder in listed:
+        parent = os.path.dirname(folder)
+        if parent in listed:
+            continue
+        # The targets of many links usually share one `skills` folder.
+        trees.add(parent if os.path.basename(parent) == "skills" else folder)
+    return {tree for tree in trees if not _is_too_wide(tree)}
 
-    def project_of(path: str) -> str | None:
-        return next((above for above in ancestors(path) if above in aside), None)
 
-    projects = {folder: project for folder in folders if (project := project_of(folder))}
-    # One that holds a linked skill, linked settings or a plugin bears on every catalog.
-    needed = {p for folder, p in projects.items() if not os.path.relpath(folder, p).startswith(".")}
-    for link, target in snapshot.links.items() if projects else ():
-        project = project_of(os.path.realpath(os.path.join(os.path.dirname(link), target)))
-        if project and not is_within(link, project):
+def _without_projects_aside(folders: set[str], aside: Set[str], snapshot: Snapshot) -> set[str]:
+    """Returns the folders but for those of projects that no page shows, which are left to the timer.
+
+    A plan looks into the dot folders of any number of projects. But a project that holds a plugin, a linked skill or
+    linked settings bears on every catalog, so its folders stay.
+    """
+    project_by_folder = {}
+    for folder in folders:
+        if project := _project_of(folder, aside):
+            project_by_folder[folder] = project
+    if not project_by_folder:
+        return folders
+    needed = _linked_into(aside, snapshot)
+    for folder, project in project_by_folder.items():
+        if not os.path.relpath(folder, project).startswith("."):
             needed.add(project)
-    return {folder for folder in folders if folder not in projects or projects[folder] in needed}
+    return folders - {folder for folder, project in project_by_folder.items() if project not in needed}
+
+
+def _linked_into(projects: Set[str], snapshot: Snapshot) -> set[str]:
+    """Returns those of the projects that a link from outside leads into."""
+    found = set()
+    for link, target in snapshot.links.items():
+        real = os.path.realpath(os.path.join(os.path.dirname(link), target))
+        project = _project_of(real, projects)
+        if project and not is_within(link, project):
+            found.add(project)
+    return found
+
+
+def _project_of(path: str, projects: Set[str]) -> str | None:
+    return next((folder for folder in ancestors(path) if folder in projects), None)
 
 
 def _holders(paths: Iterable[str], trees: set[str]) -> set[str]:
-    """The folders of these paths, but for those that are only on the way to others. The timer looks after them."""
-    places = {path: os.path.dirname(path) for path in paths}
-    on_the_way = {above for folder in trees.union(places.values()) for above in ancestors(os.path.dirname(folder))}
-    # A home or a project shows itself by a file or a dot folder that an agent reads.
-    telling = (path for path in places if places[path] in on_the_way and os.path.lexists(path))
-    kept = {places[path] for path in telling if os.path.basename(path).startswith(".") or os.path.isfile(path)}
-    return set(places.values()) - (on_the_way - kept)
+    """Returns the folders of these paths. Those that are only on the way to others are left to the timer."""
+    folder_by_path = {path: os.path.dirname(path) for path in paths}
+    folders = set(folder_by_path.values())
+    only_on_the_way: set[str] = set()
+    for folder in trees | folders:
+        only_on_the_way.update(ancestors(os.path.dirname(folder)))
+    for path, folder in folder_by_path.items():
+        if folder in only_on_the_way and _marks_home_or_project(path):
+            only_on_the_way.remove(folder)
+    return folders - only_on_the_way
+
+
+def _marks_home_or_project(path: str) -> bool:
+    """Returns whether a path that an agent looked up is a file or a dot folder, as a home or a project has."""
+    if os.path.basename(path).startswith("."):
+        return os.path.lexists(path)
+    return os.path.isfile(path)
 
 
 def _is_too_wide(folder: str) -> bool:
-    """On macOS every watch gets the events of all that is below it, and a home holds the busy `Library`."""
-    home = os.path.realpath(os.path.expanduser("~")) if sys.platform == "darwin" else ""
-    return folder in (os.path.dirname(folder), home)
+    """Returns whether a watch on the folder would get too many events, as on a disk's root."""
+    if folder == os.path.dirname(folder):
+        return True
+    # On macOS every watch gets the events of all that is below it, and a home holds the busy `Library`.
+    return sys.platform == "darwin" and folder == os.path.realpath(os.path.expanduser("~"))

@@ -13,6 +13,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from skillshelf.disk.log_files import read_lines
 from skillshelf.store.stored import Stored, plain, validated, write_private
 
+MOMENT_LIMIT = 2**32  # a later time is taken for damage
+
 
 class FactKind(StrEnum):
     TYPED = "typed"
@@ -25,10 +27,12 @@ class FactKind(StrEnum):
 
 
 class Fact(NamedTuple):
+    """One thing that a log showed. Its key is unique for its agent, so a log can be read twice."""
+
     agent: str
     key: str
     kind: str
-    moment: Annotated[float, Field(gt=0, lt=2**32)]
+    moment: Annotated[float, Field(gt=0, lt=MOMENT_LIMIT)]
     name: str = ""
     file: str = ""
     project: str = ""
@@ -38,7 +42,7 @@ REFUSAL_OF = "refusal of "  # and the key of the use
 
 
 class _Header(Stored):
-    """The first line. In version 1, each fact was a list."""
+    """The archive's first line. In version 1, each fact was a list."""
 
     version: int = 2
 
@@ -48,10 +52,15 @@ class UsageArchive:
         self.path = folder / "usage.jsonl"
 
     def read(self) -> list[Fact]:
-        """A line torn by a crash is skipped: its log was not marked as read. An earlier format is written anew."""
-        lines, model = (line for _, line in read_lines(str(self.path), 0, [b""])), TypeAdapter(Fact)
-        header, facts = next(lines, None), []
+        """Returns every fact, and writes an archive of an earlier format anew.
+
+        A line torn by a crash is skipped. Its log was not marked as read, so the fact comes again.
+        """
+        lines = (line for _, line in read_lines(str(self.path), offset=0, marks=[b""]))  # every line has that mark
+        header = next(lines, None)
         validated(self.path, _Header, header)
+        model = TypeAdapter(Fact)
+        facts = []
         for line in lines:
             with suppress(ValidationError):
                 facts.append(model.validate_python(line))
@@ -65,7 +74,10 @@ class UsageArchive:
     def append(self, facts: Iterable[Fact]) -> None:
         with self.path.open("r+b") as file:
             file.seek(-1, os.SEEK_END)
-            file.write((b"" if file.read(1) == b"\n" else b"\n") + _lines(facts))
+            ends_in_torn_line = file.read(1) != b"\n"
+            if ends_in_torn_line:
+                file.write(b"\n")
+            file.write(_lines(facts))
             file.flush()
             os.fsync(file.fileno())
 
