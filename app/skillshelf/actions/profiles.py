@@ -12,6 +12,8 @@ from skillshelf.store.profiles import Listing, Profiles
 
 
 class Filed(NamedTuple):
+    """The result of saving or deleting a profile."""
+
     name: str
     kept: Path | None  # the file of the earlier version
     sentence: str
@@ -22,32 +24,33 @@ def saved_profiles(session: Session) -> Listing:
 
 
 def find_profile(session: Session, name: str | None = None, saved_id: str = "") -> Profile:
-    """With neither, the current states."""
+    """Returns the saved profile with this name or id. With neither, it returns the current states."""
     profiles = Profiles(session.shelf.folder)
-    return (
-        profiles.named(name)
-        if name is not None
-        else profiles.by_id(saved_id)
-        if saved_id
-        else capture(session.view.inventory)
-    )
+    if name is not None:
+        return profiles.named(name)
+    if saved_id:
+        return profiles.by_id(saved_id)
+    return capture(session.view.inventory)
 
 
 def save_profile(session: Session, name: str) -> Filed:
+    """Saves the current states under this name."""
     session.renew()
     return store_profile(session, capture(session.view.inventory, profile_name(name)))
 
 
 def import_profile(session: Session, file: IO[bytes], name: str | None = None) -> Filed:
-    profile = parse_profile(file.read(SIZE_LIMIT + 1))
+    profile = parse_profile(file.read(SIZE_LIMIT + 1))  # one byte more shows that it is too large
     return store_profile(session, profile._replace(name=profile_name(name or profile.name)))
 
 
 def store_profile(session: Session, profile: Profile) -> Filed:
     kept = Profiles(session.shelf.folder).save(profile)
     session.shelf.reconcile()
-    replaced = f" The version that it replaces is kept among the earlier ones, as {kept}." if kept else ""
-    return Filed(profile.name, kept, f"Saved the profile “{profile.name}”.{replaced}")
+    sentence = f"Saved the profile “{profile.name}”."
+    if kept:
+        sentence += f" The version that it replaces is kept among the earlier ones, as {kept}."
+    return Filed(profile.name, kept, sentence)
 
 
 def delete_profile(session: Session, name: str) -> Filed:

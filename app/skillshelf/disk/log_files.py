@@ -28,31 +28,42 @@ class Position(NamedTuple):
 
 
 def find_logs(folders: Iterable[str], depth: int = _DEPTH) -> list[LogFile]:
+    """Returns the `.jsonl` files in and below the folders. What cannot be listed is passed over."""
     found = []
     for folder in folders:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):
                     if entry.name.endswith(".jsonl") and entry.is_file():
-                        status = os.stat(entry.path)  # on Windows, the listing's size lags while the file is open
-                        found.append(LogFile(status.st_mtime, entry.path, status.st_ino, status.st_size))
+                        found.append(_log_file(entry.path))
                     elif depth and entry.is_dir():
                         found += find_logs([entry.path], depth - 1)
     return found
 
 
+def _log_file(path: str) -> LogFile:
+    status = os.stat(path)  # not the listing's own, whose size lags on Windows while the file is open
+    return LogFile(modified=status.st_mtime, path=path, inode=status.st_ino, size=status.st_size)
+
+
 def read_lines(path: str, offset: int, marks: Sequence[bytes]) -> Iterator[tuple[int, Any]]:
-    """For each finished line, the offset after it and its value: None if it is unmarked, oversized or not JSON."""
+    """Yields, for each finished line from the offset on, the offset after it and its value.
+
+    The value is None for a line that has none of the `marks`, is over the limit, or is no JSON.
+    """
     with open(path, "rb", buffering=_BUFFER) as file:
         file.seek(offset)
-        oversized = False
+        oversized = False  # the piece that is read next continues a line that is over the limit
         while line := file.readline(LINE_LIMIT):
             offset += len(line)
             if line.endswith(b"\n"):
-                yield offset, _parse(line) if not oversized and any(mark in line for mark in marks) else None
+                is_wanted = not oversized and any(mark in line for mark in marks)
+                yield offset, _parse(line) if is_wanted else None
+                oversized = False
             elif len(line) < LINE_LIMIT:
                 return  # it is still being written
-            oversized = not line.endswith(b"\n")
+            else:
+                oversized = True
 
 
 def _parse(line: bytes) -> Any:

@@ -12,39 +12,47 @@ BULKY = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
 
 
 def skill_file_among(names: Collection[str], ignores_case: bool) -> str:
-    """The name that opening SKILL.md reaches in a folder that holds these."""
-    if not ignores_case or SKILL_FILE in names:
-        return SKILL_FILE
-    return next((name for name in names if name.lower() == "skill.md"), SKILL_FILE)
+    """Returns the name that opening SKILL.md reaches in a folder that holds these."""
+    if ignores_case and SKILL_FILE not in names:
+        for name in names:
+            if name.lower() == "skill.md":
+                return name
+    return SKILL_FILE
 
 
 def skill_files(disk: Disk, folder: str, depth: int = DEPTH_LIMIT) -> Iterator[str]:
-    """Files named SKILL.md, in any case, in and below a folder. Links to folders and `BULKY` ones are not entered."""
+    """Yields the files named SKILL.md, in any case, in and below a folder. It enters no link and no `BULKY` folder."""
     try:
         children = disk.children(folder)
     except UnreadableError:
         return
-    if SKILL_FILE in children and Kind.FOLDER in children.values() and has_too_many_files(disk, folder):
+    is_skill_with_folders = SKILL_FILE in children and Kind.FOLDER in children.values()
+    if is_skill_with_folders and has_too_many_files(disk, folder):
         depth = 0
     for name, kind in sorted(children.items()):
-        if kind is not Kind.FOLDER:
-            if name.lower() == "skill.md":
-                yield join(folder, name)
-        elif depth and name not in BULKY:
-            yield from skill_files(disk, join(folder, name), depth - 1)
+        if kind is Kind.FOLDER:
+            if depth and name not in BULKY:
+                yield from skill_files(disk, join(folder, name), depth - 1)
+        elif name.lower() == "skill.md":
+            yield join(folder, name)
 
 
 def has_too_many_files(disk: Disk, folder: str) -> bool:
-    """Stops at the limit. Like the search for skills, it enters no link and no `BULKY` folder."""
-    room, waiting = FILES_LIMIT, [(disk.resolve(folder), 0)]
+    """Returns whether the folder holds more than the limit. Like `skill_files`, it enters no link or `BULKY` folder."""
+    count = 0
+    waiting = [(disk.resolve(folder), 0)]
     while waiting:
-        folder, depth = waiting.pop()
+        current, depth = waiting.pop()
         try:
-            children = disk.children(folder)
+            children = disk.children(current)
         except UnreadableError:
             continue
-        if (room := room - len(children)) < 0:
+        count += len(children)
+        if count > FILES_LIMIT:
             return True
-        inner = (name for name, kind in children.items() if kind is Kind.FOLDER and name not in BULKY)
-        waiting += [(join(folder, name), depth + 1) for name in inner if depth < DEPTH_LIMIT]
+        if depth >= DEPTH_LIMIT:
+            continue
+        for name, kind in children.items():
+            if kind is Kind.FOLDER and name not in BULKY:
+                waiting.append((join(current, name), depth + 1))
     return False

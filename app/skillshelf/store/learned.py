@@ -32,25 +32,42 @@ class _LearnedFile(Stored):
 
 
 def _without_guesses(agents: Mapping[str, Agent], content: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 took an entry that nothing explained for a built-in, or for one from the account."""
-    stored, disk = _LearnedFile.model_validate(content).agents, Snapshot(Readings())
-    for key, (last, observations) in stored.items():
+    """Returns the content of version 1 with only the observations that have evidence.
+
+    That version took an entry that nothing explained for a built-in, or for one from the account.
+    """
+    stored = _LearnedFile.model_validate(content).agents
+    disk = Snapshot(Readings())
+    for key, of_agent in stored.items():
         agent, _, logs_folder = key.partition(" ")
-        if agent in agents and (learner := agents[agent].learner):
-            earlier = TypeAdapter(learner.observations).validate_python(observations)
-            stored[key] = _OfAgent(last, learner.with_evidence(earlier, last, disk, logs_folder)._asdict())
+        learner = agents[agent].learner if agent in agents else None
+        if learner is None:
+            continue
+        earlier = _observations(learner, of_agent)
+        kept = learner.with_evidence(earlier, of_agent.last, disk, logs_folder)
+        stored[key] = _OfAgent(of_agent.last, kept._asdict())
     return {"agents": stored}
 
 
+def _observations(learner: Learner, of_agent: _OfAgent) -> Any:
+    """Returns the stored observations as the agent's own type. Raises `ValidationError`."""
+    return TypeAdapter(learner.observations).validate_python(of_agent.lessons)
+
+
 class Learned:
+    """Holds what was learned, by agent. If its file cannot be used, `problem` says why, and nothing is saved."""
+
     def __init__(self, folder: Path, agents: Mapping[str, Agent], workspace: Workspace) -> None:
         self._path = folder / "learned.json"
         self._file = StoredFile(self._path, _LearnedFile, partial(_without_guesses, agents))
         self._learners: dict[str, Learner] = {}
-        self._keys: dict[str, str] = {}  # an agent with two configuration folders can have two accounts
+        self._keys: dict[str, str] = {}  # in the file, by agent
         for agent in agents.values():
-            if (logs := agent.logs) and (learner := agent.learner):
-                self._learners[agent.id], self._keys[agent.id] = learner, f"{agent.id} {logs.folders(workspace)[0]}"
+            if agent.logs and agent.learner:
+                self._learners[agent.id] = agent.learner
+                # An agent with two configuration folders can have two accounts.
+                logs_folder = agent.logs.folders(workspace)[0]
+                self._keys[agent.id] = f"{agent.id} {logs_folder}"
         self.last: dict[str, SentCatalog] = {}
         self.observations: dict[str, Any] = {}
         self.problem = ""
@@ -61,42 +78,61 @@ class Learned:
 
     def _load(self, stored: Mapping[str, _OfAgent]) -> None:
         for agent, key in self._keys.items():
-            if key in stored:
-                try:
-                    observations = TypeAdapter(self._learners[agent].observations).validate_python(stored[key].lessons)
-                    self.last[agent], self.observations[agent] = stored[key].last, observations
-                except ValidationError as error:
-                    raise MalformedError(self._path) from error
+            if key not in stored:
+                continue
+            try:
+                self.observations[agent] = _observations(self._learners[agent], stored[key])
+            except ValidationError as error:
+                raise MalformedError(self._path) from error
+            self.last[agent] = stored[key].last
 
     def take_in(self, agent: str, catalogs: Iterable[SentCatalog], load: Callable[[SentCatalog], Setup]) -> bool:
-        """Learns from those that are newer than the last one. True if there were any."""
-        known = self.last[agent].moment if agent in self.last else 0
-        new = {sent.moment: sent for sent in catalogs if known < sent.moment < time.time() + _CLOCK_SLACK}
-        if not new or not (learner := self._learners.get(agent)):
+        """Learns from the catalogs that are newer than the last one, and returns whether there were any."""
+        learner = self._learners.get(agent)
+        new = self._newer(agent, catalogs)
+        if not learner or not new:
             return False
         observations = self.observations.get(agent) or learner.observations()
-        for _, sent in sorted(new.items()):
+        for sent in new:
             observations = learner.learn(observations, sent, load(sent), changed_since(sent))
-        self.last[agent], self.observations = sent, self.observations | {agent: observations}
+        self.last[agent] = new[-1]
+        self.observations = self.observations | {agent: observations}  # a new mapping, as inventories hold the old
+        self._save(agent)
+        return True
+
+    def _newer(self, agent: str, catalogs: Iterable[SentCatalog]) -> list[SentCatalog]:
+        """Returns one catalog for each moment after that of the last, the oldest first."""
+        earliest = self.last[agent].moment if agent in self.last else 0
+        latest = time.time() + _CLOCK_SLACK
+        by_moment = {sent.moment: sent for sent in catalogs if earliest < sent.moment < latest}
+        return [by_moment[moment] for moment in sorted(by_moment)]
+
+    def _save(self, agent: str) -> None:
+        if self.problem:
+            return
         try:
-            if not self.problem:
-                with self._file.editing() as content:
-                    content.agents[self._keys[agent]] = _OfAgent(sent, observations._asdict())
+            with self._file.editing() as content:
+                content.agents[self._keys[agent]] = _OfAgent(self.last[agent], self.observations[agent]._asdict())
         except RefusalError as refusal:
             self.problem = str(refusal)
-        return True
 
 
 def changed_since(sent: SentCatalog) -> ChangedSince:
-    ended = max(_modified(sent.log) or 0, sent.moment) + _EXIT_SECONDS
-    return partial(_changed, sent.moment, ended)
+    """Returns a function that tells whether a path may have changed since the catalog was sent."""
+    last_line = max(_modified(sent.log) or 0, sent.moment)
+    return partial(_changed, sent.moment, last_line + _EXIT_SECONDS)
 
 
 def _changed(began: float, ended: float, path: str) -> bool:
-    if (modified := _modified(path)) is not None:
+    """Returns whether the path was written after a conversation began, or may have been removed after it ended."""
+    modified = _modified(path)
+    if modified is not None:
         return modified > began
     # Removing it would have changed the folder above. So does the agent's own work, while its conversation lasts.
-    return next(filter(None, map(_modified, ancestors(path))), 0) > ended
+    for folder in ancestors(path):
+        if modified := _modified(folder):
+            return modified > ended
+    return False
 
 
 def _modified(path: str) -> float | None:

@@ -14,13 +14,13 @@ from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.keys import short_id
 from skillshelf.model.plan import Target
 from skillshelf.store.profile_file import SIZE_LIMIT, parse_profile, profile_file, profile_name
-from skillshelf.store.stored import locked, write_private
+from skillshelf.store.stored import lock_of, write_private
 
 _STAMP = "%Y-%m-%d_%H.%M.%S.%f"
 
 
 class Summary(NamedTuple):
-    """A skill counts as off when it is off in every agent, and as on when it is on in every agent."""
+    """Counts a profile's skills. One is off when it is off in every agent, and on when it is on in every agent."""
 
     name: str
     on: int = 0
@@ -35,8 +35,9 @@ class Saved(NamedTuple):
 
     @property
     def set_aside(self) -> str:
-        """For an earlier version: when, as 2026-01-31 09:30."""
-        return self.id[:16].replace("_", " ").replace(".", ":")
+        """Returns when an earlier version was set aside, as 2026-01-31 09:30. Its id starts with that time."""
+        up_to_minutes = self.id[: len("2026-01-31_09.30")]
+        return up_to_minutes.replace("_", " ").replace(".", ":")
 
 
 class Listing(NamedTuple):
@@ -46,41 +47,46 @@ class Listing(NamedTuple):
 
 
 class Profiles:
-    """Names never become paths: a file is named by a hash."""
+    """The folder of saved profiles. A name never becomes a path: each file is named by a hash."""
 
     def __init__(self, data_folder: Path) -> None:
         self._folder = data_folder / "profiles"
         self._earlier = self._folder / "earlier"
 
     def listing(self, disk: Disk) -> Listing:
-        """Through a disk, so that open pages hear of a change made by another process."""
+        """Returns every saved profile. It reads through a disk, so that open pages hear of another process's change."""
         problems: list[Problem] = []
-        current, earlier = (list(_saved(disk, folder, problems)) for folder in (self._folder, self._earlier))
-        return Listing(sorted(current, key=lambda saved: saved.summary.name.casefold()), earlier[::-1], problems)
+        current = _saved(disk, self._folder, problems)
+        current.sort(key=lambda saved: saved.summary.name.casefold())
+        earlier = _saved(disk, self._earlier, problems)
+        earlier.reverse()
+        return Listing(current, earlier, problems)
 
     def named(self, name: str) -> Profile:
         return _read(self._existing(name))
 
     def by_id(self, saved_id: str) -> Profile:
-        """A current or an earlier one."""
+        """Returns the current or earlier profile with this id."""
         for path in (*self._folder.glob("*.json"), *self._earlier.glob("*.json")):
             if path.stem == saved_id:
                 return _read(path)
         raise RefusalError("That profile is no longer saved.")
 
     def save(self, profile: Profile) -> Path | None:
-        """Gives the file of the version that it replaced, if there was another."""
+        """Saves the profile. If that replaces a different one, returns the file in which that one is kept."""
         content = profile_file(profile)
         parse_profile(content)  # never save what could not be read back
         with self._writing():
-            path, kept = self._path(profile.name), None
+            path = self._path(profile.name)
+            kept = None
             if path.exists() and _read(path) != profile:
-                write_private(kept := self._aside(path), path.read_bytes())
+                kept = self._aside(path)
+                write_private(kept, path.read_bytes())
             write_private(path, content)
             return kept
 
     def delete(self, name: str) -> Path:
-        """Gives the file in which it is kept."""
+        """Sets the profile aside, and returns the file in which it is kept."""
         with self._writing():
             path = self._existing(name)
             return path.rename(self._aside(path))
@@ -89,7 +95,8 @@ class Profiles:
         return self._folder / _file_name(profile_name(name))
 
     def _existing(self, name: str) -> Path:
-        if not os.path.exists(path := self._path(name)):
+        path = self._path(name)
+        if not os.path.exists(path):
             raise RefusalError(f"No profile is called “{name}”.")
         return path
 
@@ -99,7 +106,7 @@ class Profiles:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with locked(self._folder.with_suffix(".lock")):
+            with lock_of(self._folder):
                 self._earlier.mkdir(mode=0o700, parents=True, exist_ok=True)
                 yield
         except OSError as error:
@@ -127,21 +134,29 @@ def _summarise(content: bytes) -> Summary:
     for key, state in profile.states.items():
         if not key.is_plugin:
             skills.setdefault((key.name, key.source, key.place), set()).add(state)
-    on, off = (sum(states == {state} for states in skills.values()) for state in (Target.ON, Target.OFF))
-    return Summary(profile.name, on, off, len(skills) - on - off)
+    on = sum(states == {Target.ON} for states in skills.values())
+    off = sum(states == {Target.OFF} for states in skills.values())
+    return Summary(profile.name, on=on, off=off, mixed=len(skills) - on - off)
 
 
 _SUMMARY = Reader("profile", Summary, _summarise, SIZE_LIMIT)
 
 
-def _saved(disk: Disk, folder: Path, problems: list[Problem]) -> Iterator[Saved]:
-    names = sorted(name for name in children_or_problem(disk, str(folder), problems) if name.endswith(".json"))
-    for path in (folder / name for name in names):
+def _saved(disk: Disk, folder: Path, problems: list[Problem]) -> list[Saved]:
+    """Returns the profiles in a folder, in the order of their files' names. Other JSON files go to `problems`."""
+    found = []
+    for name in sorted(children_or_problem(disk, str(folder), problems)):
+        if not name.endswith(".json"):
+            continue
+        path = folder / name
         try:
             summary = disk.read(str(path), _SUMMARY)
         except UnreadableError as error:
             summary = Summary("", problem=str(error))
-        if summary.problem or not path.name.endswith(_file_name(summary.name)):
-            problems.append(Problem(str(path), summary.problem or "It was not saved under this name. Import it."))
+        if summary.problem:
+            problems.append(Problem(str(path), summary.problem))
+        elif not name.endswith(_file_name(summary.name)):
+            problems.append(Problem(str(path), "It was not saved under this name. Import it."))
         else:
-            yield Saved(path.stem, summary)
+            found.append(Saved(path.stem, summary))
+    return found

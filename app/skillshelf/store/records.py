@@ -16,6 +16,7 @@ from skillshelf.store.record_files import read_lists
 from skillshelf.store.stored import MalformedError, NewerError, Stored, plain, validated, write_private
 
 _RECORD = re.compile(r"([0-9]{6,12})\.json")
+_Stamps = tuple[tuple[str, int], ...]  # the name of each record, and when its file last changed
 
 
 class _Record(Stored):
@@ -32,17 +33,22 @@ class Records:
         return _history(self.folder, self._stamps())
 
     def next_number(self) -> int:
-        return 1 + max((int(name.removesuffix(".json")) for name, _ in self._stamps()), default=0)
+        numbers = [int(name.removesuffix(".json")) for name, _ in self._stamps()]
+        return max(numbers, default=0) + 1
 
-    def _stamps(self) -> tuple[tuple[str, int], ...]:
+    def _stamps(self) -> _Stamps:
         if not self.folder.is_dir():
             return ()
         with os.scandir(self.folder) as entries:
-            return tuple(sorted((e.name, e.stat().st_ctime_ns) for e in entries if _RECORD.fullmatch(e.name)))
+            stamps = [(entry.name, entry.stat().st_ctime_ns) for entry in entries if _RECORD.fullmatch(entry.name)]
+        return tuple(sorted(stamps))
 
     def unfinished(self) -> Change | None:
+        """Returns the change in the journal, or None if every change was closed."""
+        if not self.journal.exists():
+            return None
         try:
-            return _read(self.journal) if self.journal.exists() else None
+            return _read(self.journal)
         except UnreadableError as error:
             raise RefusalError(
                 f"A change was interrupted, and its journal {self.journal} cannot be used. {error} "
@@ -52,16 +58,19 @@ class Records:
     def note(self, change: Change) -> None:
         """Writes the journal. It must be on the disk before the step that it announces."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        write_private(self.journal, json.dumps(plain(_Record.model_construct(change=change))).encode())
+        record = plain(_Record.model_construct(change=change))
+        write_private(self.journal, json.dumps(record).encode())
 
     def close(self, change: Change) -> None:
-        """The one step that makes a change final."""
+        """Moves the journal into the history, which is the one step that makes a change final."""
         self.journal.rename(self.folder / f"{change.number:06}.json")  # under the lock, no record has this number
 
 
 @lru_cache(maxsize=1)
-def _history(folder: Path, stamps: tuple[tuple[str, int], ...]) -> History:
-    changes, problems = [], []
+def _history(folder: Path, stamps: _Stamps) -> History:
+    """Returns the history, which is read anew only when the stamps change."""
+    changes = []
+    problems = []
     for name, stamp in stamps:
         try:
             changes.append(_remembered(folder / name, stamp))
@@ -72,6 +81,7 @@ def _history(folder: Path, stamps: tuple[tuple[str, int], ...]) -> History:
 
 @lru_cache(maxsize=4096)
 def _remembered(path: Path, _stamp: int) -> Change:
+    """Reads a record once for each stamp."""
     return _read(path)
 
 

@@ -19,19 +19,22 @@ from skillshelf.model.plan import RecordEdit
 
 
 def data_folder(home: str | None) -> Path:
-    """A home given by option keeps its own."""
-    return Path(home, ".local", "share", "skillshelf") if home else platformdirs.user_data_path("skillshelf", False)
+    """Returns where skillshelf keeps its files. A home given by option has its own."""
+    if home:
+        return Path(home, ".local", "share", "skillshelf")
+    return platformdirs.user_data_path("skillshelf", appauthor=False)
 
 
 def locked(path: Path) -> FileLock:
-    """A lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
-    if not (path.parent / ".gitignore").exists():  # a home can be a git repository, and the token is in this folder
-        write_private(path.parent / ".gitignore", b"*\n")
+    """Returns a lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
+    ignore_file = path.parent / ".gitignore"  # a home can be a git repository, and the token is in this folder
+    if not ignore_file.exists():
+        write_private(ignore_file, b"*\n")
     return FileLock(path)
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replace one of our own files atomically. Only its owner can read it."""
+    """Replaces one of our own files atomically. Only its owner can read it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:
@@ -64,7 +67,7 @@ def write_json(path: Path, content: Any) -> None:
 
 
 class NewerError(RefusalError):
-    pass
+    """A file is in a format that only a later skillshelf knows."""
 
 
 class MalformedError(RefusalError):
@@ -73,7 +76,7 @@ class MalformedError(RefusalError):
 
 
 class Stored(BaseModel):
-    """A subclass gives its current format as the default of `version`."""
+    """The content of a stored file. A subclass gives its current format as the default of `version`."""
 
     model_config = ConfigDict(defer_build=True)  # most commands read few of the files
     version: int
@@ -84,29 +87,38 @@ Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 def plain(value: Any) -> Any:
-    """For JSON, with the names of the fields, which pydantic leaves out of a named tuple."""
-    if hasattr(value, "_asdict") or isinstance(value, BaseModel) or is_dataclass(value):
-        value = value._asdict() if hasattr(value, "_asdict") else vars(value)
+    """Returns a value as JSON's own types. A named tuple keeps its fields' names, which pydantic would leave out."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    elif isinstance(value, BaseModel) or is_dataclass(value):
+        value = vars(value)
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
-    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value
 
 
 def validated(path: Path, model: type[Model], content: Any, upgrade: Upgrade = dict) -> Model:
-    """`upgrade` turns the content of an earlier format into that of the current one."""
-    current = model.model_fields["version"].default
+    """Returns a file's content as the model. `upgrade` turns that of an earlier format into that of the current one."""
+    current = _current_version(model)
     try:
         if content["version"] > current:
             raise NewerError(f"{path} was written by a newer skillshelf. Upgrade to use it.")
-        return model.model_validate(
-            (upgrade(content) if content["version"] < current else content) | {"version": current}
-        )
+        if content["version"] < current:
+            content = upgrade(content)
+        return model.model_validate(content | {"version": current})
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise MalformedError(path) from error
 
 
+def _current_version(model: type[Stored]) -> int:
+    version: int = model.model_fields["version"].default
+    return version
+
+
 class StoredFile(Generic[Model]):
-    """A damaged file, or one from a newer skillshelf, is a refusal. It is never overwritten."""
+    """Reads and writes one model. A file that is damaged or from a newer skillshelf is refused, never overwritten."""
 
     def __init__(self, path: Path, model: type[Model], upgrade: Upgrade = dict) -> None:
         self._path = path
@@ -114,6 +126,7 @@ class StoredFile(Generic[Model]):
         self._upgrade = upgrade
 
     def read(self) -> Model:
+        """Returns the content in the current format, or the model's defaults if there is no file."""
         try:
             content = read_json(self._path)
         except FileNotFoundError:
@@ -144,7 +157,7 @@ class StoredFile(Generic[Model]):
             before=plain(before),
             after=plain(after),
             summary=summary,
-            version=self._model.model_fields["version"].default,
+            version=_current_version(self._model),
             identity=identity,
         )
 
@@ -152,4 +165,4 @@ class StoredFile(Generic[Model]):
         """Saves a file of an earlier format in the current one. Record edits apply only to that."""
         if self._path.exists() and plain(self.read()) != read_json(self._path):
             with self.editing():
-                pass
+                pass  # reading has upgraded the content, and leaving writes it

@@ -12,56 +12,90 @@ from skillshelf.model.plan import Decision, Move, Target
 
 
 def place_key(place: str, agent: str) -> SkillKey:
-    """A place was a path, `agent:name` for a built-in, `plugin/name` for a plugin's skill, or a plugin."""
-    if os.path.isabs(place) or place.partition(":")[0] in known_agents():
+    """Returns the key for a place: a path, `agent:name` for a built-in, `plugin/name` for its skill, or a plugin."""
+    is_built_in = place.partition(":")[0] in known_agents()
+    if os.path.isabs(place) or is_built_in:
         return SkillKey(place)
     plugin, _, name = place.partition("/")
     return SkillKey(name, plugin, agent)
 
 
 def upgraded_pins(content: dict[str, Any]) -> dict[str, Any]:
-    def keys(places: list[str]) -> list[SkillKey]:
-        return list(dict.fromkeys(place_key(place, agent) for place in places for agent in known_agents()))
-
-    return {"pins": [{"name": pin["name"], "keys": keys(pin["places"])} for pin in content["pins"]]}
+    """Returns the pins with keys. A place did not say which agent's plugin it meant, so it gets a key for each."""
+    pins = []
+    for pin in content["pins"]:
+        keys = []
+        for place in pin["places"]:
+            keys += [place_key(place, agent) for agent in known_agents()]
+        pins.append({"name": pin["name"], "keys": list(dict.fromkeys(keys))})
+    return {"pins": pins}
 
 
 def upgraded_change(record: dict[str, Any]) -> dict[str, Any]:
-    """It did not say how a skill stood before, so that is taken from the moves."""
-    moves, decisions = [Move(*move) for move in record["moves"]], []
+    """Returns a record of the history in the form of version 2, which calls its decisions "intents"."""
+    moves = [Move(*move) for move in record["moves"]]
+    decisions = []
     for agent, place, project, target, only_agent in record["intents"]:
-        key, before = place_key(place, agent), target
-        name = key.place.rpartition(":")[2]
-        for source, destination in moves:
-            parks = parking.parks(source, destination)
-            live = source if parks else destination
-            if is_within(place, live) or (key.plugin and os.path.basename(live).removesuffix(".md") == name):
-                # An agent that had it off by a setting too keeps it so: the move alone brings a path's skill back.
-                before = Target.OFF if not parks else Target.ON if key.plugin else before
-        scope = Scope("folder", project) if project else EVERYWHERE
-        decisions.append(Decision(agent, key, scope, Target(target), Target(before), only_agent))
+        key = place_key(place, agent)
+        decision = Decision(
+            agent=agent,
+            key=key,
+            scope=Scope("folder", project) if project else EVERYWHERE,
+            target=Target(target),
+            before=_state_before(place, key, Target(target), moves),
+            only_agent=only_agent,
+        )
+        decisions.append(decision)
     return {"change": record | {"intents": decisions, "scope": None}}
 
 
+def _state_before(place: str, key: SkillKey, target: Target, moves: list[Move]) -> Target:
+    """Returns how a skill stood before a change, as far as its moves tell. The record did not say."""
+    name = key.place.rpartition(":")[2]
+    before = target
+    for source, destination in moves:
+        parks = parking.parks(source, destination)
+        live = source if parks else destination
+        has_its_name = os.path.basename(live).removesuffix(".md") == name
+        moves_this_skill = is_within(place, live) or (key.plugin and has_its_name)
+        if not moves_this_skill:
+            continue
+        if not parks:
+            before = Target.OFF
+        elif key.plugin:
+            # Only for a plugin's skill. The move alone brings any other back, and a setting may have had it off too.
+            before = Target.ON
+    return before
+
+
 def upgraded_staged(inventory: Inventory, content: dict[str, Any]) -> dict[str, Any]:
-    """It held a hash of the path, which only the project's inventory can turn back."""
+    """Returns the staged changes with keys. They held hashes of paths, which only an inventory can turn back."""
     projects = {}
     for project, (switches, budget, descriptions) in content["projects"].items():
         there = inventory.at(project)
         projects[project] = {
-            "switches": [[_key(there, *switch[:2]), *switch[1:]] for switch in switches],
+            "switches": [_with_key(there, switch) for switch in switches],
             "budget": budget,
-            "descriptions": [[_key(there, *tried[:2]), *tried[1:]] for tried in descriptions],
+            "descriptions": [_with_key(there, description) for description in descriptions],
         }
     return {"projects": projects}
 
 
+def _with_key(inventory: Inventory, item: list[Any]) -> list[Any]:
+    old_id, name, *rest = item
+    return [_key(inventory, old_id, name), name, *rest]
+
+
 def _key(inventory: Inventory, old_id: str, name: str) -> SkillKey:
-    agent, is_plugin, plugin = old_id.partition(":")
-    if is_plugin:
+    """Returns the key for an id, which was `agent:` and a plugin's name in hex, or the hash of a skill's path."""
+    agent, colon, plugin = old_id.partition(":")
+    if colon:
         return SkillKey("", bytes.fromhex(plugin).decode(), agent)
-    same_path = (
-        s for s in inventory.skills if old_id in (s.id, short_id(parking.unparked(inventory.disk, s.placements)))
-    )
-    updated = (s for s in inventory.skills if s.key.plugin and s.name == name)
-    return next((skill.key for skill in (*same_path, *updated)), SkillKey(name))
+    for skill in inventory.skills:
+        live_path = parking.unparked(inventory.disk, skill.placements)
+        if old_id in (skill.id, short_id(live_path)):
+            return skill.key
+    for skill in inventory.skills:
+        if skill.key.plugin and skill.name == name:  # an update has changed its path since
+            return skill.key
+    return SkillKey(name)
