@@ -1,4 +1,4 @@
-"""What a change does to the catalogs."""
+"""Compares the catalogs before and after a change."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,12 +8,13 @@ from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.placement import WITH_TEXT, State
 from skillshelf.model.wording import count
 
+# In the order of `WindowEffect.counts`.
 _DONE = ("came back", "lost", "got longer", "got shorter")
 _PLANNED = ("would come back", "would be lost", "would get longer", "would get shorter")
 
 
 class WindowEffect(NamedTuple):
-    """Only entries that are listed both before and after count as gained or lost."""
+    """The effect in one window. Only entries that are listed both before and after gain or lose a description."""
 
     before: Catalog
     after: Catalog
@@ -21,40 +22,61 @@ class WindowEffect(NamedTuple):
     lost: Sequence[str]
 
     def counts(self) -> tuple[int, int, int, int]:
-        """Gained, lost, longer and shorter. The last two are for an agent that shortens descriptions to fit."""
-        growth = [
-            len(new.sent_text) - len(old.sent_text)
-            for old, new in _pairs(self.before, self.after)
-            if old.state in WITH_TEXT and new.state in WITH_TEXT and State.SHORTENED in (old.state, new.state)
-        ]
-        return len(self.gained), len(self.lost), sum(n > 0 for n in growth), sum(n < 0 for n in growth)
+        """Returns how many descriptions are gained, lost, longer and shorter.
+
+        The last two are for an agent that shortens descriptions to fit.
+        """
+        longer = 0
+        shorter = 0
+        for old, new in _pairs(self.before, self.after):
+            has_text_in_both = old.state in WITH_TEXT and new.state in WITH_TEXT
+            if not has_text_in_both or State.SHORTENED not in (old.state, new.state):
+                continue
+            if len(new.sent_text) > len(old.sent_text):
+                longer += 1
+            elif len(new.sent_text) < len(old.sent_text):
+                shorter += 1
+        return len(self.gained), len(self.lost), longer, shorter
 
 
 class Effect(NamedTuple):
+    """The effect in one agent, for each of its windows whose catalog is known."""
+
     agent: str  # its title
     windows: Sequence[WindowEffect]
 
     def sentence(self, done: bool) -> str:
+        """Returns the effect in words, as a fact if the change is `done` and else as a forecast."""
         if not self.windows:
             return f"What {self.agent} sends to its model is not known."
         verbs = _DONE if done else _PLANNED
-        parts = [
-            f"{count(number, 'description')} {verb}{_at([window])}"
-            for window in self.windows
-            for verb, number in zip(verbs, window.counts(), strict=True)
-            if number
-        ]
-        nothing = f"No other description {'changed' if done else 'would change'} in {self.agent}{_at(self.windows)}"
+        parts = []
+        for window in self.windows:
+            for verb, number in zip(verbs, window.counts(), strict=True):
+                if number:
+                    parts.append(f"{count(number, 'description')} {verb}{_at([window])}")
+        if parts:
+            return "; ".join(parts) + "."
+        return self._nothing_else_changes(done)
+
+    def _nothing_else_changes(self, done: bool) -> str:
+        changes = "changed" if done else "would change"
+        sentence = f"No other description {changes} in {self.agent}{_at(self.windows)}"
+        # A catalog can come to fit with no description gained, if what went had been cut anyway.
         fitting = [window for window in self.windows if window.before.shortfall and not window.after.shortfall]
-        if fitting and not parts:  # what went had been cut anyway
-            return f"{nothing}, and nothing {'is' if done else 'would be'} cut any more{_at(fitting)}."
-        return ("; ".join(parts) or nothing) + "."
+        if not fitting:
+            return f"{sentence}."
+        verb = "is" if done else "would be"
+        return f"{sentence}, and nothing {verb} cut any more{_at(fitting)}."
 
 
 def _at(effects: Sequence[WindowEffect]) -> str:
-    """Empty for an agent whose catalog is the same for every model."""
+    """Returns words such as " at 200k or 1M"; empty for an agent whose catalog is the same for every model."""
     labels = [effect.after.window.label for effect in effects if effect.after.window.tokens]
-    return " at " + " or ".join(filter(None, (", ".join(labels[:-1]), labels[-1]))) if labels else ""
+    if not labels:
+        return ""
+    *others, last = labels
+    return f" at {', '.join(others)} or {last}" if others else f" at {last}"
 
 
 def effect(before: View, after: View) -> Effect:
@@ -63,15 +85,20 @@ def effect(before: View, after: View) -> Effect:
 
 
 def _compare(before: Catalog, after: Catalog) -> WindowEffect:
-    gained, lost = [], []
+    gained = []
+    lost = []
     for old, new in _pairs(before, after):
-        had, has = old.state in WITH_TEXT, new.state in WITH_TEXT
-        if has and not had:
+        had_text = old.state in WITH_TEXT
+        has_text = new.state in WITH_TEXT
+        if has_text and not had_text:
             gained.append(new.placement.name)
-        elif had and not has:
+        elif had_text and not has_text:
             lost.append(new.placement.name)
     return WindowEffect(before, after, gained, lost)
 
 
 def _pairs(before: Catalog, after: Catalog) -> Iterator[tuple[Entry, Entry]]:
-    return ((old, new) for new in after.own if (old := before.by_file.get(new.placement.file)))
+    """Yields the old and the new entry of each of the user's skills that is in both catalogs."""
+    for new in after.own:
+        if old := before.by_file.get(new.placement.file):
+            yield old, new

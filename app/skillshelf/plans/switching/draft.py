@@ -1,288 +1,205 @@
-"""One attempt at a plan: its steps, the follow-ups that its simulation calls for, and what is still wrong."""
+"""One attempt at a plan: its steps, the follow-ups that its simulation calls for, and the verdict on it."""
 
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from typing import NamedTuple
 
-from skillshelf.analysis.projects import names_of
-from skillshelf.model.disk import ancestors, is_within, waypoints
+from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.keys import key_of, widest
+from skillshelf.model.keys import widest
 from skillshelf.model.parking import copy_number
-from skillshelf.model.placement import SourceKind, State, is_switchable
 from skillshelf.model.plan import Edit, Move, Plan, Target
-from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import some
+from skillshelf.plans.switching.goals import why_unmet
+from skillshelf.plans.switching.judging import Judge, Verdict
 from skillshelf.plans.switching.needs import MoveChecks
-from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, in_project, plugin_off_only_here
-from skillshelf.plans.switching.simulation import Simulation, StateChange
-from skillshelf.plans.switching.steps import RequestSteps, Stepper, concerned
+from skillshelf.plans.switching.request_steps import Held, RequestSteps, SharedNote
+from skillshelf.plans.switching.requests import SwitchRequest, plugin_off_only_here
+from skillshelf.plans.switching.side_effects import side_effects
+from skillshelf.plans.switching.simulation import Simulation
+from skillshelf.plans.switching.steps import Stepper
 
-# For each setting that a switch to off has overwritten, the edit that puts it back.
+# For each setting that a switch to off has overwritten, the edit that puts it back, by `Edit.subject`.
 Replaced = Mapping[tuple[str, tuple[str, ...], str], Edit]
-_FOLLOW_UPS = 3
-_NEVER_LOADS = (State.REJECTED, State.NOT_LOADED)
+_FOLLOW_UP_ROUNDS = 3
+
+
+class Context(NamedTuple):
+    """What all the drafts for one plan share."""
+
+    inventory: Inventory
+    other_projects: Sequence[Inventory]  # those in which the requested skills may stand otherwise
+    move_checks: MoveChecks
+    replaced: Replaced
+    budget_edits: Sequence[Edit]
+
+
+class _FollowUp(NamedTuple):
+    cause: SwitchRequest  # the user's request, whose steps it adds to
+    request: SwitchRequest  # about a skill as the steps so far leave it
 
 
 class Draft:
-    def __init__(
-        self,
-        inventory: Inventory,
-        requests: Sequence[SwitchRequest],
-        around: MoveChecks,
-        others: Sequence[Inventory],
-        fixed: Collection[str],
-        replaced: Replaced,
-    ) -> None:
-        self.inventory = inventory
+    """Holds the steps for each request that was not refused. Nothing at or in a path of `fixed` is moved."""
+
+    def __init__(self, context: Context, requests: Sequence[SwitchRequest], fixed: Collection[str]) -> None:
         self.steps: dict[SwitchRequest, RequestSteps] = {}
-        self.refused: dict[SwitchRequest, str] = {}
-        self.must_stay: set[str] = set()  # paths whose move would harm another skill
-        self.notes: list[str] = []
-        self.cautions: list[str] = []
-        self._move_checks = around
-        self._others = others
+        self.verdict = Verdict()
+        self._context = context
+        self._inventory = context.inventory
         self._fixed = fixed
-        stepper = Stepper(inventory, requests, around, fixed)
-        for request in sorted(requests, key=_age):
+
+        stepper = Stepper(context.inventory, requests, context.move_checks, fixed)
+        for request in sorted(requests, key=_newest_copy_first):
             try:
-                self.steps[request] = steps = stepper.steps(request)
+                steps = stepper.steps(request)
             except RefusalError as refusal:
-                self.refused[request] = str(refusal)
+                self.verdict.refused[request] = str(refusal)
                 continue
             if request.target is Target.BACK_ON:
-                steps.edits = [replaced.get(edit.subject, edit) for edit in steps.edits]
-            steps.add(self._for_other_copies(request))
+                steps.edits = [context.replaced.get(edit.subject, edit) for edit in steps.edits]
+            if not request.here and not steps.plugins:
+                steps.add(self._moves_in_other_versions(request))
+            self.steps[request] = steps
 
-    def _for_other_copies(self, request: SwitchRequest) -> RequestSteps:
-        """Another project can have its own installed version of the plugin."""
-        steps, skill = RequestSteps(), request.subject
-        if request.here or not isinstance(skill, Skill) or not skill.key.plugin or self.steps[request].plugins:
+    def _moves_in_other_versions(self, request: SwitchRequest) -> RequestSteps:
+        """Returns the moves for a plugin's skill in the projects that have their own installed version of it."""
+        steps = RequestSteps()
+        skill = request.subject
+        if not isinstance(skill, Skill) or not skill.key.plugin:
             return steps
-        for other in self._others:
-            copies = other.placed(skill.key.agent).get(skill.key, ())
-            if copies and skill.file not in (p.file for p in copies) and other.plugins[skill.key._replace(place="")].on:
-                there = request._replace(subject=other.by_key[skill.key])
-                with suppress(RefusalError):  # the plan then says where it stays
-                    found = Stepper(other, (), MoveChecks(other), self._fixed).steps(there)
-                    steps.add(RequestSteps(moves=found.moves, reach=found.reach) if not found.edits else RequestSteps())
+        for other in self._context.other_projects:
+            if not _loads_own_version(other, skill):
+                continue
+            stepper = Stepper(other, (), MoveChecks(other), self._fixed)
+            try:
+                there = stepper.steps(request._replace(subject=other.by_key[skill.key]))
+            except RefusalError:
+                continue  # the plan then says where it stays
+            if not there.edits:
+                steps.moves += there.moves
+                steps.reach += there.reach
         return steps
 
-    def plan(self, more: Sequence[Edit]) -> Plan:
+    def plan(self) -> Plan:
+        """Returns all the steps so far as one plan, with no title and no decisions."""
         whole = RequestSteps()
         for steps in self.steps.values():
             whole.add(steps)
+        budget_edits = self._context.budget_edits
+
+        last_edits = {edit.subject: edit for edit in (*whole.edits, *budget_edits)}
+        notes = [*whole.notes, *_merged(whole.skill_notes), *_merged(whole.plugin_notes, name_all=True)]
+        scopes = [reach.scope for reach in whole.reach] + [edit.scope for edit in budget_edits]
+        inventories = (self._inventory, *self._context.other_projects)
         return Plan(
             title="",
             moves=_outermost(whole.moves),
-            edits=tuple({edit.subject: edit for edit in (*whole.edits, *more)}.values()),
-            notes=tuple(
-                dict.fromkeys(
-                    [*whole.notes, *_merged(whole.alike), *_merged(whole.whole_plugins, name_all=True), *self.notes]
-                )
-            ),
-            cautions=tuple(dict.fromkeys(whole.cautions + self.cautions)),
-            scope=widest([*(scope for _, scope in whole.reach), *(edit.scope for edit in more)]),
-            projects=tuple(inventory.workspace.project for inventory in (self.inventory, *self._others)),
+            edits=tuple(last_edits.values()),
+            notes=tuple(dict.fromkeys(notes)),
+            cautions=tuple(dict.fromkeys(whole.cautions + self.verdict.cautions)),
+            scope=widest(scopes),
+            projects=tuple(inventory.workspace.project for inventory in inventories),
         )
 
-    def settle(self, more: Sequence[Edit]) -> Simulation:
-        """Afterwards, the draft is sound if `refused` and `must_stay` have not grown."""
-        simulation = Simulation(self.inventory, plan := self.plan(more))
-        for _ in range(_FOLLOW_UPS):
-            self._follow_up(simulation, plan)
-            earlier, plan = plan, self.plan(more)
-            if (plan.moves, plan.edits) == (earlier.moves, earlier.edits):
+    def settle(self) -> Simulation:
+        """Adds follow-ups until the steps stop changing, then fills in the verdict. Returns the last simulation."""
+        plan = self.plan()
+        simulation = Simulation(self._inventory, plan)
+        for _ in range(_FOLLOW_UP_ROUNDS):
+            self._add_follow_ups(simulation, plan)
+            earlier = plan
+            plan = self.plan()
+            if plan.moves == earlier.moves and plan.edits == earlier.edits:
                 break
-            simulation = Simulation(self.inventory, plan)
-        self._judge(simulation)
-        for other in self._others if not self.refused and not self.must_stay and not plan.is_empty else ():
-            self._judge_elsewhere(Simulation(other, plan), simulation)
+            simulation = Simulation(self._inventory, plan)
+
+        judge = Judge(self._inventory, self.steps, self._fixed, self.verdict)
+        judge.judge_here(simulation)
+        if self.verdict.is_sound and not plan.is_empty:
+            for other in self._context.other_projects:
+                judge.judge_elsewhere(Simulation(other, plan), simulation)
         return simulation
 
-    def _follow_up(self, simulation: Simulation, plan: Plan) -> None:
-        """A skill that is back may meet a setting that hides it, and may bring others with it."""
-        more = [
-            (request, request._replace(subject=skill))
-            for request in self.steps
-            if isinstance(request.subject, Skill)
-            and request.target is not Target.OFF
-            and self._unmet(simulation, request)
-            if (skill := simulation.skill(request.subject.file))
-        ]
-        for state_change, causes in self._side_effects(simulation):
-            skill = simulation.skill(state_change.file)
-            brought = causes and state_change.rises and all(request.target is not Target.OFF for request in causes)
-            if skill and brought and not _is_harmless(state_change, causes):
-                # What was off only in this project must not go off in the others.
-                here = causes[0].here or plugin_off_only_here(self.inventory, state_change.placement)
-                more.append((causes[0], SwitchRequest(skill, state_change.before, state_change.placement.agent, here)))
-        fixed = {*self._fixed, *(move.destination for move in plan.moves)}
-        stepper = Stepper(simulation.after, [request for _, request in more], self._move_checks, fixed)
-        for cause, request in more:
+    def _add_follow_ups(self, simulation: Simulation, plan: Plan) -> None:
+        """Adds the steps that only the simulation shows to be needed. They are planned on its result."""
+        follow_ups = [*self._still_hidden(simulation), *self._brought_along(simulation)]
+        requests = [follow_up.request for follow_up in follow_ups]
+        fixed = {*self._fixed, *(move.destination for move in plan.moves)}  # nothing is moved twice
+        stepper = Stepper(simulation.after, requests, self._context.move_checks, fixed)
+
+        for cause, request in follow_ups:
             try:
-                self.steps[cause].add(steps := stepper.steps(request))
+                steps = stepper.steps(request)
             except RefusalError:
-                continue  # judged with what is left
-            if isinstance(request.subject, Skill) and request.target is not cause.target and steps.reach:
-                self.steps[cause].held += [
-                    (p, request.target) for p in request.subject.placements if p.agent == request.agent
-                ]
+                continue  # the judge sees what is left
+            self.steps[cause].add(steps)
+            holds_another_back = request.target is not cause.target and bool(steps.reach)
+            if holds_another_back and isinstance(request.subject, Skill):
+                for placement in request.subject.placements:
+                    if placement.agent == request.agent:
+                        self.steps[cause].held.append(Held(placement, request.target))
 
-    def _judge(self, simulation: Simulation) -> None:
-        if problem := next(simulation.new_problems(), None):
-            raise RefusalError(f"Nothing was changed, as it would break {problem}")
-        for request in self.steps:
-            if reason := self._unmet(simulation, request):
-                self.refused[request] = reason
-        self._judge_plugins(simulation)
-        for state_change, causes in self._side_effects(simulation):
-            placement = state_change.placement
-            where = self.inventory.workspace.shorten(placement.path) or placement.source.label
-            other = f"{placement.name} ({where}) {state_change.after} in {self.inventory.agents[placement.agent].title}"
-            if not causes:
-                raise RefusalError(f"Nothing was changed, as it would also switch {other}.")
-            moved = {move.source for request in causes for move in self.steps[request].moves}
-            cut = moved & waypoints(self.inventory.disk, placement.path) - set(self._fixed)
-            if cut and not state_change.rises:
-                self.must_stay |= cut
-            elif _is_harmless(state_change, causes):
-                self.cautions.append(f"The name is shared, so this also switches {other}.")
-            else:
-                advice = (
-                    " Switch the whole plugin on instead." if state_change.rises and placement.source.plugin else ""
-                )
-                self.refused |= dict.fromkeys(causes, f"That would also switch {other}.{advice}")
-
-    def _judge_plugins(self, simulation: Simulation, where: str = "") -> None:
-        """A plugin goes off, or comes on, along with one that it depends on."""
-        for plugin in self._dependents(simulation):
-            if plugin.on:
-                self.cautions.append(f"The plugin {plugin.name}, which depends on it, then loads again{where}.")
-                continue
-            for request, steps in self.steps.items():
-                if plugin.name in names_of(simulation.before, steps.plugins):
-                    cause = f"The plugin {plugin.name} depends on it, and would stop loading{where}."
-                    self.refused[request] = f"{cause} Switch that one off first, or both together."
-
-    def _dependents(self, simulation: Simulation) -> list[Plugin]:
-        written = {plugin.key for steps in self.steps.values() for plugin in steps.plugins}
-        needing = names_of(simulation.before, (plugin for steps in self.steps.values() for plugin in steps.plugins))
-        return [p for p in simulation.plugin_state_changes() if p.key not in written and p.name in needing]
-
-    def _judge_elsewhere(self, there: Simulation, here: Simulation) -> None:
-        """In another project the plan cannot be mended, so what it does there unasked is named."""
-        self._judge_plugins(there, where := f" {in_project(self.inventory, there.before)}")
-        known = {(state_change.placement.agent, key_of(state_change.placement)) for state_change in here.state_changes}
-        found, copies = defaultdict(list), self._copies(there.before)
-        for (_, placement, _, after), _ in self._side_effects(there):
-            if (placement.agent, key_of(placement)) not in known and placement.file not in copies:
-                found[placement.agent, after].append(placement.name)
-        for (agent, after), names in found.items():
-            title = self.inventory.agents[agent].title
-            self.cautions.append(f"This also switches {some(names)} {after} in {title}{where}.")
-
-    def _copies(self, other: Inventory) -> set[str]:
-        keys = [request.subject.key for request in self.steps if request.subject.key.plugin]
-        return {placement.file for key in keys for placement in other.placed(key.agent).get(key, ())}
-
-    def _unmet(self, simulation: Simulation, request: SwitchRequest) -> str:
-        """Why the request has not come true; empty if it has."""
-        subject = request.subject
-        if isinstance(subject, Plugin):
-            plugin = simulation.after.plugins.get(subject.key, subject._replace(on=False))
-            stays = f"It would stay {'on' if plugin.on else 'off'}, for a cause that your own settings cannot outvote."
-            return "" if plugin.on == (request.target in TURNS_ON) else f"{stays} {plugin.reason}".strip()
-        placements = concerned(self.inventory, request, subject)
-        after = simulation.skill(subject.file)
-        levels = {p.agent: simulation.level(subject.file, p.agent) for p in placements}
-        # No switch makes an agent load a file that it rejects.
-        loading = {p.agent for p in (after.placements if after else ()) if p.state not in _NEVER_LOADS}
-        if request.target is Target.OFF:
-            if not request.agent:  # also an agent that finds it only in its new place
-                levels |= {agent: simulation.level(subject.file, agent) for agent in loading}
-            wrong = [agent for agent, now in levels.items() if now is not Target.OFF]
-        elif not loading & levels.keys():
-            # A broken skill may still return to its place, where it can be mended.
-            wrong = [] if self.steps[request].moves and after else list(levels)
-        elif request.target is Target.BACK_ON:
-            wrong = [agent for agent, now in levels.items() if now is Target.OFF and agent in loading]
-            if any(now is not Target.OFF for now in levels.values()):  # what was off before it was parked stays so
-                wrong = [agent for agent in wrong if not any(p.parked and p.agent == agent for p in placements)]
-        else:
-            wrong = [agent for agent, now in levels.items() if now is not request.target and agent in loading]
-        if not wrong:
-            return ""
-        left = after and after.placement(wrong[0])
-        title = self.inventory.agents[wrong[0]].title
-        return f"It would stay {levels[wrong[0]]} in {title}. {left.reason if left else ''}".strip()
-
-    def _side_effects(self, simulation: Simulation) -> Iterator[tuple[StateChange, list[SwitchRequest]]]:
-        """The state_changes that nobody asked for, each with the requests that may have caused it."""
-        asked = {(w.subject.file, w.agent) for w in self.steps if isinstance(w.subject, Skill)}
-        whole = [w.subject for w in self.steps if isinstance(w.subject, Plugin)] + self._dependents(simulation)
-        suspects: Mapping[object, list[SwitchRequest]] | None = None
-        for state_change in simulation.state_changes:
-            placement = state_change.placement
-            if {(state_change.file, None), (state_change.file, placement.agent)} & asked or any(
-                p.agent == placement.agent
-                and (p.name == placement.source.plugin or is_within(placement.path, p.folder))
-                for p in whole
-            ):
-                continue
-            suspects = suspects or self._suspects()
-            disk = simulation.after.disk if state_change.rises else simulation.before.disk
-            clues: list[Iterable[object]] = [
-                waypoints(disk, placement.path),
-                [(placement.agent, placement.name.casefold())],
-                [(placement.agent, placement.source.plugin or placement.source.kind)],
-                [(placement.agent,)],
-            ]
-            found = ([request for clue in group for request in suspects.get(clue, ())] for group in clues)
-            yield state_change, list(dict.fromkeys(next(filter(None, found), [])))
-
-    def _suspects(self) -> Mapping[object, list[SwitchRequest]]:
-        """The requests by the paths, names, plugins and agents that their steps touch."""
-        found: dict[object, list[SwitchRequest]] = defaultdict(list)
+    def _still_hidden(self, simulation: Simulation) -> Iterator[_FollowUp]:
+        """Repeats the request for each skill that is back in its place, and meets a setting that hides it."""
         for request, steps in self.steps.items():
-            clues: list[object] = [path for move in steps.moves for path in move]
-            clues += [clue for plugin in steps.plugins for clue in ((plugin.agent, plugin.name), (plugin.agent,))]
-            for p in request.subject.placements if isinstance(request.subject, Skill) else ():
-                if is_switchable(p) and steps.edits:
-                    clues += [(p.agent, p.name.casefold()), (p.agent,)]
-                if (p.source.plugin and steps.moves) or (p.source.kind is SourceKind.BUILT_IN and steps.edits):
-                    clues.append((p.agent, p.source.plugin or p.source.kind))
-            for clue in clues:
-                found[clue].append(request)
-        return found
+            if not isinstance(request.subject, Skill) or request.target is Target.OFF:
+                continue
+            if not why_unmet(simulation, request, steps):
+                continue
+            if skill := simulation.skill(request.subject.file):
+                yield _FollowUp(request, request._replace(subject=skill))
+
+    def _brought_along(self, simulation: Simulation) -> Iterator[_FollowUp]:
+        """Asks for each skill that comes on along with a requested one to stay as it was."""
+        for side_effect in side_effects(simulation, self.steps):
+            change, causes = side_effect
+            if not causes or not change.rises or side_effect.is_harmless:
+                continue
+            if any(request.target is Target.OFF for request in causes):
+                continue
+            if skill := simulation.skill(change.file):
+                # What was off only in this project must not go off in the others.
+                here = causes[0].here or plugin_off_only_here(self._inventory, change.placement)
+                request = SwitchRequest(skill, change.before, agent=change.placement.agent, here=here)
+                yield _FollowUp(causes[0], request)
 
 
-def _merged(alike: Iterable[tuple[str, str]], name_all: bool = False) -> Iterator[str]:
-    """So that a rare note is not lost among hundreds that differ only in the name."""
-    by_news = defaultdict(list)
-    for name, news in dict.fromkeys(alike):
-        by_news[news].append(name)
-    for news, names in by_news.items():
-        listed = some(names, len(names)) if name_all else some(names)
-        yield f"Each of {listed} {news}" if names[1:] else f"{names[0]} {news}"
+def _loads_own_version(other: Inventory, skill: Skill) -> bool:
+    """Returns whether another project has the plugin on, with this skill in another file."""
+    files = [placement.file for placement in other.placed(skill.key.agent).get(skill.key, ())]
+    if not files or skill.file in files:
+        return False
+    return other.plugins[skill.key._replace(place="")].on
 
 
-def _age(request: SwitchRequest) -> int:
-    """Of several copies parked from one place, the newest gets that place back."""
+def _merged(notes: Iterable[SharedNote], name_all: bool = False) -> Iterator[str]:
+    """Yields one sentence for all the notes that differ only in the name, so that a rare note is not lost."""
+    names_by_predicate = defaultdict(list)
+    for note in dict.fromkeys(notes):
+        names_by_predicate[note.predicate].append(note.name)
+    for predicate, names in names_by_predicate.items():
+        if len(names) == 1:
+            yield f"{names[0]} {predicate}"
+        else:
+            listed = some(names, len(names)) if name_all else some(names)
+            yield f"Each of {listed} {predicate}"
+
+
+def _newest_copy_first(request: SwitchRequest) -> int:
+    """Returns a sort key by which, of several copies parked from one place, the newest gets that place back."""
     return -copy_number(request.subject.file) if isinstance(request.subject, Skill) else 0
 
 
 def _outermost(moves: Sequence[Move]) -> tuple[Move, ...]:
-    """A skill inside a folder that moves goes along with it. One that returns into such a folder goes after it."""
+    """Drops the moves of skills that go along inside another moving folder, and puts the shallowest arrivals first."""
     sources = {move.source for move in moves}
-    own = (move for move in dict.fromkeys(moves) if sources.isdisjoint(ancestors(os.path.dirname(move.source))))
-    return tuple(sorted(own, key=lambda move: move.destination.count(os.sep)))
-
-
-def _is_harmless(state_change: StateChange, causes: Sequence[SwitchRequest]) -> bool:
-    """A switch by name takes shadowed namesakes along. Only "this copy off" must leave the other copy on."""
-    placement = state_change.placement
-    one_copy = any(request.target is Target.OFF and not request.agent for request in causes)
-    return placement.state is State.SHADOWED and (not one_copy or placement.source.kind is SourceKind.BUILT_IN)
+    outermost = []
+    for move in dict.fromkeys(moves):
+        folders_above = ancestors(os.path.dirname(move.source))
+        if sources.isdisjoint(folders_above):
+            outermost.append(move)
+    # A skill that returns into another's folder must come after it.
+    return tuple(sorted(outermost, key=lambda move: move.destination.count(os.sep)))

@@ -1,4 +1,4 @@
-"""The moves that bring parked skills back."""
+"""Finds the moves that bring parked skills back."""
 
 import os
 
@@ -12,34 +12,51 @@ from skillshelf.model.plan import Move
 
 
 class Unparking:
-    """For one plan, in which no two skills may return to the same place."""
+    """Serves one plan, in which no two skills may return to the same place."""
 
     def __init__(self, inventory: Inventory) -> None:
         self._disk = inventory.disk
         self._shorten = inventory.workspace.shorten
-        self._claimed: dict[str, str] = {}
+        self._claimed: dict[str, str] = {}  # by place, what returns to it
 
     def of(self, skill: Skill) -> list[Move]:
-        """A parked link needs what it points to, so all of a skill's parked places return together."""
-        parked = sorted(
-            (p for p in skill.placements if p.parked and p.entry), key=lambda p: parking.copy_number(p.entry)
-        )
+        """Returns the moves for all of a skill's parked places, since a parked link needs what it points to.
+
+        Refuses if another copy has taken one of the places.
+        """
         moves = []
-        for move in {move.destination: move for move in map(self._move, parked)}.values():
-            source, place = move
-            if self._disk.own_kind(place) is Kind.MISSING and self._claimed.get(place, source) == source:
+        for move in self._newest_for_each_place(skill):
+            if self._is_free(move):
                 moves.append(move)
-            elif not is_within(skill.file, self._disk.resolve(place)):  # else a new link to it has taken the place
-                raise RefusalError(f"{self._shorten(place)} is taken by another copy. Switch that one off first.")
-        self._claimed |= {place: source for source, place in moves}
+                continue
+            taken_by_link_to_it = is_within(skill.file, self._disk.resolve(move.destination))
+            if not taken_by_link_to_it:
+                place = self._shorten(move.destination)
+                raise RefusalError(f"{place} is taken by another copy. Switch that one off first.")
+        for move in moves:
+            self._claimed[move.destination] = move.source
         return moves
 
+    def _newest_for_each_place(self, skill: Skill) -> list[Move]:
+        parked = [placement for placement in skill.placements if placement.parked and placement.entry]
+        parked.sort(key=lambda placement: parking.copy_number(placement.entry))
+        by_place = {move.destination: move for move in map(self._move, parked)}
+        return list(by_place.values())
+
+    def _is_free(self, move: Move) -> bool:
+        if self._disk.own_kind(move.destination) is not Kind.MISSING:
+            return False
+        return self._claimed.get(move.destination, move.source) == move.source
+
     def _move(self, placement: Placement) -> Move:
-        """What was parked inside another skill, or behind a link, returns with it."""
-        disk, root = self._disk, placement.source.root
-        parked_root, entry = disk.resolve(parking.parked_root(disk, placement.source)), ""
+        """Returns the move of the outermost link or skill on the way to the entry, which brings the rest along."""
+        disk = self._disk
+        parked_root = disk.resolve(parking.parked_root(disk, placement.source))
+        entry = ""
         for name in placement.entry.split(os.sep):
-            path = join(parked_root, entry := os.path.join(entry, name))
+            entry = os.path.join(entry, name)
+            path = join(parked_root, entry)
             if disk.is_link(path) or disk.kind(join(path, SKILL_FILE)) is not Kind.MISSING:
                 break
-        return Move(path, disk.locate(join(disk.resolve(root), parking.original(entry))))
+        place = join(disk.resolve(placement.source.root), parking.original(entry))
+        return Move(path, disk.locate(place))
