@@ -47,6 +47,59 @@ def test_why_names_the_rule_that_denies_a_command_after_an_ampersand(home):
     assert "Bash(npm publish:*)" in found["explanation"]
 
 
+@pytest.mark.parametrize(
+    ("command", "with_no_rule", "with_prefix_rule", "when_spelled_out", "when_edits_are_accepted"),
+    [
+        ('npm publish "on $(git status)"', False, True, True, True),
+        ('npm publish "$(git status)"', False, False, True, False),
+        ("git diff $(git rev-parse HEAD)", False, False, True, False),
+        ("[ -d .git ] && echo yes || echo no", True, True, True, True),
+        ("[[ -d .git ]] && echo yes", True, True, True, True),
+        ("test -d .git && echo y", True, True, True, True),
+        ("npm publish ~/x", False, True, True, True),
+        ("for f in $(ls); do echo a; done", True, True, True, True),
+        ("echo a > ~/out", False, False, False, False),
+        ("echo a >&2", True, True, True, True),
+        ("echo a &>out", False, False, False, True),
+        ("echo a 2>out", False, False, False, True),
+        ("cat <.git/HEAD", True, True, True, True),
+        ("case a in a) echo b;; esac", False, False, True, False),
+        ("echo $HOME", True, True, True, True),
+        ('echo "$(git status) and more"', True, True, True, True),
+        ('echo "$(pwd)/x"', True, True, True, True),
+        ("git status 2>/dev/null || (echo a)", False, False, False, False),
+        ("git status || { echo a; }", False, False, True, False),
+        ("A=1; git status", True, True, True, True),
+        ("if [ -d .git ]; then echo a; else echo b; fi", True, True, True, True),
+        ("npm publish & git status", False, False, False, False),
+        ("npm publish $(git status)", False, False, True, False),
+        ("(npm publish)", False, False, False, False),
+        ("npm publish > out", False, False, False, True),
+        ('git log -1 --format="%h (%s)"', True, True, True, True),
+        ("echo a | xargs echo", True, True, True, True),
+        ("command -v git", False, False, True, False),
+        ("git status &", False, False, False, False),
+    ],
+)
+def test_what_each_kind_of_rule_allows(
+    command, with_no_rule, with_prefix_rule, when_spelled_out, when_edits_are_accepted
+):
+    prefix = PermissionRule("Bash(npm publish:*)", os.devnull)
+    spelled_out = PermissionRule(f"Bash({command})", os.devnull)
+    assert bash_rules.is_allowed(command, [], accepts_edits=False) == with_no_rule
+    assert bash_rules.is_allowed(command, [prefix], accepts_edits=False) == with_prefix_rule
+    assert bash_rules.is_allowed(command, [spelled_out], accepts_edits=False) == when_spelled_out
+    assert bash_rules.is_allowed(command, [prefix], accepts_edits=True) == when_edits_are_accepted
+
+
+@pytest.mark.parametrize(("command", "rule_helps"), [("tool", True), ("tool &", False), ("tool > out", False)])
+def test_a_rule_is_advised_only_where_it_would_help(home, command, rule_helps):
+    home.settings().skill("mine", body=f"!`{command}`")
+    found = home.json("why", "mine")
+    assert found["cause"] == "fails to start"
+    assert ("allowed-tools" in found["fix"]) == rule_helps
+
+
 def write_layers(home, key, user, shared, local, **more):
     def layer(value):
         return {} if value == UNSET else {key: value}

@@ -22,8 +22,8 @@ from skillshelf.formats.shell import (
 
 # These are the usual ones among those that the client runs unasked. Its own list is longer, and looks at arguments.
 _READ_ONLY = re.compile(
-    r"(?:\[|base64|basename|cal|cat|cd|cmp|column|comm|cut|date|df|diff|dirname|du|echo|expand|expr|false|fd|file|find"
-    r"|fold|free|grep|groups|head|hexdump|hostname|id|jq|locale|ls|md5sum|nl|nproc|od|paste|pgrep|printf|ps|pwd"
+    r"(?:\[\[?|base64|basename|cal|cat|cd|cmp|column|comm|cut|date|df|diff|dirname|du|echo|expand|expr|false|fd|file"
+    r"|find|fold|free|grep|groups|head|hexdump|hostname|id|jq|locale|ls|md5sum|nl|nproc|od|paste|pgrep|printf|ps|pwd"
     r"|readlink|realpath|rev|rg|sed -n|seq|sha256sum|sleep|sort|stat|strings|tac|tail|test|tr|tree|true|type|uname"
     r"|uniq|uptime|wc|which|whoami|docker ps|node -v|(?:node|python3?) --version"
     r"|git (?:blame|branch|cat-file|config --get|describe|diff|for-each-ref|grep|log|ls-files|merge-base|reflog|remote"
@@ -54,17 +54,36 @@ def reaches(rule: PermissionRule, text: str) -> bool:
 def is_allowed(text: str, rules: Sequence[PermissionRule], accepts_edits: bool) -> bool:
     """Returns whether the client runs the text unasked, under these rules that allow."""
     patterns = {rule.pattern("Bash") for rule in rules}
-    if text in patterns:
-        return True
-    commands = list(every_command(parse_shell(_ARITHMETIC.sub("0", text))))
-    in_background = any(command.in_background for command in commands)
+    commands = _commands(text)
     if "*" in patterns:
         # Even so, the client refuses a & among commands that it would have run without any rule.
+        in_background = any(command.in_background for command in commands)
         return not (in_background and _are_read_only(commands))
-    has_live_heredoc = any(command.heredoc for command in commands) and _UNQUOTED_HEREDOC.search(text)
-    if in_background or has_live_heredoc:
+    if beyond_narrow_rules(text, accepts_edits):
+        return False
+    if text in patterns:
+        return True
+    if any(command.heredoc for command in commands) and _UNQUOTED_HEREDOC.search(text):
         return False
     return all(_is_command_allowed(command, rules, accepts_edits) for command in commands)
+
+
+def beyond_narrow_rules(text: str, accepts_edits: bool) -> str:
+    """Returns what in the text only a bare `Bash` rule covers, and not even one that spells it out, if anything."""
+    for command in _commands(text):
+        words, redirections = split_redirections(without_keywords(command.words))
+        if command.in_background:
+            return "a single &"
+        if words and words[0].source.startswith("("):
+            return "a group in parentheses"
+        if any(_is_unapproved_write(redirection, accepts_edits) for redirection in redirections):
+            return "a redirection to a file"
+    return ""
+
+
+def _commands(text: str) -> list[Command]:
+    """Returns every command in the text. Arithmetic on plain numbers is none."""
+    return list(every_command(parse_shell(_ARITHMETIC.sub("0", text))))
 
 
 def _are_read_only(commands: Iterable[Command]) -> bool:
@@ -73,19 +92,18 @@ def _are_read_only(commands: Iterable[Command]) -> bool:
 
 def _is_command_allowed(command: Command, rules: Sequence[PermissionRule], accepts_edits: bool) -> bool:
     """Judges one command. Those in its substitutions need to be judged too."""
+    words, _ = split_redirections(without_keywords(command.words))
+    if words and words[0].source == "for":  # the head of a loop runs nothing itself
+        return True
     if not all(map(_can_be_checked, command.words)):
         return False
-    words, redirections = split_redirections(without_keywords(command.words))
-    writes_file = any(map(_writes_file, redirections))
-    if writes_file and not accepts_edits:
-        return False
-    if _runs_no_program(words):
+    if all(_ASSIGNMENT.match(word.source) for word in words):
         return True
     unwrapped = _without_wrappers(words)
     line = _with_bare_program(unwrapped)
-    if _covers(rules, line) or _covers(rules, _sources(words)) or _covers(rules, _sources(command.words)):
+    if any(_covers(rules, spelling) for spelling in (line, _sources(words), _sources(command.words))):
         return True
-    if any(_IN_HOME.match(word.source) for word in unwrapped) or writes_file:
+    if any(_IN_HOME.match(word.source) for word in unwrapped):
         return False
     return bool(_READ_ONLY.match(line) or (accepts_edits and _EDITING.match(line)))
 
@@ -103,13 +121,12 @@ def _can_be_checked(word: Word) -> bool:
     return is_in_longer_text and _are_read_only(every_command(word.inner))
 
 
-def _writes_file(redirection: Redirection) -> bool:
-    return redirection.operator in (">", ">>") and redirection.target != "/dev/null"
-
-
-def _runs_no_program(words: Sequence[Word]) -> bool:
-    """Returns True for what only sets variables, or opens a `for` loop."""
-    return all(_ASSIGNMENT.match(word.source) for word in words) or words[0].source == "for"
+def _is_unapproved_write(redirection: Redirection, accepts_edits: bool) -> bool:
+    """Returns whether a redirection writes a file. To accept edits approves of those in the project."""
+    if redirection.operator not in (">", ">>") or redirection.target == "/dev/null":
+        return False
+    leaves_project = redirection.target.startswith(("~", "/", ".."))
+    return leaves_project or not accepts_edits
 
 
 def _without_wrappers(words: Sequence[Word]) -> Sequence[Word]:

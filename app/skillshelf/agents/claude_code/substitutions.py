@@ -72,9 +72,14 @@ def _uncovered(setup: ClaudeSetup, placement: Placement, runs: WhatItRuns, mode:
         rules += [PermissionRule(tool, placement.file) for tool in runs.tools]
         cause = "Neither allowed-tools nor permissions.allow covers it."
         fix = "add it to allowed-tools."
+    accepts_edits = mode == "acceptEdits"
     for command in runs.substitutions:
-        if not bash_rules.is_allowed(command, rules, accepts_edits=mode == "acceptEdits"):
-            return Obstacle(f"{_opening(command)} {cause} {_effect(mode)}", f"{_IF_EXAMPLE} {fix}")
+        if bash_rules.is_allowed(command, rules, accepts_edits):
+            continue
+        if part := bash_rules.beyond_narrow_rules(command, accepts_edits):
+            cause = f"It has {part}, which no rule for that command covers."
+            fix = "write it without that, or move it into a script that is allowed."
+        return Obstacle(f"{_opening(command)} {cause} {_effect(mode)}", f"{_IF_EXAMPLE} {fix}")
     return None
 
 
