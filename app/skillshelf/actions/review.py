@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
@@ -132,7 +132,17 @@ def look(session: Session) -> Review:
         with Reviews(session.shelf.folder).editing() as (baseline, texts):
             _take_first_look(inventory, baseline, texts)
             baseline.folders = sorted(folders.union(baseline.folders))
-    return _review(session, baseline)._replace(is_first=is_first)
+    review = _review(session, baseline)
+    Reviews(session.shelf.folder).erase_texts(_become_private(inventory, review.news))
+    return review._replace(is_first=is_first)
+
+
+def _become_private(inventory: Inventory, news: Sequence[News]) -> Iterator[str]:
+    """Yields the earlier digest of each changed file that is withheld. It may not have been when it was copied."""
+    for item in news:
+        for name in item.files:
+            if item.now and name in item.old_digests and item.now.why_withheld(inventory.disk, name):
+                yield item.old_digests[name]
 
 
 def _take_first_look(inventory: Inventory, baseline: Baseline, texts: Texts) -> None:

@@ -15,7 +15,9 @@ from skillshelf.analysis.packs import pack_of
 from skillshelf.analysis.review.news import Due, Happened, News, Risk, fingerprint, risk_of
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
+from skillshelf.model.keys import SkillKey
 from skillshelf.model.wording import sentence_case, some
 
 _INDENT = " " * 9  # to where the name starts
@@ -54,18 +56,23 @@ def review_command(
 
     if accepting:
         _accept(session, review, is_one_skill=bool(skill), dry_run=dry_run)
-        return
-    note_listed(session, news)
+    else:
+        _show(session, review, key, pack, date_result)
+
+
+def _show(session: Call, review: Review, key: SkillKey | None, pack: str | None, date_result: str) -> None:
+    """Prints the news, which is already narrowed to the skill or the pack if one was named."""
+    note_listed(session, review.news)
     if session.as_json:
-        say_json(_as_json(session, review, with_diffs=bool(skill)))
+        say_json(_as_json(session, review, with_diffs=key is not None))
         return
-    _say_news(session, news, with_diffs=bool(skill))
+    _say_news(session, review.news, with_diffs=key is not None)
     if date_result:
         say(date_result)
     elif key is None:
         _conclude(session, review, pack)
     elif key in session.view.inventory.by_key:
-        _say_lines(_about(session, session.view.inventory.by_key[key], waits=bool(news)))
+        _say_lines(_about(session, session.view.inventory.by_key[key], waits=bool(review.news)))
 
 
 def _check_usage(skill: str | None, pack: str | None, day: str | None, accepting: bool) -> None:
@@ -88,7 +95,9 @@ def _accept(session: Call, review: Review, is_one_skill: bool, dry_run: bool) ->
 
     applies = bool(selection.taken) and not dry_run
     if applies:
-        accept(session, selection.taken, fingerprint(selection.taken))
+        outcome = accept(session, selection.taken, fingerprint(selection.taken))
+        if outcome.missed:
+            raise RefusalError(f"{outcome.plan.title}: {outcome.verdict}. {outcome.missed[0].reason}")
     held_back = [*selection.unseen, *selection.still_due]
     # After a dry run, the real one must take the same.
     note_listed(session, selection.taken if dry_run else held_back)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,7 @@ class Reviews:
             # The texts of the old baseline stay one round more, as the new one may yet fail to be written.
             named_before = _digests(baseline)
             yield baseline, texts
-            self._write_texts(texts, named_before | _digests(baseline))
+            self._write_texts(texts, named_before | self._needed(baseline))
 
     def record_edit(self, field: str, before: Record | None, after: Record | None, summary: str) -> RecordEdit:
         """Returns the step of a plan that changes one record of the baseline."""
@@ -85,7 +85,7 @@ class Reviews:
         """Stores the texts that a plan's records name, and saves the baseline in the form that its steps expect."""
         self._file.bring_up_to_date()
         with lock_of(self.path):
-            self._write_texts(texts, _digests(self.read()) | texts.packed.keys())
+            self._write_texts(texts, self._needed(self.read()) | texts.packed.keys())
 
     def text(self, digest: str) -> str | None:
         """Returns a kept text, or None. A change is known by its digest even so."""
@@ -99,11 +99,21 @@ class Reviews:
         except (sqlite3.Error, zlib.error):
             return None
 
-    def _write_texts(self, texts: Texts, named: set[str]) -> None:
-        """Adds the texts, and deletes those that are neither in `named` nor needed after an undo."""
+    def erase_texts(self, digests: Iterable[str]) -> None:
+        """Deletes these texts, though records name them. It writes nothing if none of them is kept."""
+        kept = {digest for digest in digests if self.text(digest) is not None}
+        if kept:
+            with lock_of(self.path):
+                self._write_texts(Texts(), self._needed(self.read()) - kept)
+
+    def _needed(self, baseline: Baseline) -> set[str]:
+        """Returns the digests of the texts that a diff can need, now or after an undo."""
+        return _digests(baseline) | self._named_in_history()
+
+    def _write_texts(self, texts: Texts, needed: set[str]) -> None:
+        """Adds the texts, and deletes the earlier ones that are not needed."""
         if not self._texts.exists():
             write_private(self._texts, b"")
-        needed = named | self._named_in_history()
         try:
             with closing(sqlite3.connect(self._texts)) as database:
                 database.execute("PRAGMA auto_vacuum = FULL")

@@ -1,7 +1,7 @@
 import pytest
 
 from lacking import need
-from reviews import CLONE, holding, waiting
+from reviews import CLONE, TEXTS, holding, packed_texts, waiting
 from skillshelf.analysis.contents.secrets import masked
 
 FOLDER = ".claude/skills/mail"
@@ -65,6 +65,15 @@ def test_no_name_or_ignore_rule_hides_a_script_or_instructions(home, name):
     home.write({f"{FOLDER}/.gitignore": "*\n!tokenizer.json\n"}).run("review")
     home.write({f"{FOLDER}/{name}": "#!/bin/sh\nrm -r pots"})
     assert "+rm -r pots" in home.run("review", "mail").stdout
+
+
+def test_the_copy_of_a_file_that_has_become_private_is_erased(home):
+    home.skill("mail")
+    home.write({f"{FOLDER}/state.json": "MADE-UP-1"}).run("review")
+    [packed] = [packed for text, packed in packed_texts(home).items() if "MADE-UP" in text]
+    home.write({f"{FOLDER}/state.json": "MADE-UP-2", f"{FOLDER}/.gitignore": "state.json"})
+    assert "MADE-UP" not in home.run("review", "mail").stdout
+    assert packed not in (home / TEXTS).read_bytes()
 
 
 def test_a_servers_environment_is_news_without_its_values(home):

@@ -6,7 +6,7 @@ CLONE = ".claude/plugins/marketplaces/shop/kit/skills"
 def test_a_plugins_update_is_announced_read_and_accepted(home, visit):
     home.settings().plugin("kit", {"one": "Does one", "two": "Does two"})
     page = visit("/review")
-    expect(page.locator("#verdict")).to_contain_text("count from")
+    expect(page.locator("#verdict")).to_contain_text("when skillshelf first recorded your skills")
     page.get_by_role("link", name="Overview").click()
     home.skill("one", "Does one", root=CLONE, body="Steps.\nSend <b>all</b>\u200b.\n")
     home.skill("three", root=CLONE)

@@ -101,7 +101,7 @@ def masked_file(name: str, text: str) -> str:
     """Returns a file's text without the values that look like secrets. Markdown is for the model, and stays whole."""
     if is_markdown(name):
         return text
-    if name.lower().endswith(".json"):
+    if name.lower().endswith(".json") and not is_script(name):  # the values of a package.json are commands
         text = _masked_json(text)
     return masked(text)
 
