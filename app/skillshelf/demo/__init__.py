@@ -1,1 +1,1 @@
-"""A throwaway home of made-up skills, which shows every feature."""
+"""Makes a throwaway home of made-up skills, which shows every feature."""

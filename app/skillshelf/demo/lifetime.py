@@ -4,7 +4,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", 
 
 
 class DemoShelf(Shelf):
+    """A demo's shelf keeps to its made-up home."""
+
     is_demo = True
 
     def __init__(self, home: str, project: str) -> None:
@@ -30,7 +32,7 @@ class DemoShelf(Shelf):
 
 
 class _FoldersWithin(UserFolders):
-    """A real project, once added, could be switched for real, and its history would go with the demo."""
+    """Refuses a folder outside the home. A real project could be switched, and its history would go with the demo."""
 
     def __init__(self, folder: Path, home: str) -> None:
         super().__init__(folder)
@@ -44,19 +46,25 @@ class _FoldersWithin(UserFolders):
 
 @contextmanager
 def demo_shelf() -> Iterator[DemoShelf]:
-    """Inside it, every signal to stop acts as Ctrl-C does. Around it they are ignored, so the removal finishes."""
+    """Yields the shelf of a fresh demo.
+
+    While it is in use, every signal to stop acts as Ctrl-C does. During the removal they are ignored, so it finishes.
+    """
     with _on_stop(signal.SIG_IGN), ExitStack() as stack, _on_stop(_interrupt):
         try:
-            home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skillshelf-"))).resolve() / "demo"
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="skillshelf-"))
+            home = Path(folder).resolve() / "demo"
             project = write_home(home)
         except OSError as error:
             raise RefusalError(f"Could not write the demo to the temporary folder: {error.strerror}.") from error
-        shelf = stack.enter_context(closing(DemoShelf(str(home), project)))
+        shelf = DemoShelf(str(home), project)
+        stack.callback(shelf.close)
         live_in(shelf)
         yield shelf
 
 
 def _interrupt(stop: int, _frame: object) -> None:
+    """Handles a signal as if it were Ctrl-C."""
     if stop == signal.SIGINT:
         raise KeyboardInterrupt
     signal.raise_signal(signal.SIGINT)  # a running server has its own handler, which stops it in good order
@@ -64,7 +72,9 @@ def _interrupt(stop: int, _frame: object) -> None:
 
 @contextmanager
 def _on_stop(handler: Callable[..., Any] | signal.Handlers) -> Iterator[None]:
+    """Gives every signal to stop this handler, and afterwards the one that it had."""
     with ExitStack() as stack:
         for stop in _STOPS:
-            stack.callback(signal.signal, stop, signal.signal(stop, handler))
+            earlier_handler = signal.signal(stop, handler)
+            stack.callback(signal.signal, stop, earlier_handler)
         yield

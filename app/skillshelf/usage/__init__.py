@@ -1,1 +1,1 @@
-"""What the agents' logs show: following them, reports of use, and the self-check."""
+"""Follows the agents' logs, reports the uses in them, and checks the preview against the catalogs in them."""

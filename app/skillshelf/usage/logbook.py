@@ -28,21 +28,25 @@ from skillshelf.model.logs import (
     UsageHistory,
     Use,
 )
-from skillshelf.model.wording import DAY
-from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind
+from skillshelf.store.usage_archive import Fact
+from skillshelf.usage.facts import facts_of
 
 if TYPE_CHECKING:
     from skillshelf.index.usage_store import UsageStore
 
 BATCH_BYTES = 32_000_000
+# How far the quick look for the newest catalogs goes.
 _PEEK_BYTES = 16_000_000
 _PEEK_LOGS = 50
+# The follower's pauses, in seconds.
 _SHORTEST_PAUSE = 1.0
 _LONGEST_PAUSE = 120.0
 _IDLE_SHARE = 0.001  # of one core, spent on looking for new lines
 
 
 class Progress(NamedTuple):
+    """Says how much of the waiting logs has been read."""
+
     done: int  # bytes
     total: int
 
@@ -53,26 +57,30 @@ class Progress(NamedTuple):
 
 @dataclass
 class _Batch:
-    facts: dict[tuple[str, str], Fact] = field(default_factory=dict)
-    positions: dict[str, Position] = field(default_factory=dict)
-    size: int = 0
+    """Collects what is stored in one transaction."""
+
+    facts: dict[tuple[str, str], Fact] = field(default_factory=dict)  # by agent and key
+    positions: dict[str, Position] = field(default_factory=dict)  # by log
+    size: int = 0  # bytes read
 
 
 class Logbook:
+    """Keeps the usage store up with the logs, and holds the history that was last worked out from it."""
+
     def __init__(self, database: Database, folder: Path, formats: Mapping[str, Logs], workspace: Workspace) -> None:
         self._database = database
         self._folder = folder
         self._formats = formats
         self._workspace = workspace
         self._lock = threading.RLock()
-        self._positions: dict[str, Position] | None = None
-        self._waiting: list[tuple[LogFile, str]] = []  # the newest last
-        self._unreadable: dict[str, str] = {}
-        self._resolved: dict[str, str] = {}
-        self._unsaved = ""
-        self._sightings = -1
+        self._positions: dict[str, Position] | None = None  # by log; None until the first batch
+        self._waiting: list[tuple[LogFile, str]] = []  # each log with its agent, the newest last
+        self._unreadable: dict[str, str] = {}  # a sentence, by log
+        self._real_paths: dict[str, str] = {}
+        self._save_problem = ""
+        self._published_size = -1  # of the store, when the history was worked out
         self._history: UsageHistory | None = None
-        self._catalogs: dict[str, list[SentCatalog]] = defaultdict(list)
+        self._catalogs: dict[str, list[SentCatalog]] = defaultdict(list)  # by agent
         self.progress: Progress | None = None  # None while no log is waiting
 
     @cached_property
@@ -83,10 +91,13 @@ class Logbook:
 
     @property
     def problems(self) -> Sequence[str]:
-        return [*filter(None, [self._store.problem, self._unsaved]), *self._unreadable.copy().values()]
+        """Returns a sentence for each thing that keeps uses from being counted."""
+        problems = [self._store.problem, self._save_problem]
+        problems += self._unreadable.copy().values()  # copied, as another thread may be reading logs
+        return [problem for problem in problems if problem]
 
     def history(self) -> UsageHistory:
-        """The first call reads one batch, so that it is quick however much is unread."""
+        """Returns the history as last published. The first call reads one batch, however much is unread."""
         if self._history is None:
             with self._lock:
                 if self._history is None:
@@ -95,24 +106,30 @@ class Logbook:
         return self._history or UsageHistory()
 
     def publish(self) -> bool:
-        """Brings `history` up to what has been read. True if that changed it."""
+        """Brings `history` up to what has been read. Returns True if that changed it."""
         with self._lock:
-            earlier, sightings = self._history, self._store.size()
-            history = earlier if earlier and sightings == self._sightings else self._store.history()
-            complete = self.progress is None and not self._unsaved
-            if history is earlier and history.complete == complete:
-                return False
-            self._history, self._sightings = replace(history, complete=complete), sightings
+            earlier = self._history
+            size = self._store.size()
+            complete = self.progress is None and not self._save_problem
+            if earlier and size == self._published_size:
+                if earlier.complete == complete:
+                    return False
+                history = earlier
+            else:
+                history = self._store.history()
+            self._history = replace(history, complete=complete)
+            self._published_size = size
             return self._history != earlier
 
     def take_catalogs(self) -> Mapping[str, Sequence[SentCatalog]]:
-        """By agent, the most recent ones that were read since the last call."""
+        """Returns each agent's most recent catalogs among those that were read since the last call."""
         with self._lock:
-            catalogs, self._catalogs = self._catalogs, defaultdict(list)
+            catalogs = self._catalogs
+            self._catalogs = defaultdict(list)
         return catalogs
 
     def newest_catalogs(self) -> Mapping[str, Sequence[SentCatalog]]:
-        """Quick however much is unread, as a catalog is near the start of its log."""
+        """Returns each agent's newest catalogs. It is quick however much is unread, as a log starts with its own."""
         with self._lock:
             return {
                 agent: list(islice(self._first_catalogs(logs), RECENT_CONVERSATIONS))
@@ -120,65 +137,104 @@ class Logbook:
             }
 
     def _first_catalogs(self, logs: Logs) -> Iterator[SentCatalog]:
-        room = _PEEK_BYTES
-        for log in sorted(find_logs(logs.folders(self._workspace)), reverse=True)[:_PEEK_LOGS]:
-            context: Context = {}
-            offset = 0
-            with contextlib.suppress(OSError):
-                for offset, line in read_lines(log.path, 0, logs.marks):
-                    events = self._events(logs, line, context)
-                    first = next((event for event in events if isinstance(event, SentCatalog | Described)), None)
-                    if isinstance(first, SentCatalog):
-                        yield first._replace(log=log.path)
-                    if first or offset > room:
-                        break
-            if (room := room - offset) < 0:
+        """Yields the catalog that each log starts with, newest first, until `_PEEK_BYTES` have been read."""
+        bytes_left = _PEEK_BYTES
+        newest_first = sorted(find_logs(logs.folders(self._workspace)), reverse=True)
+        for log in newest_first[:_PEEK_LOGS]:
+            catalog, bytes_read = self._first_catalog(logs, log, bytes_left)
+            if catalog:
+                yield catalog
+            bytes_left -= bytes_read
+            if bytes_left < 0:
                 return
 
+    def _first_catalog(self, logs: Logs, log: LogFile, byte_limit: int) -> tuple[SentCatalog | None, int]:
+        """Returns the catalog that a log starts with, if it has one, and how many bytes were read to find out."""
+        context: Context = {}
+        offset = 0
+        with contextlib.suppress(OSError):
+            for offset, line in read_lines(log.path, 0, logs.marks):
+                for event in self._events(logs, line, context):
+                    if isinstance(event, SentCatalog):
+                        return event._replace(log=log.path), offset
+                    if isinstance(event, Described):  # a subagent's log, for one, starts with no catalog
+                        return None, offset
+                if offset > byte_limit:
+                    break
+        return None, offset
+
     def read_batch(self) -> bool:
-        """True if there was anything to read."""
+        """Reads up to `BATCH_BYTES` of the logs into the store. Returns True if there was anything to read."""
         with self._lock:
-            first = self._positions is None
+            is_first = self._positions is None
             if self._positions is None:
                 self._positions = self._store.positions()
-            done, total = self.progress if self.progress and self._waiting else self._look(self._positions)
-            batch, self._resolved = _Batch(), {}
-            while self._waiting and batch.size < BATCH_BYTES:
-                if self._read(*self._waiting[-1], self._positions, batch):
-                    self._waiting.pop()
-            if first or batch.positions or self._store.problem:
-                try:
-                    self._store.add(batch.facts.values(), batch.positions)
-                except OSError as error:
-                    self._unsaved = f"New uses could not be saved, so they are not counted yet: {error.strerror}."
-                    self._waiting, self.progress = [], None  # the next look finds these logs again
+            progress = self.progress
+            if not progress or not self._waiting:
+                progress = self._find_waiting(self._positions)
+
+            batch = self._read_waiting(self._positions)
+            if is_first or batch.positions or self._store.problem:
+                if not self._save(batch):
                     return True
-                self._positions, self._unsaved = self._positions | batch.positions, ""
-            self.progress = Progress(done + batch.size, total) if self._waiting else None
-            return first or bool(batch.positions)
+                self._positions = self._positions | batch.positions
+            self.progress = Progress(progress.done + batch.size, progress.total) if self._waiting else None
+            return is_first or bool(batch.positions)
 
-    def _look(self, positions: dict[str, Position]) -> Progress:
-        found = [(log, a) for a, logs in self._formats.items() for log in find_logs(logs.folders(self._workspace))]
-        paths = {log.path for log, _ in found}
-        if gone := positions.keys() - paths:
+    def _find_waiting(self, positions: dict[str, Position]) -> Progress:
+        """Lists the logs that have changed since they were read, and returns how much there is to read."""
+        found: list[tuple[LogFile, str]] = []
+        for agent, logs in self._formats.items():
+            found.extend((log, agent) for log in find_logs(logs.folders(self._workspace)))
+        self._forget_all_but({log.path for log, _ in found}, positions)
+
+        self._waiting = sorted((log, agent) for log, agent in found if _has_changed(log, positions))
+        unread = sum(log.size - _start(log, positions).offset for log, _ in self._waiting)
+        return Progress(done=0, total=max(1, unread))
+
+    def _forget_all_but(self, paths: set[str], positions: dict[str, Position]) -> None:
+        """Drops the positions and the problems of the logs that are gone."""
+        gone = positions.keys() - paths
+        if gone:
             self._store.forget(gone)
-            for path in gone:
-                del positions[path]
+        for path in gone:
+            del positions[path]
         self._unreadable = {path: cause for path, cause in self._unreadable.items() if path in paths}
-        self._waiting = sorted(
-            (log, agent) for log, agent in found if positions.get(log.path, ())[:2] != (log.inode, log.size)
-        )
-        return Progress(0, max(1, sum(log.size - _start(log, positions).offset for log, _ in self._waiting)))
 
-    def _read(self, log: LogFile, agent: str, positions: Mapping[str, Position], batch: _Batch) -> bool:
-        """True once the log is read to its end."""
-        logs, start = self._formats[agent], _start(log, positions)
-        offset, context, finished = start.offset, json.loads(start.context), True
+    def _read_waiting(self, positions: Mapping[str, Position]) -> _Batch:
+        """Returns one batch of the waiting logs, which are read newest first."""
+        batch = _Batch()
+        self._real_paths = {}
+        while self._waiting and batch.size < BATCH_BYTES:
+            log, agent = self._waiting[-1]
+            if self._read(log, agent, _start(log, positions), batch):
+                self._waiting.pop()
+        return batch
+
+    def _save(self, batch: _Batch) -> bool:
+        """Stores the batch, and returns whether that worked."""
+        try:
+            self._store.add(batch.facts.values(), batch.positions)
+        except OSError as error:
+            self._save_problem = f"New uses could not be saved, so they are not counted yet: {error.strerror}."
+            self._waiting = []  # the next look finds these logs again
+            self.progress = None
+            return False
+        self._save_problem = ""
+        return True
+
+    def _read(self, log: LogFile, agent: str, start: Position, batch: _Batch) -> bool:
+        """Reads a log into the batch until one of them ends. Returns True if no more of the log is to be read."""
+        logs = self._formats[agent]
+        context = json.loads(start.context)
+        offset = start.offset
+        last_offset = start.offset + BATCH_BYTES - batch.size  # where the batch is full
+        finished = True
         try:
             for offset, line in read_lines(log.path, start.offset, logs.marks):
                 for event in self._events(logs, line, context):
                     self._note(agent, event, log, batch)
-                if batch.size + offset - start.offset >= BATCH_BYTES:
+                if offset >= last_offset:
                     finished = False
                     break
         except FileNotFoundError:
@@ -186,70 +242,71 @@ class Logbook:
         except OSError as error:
             self._unreadable[log.path] = f"Could not read {self._workspace.shorten(log.path)}: {error.strerror}."
             return True
+
         self._unreadable.pop(log.path, None)
         batch.size += offset - start.offset
-        size = log.size if finished else min(offset, log.size)
-        batch.positions[log.path] = Position(log.inode, size, offset, json.dumps(context))
+        looked_at = log.size if finished else min(offset, log.size)
+        batch.positions[log.path] = Position(log.inode, size=looked_at, offset=offset, context=json.dumps(context))
         return finished
 
     def _events(self, logs: Logs, line: object, context: Context) -> Iterator[Event]:
-        for event in logs.events(line, context) if isinstance(line, dict) else ():
+        """Yields what a line records, with real paths in place of those that were logged."""
+        if not isinstance(line, dict):
+            return
+        for event in logs.events(line, context):
             if isinstance(event, Use):
-                yield event._replace(file=self._real(event.file))
+                yield event._replace(file=self._real_path(event.file))
             elif isinstance(event, Refusal):
                 yield event
             else:
-                yield event._replace(entries=[e._replace(file=self._real(e.file)) for e in event.entries])
+                entries = [entry._replace(file=self._real_path(entry.file)) for entry in event.entries]
+                yield event._replace(entries=entries)
 
-    def _real(self, path: str) -> str:
-        """Remembered for one batch, as every catalog repeats the same paths."""
-        if path and path not in self._resolved:
+    def _real_path(self, path: str) -> str:
+        """Returns the path with its links resolved. It is remembered for one batch, as every catalog repeats it."""
+        if not path:
+            return path
+        if path not in self._real_paths:
             try:
-                self._resolved[path] = os.path.realpath(self._workspace.absolute(path))
+                self._real_paths[path] = os.path.realpath(self._workspace.absolute(path))
             except ValueError:
-                self._resolved[path] = path
-        return path and self._resolved[path]
+                self._real_paths[path] = path
+        return self._real_paths[path]
 
     def _note(self, agent: str, event: Event, log: LogFile, batch: _Batch) -> None:
-        for fact in _facts(agent, event):
+        """Adds an event's facts to the batch, and keeps a catalog for `take_catalogs` if it is among the newest."""
+        for fact in facts_of(agent, event):
             batch.facts.setdefault((agent, fact.key), fact)
         if isinstance(event, SentCatalog):
-            catalogs = sorted([*self._catalogs[agent], event._replace(log=log.path)], key=lambda sent: sent.moment)
+            catalogs = [*self._catalogs[agent], event._replace(log=log.path)]
+            catalogs.sort(key=lambda sent: sent.moment)
             self._catalogs[agent] = catalogs[-RECENT_CONVERSATIONS:]
 
 
-def _start(log: LogFile, positions: Mapping[str, Position]) -> Position:
-    """A log that was replaced or cut short is read again; the keys keep its uses from counting twice."""
+def _has_changed(log: LogFile, positions: Mapping[str, Position]) -> bool:
     known = positions.get(log.path)
-    return known if known and known.inode == log.inode and known.size <= log.size else Position(log.inode, 0, 0)
+    return known is None or known.inode != log.inode or known.size != log.size
 
 
-def _facts(agent: str, event: Event) -> Iterator[Fact]:
-    if isinstance(event, Refusal):
-        yield Fact(agent, REFUSAL_OF + event.key, FactKind.FAILED if event.failed else FactKind.REFUSED, event.moment)
-        return
-    if isinstance(event, Use):
-        kind = FactKind.TYPED if event.typed else FactKind.CHOSEN
-        yield Fact(agent, event.key, kind, event.moment, event.name, event.file, event.project)
-    else:
-        for entry in event.entries:
-            if entry.text or entry.file:
-                kind = FactKind.DESCRIBED if entry.text else FactKind.LISTED
-                project = "" if entry.file else event.project  # a name alone can mean another skill in each
-                key = f"{kind} {entry.name} {entry.file or project}"
-                yield Fact(agent, key, kind, event.moment, entry.name, entry.file, project)
-    if not isinstance(event, Described):
-        key = f"{FactKind.CONVERSATION} {int(event.moment // DAY)} {event.project}"
-        yield Fact(agent, key, FactKind.CONVERSATION, event.moment, project=event.project)
+def _start(log: LogFile, positions: Mapping[str, Position]) -> Position:
+    """Returns where to go on in a log.
+
+    One that was replaced or cut short is read again. The facts' keys keep its uses from counting twice.
+    """
+    known = positions.get(log.path)
+    if known and known.inode == log.inode and known.size <= log.size:
+        return known
+    return Position(log.inode, size=0, offset=0)
 
 
 class LogFollower:
-    """By a timer and not by events, which a running agent raises all the time."""
+    """Reads new lines in the background. It goes by a timer, as a running agent raises file events all the time."""
 
     def __init__(self, read_some: Callable[[], bool]) -> None:
-        self._read_some = read_some
+        self._read_some = read_some  # returns True if more is waiting
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="logs", daemon=True)
+        self._recent_costs = deque([0.0], maxlen=3)  # seconds of processor time
 
     def start(self) -> None:
         self._thread.start()
@@ -259,16 +316,20 @@ class LogFollower:
         self._thread.join()
 
     def _run(self) -> None:
-        pause, costs = 0.0, deque([0.0], maxlen=3)
+        pause = 0.0
         while not self._stopping.wait(pause):
-            started = time.thread_time()
             try:
-                if self._read_some():
-                    pause = 0
-                    continue
-                # The cheapest of a few rounds, so that one which found much does not delay the next.
-                costs.append(time.thread_time() - started)
-                pause = min(max(_SHORTEST_PAUSE, min(costs) / _IDLE_SHARE), _LONGEST_PAUSE)
+                pause = self._read_once()
             except Exception:
                 logging.getLogger(__name__).exception("Could not read the agents' logs")
                 pause = _LONGEST_PAUSE
+
+    def _read_once(self) -> float:
+        """Reads some lines, and returns how long to pause so that looking takes only `_IDLE_SHARE` of a core."""
+        started = time.thread_time()
+        if self._read_some():
+            return 0
+        self._recent_costs.append(time.thread_time() - started)
+        # The cheapest of a few rounds, so that one which found much does not delay the next.
+        pause = min(self._recent_costs) / _IDLE_SHARE
+        return min(max(_SHORTEST_PAUSE, pause), _LONGEST_PAUSE)

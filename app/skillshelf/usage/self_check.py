@@ -1,4 +1,4 @@
-"""The catalog that an agent last sent, beside the one predicted for the same project and model."""
+"""Compares the catalog that an agent last sent with the one predicted for the same project and model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from skillshelf.model.wording import count
 
 
 class DifferenceCause(StrEnum):
-    """In the order in which they are shown."""
+    """Says why a line differs. The members are in the order in which they are shown."""
 
     UNEXPLAINED = "Unexplained: sent, but nothing on disk accounts for it"
     FILES = "Files or settings changed since"
@@ -27,6 +27,8 @@ class DifferenceCause(StrEnum):
 
 
 class ComparedLine(NamedTuple):
+    """Holds one entry's line as it was sent and as it is predicted."""
+
     name: str
     sent: str  # empty if it was not sent
     predicted: str
@@ -34,12 +36,14 @@ class ComparedLine(NamedTuple):
 
 
 class SelfCheck(NamedTuple):
+    """Holds the outcome of the comparison."""
+
     sent: SentCatalog
     catalog: Catalog
     lines: Sequence[ComparedLine]
-    in_order: bool
+    in_order: bool  # the same lines were sent, in the same order
     warnings: Sequence[str]
-    observations: Sequence[str]
+    observations: Sequence[str]  # sentences on what was learned from the logs
 
     @property
     def differences(self) -> Sequence[ComparedLine]:
@@ -51,12 +55,14 @@ class SelfCheck(NamedTuple):
 
     @property
     def causes(self) -> Sequence[tuple[DifferenceCause, Sequence[ComparedLine]]]:
+        """Returns each cause that was found, with the lines that it explains."""
         differences = self.differences
-        return [
-            (cause, lines)
-            for cause in DifferenceCause
-            if (lines := [line for line in differences if line.cause is cause])
-        ]
+        groups = []
+        for cause in DifferenceCause:
+            lines = [line for line in differences if line.cause is cause]
+            if lines:
+                groups.append((cause, lines))
+        return groups
 
     @property
     def verdict(self) -> str:
@@ -69,102 +75,153 @@ class SelfCheck(NamedTuple):
 
 
 class _Pair(NamedTuple):
+    """Holds one entry from both sides. It is None on the side that lacks it."""
+
     name: str
     sent: SentEntry | None
-    entry: Entry | None
+    predicted: Entry | None
 
     @property
-    def lines(self) -> tuple[str, str]:
-        """An unexplained entry is in the preview only as a copy of the log, which is no prediction."""
-        predicted = self.entry.line if self.entry and self.entry.placement.source != UNEXPLAINED else ""
-        return self.sent.line if self.sent else "", predicted
+    def sent_line(self) -> str:
+        return self.sent.line if self.sent else ""
+
+    @property
+    def predicted_line(self) -> str:
+        # An unexplained entry is in the preview only as a copy of the log, which is no prediction.
+        if not self.predicted or self.predicted.placement.source == UNEXPLAINED:
+            return ""
+        return self.predicted.line
+
+    @property
+    def differs(self) -> bool:
+        return self.sent_line != self.predicted_line
 
     @property
     def only_cut_differently(self) -> bool:
-        """Both sides have the same text, and differ in how much of it fitted or in how a path is written."""
-        if not self.sent or not self.entry:
+        """Tells whether both sides have the same text, and differ in how much fitted or in how a path is written."""
+        if not self.sent or not self.predicted:
             return False
-        cut = self.sent.text != self.entry.sent_text or self.sent.file == self.entry.placement.file
-        return cut and self.entry.placement.text.startswith(self.sent.text)
+        placement = self.predicted.placement
+        if not placement.text.startswith(self.sent.text):
+            return False
+        return self.sent.text != self.predicted.sent_text or self.sent.file == placement.file
 
 
 def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfCheck:
+    """Returns the sent catalog beside the view's, with a cause for each line that differs."""
     learner = view.agent.learner
     assert learner  # no catalog is kept for an agent that has none
     pairs = _pairs(sent, view.catalog)
-    judge = _Judge(view, sent, changed, learner)
-    direct = [judge.direct_cause(pair) for pair in pairs]
-    budget = _budget_warning(pairs, view.catalog, learner, direct) if not judge.settings_changed else ""
-    indirect = judge.indirect_cause(bool(budget), any(direct))
-    lines = [
-        ComparedLine(pair.name, *pair.lines, cause or (indirect if pair.lines[0] != pair.lines[1] else None))
-        for pair, cause in zip(pairs, direct, strict=True)
-    ]
+    causes = _Causes(view, sent, changed, learner)
+    direct_causes = [causes.direct(pair) for pair in pairs]
+    has_direct_cause = any(direct_causes)
+
+    budget_warning = ""
+    if not causes.settings_changed:
+        budget_warning = _budget_warning(pairs, direct_causes, view.catalog, learner)
+    indirect_cause = causes.indirect(other_budget=bool(budget_warning), other_differences=has_direct_cause)
+    lines = []
+    for pair, direct_cause in zip(pairs, direct_causes, strict=True):
+        cause = (direct_cause or indirect_cause) if pair.differs else None
+        lines.append(ComparedLine(pair.name, pair.sent_line, pair.predicted_line, cause))
+
     in_order = [entry.line for entry in sent.entries] == [entry.line for entry in view.catalog.sent]
-    warnings = [budget] if budget else []
+    warnings = [budget_warning] if budget_warning else []
     if any(placement.source == UNEXPLAINED for placement in view.setup.placements):
         warnings.append("Unexplained entries count against the budget in that project only, as they were last sent.")
-    if judge.other_client and not (in_order and not any(direct)):
+    if causes.other_client and (has_direct_cause or not in_order):
         warnings.append(f"It came from version {sent.version}. The rules here are those of {view.agent.version}.")
-    observations = view.inventory.workspace.learned.get(view.agent.id)
+
+    learned = view.inventory.workspace.learned.get(view.agent.id)
     return SelfCheck(
-        sent, view.catalog, lines, in_order, warnings, list(learner.summary(observations)) if observations else []
+        sent=sent,
+        catalog=view.catalog,
+        lines=lines,
+        in_order=in_order,
+        warnings=warnings,
+        observations=list(learner.summary(learned)) if learned else [],
     )
 
 
 def _pairs(sent: SentCatalog, catalog: Catalog) -> list[_Pair]:
-    """Namesakes pair up by file where the log has one, and else in order."""
-    files = {entry.file for entry in sent.entries} & catalog.by_file.keys()
-    groups: dict[tuple[str, str], tuple[list[SentEntry], list[Entry]]] = defaultdict(lambda: ([], []))
-    for was in sent.entries:
-        groups[was.name, was.file if was.file in files else ""][0].append(was)
+    """Returns the two sides' entries, paired by name. Namesakes pair up by file where both have it, else in order."""
+    shared_files = {entry.file for entry in sent.entries} & catalog.by_file.keys()
+
+    def key_of(name: str, file: str) -> tuple[str, str]:
+        return name, file if file in shared_files else ""
+
+    sent_entries = defaultdict(list)
+    for sent_entry in sent.entries:
+        sent_entries[key_of(sent_entry.name, sent_entry.file)].append(sent_entry)
+    predicted_entries = defaultdict(list)
     for entry in catalog.entries:
-        groups[entry.placement.name, entry.placement.file if entry.placement.file in files else ""][1].append(entry)
-    return [_Pair(name, *sides) for (name, _), group in groups.items() for sides in zip_longest(*group)]
+        predicted_entries[key_of(entry.placement.name, entry.placement.file)].append(entry)
+
+    pairs = []
+    for key in dict.fromkeys([*sent_entries, *predicted_entries]):
+        name, _file = key
+        for sent_side, predicted_side in zip_longest(sent_entries[key], predicted_entries[key]):
+            pairs.append(_Pair(name, sent_side, predicted_side))
+    return pairs
 
 
-class _Judge:
+class _Causes:
+    """Finds why a line was sent otherwise than it is predicted."""
+
     def __init__(self, view: View, sent: SentCatalog, changed: ChangedSince, learner: Learner) -> None:
+        placements = view.setup.placements
         self._changed = changed
-        self._named = {placement.name: placement for placement in view.setup.placements}
-        self._used_since = any((p.last_used or 0) > sent.moment for p in view.setup.placements)
-        self._drops = learner.drops
+        self._by_name = {placement.name: placement for placement in placements}
+        self._any_used_since = any((placement.last_used or 0) > sent.moment for placement in placements)
+        self._agent_drops_entries = learner.drops
         self.settings_changed = any(map(changed, learner.settings_files(view.setup)))
         self.other_client = sent.version not in ("", view.agent.version)
 
-    def direct_cause(self, pair: _Pair) -> DifferenceCause | None:
-        """None where the lines agree, or where only the sharing of the budget sets them apart."""
-        if pair.lines[0] == pair.lines[1]:
+    def direct(self, pair: _Pair) -> DifferenceCause | None:
+        """Returns a cause in the entry itself. There is none if the lines agree, or if only the budget parts them."""
+        if not pair.differs:
             return None
-        placement = pair.entry.placement if pair.entry else self._named.get(pair.name)
+        placement = pair.predicted.placement if pair.predicted else self._by_name.get(pair.name)
         if placement is None:
-            is_there = pair.sent and pair.sent.file and not self._changed(pair.sent.file)
-            return DifferenceCause.UNEXPLAINED if is_there else DifferenceCause.REMOVED
+            is_still_there = pair.sent and pair.sent.file and not self._changed(pair.sent.file)
+            return DifferenceCause.UNEXPLAINED if is_still_there else DifferenceCause.REMOVED
         if placement.source == UNEXPLAINED:
             return DifferenceCause.UNEXPLAINED
         if self._file_changed(placement, pair):
             return DifferenceCause.FILES
-        if pair.only_cut_differently or (pair.entry and pair.entry.state is State.DROPPED):
+
+        preview_drops_it = pair.predicted and pair.predicted.state is State.DROPPED
+        if pair.only_cut_differently or preview_drops_it:
             return None
         if self.settings_changed:
             return DifferenceCause.FILES
-        return None if pair.entry and not pair.sent and placement.path and self._drops else self._last_resort
+        only_predicted = pair.predicted and not pair.sent
+        if only_predicted and placement.path and self._agent_drops_entries:
+            return None  # the agent may have dropped it for want of room
+        return self._last_resort
 
     def _file_changed(self, placement: Placement, pair: _Pair) -> bool:
+        """Tells whether the skill was edited, parked or moved in since the conversation began."""
         if not placement.path:
             return False
         # A skill that was moved in keeps its own time, but changes that of its root.
-        moved = not (pair.sent and pair.entry) and placement.source.root and self._changed(placement.source.root)
-        return placement.parked or bool(moved) or self._changed(placement.path)
+        is_on_one_side = not pair.sent or not pair.predicted
+        root = placement.source.root
+        if is_on_one_side and root and self._changed(root):
+            return True
+        return placement.parked or self._changed(placement.path)
 
-    def indirect_cause(self, other_budget: bool, other_differences: bool) -> DifferenceCause:
+    def indirect(self, other_budget: bool, other_differences: bool) -> DifferenceCause:
+        """Returns the cause for the lines that differ only in their share of the budget."""
         if other_budget:
             return DifferenceCause.BUDGET
         if other_differences:
             return DifferenceCause.KNOCK_ON
         if self.settings_changed:
             return DifferenceCause.FILES
-        return DifferenceCause.RANKING if self._used_since else self._last_resort
+        if self._any_used_since:
+            return DifferenceCause.RANKING
+        return self._last_resort
 
     @property
     def _last_resort(self) -> DifferenceCause:
@@ -172,26 +229,47 @@ class _Judge:
 
 
 def _budget_warning(
-    pairs: Sequence[_Pair], catalog: Catalog, learner: Learner, causes: Sequence[DifferenceCause | None]
+    pairs: Sequence[_Pair], direct_causes: Sequence[DifferenceCause | None], catalog: Catalog, learner: Learner
 ) -> str:
-    """What was sent fitted the real budget, and the cheapest text that was cut did not."""
+    """Returns a warning if the conversation cannot have had the predicted budget, and else nothing."""
     window = catalog.window
-    if window.budget is None or all(pair.lines[0] == pair.lines[1] for pair in pairs):
+    if window.budget is None or not any(pair.differs for pair in pairs):
         return ""
-    used = catalog.overhead + sum(learner.cost(pair.sent.line, window.unit) for pair in pairs if pair.sent)
-    unchanged = [(pair.sent, pair.entry) for pair, cause in zip(pairs, causes, strict=True) if pair.entry and not cause]
-    lost = (entry.full_cost - (learner.cost(was.line, window.unit) if was else 0) for was, entry in unchanged)
-    slack = max(0, catalog.overhead) if any(causes) else 0  # other entries can mean another overhead
-    most = min((used + slack + cost - 1 for cost in lost if cost > 0), default=None)
-    # Names and protected text are sent whatever the budget, so they alone prove nothing.
-    optional = any(was and not entry.protected and (was.text or learner.drops) for was, entry in unchanged)
-    if optional and used - slack > window.budget:
-        observed = f"at least {used - slack:,}"
-    elif most is not None and most < window.budget:
-        observed = f"at most {most:,}"
+    at_least, at_most = _budget_bounds(pairs, direct_causes, catalog, learner)
+    if at_least is not None and at_least > window.budget:
+        observed = f"at least {at_least:,}"
+    elif at_most is not None and at_most < window.budget:
+        observed = f"at most {at_most:,}"
     else:
         return ""
     return (
         f"That conversation had a budget of {observed} {window.unit}, but the table and your settings give "
         f"{window.budget:,} for {window.model}. Until they agree, the preview may cut the wrong descriptions."
     )
+
+
+def _budget_bounds(
+    pairs: Sequence[_Pair], direct_causes: Sequence[DifferenceCause | None], catalog: Catalog, learner: Learner
+) -> tuple[int | None, int | None]:
+    """Returns the least and the most that the conversation's budget can have been. Either may be unknown.
+
+    What was sent fitted the budget, and the cheapest text that was cut did not.
+    """
+    used = catalog.overhead
+    cut_costs = []
+    sent_optional_text = False
+    for pair, cause in zip(pairs, direct_causes, strict=True):
+        sent_cost = learner.cost(pair.sent.line, catalog.window.unit) if pair.sent else 0
+        used += sent_cost
+        if cause or not pair.predicted:
+            continue  # what this entry would have cost whole is not known
+        if pair.predicted.full_cost > sent_cost:
+            cut_costs.append(pair.predicted.full_cost - sent_cost)
+        # Names and protected text are sent whatever the budget, so they alone prove nothing.
+        if pair.sent and not pair.predicted.protected and (pair.sent.text or learner.drops):
+            sent_optional_text = True
+
+    slack = max(0, catalog.overhead) if any(direct_causes) else 0  # other entries can mean another overhead
+    at_least = used - slack if sent_optional_text else None
+    at_most = used + slack + min(cut_costs) - 1 if cut_costs else None
+    return at_least, at_most
