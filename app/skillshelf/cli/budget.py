@@ -1,4 +1,4 @@
-"""The commands that show the budget, in each window and in each project."""
+"""Holds the commands that show the budget, in each window and in each project."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +26,7 @@ _LABELS = {
     "dropped": "  dropped",
     "estimated_tokens": "Estimated tokens sent",
 }
-_ONLY_WHEN_MET = ("over", "shortened", "dropped")
+_HIDDEN_WHEN_ZERO = ("over", "shortened", "dropped")
 
 
 @click.command("budget")
@@ -37,17 +37,31 @@ def budget_command(session: Call) -> None:
     session.warn_of_problems()
     windows = [_figures(catalog) for catalog in view.catalogs if catalog.known]
     if session.as_json:
-        about = {"agent": view.agent.id, "model": view.window.model or None, "unit": view.window.exact_unit}
-        say_json(about | {"verdict": budget_verdict(view), "notes": view.setup.notes, "windows": windows})
+        say_json(_budget_json(view, windows))
         return
-    say(budget_verdict(view) + (f" ({view.window.model}, {view.window.label})" if view.window.model else ""))
+    verdict = budget_verdict(view)
+    if view.window.model:
+        verdict += f" ({view.window.model}, {view.window.label})"
+    say(verdict)
     if windows:
         _say_windows(view, windows)
     for note in view.setup.notes:
         say(f"\n{note}")
 
 
+def _budget_json(view: View, windows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "agent": view.agent.id,
+        "model": view.window.model or None,
+        "unit": view.window.exact_unit,
+        "verdict": budget_verdict(view),
+        "notes": view.setup.notes,
+        "windows": windows,
+    }
+
+
 def _figures(catalog: Catalog) -> dict[str, Any]:
+    """Returns one window's figures, under the keys of the JSON and of `_LABELS`."""
     return {
         "label": catalog.window.label,
         "window": catalog.window.tokens,
@@ -64,34 +78,43 @@ def _figures(catalog: Catalog) -> dict[str, Any]:
 
 
 def _say_windows(view: View, windows: Sequence[dict[str, Any]]) -> None:
-    rows = [
-        [label, *("none" if window[key] is None else window[key] for window in windows)]
-        for key, label in _LABELS.items()
-        if key not in _ONLY_WHEN_MET or any(window[key] for window in windows)
-    ]
+    """Prints the figures with a column for each window, and then what each budget does to the catalog."""
+    labels = [window["label"] for window in windows]
+    rows = [[f"In {view.window.unit}", *labels]]
+    for key, label in _LABELS.items():
+        values = [window[key] for window in windows]
+        if key in _HIDDEN_WHEN_ZERO and not any(values):
+            continue
+        cells = ["none" if value is None else value for value in values]
+        rows.append([label, *cells])
     say()
-    say_table([[f"In {view.window.unit}", *(window["label"] for window in windows)], *rows])
+    say_table(rows)
     say()
     for catalog in view.catalogs:
-        _, headline, detail = fullness(catalog)
-        say(f"{catalog.window.label + ': ' if len(windows) > 1 else ''}{headline} {detail}")
+        summary = fullness(catalog)
+        lead = f"{catalog.window.label}: " if len(windows) > 1 else ""
+        say(f"{lead}{summary.headline} {summary.detail}")
 
 
 @click.command("projects")
 @with_session
 def projects_command(session: Call) -> None:
     """Compare your projects: which are over budget?"""
-    shelf, view = session.shelf, session.view
-    budgets = project_budgets(session, shelf.projects().values())
+    shelf = session.shelf
+    projects: list[dict[str, Any]] = []
+    for budget in project_budgets(session, shelf.projects().values()):
+        windows = [_project_figures(catalog) for catalog in budget.catalogs]
+        projects.append({"path": budget.path, "windows": windows})
     if session.as_json:
-        say_json({"projects": [{"path": b.path, "windows": list(map(_project_figures, b.catalogs))} for b in budgets]})
+        say_json({"projects": projects})
         return
-    rows = [
-        (shelf.workspace.shorten(budget.path), *_project_figures(catalog).values())
-        for budget in budgets
-        for catalog in budget.catalogs
-    ]
-    say_table([("Project", "Window", "Entries", "Described", f"Short by ({view.window.unit})"), *rows])
+
+    rows = [["Project", "Window", "Entries", "Described", f"Short by ({session.view.window.unit})"]]
+    for project in projects:
+        path = shelf.workspace.shorten(project["path"])
+        for window in project["windows"]:
+            rows.append([path, window["label"], window["entries"], window["described"], window["short"]])
+    say_table(rows)
 
 
 def _project_figures(catalog: Catalog) -> dict[str, str | int]:

@@ -1,3 +1,5 @@
+"""Holds the command that lists duplicates, and switches their spare copies off."""
+
 from typing import Any
 
 import click
@@ -14,6 +16,8 @@ from skillshelf.cli.plans import conclude, dry_run_option
 from skillshelf.model.inventory import Skill
 from skillshelf.model.wording import count
 
+_NOTE_INDENT = " " * 10  # under the path
+
 
 @click.command("duplicates")
 @click.argument("skill", required=False)
@@ -26,52 +30,73 @@ def duplicates_command(session: Call, skill: str | None, apply: bool, dry_run: b
     With SKILL, show how its copies differ from it, and which could go if it is kept.
     """
     if apply or dry_run:
-        key, consent = skill and find_skill(session, skill).key, Consent(dry_run)
-        conclude(session, keep_copy(session, key, consent=consent) if key else keep_one_of_each(session, consent))
+        _switch_spare_copies_off(session, skill, Consent(dry_run))
         return
     view = session.view
-    found = find_duplicates(view)
-    clusters = found.clusters
+    duplicates = find_duplicates(view)
+    clusters = duplicates.clusters
     if skill:
         kept = find_skill(session, skill)
-        clusters = [cluster.keeping(kept) for cluster in found.of(kept)]
+        clusters = [cluster.keeping(kept) for cluster in duplicates.of(kept)]
+
     if session.as_json:
-        say_json({"clusters": [_as_json(view, cluster) for cluster in clusters]})
+        say_json({"clusters": [_cluster_json(view, cluster) for cluster in clusters]})
         return
     for cluster in clusters:
-        frees = f", frees {cluster.frees:,} {view.window.unit}" if cluster.frees else ""
-        say(f"{cluster.name}: {cluster.kind}{frees}")
-        for member in cluster.skills:
-            _say_member(view, cluster, member, with_diff=bool(skill))
-        say()
+        _say_cluster(view, cluster, with_diffs=bool(skill))
     say(f"{count(len(clusters), 'cluster')}." if clusters else "No duplicates.")
 
 
-def _say_member(view: View, cluster: Cluster, skill: Skill, with_diff: bool) -> None:
-    row, advice = row_for(view, skill), cluster.advice(skill)
-    say(f"  {advice.word:6}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})")
-    notes = [advice.reason]
-    if skill is not cluster.keep:
-        files = cluster.other_files(skill)
-        notes += [f"{cluster.relation(skill).capitalize()}.", files.not_compared]
-        notes += [f"{label}: {', '.join(paths)}" for label, paths in files.lists]
-        if with_diff:
-            diff = cluster.diff(skill)
-            notes += [*diff.lines, diff.note]
-    for note in filter(None, notes):
-        say(f"{'':10}{note}")
+def _switch_spare_copies_off(session: Call, name: str | None, consent: Consent) -> None:
+    """Keeps the named skill in place of its copies, or with no name, one of each set of exact copies."""
+    if name:
+        kept = find_skill(session, name)
+        outcome = keep_copy(session, kept.key, consent=consent)
+    else:
+        outcome = keep_one_of_each(session, consent)
+    conclude(session, outcome)
 
 
-def _as_json(view: View, cluster: Cluster) -> dict[str, Any]:
-    skills = [
-        {
-            "name": (row := row_for(view, skill)).placement.name,
-            "path": skill.file,
-            "cost": row.cost,
-            "advice": (advice := cluster.advice(skill)).word or None,
-            "reason": advice.reason,
-            "other_files": cluster.other_files(skill)._asdict(),
-        }
-        for skill in cluster.skills
-    ]
+def _say_cluster(view: View, cluster: Cluster, with_diffs: bool) -> None:
+    frees = f", frees {cluster.frees:,} {view.window.unit}" if cluster.frees else ""
+    say(f"{cluster.name}: {cluster.kind}{frees}")
+    for skill in cluster.skills:
+        row = row_for(view, skill)
+        advice = cluster.advice(skill)
+        say(f"  {advice.word:6}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})")
+        notes = [advice.reason]
+        if skill is not cluster.keep:
+            notes += _differences(cluster, skill, with_diffs)
+        for note in filter(None, notes):
+            say(_NOTE_INDENT + note)
+    say()
+
+
+def _differences(cluster: Cluster, skill: Skill, with_diff: bool) -> list[str]:
+    """Returns lines on how a copy differs from the one to keep. Some may be empty."""
+    files = cluster.other_files(skill)
+    lines = [f"{cluster.relation(skill).capitalize()}.", files.not_compared]
+    for label, paths in files.lists:
+        lines.append(f"{label}: {', '.join(paths)}")
+    if with_diff:
+        diff = cluster.diff(skill)
+        lines += [*diff.lines, diff.note]
+    return lines
+
+
+def _cluster_json(view: View, cluster: Cluster) -> dict[str, Any]:
+    skills = [_copy_json(view, cluster, skill) for skill in cluster.skills]
     return {"kind": cluster.kind, "frees": cluster.frees, "skills": skills}
+
+
+def _copy_json(view: View, cluster: Cluster, skill: Skill) -> dict[str, Any]:
+    row = row_for(view, skill)
+    advice = cluster.advice(skill)
+    return {
+        "name": row.placement.name,
+        "path": skill.file,
+        "cost": row.cost,
+        "advice": advice.word or None,
+        "reason": advice.reason,
+        "other_files": cluster.other_files(skill)._asdict(),
+    }

@@ -21,23 +21,41 @@ _PLACE_OPTIONS = {
 
 
 def command_line(words: Sequence[str]) -> str | None:
-    """With the options that were given, so that it acts on the catalog that was diagnosed."""
+    """Returns a skillshelf command, quoted for this system's shell, or None if there are no words.
+
+    It repeats the options that were given, so that it acts on the catalog that was diagnosed.
+    """
     if not words:
         return None
     given = click.get_current_context().params
-    named = {option: given[key] for key, option in _PLACE_OPTIONS.items() if given[key] and option not in words}
-    options = [word for option, value in named.items() for word in (option, str(value))]
-    added = [word for folder in given["added"] for word in ("--add-dir", folder)]
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join  # cmd.exe has no single quotes
-    return quote(["skillshelf", *words, *options, *added])
+    command = ["skillshelf", *words]
+    for parameter, option in _PLACE_OPTIONS.items():
+        if given[parameter] and option not in words:
+            command += [option, str(given[parameter])]
+    for folder in given["added"]:
+        command += ["--add-dir", folder]
+    if sys.platform == "win32":
+        return subprocess.list2cmdline(command)  # cmd.exe has no single quotes
+    return shlex.join(command)
 
 
 def say_fix(lead: str, fix: Fix) -> None:
     say(f"{lead}{fix.action} {fix.price}")
-    if command := command_line(fix.command):
-        say(f"{'':7}{command}")
+    say_command(command_line(fix.command))
+
+
+def say_command(command: str | None) -> None:
+    """Prints the command, if there is one, indented under the text of its fix."""
+    if command:
+        say(f"       {command}")
 
 
 def fix_json(fix: Fix) -> dict[str, Any]:
-    words = {"kind": fix.kind, "action": fix.action, "price": fix.price}
-    return words | {"steps": fix.steps, "limit": fix.limit, "command": command_line(fix.command)}
+    return {
+        "kind": fix.kind,
+        "action": fix.action,
+        "price": fix.price,
+        "steps": fix.steps,
+        "limit": fix.limit,
+        "command": command_line(fix.command),
+    }

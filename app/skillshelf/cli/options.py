@@ -1,4 +1,4 @@
-"""The options that every command takes, before or after its name."""
+"""Holds the options that every command takes, before or after its name."""
 
 import functools
 from collections.abc import Callable
@@ -17,12 +17,12 @@ from skillshelf.model.wording import some
 
 _WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)
-_WITH_VALUE = ("--home", "--project", "--add-dir", "--agent", "--model", "--window", "--port", "--bind")
-_OWN = ("--help", "-h", "--version")
+_OPTIONS_WITH_VALUE = ("--home", "--project", "--add-dir", "--agent", "--model", "--window", "--port", "--bind")
+_OPTIONS_OF_THE_GROUP = ("--help", "-h", "--version")
 
 
 class Call(Session):
-    """One run of a command."""
+    """A call is the session of one run of a command."""
 
     as_json = False
 
@@ -31,16 +31,22 @@ class Call(Session):
             warn(f"{self.shelf.workspace.shorten(path)}: {cause}")
 
     def warn_of_what_came_back(self) -> None:
-        if self.history.changes:
-            from skillshelf.actions.switching import came_back  # slow to import
+        """Warns of the skills that the user switched, and that something else has switched back."""
+        if not self.history.changes:
+            return
+        from skillshelf.actions.switching import came_back  # slow to import
 
-            if back := came_back(self):
-                warn(f"Back since you switched them: {some(back)}. {_WAYS_OUT}")
+        names = came_back(self)
+        if names:
+            warn(f"Back since you switched them: {some(names)}. {_WAYS_OUT}")
 
 
 def _window(_context: click.Context, _parameter: click.Parameter, typed: str | None) -> int | None:
+    """Returns the tokens that --window stands for."""
+    if not typed:
+        return None
     try:
-        return parse_window(typed) if typed else None
+        return parse_window(typed)
     except RefusalError as refusal:
         raise click.BadParameter(str(refusal)) from refusal
 
@@ -60,10 +66,12 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def command(**options: Any) -> None:
         choice = Choice(options.pop("agent"), options.pop("model"), options.pop("window"))
-        with closing(Shelf.open(options.pop("home"), options.pop("project"), options.pop("added"))) as shelf:
+        shelf = Shelf.open(options.pop("home"), options.pop("project"), options.pop("added"))
+        with closing(shelf):
             call = Call(shelf, shelf.view(choice))
             call.as_json = options.pop("as_json")
-            for notice in filter(None, (shelf.database.notice, *recover_and_upgrade(call))):
+            notices = [shelf.database.notice, *recover_and_upgrade(call)]
+            for notice in filter(None, notices):
                 warn(notice)
             try:
                 function(call, **options)
@@ -74,16 +82,30 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
 
 
 class CommandGroup(click.Group):
+    """Lets its commands take their options before their name too."""
+
     default: str | None = None  # the command to run when none is named
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        place = 0
-        while place < len(args) and args[place].startswith("-"):
-            place += 2 if args[place] in _WITH_VALUE else 1
-        if place < len(args):
-            args = [args[place], *args[:place], *args[place + 1 :]]
-        elif (own := [arg for arg in args if arg in _OWN]) or not self.default:
-            args = own
-        else:
-            args = [self.default, *args]
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, self._with_command_first(args))
+
+    def _with_command_first(self, args: list[str]) -> list[str]:
+        """Returns the arguments as click wants them: the command's name, and then all the others."""
+        index = _index_of_command(args)
+        if index is not None:
+            others = args[:index] + args[index + 1 :]
+            return [args[index], *others]
+        for_the_group = [arg for arg in args if arg in _OPTIONS_OF_THE_GROUP]
+        if for_the_group or not self.default:
+            return for_the_group
+        return [self.default, *args]
+
+
+def _index_of_command(args: list[str]) -> int | None:
+    """Returns the index of the first word that is neither an option nor an option's value."""
+    index = 0
+    while index < len(args):
+        if not args[index].startswith("-"):
+            return index
+        index += 2 if args[index] in _OPTIONS_WITH_VALUE else 1
+    return None

@@ -1,4 +1,4 @@
-"""Printing. Text from skills must not drive the terminal."""
+"""Prints text, tables and JSON, so that no text from a skill can drive the terminal."""
 
 import errno
 import json
@@ -12,7 +12,12 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Returns the text with each control character spelt out as an escape."""
+    return _CONTROLS.sub(_escaped, text)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return ascii(found[0]).strip("'")
 
 
 def say(text: str = "") -> None:
@@ -37,20 +42,23 @@ def say_json(value: object) -> None:
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
-    """Numbers to the right, text to the left."""
-    table = [[(_cell(cell), isinstance(cell, int)) for cell in row] for row in rows]
-    columns = list(zip(*table, strict=True))
-    layout = [(max(len(text) for text, _ in column), any(number for _, number in column)) for column in columns]
-    lines = (
-        "  ".join(
-            text.rjust(width) if right else text.ljust(width)
-            for (text, _), (width, right) in zip(row, layout, strict=True)
-        ).rstrip()
-        for row in table
-    )
+    """Prints the rows in columns."""
+    columns = [_padded(column) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     say("\n".join(lines))
 
 
+def _padded(column: Sequence[object]) -> list[str]:
+    """Returns a column's cells at one width: to the right if it holds a number, and else to the left."""
+    cells = [_cell(value) for value in column]
+    width = max(map(len, cells))
+    if any(isinstance(value, int) for value in column):
+        return [cell.rjust(width) for cell in cells]
+    return [cell.ljust(width) for cell in cells]
+
+
 def _cell(value: object) -> str:
-    """Escaped before it is measured, and on one line."""
-    return f"{value:,}" if isinstance(value, int) else printable(str(value)).replace("\n", "\\n").replace("\t", "\\t")
+    """Returns a value as one line of text. It is escaped here, before it is measured."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    return printable(str(value)).replace("\n", "\\n").replace("\t", "\\t")

@@ -1,4 +1,6 @@
-from typing import BinaryIO
+"""Holds the commands that save, compare and apply profiles."""
+
+from typing import Any, BinaryIO
 
 import click
 
@@ -15,8 +17,9 @@ from skillshelf.actions.profiles import (
 from skillshelf.cli.options import Call, CommandGroup, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import conclude, dry_run_option
-from skillshelf.plans.profiles import compare
+from skillshelf.plans.profiles import Difference, compare
 from skillshelf.store.profile_file import profile_file
+from skillshelf.store.profiles import Summary
 
 
 @click.group("profile", cls=CommandGroup)
@@ -39,13 +42,18 @@ def list_(session: Call) -> None:
     listing = saved_profiles(session)
     for path, cause in listing.problems:
         warn(f"{path}: {cause}")
-    rows = [(s.name, s.on, s.off, s.mixed) for _, s in listing.current]
+    summaries = [summary for _, summary in listing.current]
     if session.as_json:
-        say_json({"profiles": [dict(zip(("name", "on", "off", "mixed"), row, strict=True)) for row in rows]})
-    elif rows:
+        say_json({"profiles": [_summary_json(summary) for summary in summaries]})
+    elif summaries:
+        rows = [(summary.name, summary.on, summary.off, summary.mixed) for summary in summaries]
         say_table([("Profile", "On", "Off", "Softer or mixed"), *rows])
     else:
         say("No profiles yet. `skillshelf profile save NAME` saves the current states.")
+
+
+def _summary_json(summary: Summary) -> dict[str, Any]:
+    return {"name": summary.name, "on": summary.on, "off": summary.off, "mixed": summary.mixed}
 
 
 @profile_command.command("compare")
@@ -54,18 +62,26 @@ def list_(session: Call) -> None:
 @with_session
 def compare_(session: Call, name: str, other: str | None) -> None:
     """Compare a profile with another, or with the current states."""
-    first, second = find_profile(session, name), find_profile(session, other or None)
+    first = find_profile(session, name)
+    second = find_profile(session, other or None)
     differences = compare(first, second)
     if session.as_json:
-        say_json({"differences": [d.key._asdict() | {"first": d.first, "second": d.second} for d in differences]})
+        say_json({"differences": [_difference_json(difference) for difference in differences]})
     elif differences:
-        rows = [
-            (k.label + " (in its project)" * k.here, k.source, k.agent, one or "missing", two or "missing")
-            for k, one, two in differences
-        ]
+        rows = [_difference_row(difference) for difference in differences]
         say_table([("Skill", "Source", "Agent", first.name, second.name), *rows])
     else:
         say("They are the same.")
+
+
+def _difference_json(difference: Difference) -> dict[str, Any]:
+    return difference.key._asdict() | {"first": difference.first, "second": difference.second}
+
+
+def _difference_row(difference: Difference) -> list[str]:
+    key = difference.key
+    label = f"{key.label} (in its project)" if key.here else key.label
+    return [label, key.source, key.agent, difference.first or "missing", difference.second or "missing"]
 
 
 @profile_command.command()
@@ -75,7 +91,9 @@ def compare_(session: Call, name: str, other: str | None) -> None:
 @with_session
 def apply(session: Call, name: str, here: bool, dry_run: bool) -> None:
     """Switch to a profile, as one change that can be undone."""
-    conclude(session, apply_profile(session, find_profile(session, name), here, Consent(dry_run)))
+    profile = find_profile(session, name)
+    outcome = apply_profile(session, profile, here, Consent(dry_run))
+    conclude(session, outcome)
 
 
 @profile_command.command()
@@ -105,6 +123,7 @@ def delete(session: Call, name: str) -> None:
 
 def _report(session: Call, filed: Filed) -> None:
     if session.as_json:
-        say_json({"name": filed.name, "kept": filed.kept and str(filed.kept)})
+        kept = str(filed.kept) if filed.kept else None
+        say_json({"name": filed.name, "kept": kept})
     else:
         say(filed.sentence)

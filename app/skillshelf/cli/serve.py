@@ -1,3 +1,5 @@
+"""Holds the command that starts the dashboard."""
+
 import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -13,22 +15,28 @@ if TYPE_CHECKING:
 
 
 def _or_demo(real: Callable[..., None]) -> Callable[..., None]:
-    """It stands outside `with_session`, which would open the user's own home and data folder."""
+    """Adds --demo to a command. It stands outside `with_session`, which would open the user's home and data folder."""
 
     @click.option("--demo", is_flag=True, help="Show a throwaway home of made-up skills, on a free port.")
     @functools.wraps(real)
     def command(demo: bool, **options: Any) -> None:
-        if not demo:
-            return real(**options)
-        if options["home"] or options["project"] or options["added"]:
-            raise click.UsageError("--demo has its own folders, so it takes no --home, --project or --add-dir.")
-        from skillshelf.demo.lifetime import demo_shelf
-
-        choice = Choice(options["agent"], options["model"], options["window"])
-        with demo_shelf() as shelf:
-            return _serve(shelf, choice, options["port"] or 0, options["bind"], options["no_browser"])
+        if demo:
+            _serve_demo(options)
+        else:
+            real(**options)
 
     return command
+
+
+def _serve_demo(options: dict[str, Any]) -> None:
+    if options["home"] or options["project"] or options["added"]:
+        raise click.UsageError("--demo has its own folders, so it takes no --home, --project or --add-dir.")
+    from skillshelf.demo.lifetime import demo_shelf  # slow to import
+
+    choice = Choice(options["agent"], options["model"], options["window"])
+    port = options["port"] or 0  # any free one
+    with demo_shelf() as shelf:
+        _serve(shelf, choice, port, options["bind"], options["no_browser"])
 
 
 @click.command("serve")

@@ -1,4 +1,4 @@
-"""The commands that read the agents' logs."""
+"""Holds the commands that read the agents' logs."""
 
 import sys
 from collections.abc import Sequence
@@ -8,14 +8,15 @@ import click
 
 from skillshelf.actions.looking import find_skill
 from skillshelf.actions.uses import uses
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import ago, count, no_use_seen
-from skillshelf.usage.report import DAYS_LIMIT, Total, quiet_skills
+from skillshelf.usage.report import DAYS_LIMIT, Total, UsageReport, Used, quiet_skills
 from skillshelf.usage.self_check import SelfCheck
 
-_ROWS = 20
-_LINES = 10
+_ROWS_SHOWN = 20  # of each table
+_LINES_SHOWN = 10  # of each cause
 
 
 @click.command("usage")
@@ -25,71 +26,95 @@ _LINES = 10
 def usage_command(session: Call, skill: str | None, days: int) -> None:
     """Show the uses of every skill, or of one, from the logs."""
     _read_logs(session)
-    view, shorten = session.shelf.view(session.view.choice), session.shelf.workspace.shorten
-    one = find_skill(session, skill) if skill else None
-    found = uses(view, days, one)
-    total, used_days = found.total, [day for day in found.days if day.uses]
+    view = session.shelf.view(session.view.choice)  # afresh, as the logs may have taught something
+    one_skill = find_skill(session, skill) if skill else None
+    report = uses(view, days, one_skill)
     if session.as_json:
-        skills = [
-            {"name": t.key.name, "path": t.key.skill.file if t.key.skill and t.key.skill.has_file else None}
-            | _totals_json(t)
-            for t in found.skills
-        ]
-        by_day = [{"day": day.key.isoformat()} | _totals_json(day) for day in used_days]
-        projects = [{"path": project.key} | _totals_json(project) for project in found.projects]
-        say_json(_totals_json(total) | {"skills": skills, "days": by_day, "projects": projects})
+        say_json(_report_json(report))
         return
-    if one:
-        say(view.usage.verdict(one))
+
+    if one_skill:
+        say(view.usage.verdict(one_skill))
+    total = report.total
     say(
         f"The logs of the last {count(days, 'day')} show {count(total.uses, 'use')}: "
         f"{total.typed:,} typed, {total.chosen:,} chosen by the model."
     )
-    _table("Skill", [] if one else [(used.key.name, used) for used in found.skills])
-    _table("Project", [(shorten(project.key), project) for project in found.projects])
-    _table("Day", [(day.key.isoformat(), day) for day in reversed(used_days)])
-    if not one and (quiet := quiet_skills(view)).total:
-        say(f"\n{count(quiet.total, 'skill')} with {no_use_seen(view.usage.since(view.agent.id))}.")
-        if quiet.not_chosen or quiet.not_shown:
-            say(f"{quiet.not_chosen:,} described and not chosen; {quiet.not_shown:,} never shown with a description.")
+    if not one_skill:
+        _say_totals("Skill", [(used.key.name, used) for used in report.skills])
+    shorten = session.shelf.workspace.shorten
+    _say_totals("Project", [(shorten(project.key), project) for project in report.projects])
+    _say_totals("Day", [(day.key.isoformat(), day) for day in reversed(report.days) if day.uses])
+    if not one_skill:
+        _say_quiet_skills(view)
 
 
 def _read_logs(session: Call) -> None:
+    """Reads all that is new in the logs, with a progress bar if that takes more than one batch."""
     shelf = session.shelf
-    if shelf.read_logs() and (first := shelf.logbook.progress):
-        with click.progressbar(length=first.total, label="Reading logs", file=sys.stderr) as bar:
-            while shelf.read_logs() and (progress := shelf.logbook.progress):
-                bar.update(progress.done - bar.pos)
-            bar.update(first.total - bar.pos)
+    more_is_waiting = shelf.read_logs()
+    start = shelf.logbook.progress
+    if more_is_waiting and start:
+        with click.progressbar(length=start.total, label="Reading logs", file=sys.stderr) as bar:
+            while shelf.read_logs():
+                if progress := shelf.logbook.progress:
+                    bar.update(progress.done - bar.pos)
+            bar.update(start.total - bar.pos)
     for problem in shelf.log_problems:
         warn(problem)
 
 
-def _totals_json(total: Total[Any]) -> dict[str, Any]:
+def _report_json(report: UsageReport) -> dict[str, Any]:
+    skills = [_skill_json(used.key) | _total_json(used) for used in report.skills]
+    days = [{"day": day.key.isoformat()} | _total_json(day) for day in report.days if day.uses]
+    projects = [{"path": project.key} | _total_json(project) for project in report.projects]
+    return _total_json(report.total) | {"skills": skills, "days": days, "projects": projects}
+
+
+def _skill_json(used: Used) -> dict[str, Any]:
+    path = used.skill.file if used.skill and used.skill.has_file else None
+    return {"name": used.name, "path": path}
+
+
+def _total_json(total: Total[Any]) -> dict[str, Any]:
     return {"uses": total.uses, "typed": total.typed, "chosen": total.chosen}
 
 
-def _table(title: str, rows: Sequence[tuple[str, Total[Any]]]) -> None:
-    if rows:
-        say()
-        say_table([(title, "Typed", "Chosen"), *((label, t.typed, t.chosen) for label, t in rows[:_ROWS])])
-    if len(rows) > _ROWS:
-        say(f"and {len(rows) - _ROWS:,} more, which --json lists")
+def _say_totals(title: str, totals: Sequence[tuple[str, Total[Any]]]) -> None:
+    """Prints the first of the labelled totals as a table, or nothing if there are none."""
+    if not totals:
+        return
+    rows = [(label, total.typed, total.chosen) for label, total in totals[:_ROWS_SHOWN]]
+    say()
+    say_table([(title, "Typed", "Chosen"), *rows])
+    if len(totals) > _ROWS_SHOWN:
+        say(f"and {len(totals) - _ROWS_SHOWN:,} more, which --json lists")
+
+
+def _say_quiet_skills(view: View) -> None:
+    quiet = quiet_skills(view)
+    if not quiet.total:
+        return
+    since = view.usage.since(view.agent.id)
+    say(f"\n{count(quiet.total, 'skill')} with {no_use_seen(since)}.")
+    if quiet.not_chosen or quiet.not_shown:
+        say(f"{quiet.not_chosen:,} described and not chosen; {quiet.not_shown:,} never shown with a description.")
 
 
 @click.command("selfcheck")
 @with_session
 def selfcheck_command(session: Call) -> None:
     """Compare the preview with the catalog that the agent last sent. Exits 1 if they differ."""
-    shelf, agent = session.shelf, session.view.agent
+    shelf = session.shelf
+    agent = session.view.agent
     shelf.read_logs()  # a conversation can log a new catalog long after its start
     for problem in shelf.log_problems:
         warn(problem)
     check = shelf.self_check(agent.id)
     if session.as_json:
-        say_json({"agent": agent.id} | (_json(check) if check else {"matches": None}))
+        say_json({"agent": agent.id} | _check_json(check))
     elif check:
-        _print(session, check)
+        _say_check(session, check)
     elif agent.learner:
         say(f"{agent.title} has logged no catalog yet. Start a conversation, then run this again.")
     else:
@@ -98,7 +123,9 @@ def selfcheck_command(session: Call) -> None:
         click.get_current_context().exit(1)
 
 
-def _json(check: SelfCheck) -> dict[str, object]:
+def _check_json(check: SelfCheck | None) -> dict[str, object]:
+    if not check:
+        return {"matches": None}
     sent = check.sent
     return {
         "matches": check.matches,
@@ -109,19 +136,23 @@ def _json(check: SelfCheck) -> dict[str, object]:
     }
 
 
-def _print(session: Call, check: SelfCheck) -> None:
-    sent, project = check.sent, session.shelf.workspace.shorten(check.sent.project)
+def _say_check(session: Call, check: SelfCheck) -> None:
+    when = ago(check.sent.moment, session.view.inventory.now)
+    project = session.shelf.workspace.shorten(check.sent.project)
     say(check.verdict)
-    say(f"It began {ago(sent.moment, session.view.inventory.now)} in {project}, with {check.catalog.window.model}.")
+    say(f"It began {when} in {project}, with {check.catalog.window.model}.")
     for warning in check.warnings:
         say(f"\n{warning}")
+
     for cause, lines in check.causes:
         say(f"\n{cause}:")
-        for line in lines[:_LINES]:
-            say(f"  sent     {line.sent or '(not listed)'}\n  preview  {line.predicted or '(not listed)'}")
-        if len(lines) > _LINES:
-            say(f"  and {len(lines) - _LINES:,} more, which --json lists")
+        for line in lines[:_LINES_SHOWN]:
+            say(f"  sent     {line.sent or '(not listed)'}")
+            say(f"  preview  {line.predicted or '(not listed)'}")
+        if len(lines) > _LINES_SHOWN:
+            say(f"  and {len(lines) - _LINES_SHOWN:,} more, which --json lists")
+
     if check.observations:
-        say(
-            "\nLearned from your conversations:\n" + "\n".join(f"  {observation}" for observation in check.observations)
-        )
+        say("\nLearned from your conversations:")
+    for observation in check.observations:
+        say(f"  {observation}")

@@ -1,4 +1,6 @@
-"""The command that says why a skill does not fire."""
+"""Holds the command that says why a skill does not fire."""
+
+from collections.abc import Sequence
 
 import click
 
@@ -6,11 +8,12 @@ from skillshelf.actions.fixing import fixes
 from skillshelf.actions.looking import why
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.search.lookup import resolve_anywhere
-from skillshelf.cli.fixes import command_line, fix_json, say_fix
+from skillshelf.analysis.view import View
+from skillshelf.cli.fixes import command_line, fix_json, say_command, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.model.inventory import Skill
-from skillshelf.plans.fit.fixes import Remedy
+from skillshelf.plans.fit.fixes import Fix, Remedy
 
 
 @click.command("why")
@@ -20,70 +23,102 @@ def why_command(session: Call, skill: str) -> None:
     """Say why a skill does not fire, and the cheapest fix."""
     session.warn_of_problems()
     found = resolve_anywhere(session.view, skill)
-    by_path = len(found) > 1
+    has_namesakes = len(found) > 1
     if session.as_json:
-        first, *others = (_as_json(session, each, by_path) for each in found)
+        first, *others = [_diagnosis_json(session, one, has_namesakes) for one in found]
         say_json(first | {"namesakes": others})
         return
-    if by_path:
+    if has_namesakes:
         say(f"“{skill}” names {len(found)} skills.")
-    for each in found:
-        _say(session, each, by_path)
+    for one in found:
+        _say_diagnosis(session, one, has_namesakes)
 
 
-def _as_json(session: Call, skill: Skill, by_path: bool) -> dict[str, object]:
+def _diagnosis_json(session: Call, skill: Skill, has_namesakes: bool) -> dict[str, object]:
     view = session.view
-    _, row, _, diagnosis = why(view, skill)
-    short, offers = diagnosis.shortfall, fixes(session, skill)
-    behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in short.behind] if short else []
-    command = _next_command(diagnosis, skill.file if by_path and skill.has_file else row.placement.name)
-    fix = diagnosis.fix
-    if offers and offers[0].kind is not Remedy.ON:
-        fix = f"{offers[0].action} {offers[0].price} {_otherwise(diagnosis)}"
+    details = why(view, skill)
+    diagnosis = details.diagnosis
+    name = details.row.placement.name
+    offers = fixes(session, skill)
+
+    advice = diagnosis.fix
+    if offers and not _only_needs_switching_on(offers):
+        advice = f"{offers[0].action} {offers[0].price} {_as_alternative(diagnosis)}"
+    by_path = has_namesakes and skill.has_file
+    command = _next_command(diagnosis, skill.file if by_path else name)
+    if offers and not command:
+        command = command_line(offers[0].command)
     return {
-        "name": row.placement.name,
+        "name": name,
         "path": skill.file if skill.has_file else None,
         "agent": view.agent.id,
         "model": view.window.model,
-        "state": row.state,
+        "state": details.row.state,
         **diagnosis._asdict(),
-        "shortfall": short and short._asdict() | {"behind": behind, "unit": view.window.exact_unit},
-        "fix": fix,
-        "fixes": list(map(fix_json, offers)),
-        "command": command or (command_line(offers[0].command) if offers else None),
+        "shortfall": _shortfall_json(view, diagnosis),
+        "fix": advice,
+        "fixes": [fix_json(offer) for offer in offers],
+        "command": command,
     }
 
 
-def _say(session: Call, skill: Skill, by_path: bool) -> None:
+def _shortfall_json(view: View, diagnosis: Diagnosis) -> dict[str, object] | None:
+    shortfall = diagnosis.shortfall
+    if not shortfall:
+        return None
+    behind = [{"name": entry.placement.name, "cost": entry.cost} for entry in shortfall.behind]
+    return shortfall._asdict() | {"behind": behind, "unit": view.window.exact_unit}
+
+
+def _say_diagnosis(session: Call, skill: Skill, has_namesakes: bool) -> None:
+    """Prints the cause, the fixes that skillshelf offers, and then the advice that goes with the cause."""
     view = session.view
-    _, row, _, diagnosis = why(view, skill)
-    offers, by_path = fixes(session, skill), by_path and skill.has_file
+    details = why(view, skill)
+    diagnosis = details.diagnosis
+    name = details.row.placement.name
+    offers = fixes(session, skill)
+    by_path = has_namesakes and skill.has_file
+
     window = f", {view.window.model}, {view.window.label}" if view.window.tokens else ""
-    title = f"{row.placement.name} ({view.agent.title}{window})"
-    say(f"\n{title}\nFile:  {view.inventory.workspace.shorten(skill.file)}" if by_path else f"{title}\n")
+    title = f"{name} ({view.agent.title}{window})"
+    if by_path:
+        say(f"\n{title}\nFile:  {view.inventory.workspace.shorten(skill.file)}")
+    else:
+        say(f"{title}\n")
     say(f"Cause: {diagnosis.headline} {diagnosis.explanation}")
     if diagnosis.lost_text:
         say(f"Lost:  {diagnosis.lost_text}")
-    for fix in offers:
-        say_fix("Fix:   " if fix is offers[0] else "Or:    ", fix)
-    if offers and offers[0].kind is Remedy.ON:  # the cause's own advice would say the same
+
+    for offer in offers:
+        say_fix("Fix:   " if offer is offers[0] else "Or:    ", offer)
+    if _only_needs_switching_on(offers):
         return
-    say(_otherwise(diagnosis) if offers else f"Fix:   {diagnosis.fix}")
-    if command := _next_command(diagnosis, skill.file if by_path else row.placement.name):
-        say(f"       {command}")
+    say(_as_alternative(diagnosis) if offers else f"Fix:   {diagnosis.fix}")
+    say_command(_next_command(diagnosis, skill.file if by_path else name))
 
 
-def _otherwise(diagnosis: Diagnosis) -> str:
-    return f"{'Or by a plan' if diagnosis.shortfall else 'Or by hand'}: {diagnosis.fix}"
+def _only_needs_switching_on(offers: Sequence[Fix]) -> bool:
+    """Tells whether the best fix is the skill's switch, in which case the cause's own advice says the same."""
+    return bool(offers) and offers[0].kind is Remedy.ON
+
+
+def _as_alternative(diagnosis: Diagnosis) -> str:
+    """Returns the cause's own advice, worded to follow the offered fixes."""
+    lead = "Or by a plan" if diagnosis.shortfall else "Or by hand"
+    return f"{lead}: {diagnosis.fix}"
 
 
 def _next_command(diagnosis: Diagnosis, skill: str) -> str | None:
-    words = diagnosis.command or {
-        Cause.OFF: ["enable", skill],
-        Cause.BUDGET: ["fit", "--keep", skill],
-        Cause.IGNORED_SWITCH: ["disable", skill],
-        Cause.VISIBLE: ["try", "YOUR REQUEST"],
-        Cause.NEVER_CHOSEN: ["try", "YOUR REQUEST"],
-        Cause.IN_USE: ["try", "YOUR REQUEST"],
-    }.get(diagnosis.cause)
-    return command_line(words or ())
+    """Returns the command that follows the cause's own advice, if there is one. `skill` is a name or a path."""
+    if diagnosis.command:
+        return command_line(diagnosis.command)
+    match diagnosis.cause:
+        case Cause.OFF:
+            return command_line(["enable", skill])
+        case Cause.BUDGET:
+            return command_line(["fit", "--keep", skill])
+        case Cause.IGNORED_SWITCH:
+            return command_line(["disable", skill])
+        case Cause.VISIBLE | Cause.NEVER_CHOSEN | Cause.IN_USE:
+            return command_line(["try", "YOUR REQUEST"])
+    return None

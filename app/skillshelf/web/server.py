@@ -23,13 +23,15 @@ _BROWSER_SECONDS = 3  # to hand the link over before exiting
 
 
 class _CalmServer(uvicorn.Server):
+    """Serves as uvicorn does, but idles cheaply and stops quietly."""
+
     async def main_loop(self) -> None:
-        """uvicorn's own ten ticks a second would be the largest cost of an idle dashboard."""
+        """Ticks slowly, as uvicorn's own ten ticks a second would be the largest cost of an idle dashboard."""
         while not await self.on_tick(0):
             await asyncio.sleep(_TICK_SECONDS)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """A slow page that Ctrl-C cuts short is no error, but uvicorn would print a traceback for each."""
+        """Shuts down without the traceback that uvicorn would print for each slow page that Ctrl-C cuts short."""
         logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         await super().shutdown(sockets)
 
@@ -37,7 +39,10 @@ class _CalmServer(uvicorn.Server):
 def serve(
     shelf: Shelf, choice: Choice, bind: str, port: int | None, announce: Callable[[str], None], open_browser: bool
 ) -> None:
+    """Runs the dashboard until it is stopped. If one is already running, this only leads the user to it."""
+
     def invite(news: str, port: int, wait: float = 0) -> None:
+        """Announces the sign-in link, and gives the browser `wait` seconds to take it."""
         link = sign_in_link(shelf, port)
         announce(f"{news}\n{link}")
         if open_browser:
@@ -45,7 +50,7 @@ def serve(
             opening.start()
             opening.join(wait)
 
-    # A page waits this long for its turn, many times over, while logs are read or a plan is sought.
+    # Threads take turns quickly, as a page waits for its turn many times over while logs are read or a plan is made.
     sys.setswitchinterval(0.0005)
     try:
         with (
@@ -53,7 +58,8 @@ def serve(
             dashboard(shelf, choice) as server,
             server.capture_signals(),  # from before the link is printed, so an early Ctrl-C is as quiet as any
         ):
-            invite("skillshelf is running. Ctrl-C stops it.", listener.getsockname()[1])
+            bound_port = listener.getsockname()[1]
+            invite("skillshelf is running. Ctrl-C stops it.", bound_port)
             server.run([listener])
     except AlreadyRunningError as running:
         news = "skillshelf is already running. Choose the project in its header, or start another with --port."
@@ -64,7 +70,7 @@ def serve(
 
 @contextlib.contextmanager
 def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
-    """A server ready to run, with the background work that keeps it current."""
+    """Yields a server ready to run, with the background work that keeps it current."""
     app = create_app(shelf, choice, load_token(shelf.database.folder))
     app.state.first_scan.start()
     with kept_current(shelf):
@@ -78,6 +84,6 @@ def sign_in_link(shelf: Shelf, port: int) -> str:
 
 
 def _open_browser(shelf: Shelf, link: str) -> None:
-    """Through a private file, because a link given to the browser would show the token in the process list."""
+    """Opens the link through a private file, as an argument would show the token in the process list."""
     page = private_page(shelf, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
     webbrowser.open(page.as_uri())
