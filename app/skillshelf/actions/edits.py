@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
+from skillshelf.actions.switching import GONE
 from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Entry, Window
@@ -17,11 +18,13 @@ from skillshelf.plans.edits.descriptions import plan_description, written_descri
 from skillshelf.plans.edits.guards import content_of, ownership_cautions, why_not_editable
 from skillshelf.plans.edits.linking import plan_links
 from skillshelf.plans.edits.repairs import REPAIRABLE, plan_repair, repairable
-from skillshelf.plans.effect import effect
+from skillshelf.plans.effect import WindowEffect, effect
 from skillshelf.plans.switching.planner import AlreadySoError
 
 
 class Editor(NamedTuple):
+    """What the form for a description starts from, or why there is none."""
+
     text: str = ""
     seen: str = ""  # a digest of the file that the text is from
     saves: int = 0  # how often skillshelf has written that file
@@ -30,6 +33,8 @@ class Editor(NamedTuple):
 
 
 class InWindow(NamedTuple):
+    """What a new description would do in one window."""
+
     window: Window
     state: State
     losers: Sequence[str]  # the skills that would lose their description
@@ -37,6 +42,8 @@ class InWindow(NamedTuple):
 
 
 class LinePreview(NamedTuple):
+    """The line that one agent would send for a new description."""
+
     agent: str  # its title
     entry: Entry | None  # with room for all of it; None where it is not in the catalog
     reason: str
@@ -48,44 +55,61 @@ def editor_for(session: Session, skill: Skill) -> Editor:
     if refusal := why_not_editable(skill):
         return Editor(refusal=refusal)
     try:
-        text, content = written_description(inventory.disk, skill), content_of(inventory.disk, skill)
+        text = written_description(inventory.disk, skill)
+        content = content_of(inventory.disk, skill)
     except RefusalError as cause:
         return Editor(refusal=str(cause))
-    saves = sum(splice.key == skill.key for past in session.history.changes for splice in past.splices)
+    saves = 0
+    for past in session.history.changes:
+        saves += sum(splice.key == skill.key for splice in past.splices)
     cautions = inventory.cached((Editor, skill.key), lambda: list(ownership_cautions(inventory, [skill])))
-    return Editor(text, digest(content), saves, cautions)
+    return Editor(text=text, seen=digest(content), saves=saves, cautions=cautions)
 
 
 def preview_description(view: View, skill: Skill, text: str) -> Sequence[LinePreview]:
-    """For each agent that finds the skill, the chosen one first. Refuses what `describe` would."""
+    """Returns a preview for each agent that finds the skill, the chosen one first. Refuses what `describe` would."""
     try:
         plan = plan_description(view.inventory, skill, text)
     except AlreadySoError:
         plan = Plan("")
-    views = (one for one in (view, *view.other_agents) if skill.placement(one.agent.id) and one.catalog.known)
-    return [_line_preview(one, one.after(plan), skill) for one in views]
+    previews = []
+    for before in (view, *view.other_agents):
+        if skill.placement(before.agent.id) and before.catalog.known:
+            previews.append(_line_preview(before, before.after(plan), skill))
+    return previews
 
 
 def _line_preview(before: View, after: View, skill: Skill) -> LinePreview:
     edited = after.inventory.by_file[skill.file]
     placement = edited.placement(after.agent.id)
-    own = placement.name if placement else ""
-    windows = [
-        InWindow(
-            one.after.window,
-            after.state(edited, one.after),
-            [name for name in one.lost if name != own],
-            [name for name in one.gained if name != own],
-        )
-        for one in effect(before, after).windows
-    ]
-    roomy = after.window._replace(budget=after.window.budget and 2 * after.catalog.needed + after.window.budget)
-    entry = after.catalog_at(roomy).by_file.get(skill.file)
-    return LinePreview(after.agent.title, entry, placement.reason if placement else "", windows)
+    return LinePreview(
+        agent=after.agent.title,
+        entry=after.catalog_at(_roomy_window(after)).by_file.get(skill.file),
+        reason=placement.reason if placement else "",
+        windows=[_in_window(after, edited, window) for window in effect(before, after).windows],
+    )
+
+
+def _in_window(after: View, edited: Skill, window: WindowEffect) -> InWindow:
+    placement = edited.placement(after.agent.id)
+    own_name = placement.name if placement else ""
+    return InWindow(
+        window=window.after.window,
+        state=after.state(edited, window.after),
+        losers=[name for name in window.lost if name != own_name],
+        gainers=[name for name in window.gained if name != own_name],
+    )
+
+
+def _roomy_window(view: View) -> Window:
+    """Returns the view's window with a budget so large that nothing is cut."""
+    if not view.window.budget:
+        return view.window
+    return view.window._replace(budget=view.window.budget + 2 * view.catalog.needed)
 
 
 def describe(session: Session, key: SkillKey, text: str, seen: str = "", consent: Consent = AT_ONCE) -> Outcome:
-    """`seen` is as in `Editor`."""
+    """Sets a skill's description. With the `seen` of an `Editor`, it refuses a file that has changed since."""
 
     def make_plan(inventory: Inventory, skills: Sequence[Skill]) -> Plan:
         if seen and seen != digest(content_of(inventory.disk, skills[0])):
@@ -98,18 +122,24 @@ def describe(session: Session, key: SkillKey, text: str, seen: str = "", consent
 
 
 def repair(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE) -> Outcome:
+    """Mends what an agent misreads or rejects in these skills, as one change."""
     return _edit(session, keys, plan_repair, consent)
 
 
 def with_safe_repair(view: View, findings: Iterable[Finding]) -> list[Skill]:
-    """The skills of those findings that a repair clears."""
-    inventory = view.inventory
-    skills = tuple(dict.fromkeys(found.skill for found in findings if found.skill and found.fault in REPAIRABLE))
-    return inventory.cached((plan_repair, skills), lambda: repairable(inventory, skills)) if skills else []
+    """Returns the skills of those findings that a repair clears."""
+    candidates = []
+    for finding in findings:
+        if finding.skill and finding.fault in REPAIRABLE:
+            candidates.append(finding.skill)
+    if not candidates:
+        return []
+    skills = tuple(dict.fromkeys(candidates))
+    return view.inventory.cached((plan_repair, skills), lambda: repairable(view.inventory, skills))
 
 
 def link(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE) -> Outcome:
-    """Into the chosen agent."""
+    """Makes the skills reach the chosen agent, by links."""
     agent = session.view.agent.id
     return _edit(session, keys, lambda inventory, skills: plan_links(inventory, skills, agent), consent)
 
@@ -117,10 +147,13 @@ def link(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE)
 def _edit(
     session: Session, keys: Sequence[SkillKey], make: Callable[[Inventory, Sequence[Skill]], Plan], consent: Consent
 ) -> Outcome:
+    """Makes a change whose plan needs the keys as skills. Refuses if one is gone."""
+
     def make_plan(view: View) -> Plan:
-        skills = [skill for key in keys if isinstance(skill := view.inventory.subject(key), Skill)]
+        subjects = [view.inventory.subject(key) for key in keys]
+        skills = [subject for subject in subjects if isinstance(subject, Skill)]
         if not keys or len(skills) < len(keys):
-            raise RefusalError("A selected skill is no longer on disk. Nothing was changed.")
+            raise RefusalError(GONE)
         return make(view.inventory, skills)
 
     return change(session, make_plan, consent)

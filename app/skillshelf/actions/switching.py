@@ -22,31 +22,38 @@ from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
 from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, current_target, level_of, supported_targets
 from skillshelf.plans.undo import plan_undo
 
-_GONE = "A selected skill is no longer on disk. Nothing was changed."
+GONE = "A selected skill is no longer on disk. Nothing was changed."
 
 
 def find_keys(
     session: Session, target: Target, skills: Sequence[str], plugins: Sequence[str] = (), sources: Sequence[str] = ()
 ) -> list[SkillKey]:
-    """For a switch, which is for every agent unless one was chosen."""
-    inventory, agent = session.view.inventory, session.view.choice.agent
-    prefer = (State.OFF,) if target in TURNS_ON else ENABLED
-    found: list[Skill | Plugin] = [resolve(inventory, name, agent, prefer) for name in skills]
-    found += (plugin for name in plugins for plugin in resolve_plugin(inventory, name, agent))
-    found += (skill for label in sources for skill in resolve_source(inventory, label, agent))
+    """Returns the keys of what the names mean, in the chosen agent or else in any.
+
+    Of several copies with one name, it takes one that the switch would change.
+    """
+    inventory = session.view.inventory
+    agent = session.view.choice.agent
+    preferred = (State.OFF,) if target in TURNS_ON else ENABLED
+    found: list[Skill | Plugin] = [resolve(inventory, name, agent, preferred) for name in skills]
+    for name in plugins:
+        found += resolve_plugin(inventory, name, agent)
+    for label in sources:
+        found += resolve_source(inventory, label, agent)
     return [subject.key for subject in found]
 
 
 def keys_by_id(session: Session, ids: Iterable[str]) -> list[SkillKey]:
+    """Returns the keys of the skills and plugins that a form names. Refuses if one is gone."""
     inventory = session.view.inventory
-    known: dict[str, Skill | Plugin] = {
-        **{plugin.id: plugin for plugin in inventory.plugins.values()},
-        **inventory.by_id,
-    }
-    try:
-        return [known[wanted].key for wanted in dict.fromkeys(ids)]
-    except KeyError as error:
-        raise RefusalError(_GONE) from error
+    plugins = {plugin.id: plugin for plugin in inventory.plugins.values()}
+    keys = []
+    for wanted in dict.fromkeys(ids):
+        subject = inventory.by_id.get(wanted) or plugins.get(wanted)
+        if subject is None:
+            raise RefusalError(GONE)
+        keys.append(subject.key)
+    return keys
 
 
 def switch(
@@ -57,14 +64,18 @@ def switch(
     here: bool = False,
     consent: Consent = AT_ONCE,
 ) -> Outcome:
+    """Switches skills and plugins as one change: in one agent or all, and in this project or all."""
+
     def make_plan(view: View) -> Plan:
         inventory = view.inventory
         if agent and agent not in (present.id for present in inventory.present):
             raise RefusalError("That agent is not on this machine. Nothing was changed.")
-        subjects = [subject for key in keys if (subject := inventory.subject(key))]
-        if len(subjects) < len(keys):
-            raise RefusalError(_GONE)
-        requests = [SwitchRequest(subject, target, agent, here) for subject in subjects]
+        requests = []
+        for key in keys:
+            subject = inventory.subject(key)
+            if subject is None:
+                raise RefusalError(GONE)
+            requests.append(SwitchRequest(subject, target, agent, here))
         return plan_or_refuse(inventory, requests, session.history.replaced)
 
     return change(session, make_plan, consent)
@@ -77,9 +88,12 @@ def keep_copy(session: Session, key: SkillKey, cluster_id: str = "", consent: Co
         kept = view.inventory.by_key.get(key)
         if not kept or not kept.enabled:
             raise RefusalError("The copy to keep is no longer on, so nothing was changed.")
-        clusters = find_duplicates(view).of(kept)
-        clusters = [c for c in clusters if (c.id == cluster_id if cluster_id else c.kind is not Kinship.SAME_NAME)]
-        return _without(view, [skill for cluster in clusters for skill in cluster.keeping(kept).verdicts.spare])
+        spare: list[Skill] = []
+        for cluster in find_duplicates(view).of(kept):
+            is_meant = cluster.id == cluster_id if cluster_id else cluster.kind is not Kinship.SAME_NAME
+            if is_meant:
+                spare += cluster.keeping(kept).verdicts.spare
+        return _plan_off(view, spare)
 
     return change(session, make_plan, consent)
 
@@ -88,26 +102,30 @@ def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
     """Switches off each spare copy whose text and files stay."""
 
     def make_plan(view: View) -> Plan:
-        return _without(view, [copy.skill for copy in find_duplicates(view).identical if copy.exact])
+        spare = [copy.skill for copy in find_duplicates(view).identical if copy.exact]
+        return _plan_off(view, spare)
 
     return change(session, make_plan, consent)
 
 
-def _without(view: View, spare: Sequence[Skill]) -> Plan:
+def _plan_off(view: View, spare: Sequence[Skill]) -> Plan:
     if not spare:
         raise AlreadySoError("No copy is spare.")
     return plan_or_refuse(view.inventory, [SwitchRequest(skill, Target.OFF) for skill in spare])
 
 
 def undo(session: Session, number: int | None = None, consent: Consent = AT_ONCE) -> Outcome:
+    """Takes back the change with this number, or else the latest one that stands."""
     return change(session, lambda view: plan_undo(view.inventory, session.history, number), consent)
 
 
 def came_back(session: Session) -> Sequence[str]:
+    """Returns the names of the skills whose switch or edit an update has undone."""
     return names_that_came_back(session.view.inventory, session.history)
 
 
 def reapply(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    """Repeats the switches and edits that an update has undone."""
     return change(session, lambda view: plan_reapply(view.inventory, session.history), consent)
 
 
@@ -117,6 +135,8 @@ def keep_on(session: Session, consent: Consent = AT_ONCE) -> Outcome:
 
 
 class AgentSwitches(NamedTuple):
+    """Where one skill's switch stands in one agent, and where it can go for every project and for this one."""
+
     agent: Agent
     now: Target | State  # a state where the agent does not load it, which no switch may be the cause of
     usual: Target | State  # in a project with no settings of its own
@@ -125,15 +145,21 @@ class AgentSwitches(NamedTuple):
 
 
 def switches_of(inventory: Inventory, skill: Skill) -> list[AgentSwitches]:
-    rest = KnownProjects(inventory).everywhere(names_of(inventory, [skill]), in_settings=True)
-    return [
-        AgentSwitches(
-            agent,
-            now := current_target(inventory, skill, agent.id) if placement.state in ENABLED else placement.state,
-            (rest is not inventory and level_of(rest, agent.id, key_of(placement))) or now,
-            supported_targets(inventory, skill, agent.id),
-            supported_targets(inventory, skill, agent.id, here=True),
+    """Returns the skill's switches in each agent that finds it."""
+    elsewhere = KnownProjects(inventory).everywhere(names_of(inventory, [skill]), in_settings=True)
+    found = []
+    for agent in inventory.present:
+        placement = skill.placement(agent.id)
+        if placement is None:
+            continue
+        now = current_target(inventory, skill, agent.id) if placement.state in ENABLED else placement.state
+        usual = None if elsewhere is inventory else level_of(elsewhere, agent.id, key_of(placement))
+        switches = AgentSwitches(
+            agent=agent,
+            now=now,
+            usual=usual or now,
+            everywhere=supported_targets(inventory, skill, agent.id),
+            here=supported_targets(inventory, skill, agent.id, here=True),
         )
-        for agent in inventory.present
-        if (placement := skill.placement(agent.id))
-    ]
+        found.append(switches)
+    return found

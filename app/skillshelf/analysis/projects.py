@@ -16,7 +16,7 @@ from skillshelf.model.disk import Disk, Kind
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Projects, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.parking import original
+from skillshelf.model.parked_names import original
 from skillshelf.model.placement import SourceKind
 from skillshelf.model.switches import Plugin, Switches
 

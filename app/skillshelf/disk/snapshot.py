@@ -33,10 +33,13 @@ _NOT_A_FILE = {
 }
 
 _NOT_KEPT = object()  # unequal to any result, so every rewrite of the file counts as a change
+_Listed = tuple[Stamp | None, Listing]  # a plain pair, as there is one for every folder
 _Work = tuple[str, Callable[..., Any], tuple[Hashable, ...]]  # a folder, a function and its other arguments
 
 
 class Readings:
+    """Keeps each reader's result for a file while its stamp stays the same. All snapshots share one."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._known: dict[str, dict[str, tuple[Stamp, Any]]] = {}
@@ -44,14 +47,15 @@ class Readings:
         self.files_read: set[str] = set()
 
     def get(self, path: str, stamp: Stamp | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
-        """The reader's result for a file. A stamp of None means that the file may still be changing."""
+        """Returns the reader's result for a file. It is not kept if the stamp is None, as for a changing file."""
         known = self._known.get(reader.name)
         if known is None:
             known = self._known[reader.name] = self._load(reader)
         value: T
-        if (found := known.get(path)) and found[0] == stamp:
-            value = found[1]
-            return value
+        if path in known:
+            known_stamp, value = known[path]
+            if known_stamp == stamp:
+                return value
         value = reader.parse(content())
         with self._lock:
             self.files_read.add(path)
@@ -60,7 +64,7 @@ class Readings:
         return value
 
     def _load(self, reader: Reader[T]) -> dict[str, tuple[Stamp, Any]]:
-        """The stamps and results, by path, that earlier runs left."""
+        """Returns the stamps and results, by path, that earlier runs left."""
         return {}
 
 
@@ -75,20 +79,24 @@ class _File:
 
 
 class Snapshot(Plannable):
+    """Looks at each path once, and keeps the answer. `successor` catches up with the real disk."""
+
     def __init__(self, readings: Readings) -> None:
         super().__init__()
         self._readings = readings
-        self._probes: dict[str, Kind] = {}
-        self._listings: dict[str, tuple[Stamp | None, Listing]] = {}
+        self._probes: dict[str, Kind] = {}  # the paths that were looked up by name
+        self._listings: dict[str, _Listed] = {}
         self._targets: dict[str, str] = {}
         self._files: dict[str, _File] = {}
         self._memos: dict[_Work, Memo] = {}
-        self._memos_below: dict[_Work, Memos] = {}
+        self._memos_below: dict[_Work, Memos] = {}  # for the subfolders of the work's folder
 
     def own_kind(self, path: str) -> Kind:
         folder, _, name = path.rpartition(os.sep)
-        if (listed := self._listings.get(folder)) and not isinstance(listed[1], str):
-            return listed[1].get(name, Kind.MISSING)
+        if listed := self._listings.get(folder):
+            _, listing = listed
+            if not isinstance(listing, str):
+                return listing.get(name, Kind.MISSING)
         if path not in self._probes:
             self._probes[path] = kind_of(path)
         return self._probes[path]
@@ -96,7 +104,7 @@ class Snapshot(Plannable):
     def own_children(self, path: str) -> Mapping[str, Kind]:
         if path not in self._listings:
             self._listings[path] = (stamp_of(path), listing_of(path))
-        listing = self._listings[path][1]
+        _, listing = self._listings[path]
         if isinstance(listing, str):
             raise UnreadableError(listing)
         return listing
@@ -129,33 +137,45 @@ class Snapshot(Plannable):
             return memo
         if folder not in self._listings and self.own_kind(folder) is not Kind.FOLDER:
             return None
-        memo = self._memos[key] = self._traced(*key)
+        memo = self._memos[key] = self._traced(folder, work, arguments)
         return memo
 
     def own_memos(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memos:
-        key, wanted = (folder, work, arguments), Kind.FOLDER
-        if not (memos := self._memos_below.get(key, Memos())).is_whole:
-            names = [name for name, kind in self.own_children(folder).items() if kind is wanted]
-            memos = memos.without(memos.values.keys() - names)
-            values, reaching = dict(memos.values), dict(memos.reaching)
-            for name in filterfalse(memos.values.__contains__, names):
-                values[name], paths, trees = memo = self._traced(join(folder, name), work, arguments)
-                if paths or trees:
-                    reaching[name] = memo
-            memos = self._memos_below[key] = Memos(values, reaching, is_whole=True)
+        key = folder, work, arguments
+        known = self._memos_below.get(key, Memos())
+        if known.is_whole:
+            return known
+
+        folder_kind = Kind.FOLDER  # an enum's member is slow to look up thousands of times
+        subfolders = [name for name, kind in self.own_children(folder).items() if kind is folder_kind]
+        known = known.without(known.values.keys() - subfolders)
+        values = dict(known.values)
+        reaching = dict(known.reaching)
+        for name in filterfalse(known.values.__contains__, subfolders):
+            memo = self._traced(join(folder, name), work, arguments)
+            values[name] = memo.value
+            if memo.paths or memo.trees:
+                reaching[name] = memo
+        memos = self._memos_below[key] = Memos(values, reaching, is_whole=True)
         return memos
 
     def _traced(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo:
+        """Does the work, and returns its result with what it looked at outside the folder."""
         if folder not in self._listings:  # by its listing, the folder's going is noticed
             self._listings[folder] = (stamp_of(folder), listing_of(folder))
         return TracingDisk(self, folder).memo_of(work, arguments)
 
     def _value(self, path: str, reader: Reader[Any] | None) -> Any:
-        if (file := self._files.get(path)) is None:
-            if (kind := self.own_kind(path)) is not Kind.FILE:
+        """Returns the reader's result or, with no reader, the file's bytes. A failure is raised anew each time."""
+        file = self._files.get(path)
+        if file is None:
+            kind = self.own_kind(path)
+            if kind is not Kind.FILE:
                 raise UnreadableError(_NOT_A_FILE[kind])
             file = self._files.setdefault(path, _File(stamp_of(path)))
-        if (value := file.values.get(reader)) is None or value is _NOT_KEPT:
+
+        value = file.values.get(reader)
+        if value is None or value is _NOT_KEPT:
             value = self._make(path, file.stamp, reader)
             file.values[reader] = _NOT_KEPT if reader and reader.bulky else value
         if isinstance(value, UnreadableError):
@@ -163,99 +183,128 @@ class Snapshot(Plannable):
         return value
 
     def _make(self, path: str, stamp: Stamp | None, reader: Reader[Any] | None) -> Any:
+        """Reads the file. Returns the error, and does not raise it, so that it can be kept like a result."""
         try:
             if reader is None:
                 return content_of(path, FILE_LIMIT)
-            stamp = None if reader.private or reader.bulky else stamp
+            if reader.private or reader.bulky:
+                stamp = None  # so that the readings do not keep it
             return self._readings.get(path, stamp, reader, lambda: content_of(path, reader.limit))
         except UnreadableError as error:
             return error.with_traceback(None)
 
     @property
     def folders(self) -> Collection[str]:
-        """The folders that were listed."""
+        """Returns the folders that were listed."""
         return self._listings.copy().keys()
 
     @property
     def single_paths(self) -> Collection[str]:
-        """The paths that were looked up by name, whether they exist or not."""
+        """Returns the paths that were looked up by name, whether they exist or not."""
         return self._probes.copy().keys()
 
     @property
     def links(self) -> Mapping[str, str]:
-        """Those that were followed, with their targets as written."""
+        """Returns the links that were followed, with their targets as written."""
         return self._targets.copy()
 
     @property
     def empty_files(self) -> Collection[str]:
-        """Of those that were read whole, as settings are."""
+        """Returns the empty ones among the files that were read whole, as settings are."""
         return [path for path, file in self._files.copy().items() if file.values.get(None) == b""]
 
     def depends_on(self, path: str) -> bool:
+        """Returns whether a change at the path could change an answer that was given."""
         return path in self._probes or path in self._listings or os.path.dirname(path) in self._listings
 
     def fork(self) -> "Snapshot":
-        """One that starts with all that this one knows. What it goes on to look at is not added to this one."""
+        """Returns a snapshot that starts with all that this one knows. What it goes on to learn is its own."""
         fork = Snapshot(self._readings)
         # Requests go on looking meanwhile. The memos first, so that the fork has all that they rest on.
-        fork._memos, fork._memos_below = self._memos.copy(), self._memos_below.copy()
-        fork._files, fork._listings = self._files.copy(), self._listings.copy()
-        fork._probes, fork._targets = self._probes.copy(), self._targets.copy()
+        fork._memos = self._memos.copy()
+        fork._memos_below = self._memos_below.copy()
+        fork._files = self._files.copy()
+        fork._listings = self._listings.copy()
+        fork._probes = self._probes.copy()
+        fork._targets = self._targets.copy()
         return fork
 
     def successor(self, written: Collection[str] | None = None) -> "Snapshot | None":
-        """A snapshot of the disk as it is now, with all that still holds; None if everything does.
+        """Returns a snapshot of the disk as it is now, with all that still holds; None if everything does.
 
         With `written`, the only skills that are checked are those in, at or above these paths. All else still is.
         """
         fresh = self.fork()
-        listings, files = fresh._listings, fresh._files
+        listings = fresh._listings
+        files = fresh._files
         if written is not None:
-            is_near = _near(written)
-            listings = {path: known for path, known in listings.items() if SKILL_FILE not in known[1] or is_near(path)}
-            files = {path: file for path, file in files.items() if not path.endswith(SKILL_FILE) or is_near(path)}
+            listings, files = fresh._without_other_skills(written)
+
         changed = [path for path, kind in fresh._probes.items() if kind_of(path) is not kind]
         changed += [path for path, target in fresh._targets.items() if target_of(path) != target]
         changed += self._changed_folders(listings)
         for path, file in files.items():
-            if not has_stamp(path, file.stamp) and (changed or not self._says_the_same(path, file, stamp_of(path))):
+            if has_stamp(path, file.stamp):
+                continue
+            # Once a successor is due anyway, it is not worth reading the file to see whether it says the same.
+            if changed or not self._says_the_same(path, file, stamp_of(path)):
                 changed.append(path)
         if not changed:
             return None
         fresh._forget(set(changed))
         return fresh
 
+    def _without_other_skills(self, written: Collection[str]) -> tuple[dict[str, _Listed], dict[str, _File]]:
+        """Returns the listings and the files, but for the folders and files of the skills away from these paths."""
+        is_near = _near(written)
+        listings = {}
+        for path, listed in self._listings.items():
+            _, listing = listed
+            if SKILL_FILE not in listing or is_near(path):
+                listings[path] = listed
+        files = {}
+        for path, file in self._files.items():
+            if not path.endswith(SKILL_FILE) or is_near(path):
+                files[path] = file
+        return listings, files
+
     def _forget(self, changed: set[str]) -> None:
+        """Drops what is known of these paths, and every memo that rests on one."""
+        changed_trees: set[str] = set()  # each changed path, and every folder above one
         for path in changed:
+            changed_trees.update(ancestors(path))
             for known in (self._probes, self._targets, self._listings, self._files):
                 known.pop(path, None)
-        stale = {folder for path in changed for folder in ancestors(path)}
-
-        def looked_at_one(memo: Memo) -> bool:
-            # A path's kind can come from the listing of its folder.
-            folders = (path.rpartition(os.sep)[0] for path in memo.paths)
-            return not (stale.isdisjoint(memo.trees) and changed.isdisjoint(memo.paths) and changed.isdisjoint(folders))
 
         for key, memo in list(self._memos.items()):
-            if key[0] in stale or ((memo.paths or memo.trees) and looked_at_one(memo)):
+            folder = key[0]
+            if folder in changed_trees or _rests_on(memo, changed, changed_trees):
                 del self._memos[key]
-        for key, memos in list(self._memos_below.items()):
-            names, inside = [name for name, memo in memos.reaching.items() if looked_at_one(memo)], join(key[0], "")
-            if names or key[0] in stale:
-                names += [path[len(inside) :] for path in stale if path.startswith(inside)]
-                self._memos_below[key] = memos.without(names)
 
-    def _changed_folders(self, listings: Mapping[str, tuple[Stamp | None, Listing]]) -> Iterator[str]:
-        for path, (known_stamp, known) in listings.items():
-            if not has_stamp(path, known_stamp):
-                stamp = stamp_of(path)
-                if listing_of(path) == known:
-                    self._listings[path] = (stamp, known)
-                else:
-                    yield path
+        for key, memos in list(self._memos_below.items()):
+            folder = key[0]
+            stale = [name for name, memo in memos.reaching.items() if _rests_on(memo, changed, changed_trees)]
+            if stale or folder in changed_trees:
+                inside = join(folder, "")
+                stale += [path.removeprefix(inside) for path in changed_trees if path.startswith(inside)]
+                self._memos_below[key] = memos.without(stale)
+
+    def _changed_folders(self, listings: Mapping[str, _Listed]) -> Iterator[str]:
+        """Yields the folders whose entries differ. One that only has a new stamp is kept under that stamp."""
+        for path, (known_stamp, known_listing) in listings.items():
+            if has_stamp(path, known_stamp):
+                continue
+            stamp = stamp_of(path)
+            if listing_of(path) == known_listing:
+                self._listings[path] = (stamp, known_listing)
+            else:
+                yield path
 
     def _says_the_same(self, path: str, file: _File, stamp: Stamp | None) -> bool:
-        """A running agent keeps rewriting files of which only a few keys matter here."""
+        """Returns whether each reader makes the same of a rewritten file, which is then kept under its new stamp.
+
+        A running agent keeps rewriting files of which only a few keys matter here.
+        """
         if kind_of(path) is not Kind.FILE:
             return False
         renewed = _File(stamp)
@@ -266,6 +315,21 @@ class Snapshot(Plannable):
         return True
 
 
+def _rests_on(memo: Memo, changed: set[str], changed_trees: set[str]) -> bool:
+    """Returns whether the memo's work looked at a changed path outside its own folder."""
+    if not memo.paths and not memo.trees:
+        return False
+    if not changed_trees.isdisjoint(memo.trees) or not changed.isdisjoint(memo.paths):
+        return True
+    # A path's kind can come from the listing of its folder.
+    folders = (path.rpartition(os.sep)[0] for path in memo.paths)
+    return not changed.isdisjoint(folders)
+
+
 def _near(paths: Collection[str]) -> Callable[[str], bool]:
-    above, inside = {folder for path in paths for folder in ancestors(path)}, tuple(join(path, "") for path in paths)
-    return lambda path: path in above or path.startswith(inside)
+    """Returns a test of whether a path is at, above or inside one of these."""
+    at_or_above: set[str] = set()
+    for path in paths:
+        at_or_above.update(ancestors(path))
+    prefixes = tuple(join(path, "") for path in paths)
+    return lambda path: path in at_or_above or path.startswith(prefixes)

@@ -30,18 +30,19 @@ def kind_of(path: str) -> Kind:
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """Changes whenever the file does. None while it is too fresh to tell."""
+    """Returns a value that changes whenever the file does; None while the file is too fresh to tell."""
     try:
         status = os.lstat(path)
     except OSError as error:
         return (error.errno or 0,)
-    if 0 <= time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns) < _TICK_NS:
+    age = time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns)
+    if 0 <= age < _TICK_NS:
         return None
     return _STAMP(status)
 
 
 def has_stamp(path: str, stamp: Stamp | None) -> bool:
-    """Quicker than comparing with `stamp_of`, and asked of every known path before each change."""
+    """Returns whether the path still has the stamp. It is quicker than `stamp_of`, as each change asks it often."""
     try:
         return _STAMP(os.lstat(path)) == stamp
     except OSError:
@@ -49,9 +50,11 @@ def has_stamp(path: str, stamp: Stamp | None) -> bool:
 
 
 def is_foreign(path: str) -> bool:
-    """Never on Windows, where a file's status names no owner."""
+    """Returns whether another user owns the path. It is never so on Windows, where a file's status names no owner."""
+    if sys.platform == "win32":
+        return False
     try:
-        return sys.platform != "win32" and os.lstat(path).st_uid != os.geteuid()
+        return os.lstat(path).st_uid != os.geteuid()
     except OSError:
         return False
 
@@ -64,6 +67,7 @@ def other_hard_links(path: str) -> int:
 
 
 def modified_of(path: str) -> float:
+    """Returns when the path was last written; 0 if it is gone."""
     try:
         return os.lstat(path).st_mtime
     except OSError:
@@ -71,6 +75,7 @@ def modified_of(path: str) -> float:
 
 
 def target_of(path: str) -> str:
+    """Returns a link's target as it is written; the path itself if it is no link."""
     try:
         return os.readlink(path).removeprefix("\\\\?\\")  # Windows' mark for a long path
     except OSError:
@@ -90,16 +95,23 @@ def _entry_kind(entry: os.DirEntry[str]) -> Kind:
         return kind_of(entry.path)
     if entry.is_symlink():
         return Kind.LINK
-    return Kind.FOLDER if entry.is_dir() else Kind.FILE if entry.is_file() else Kind.SPECIAL
+    if entry.is_dir():
+        return Kind.FOLDER
+    return Kind.FILE if entry.is_file() else Kind.SPECIAL
 
 
 def content_of(path: str, limit: int) -> bytes:
+    """Returns a file's bytes. Raises `UnreadableError`, also for more than `limit` of them."""
     try:
         with open(path, "rb", buffering=0) as file:
-            if (size := os.fstat(file.fileno()).st_size) > limit:
+            size = os.fstat(file.fileno()).st_size
+            if size > limit:
                 raise TooLargeError(f"It has {size:,} bytes, over the limit of {limit:,}.")
             content = file.read(size)
-            while len(content) < size and (more := file.read(size - len(content))):
+            while len(content) < size:  # an unbuffered read may give less than was asked
+                more = file.read(size - len(content))
+                if not more:
+                    break
                 content += more
             return content
     except OSError as error:

@@ -9,6 +9,8 @@ from skillshelf.model.errors import UnreadableError
 
 
 class TracingDisk(Plannable):
+    """Passes every question on to the base disk. The memo of the work is stale once a noted path changes."""
+
     def __init__(self, base: Disk, folder: str) -> None:
         super().__init__()
         self._resolved[folder] = folder
@@ -19,9 +21,12 @@ class TracingDisk(Plannable):
         self._trees: set[str] = set()
 
     def memo_of(self, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo:
-        return Memo(work(self, self._folder, *arguments), tuple(self._paths), tuple(self._trees))
+        """Does the work, and returns its result with what it looked at."""
+        value = work(self, self._folder, *arguments)
+        return Memo(value, paths=tuple(self._paths), trees=tuple(self._trees))
 
     def _noted(self, path: str) -> str:
+        """Returns the path, after noting it if it is outside the folder."""
         if not path.startswith(self._inside) and path != self._folder:
             self._paths.add(path)
         return path
@@ -59,6 +64,7 @@ class TracingDisk(Plannable):
         return memos
 
     def _note_memos(self, folder: str, memos: Iterable[Memo]) -> None:
+        """Notes what other work rests on, as this work has used its result without looking again."""
         if not folder.startswith(self._inside) and folder != self._folder:
             self._trees.add(folder)
         for memo in memos:

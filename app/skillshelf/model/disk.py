@@ -63,30 +63,34 @@ class Memos(NamedTuple):
     is_whole: bool = False  # there is one for each subfolder
 
     def without(self, names: Iterable[str]) -> "Memos":
+        """Returns the results for the other subfolders, which are then no longer whole."""
         values = dict(self.values)
         for name in names:
             values.pop(name, None)
-        return Memos(values, {name: memo for name, memo in self.reaching.items() if name in values})
+        reaching = {name: memo for name, memo in self.reaching.items() if name in values}
+        return Memos(values, reaching)
 
 
 def join(folder: str, name: str) -> str:
-    """`os.path.join` for one relative name, several times faster."""
+    """Returns what `os.path.join` does for one relative name, several times faster."""
     return folder + name if folder.endswith(os.sep) else folder + os.sep + name
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Returns whether the path is the folder or lies below it."""
     return path == folder or path.startswith(join(folder, ""))
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """The path, then each folder above it."""
+    """Yields the path, then each folder above it."""
     yield path
     while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
+        yield parent
+        path = parent
 
 
 class Disk(ABC):
-    """The abstract methods take a path whose parent is already resolved, and follow no link."""
+    """The methods named `own_…` take a path whose parent is resolved, and follow no link. The others follow links."""
 
     def __init__(self) -> None:
         self._resolved: dict[str, str] = {}
@@ -108,14 +112,14 @@ class Disk(ABC):
 
     @abstractmethod
     def after(self, plan: "Plan") -> "Disk":
-        """As the plan would leave it."""
+        """Returns the disk as the plan would leave it."""
 
     def modified(self, file: str) -> float:
-        """When a real file was last written; 0 if that is not known."""
+        """Returns when a real file was last written; 0 if that is not known."""
         return 0
 
     def is_foreign(self, path: str) -> bool:
-        """Whether it exists and another user owns it."""
+        """Returns whether the path exists and another user owns it."""
         return False
 
     def other_hard_links(self, file: str) -> int:
@@ -123,11 +127,11 @@ class Disk(ABC):
         return 0
 
     def own_memo(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memo | None:
-        """See `remembered`. None if this disk cannot answer from memory."""
+        """Returns the memo behind `remembered`; None if this disk cannot answer from memory."""
         return None
 
     def remembered(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`work(disk, folder, *arguments)`, kept until something changes in that folder or in what else it looked at.
+        """Returns `work(disk, folder, *arguments)`, kept until that folder or anything else it looked at changes.
 
         So a change costs the work for one skill, and all projects share the work on what they share. The folder is a
         real path. The work must be pure, and no caller may change its result.
@@ -137,63 +141,88 @@ class Disk(ABC):
         return result
 
     def own_memos(self, folder: str, work: Callable[..., Any], arguments: tuple[Hashable, ...]) -> Memos:
-        """See `remembered_each`. Those that this disk can answer from memory."""
+        """Returns the memos behind `remembered_each` that this disk can answer from memory."""
         return Memos()
 
     def remembered_each(self, folder: str, work: Callable[..., Result], *arguments: Hashable) -> Mapping[str, Result]:
-        """`remembered` for each of thousands of subfolders, by name. Links are left out, and so is a failed listing."""
+        """Returns `remembered` for each of thousands of subfolders, by name.
+
+        Links are left out, and a folder that cannot be listed has no subfolders.
+        """
         try:
             children = self.children(folder)
         except UnreadableError:
             return {}
-        known, _, is_whole = self.own_memos(folder, work, arguments) if children else Memos()
-        if is_whole:
-            return known
-        others = (name for name in children.keys() - known.keys() if children[name] is Kind.FOLDER)
-        return {**known, **{name: work(self, join(folder, name), *arguments) for name in others}}
+        if not children:
+            return {}
+        memos = self.own_memos(folder, work, arguments)
+        if memos.is_whole:
+            return memos.values
+        results = dict(memos.values)
+        for name in children.keys() - memos.values.keys():
+            if children[name] is Kind.FOLDER:
+                results[name] = work(self, join(folder, name), *arguments)
+        return results
 
     def resolve(self, path: str, hops: int = 0) -> str:
-        """The real path, which need not exist. A link loop resolves to one of its links."""
-        if (known := self._resolved.get(path)) is not None:
+        """Returns the real path, which need not exist. A link loop resolves to one of its links.
+
+        `hops` counts the links that were followed on the way here.
+        """
+        known = self._resolved.get(path)
+        if known is not None:
             return known
+
         folder, _, name = path.rpartition(os.sep)
         if os.altsep or folder not in self._resolved:  # the quick split is right only below a known folder
             folder, name = os.path.split(path)
-        if folder == path:  # a root, of which Windows has several spellings: C:/ and c:\ are C:\
-            return path[0].upper() + os.path.normpath(path)[1:] if os.altsep and path else path
+        if folder == path:
+            return _canonical_root(path)
+
         folder = self.resolve(folder, hops)
-        if name in ("", os.curdir, os.pardir):
-            return os.path.dirname(folder) if name == os.pardir else folder
+        if name in ("", os.curdir):
+            return folder
+        if name == os.pardir:
+            return os.path.dirname(folder)
+
         real = join(folder, name)
         if self.own_kind(real) is Kind.LINK and hops < _LINK_HOPS:
-            real = self.resolve(os.path.join(folder, self.own_target(real)), hops + 1)
+            target = os.path.join(folder, self.own_target(real))
+            real = self.resolve(target, hops + 1)
         self._resolved[path] = real
         return real
 
     def locate(self, path: str) -> str:
-        """Where the path's last part really is. Unlike `resolve`, this names a link and not its target."""
+        """Returns where the path's last part really is. Unlike `resolve`, this names a link and not its target."""
         folder, name = os.path.split(path)
         return join(self.resolve(folder), name)
 
     def kind(self, path: str) -> Kind:
-        """What the path leads to; `LINK` only for a loop."""
+        """Returns what the path leads to; `LINK` only for a loop."""
         return self.own_kind(self.resolve(path))
 
     def is_link(self, path: str) -> bool:
         return self.own_kind(self.locate(path)) is Kind.LINK
 
     def children(self, path: str) -> Mapping[str, Kind]:
-        """A folder's entries, in no order; none if it is no folder. Raises `UnreadableError`."""
+        """Returns a folder's entries, in no order; none if it is no folder. Raises `UnreadableError`."""
         real = self.resolve(path)
         return self.own_children(real) if self.own_kind(real) is Kind.FOLDER else {}
 
     def content(self, path: str) -> bytes:
-        """A file's bytes, which the index never stores: settings can hold secrets. Raises `UnreadableError`."""
+        """Returns a file's bytes, which the index never stores, as they can be secret. Raises `UnreadableError`."""
         return self.own_content(self.resolve(path))
 
     def read(self, path: str, reader: Reader[T]) -> T:
-        """Raises `UnreadableError`."""
+        """Returns what the reader makes of a file. Raises `UnreadableError`."""
         return self.own_reading(self.resolve(path), reader)
+
+
+def _canonical_root(root: str) -> str:
+    """Returns one spelling of a root, of which Windows has several: its drive in upper case, with a backslash."""
+    if not os.altsep or not root:
+        return root
+    return root[0].upper() + os.path.normpath(root)[1:]
 
 
 def waypoints(disk: Disk, path: str) -> set[str]:

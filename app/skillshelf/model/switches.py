@@ -13,10 +13,12 @@ from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Edit, Target
 
 ON_OR_OFF = frozenset({Target.ON, Target.OFF})
-L = TypeVar("L", bound=Setup)
+AgentSetup = TypeVar("AgentSetup", bound=Setup)
 
 
 class Plugin(NamedTuple):
+    """An installed plugin that has a switch."""
+
     agent: str
     name: str  # as in `Source.plugin`
     folder: str
@@ -26,7 +28,7 @@ class Plugin(NamedTuple):
 
     @property
     def key(self) -> SkillKey:
-        return SkillKey("", self.name, self.agent)
+        return SkillKey(place="", plugin=self.name, agent=self.agent)
 
     @property
     def id(self) -> str:
@@ -40,8 +42,8 @@ class Mention(NamedTuple):
     text: str
 
 
-class Switches(Generic[L]):
-    """As it stands, this is an agent with no switch at all.
+class Switches(Generic[AgentSetup]):
+    """Each agent derives its own from this class, which by itself is an agent with no switch at all.
 
     `here` means for the workspace's project only. A method that returns edits raises `RefusalError` where the agent has
     no such switch. It need not foresee side effects, as every plan is simulated.
@@ -54,52 +56,55 @@ class Switches(Generic[L]):
     inert_keys: frozenset[str] = frozenset()  # the settings that name a path without needing it
     project_roots: tuple[str, ...] = ()  # its folders of skills and commands, relative to each folder of a project
 
-    def __init__(self, disk: Disk, workspace: Workspace, setup: L) -> None:
-        self.disk, self.workspace, self.setup = disk, workspace, setup
+    def __init__(self, disk: Disk, workspace: Workspace, setup: AgentSetup) -> None:
+        self.disk = disk
+        self.workspace = workspace
+        self.setup = setup
 
     def targets(self, placement: Placement, here: bool) -> frozenset[Target]:
-        """What `edits` can reach."""
+        """Returns the targets that `edits` can reach."""
         return frozenset()
 
     def setting(self, placement: Placement) -> Target:
-        """Where the agent's settings put a placement that loads."""
+        """Returns where the agent's settings put a placement that loads."""
         return Target.ON
 
     def edits(self, placement: Placement, target: Target, here: bool) -> Sequence[Edit]:
+        """Returns the edits that put the placement at the target."""
         return ()
 
     def user_files(self) -> Sequence[str]:
-        """Like `project_files`, for every project."""
+        """Returns the files that are like `project_files`, but hold in every project."""
         return ()
 
     def mentions(self) -> Sequence[Mention]:
-        """Those from files that cannot be read as a whole."""
+        """Returns the mentions in the files that cannot be read as a whole."""
         return ()
 
     def moves_in_plugin(self, placement: Placement) -> bool:
-        """Whether a skill of an installed plugin goes off by moving it."""
+        """Returns whether a skill of an installed plugin goes off by moving it."""
         return False
 
     @cached_property
     def plugins(self) -> Mapping[str, Plugin]:
-        """Those that have a switch, by name."""
+        """Maps each name to a plugin that has a switch."""
         return {}
 
     def plugin_differs_elsewhere(self, plugin: Plugin) -> bool:
-        """Whether this project's settings outvote the user's."""
+        """Returns whether this project's settings outvote the user's for the plugin."""
         return False
 
     def plugin_edits(self, plugin: Plugin, on: bool, here: bool) -> Sequence[Edit]:
         raise RefusalError("This agent has no switch for a plugin.")
 
     def plugin_extras(self, plugin: Plugin) -> Sequence[str]:
-        """What goes off with the plugin besides its skills, such as "the MCP server github"."""
+        """Returns what goes off with the plugin besides its skills, such as "the MCP server github"."""
         return ()
 
     def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
-        """The setting that gives the window at least this budget."""
+        """Returns the setting that gives the window at least this budget."""
         raise RefusalError("This agent has no setting for its budget.")
 
     def describing_edits(self) -> Sequence[Edit]:
-        """The setting that brings descriptions back, for an agent that can leave them all out."""
+        """Returns the setting that brings descriptions back, for an agent that can leave them all out."""
         return ()

@@ -9,7 +9,7 @@ from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import widest
-from skillshelf.model.parking import copy_number
+from skillshelf.model.parked_names import copy_number
 from skillshelf.model.plan import Edit, Move, Plan, Target
 from skillshelf.model.wording import some
 from skillshelf.plans.switching.goals import why_unmet
