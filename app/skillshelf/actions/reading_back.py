@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.projects import in_project
 from skillshelf.changes import files
 from skillshelf.changes.rollback import is_there
 from skillshelf.formats import settings_edits
@@ -13,7 +14,7 @@ from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Edit, Plan, RecordEdit, Skipped, Target, digest
 from skillshelf.plans.edits.guards import file_after
-from skillshelf.plans.switching.requests import in_project, label, level_of
+from skillshelf.plans.switching.requests import label, level_of
 from skillshelf.store.record_files import read_lists
 
 _WRITTEN_OVER = "Another program has written over the change."

@@ -162,3 +162,10 @@ def names_of(inventory: Inventory, subjects: Iterable[Skill | Plugin]) -> set[st
         if plugin := inventory.plugins.get(key):
             waiting += [key._replace(plugin=name) for name in plugin.needed_by]
     return names
+
+
+def in_project(inventory: Inventory, other: Inventory) -> str:
+    """Returns the words for where the other inventory is, such as "in ~/work/app"."""
+    if other.workspace.project == inventory.everywhere.workspace.project:
+        return "in your other projects"
+    return f"in {inventory.workspace.shorten(other.workspace.project)}"

@@ -127,6 +127,13 @@ def test_a_switch_says_what_it_brings_alive_and_whose_place_it_takes(home):
     assert (ALIVE in said, f"takes the place of ~/{PROJECT}/{SKILLS}/setup" in said) == (False, True)
 
 
+def test_a_switch_says_what_it_brings_alive_in_another_project(home):
+    home.know("work/other").skill("setup", root=f"work/other/{SKILLS}", **ARMED["hook"])
+    home.skill("setup", extra="name: setup\n")
+    warnings = [note for note in home.json("disable", "setup", "--dry-run")["notes"] if ALIVE in note]
+    assert [warning.endswith("in ~/work/other.") for warning in warnings] == [True]
+
+
 def test_an_edit_of_what_was_in_force_already_wakes_nothing(home):
     home.skill("setup", **ARMED["tool"])
     assert home.json("describe", "setup", "New")["notes"] == []

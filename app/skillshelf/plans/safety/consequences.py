@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from skillshelf.analysis.projects import in_project
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, ancestors, is_within
 from skillshelf.model.errors import UnreadableError
@@ -189,19 +190,29 @@ def _displaced(comparison: _Comparison, agent: Agent) -> Iterator[str]:
         yield f"In {agent.title} a skill of the same name then takes the place of {some(displaced)}."
 
 
-def _what_it_brings_alive(comparison: _Comparison) -> Iterator[str]:
-    for agent in comparison.agents:
-        if not agent.what_it_runs:
-            continue
-        names = list(_skills_that_run_more(comparison, agent))
-        if names:
-            verb = "sets" if len(names) == 1 else "set"
-            listed = some(names, len(names))
-            yield f"The hooks, commands or tools that {listed} {verb} then work in {agent.title}."
+def _what_it_brings_alive(here: _Comparison) -> Iterator[str]:
+    """Names the skills that run more afterwards, in this project and then in each other that the plan reaches."""
+    other_projects = here.plan.projects[1:]
+    comparisons = [here, *(_Comparison(here.before.at(project), here.plan) for project in other_projects)]
+    named: set[tuple[Agent, str]] = set()
+    for comparison in comparisons:
+        where = "" if comparison is here else f" {in_project(here.before, comparison.before)}"
+        for agent in comparison.agents:
+            names = []
+            for file, name in _skills_that_run_more(comparison, agent):
+                if (agent, file) not in named:
+                    named.add((agent, file))
+                    names.append(name)
+            if names:
+                verb = "sets" if len(names) == 1 else "set"
+                listed = some(names, len(names))
+                yield f"The hooks, commands or tools that {listed} {verb} then work in {agent.title}{where}."
 
 
-def _skills_that_run_more(comparison: _Comparison, agent: Agent) -> Iterator[str]:
-    """Yields the names of the skills whose hooks, substitutions or pre-approved tools were not all in force before."""
+def _skills_that_run_more(comparison: _Comparison, agent: Agent) -> Iterator[tuple[str, str]]:
+    """Yields the file and name of each skill whose hooks, substitutions or pre-approved tools were not all in force."""
+    if not agent.what_it_runs:
+        return
     for file, new in comparison.new[agent].items():
         if new.state not in ACTIVE or not new.path:
             continue
@@ -211,7 +222,7 @@ def _skills_that_run_more(comparison: _Comparison, agent: Agent) -> Iterator[str
             continue
         ran = _what_runs(agent, comparison.before.disk, file) if was_active else set()
         if _what_runs(agent, comparison.after.disk, new.file) - ran:
-            yield new.name
+            yield file, new.name
 
 
 def _what_runs(agent: Agent, disk: Disk, file: str) -> set[str]:

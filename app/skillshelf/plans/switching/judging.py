@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from skillshelf.analysis.projects import names_of
+from skillshelf.analysis.projects import in_project, names_of
 from skillshelf.model.disk import waypoints
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
@@ -12,7 +12,7 @@ from skillshelf.model.keys import key_of
 from skillshelf.model.wording import some
 from skillshelf.plans.switching.goals import why_unmet
 from skillshelf.plans.switching.request_steps import StepsByRequest
-from skillshelf.plans.switching.requests import SwitchRequest, in_project
+from skillshelf.plans.switching.requests import SwitchRequest
 from skillshelf.plans.switching.side_effects import SideEffect, dependent_plugins, side_effects
 from skillshelf.plans.switching.simulation import Simulation
 

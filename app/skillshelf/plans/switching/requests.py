@@ -173,10 +173,3 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
 def live_place(disk: Disk, placement: Placement) -> str:
     """Returns where the folder, file or link that a switch moves is while the skill is on."""
     return join(disk.resolve(placement.source.root), parking.original(placement.entry))
-
-
-def in_project(inventory: Inventory, other: Inventory) -> str:
-    """Returns the words for where the other inventory is, such as "in ~/work/app"."""
-    if other.workspace.project == inventory.everywhere.workspace.project:
-        return "in your other projects"
-    return f"in {inventory.workspace.shorten(other.workspace.project)}"

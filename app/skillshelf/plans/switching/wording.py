@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from skillshelf.analysis.projects import in_project
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE
 from skillshelf.model.placement import State
@@ -14,7 +15,6 @@ from skillshelf.plans.switching.requests import (
     SOFTER,
     SwitchRequest,
     current_target,
-    in_project,
     label,
     level,
     level_of,
