@@ -2,6 +2,8 @@ import json
 import re
 import shutil
 
+import pytest
+
 from homes import PROJECT
 from skillshelf.analysis.search.lookup import resolve
 from switch_homes import every_kind, git, listed, named
@@ -117,3 +119,30 @@ def test_skills_that_stay_for_one_cause_share_a_note(home):
         "1 of the 3 chosen needs no change.",
         "Each of one, two stays in place, and goes off by a setting. Git tracks it.",
     ]
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])  # the first by parking its link, the second by a setting
+def test_off_in_one_agent_outlives_off_and_on_in_all(home, agent):
+    first = listed(every_kind(home))
+    home.run("disable", "shared", "--agent", agent)
+    tree = home.tree()
+    for _ in range(2):
+        home.run("disable", "shared")
+        result = home.run("enable", "shared")
+        assert (result.exit_code, "shared stays off in" in result.stdout, home.tree()) == (0, True, tree)
+    home.run("undo")
+    home.run("enable", "shared")
+    assert (first - listed(home), home.json("history")["came_back"]) == ({(agent, "shared")}, [])
+    home.run("enable", "shared")
+    assert listed(home) == first
+
+
+def test_off_in_one_agent_outlives_the_switch_in_another_agents_view(home, client):
+    every_kind(home, others=True).run("disable", "shared", "--agent", "claude-code")
+    before = listed(home)
+    client.app.state.shelf.reconcile()
+    skill = resolve(home.view().inventory, "shared").id
+    client.post("/switch", params={"agent": "codex"}, data={"skill": skill, "to": "off"})
+    assert ("codex", "shared") not in listed(home)
+    page = client.post("/switch", params={"agent": "codex"}, data={"skill": skill, "to": "on"}).text
+    assert (listed(home), "shared stays off in Claude Code" in page) == (before, True)

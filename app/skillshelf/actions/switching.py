@@ -18,6 +18,7 @@ from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.came_back import names_that_came_back, plan_acceptance, plan_reapply
+from skillshelf.plans.left_parked import left_parked
 from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
 from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, current_target, level_of, supported_targets
 from skillshelf.plans.undo import plan_undo
@@ -70,13 +71,17 @@ def switch(
         inventory = view.inventory
         if agent and agent not in (present.id for present in inventory.present):
             raise RefusalError("That agent is not on this machine. Nothing was changed.")
+        history = session.history
         requests = []
         for key in keys:
             subject = inventory.subject(key)
             if subject is None:
                 raise RefusalError(GONE)
-            requests.append(SwitchRequest(subject, target, agent, here))
-        return plan_or_refuse(inventory, requests, session.history.replaced)
+            request = SwitchRequest(subject, target, agent, here)
+            if target is Target.BACK_ON and not agent and isinstance(subject, Skill):
+                request = request._replace(left_parked=left_parked(subject, history))
+            requests.append(request)
+        return plan_or_refuse(inventory, requests, history.replaced)
 
     return change(session, make_plan, consent)
 

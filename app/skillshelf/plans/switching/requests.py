@@ -12,7 +12,7 @@ from skillshelf.model import parking
 from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Disk, join
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey
+from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, key_of
 from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKind, State, is_switchable
 from skillshelf.model.plan import VISIBILITY, Target
 from skillshelf.model.switches import ON_OR_OFF, Plugin
@@ -29,6 +29,7 @@ class SwitchRequest(NamedTuple):
     agent: str | None = None  # None for every agent; a softer state then goes to those that have it
     here: bool = False  # for the inventory's project only
     in_place: bool = False  # by the agents' own switches, so that a project can outvote it
+    left_parked: frozenset[SkillKey] = frozenset()  # the ways to the skill that are not to come back with it
 
     @property
     def name(self) -> str:
@@ -50,6 +51,8 @@ def concerned(inventory: Inventory, request: SwitchRequest, skill: Skill) -> lis
     found = []
     for placement in skill.placements:
         if request.agent not in (None, placement.agent) or not is_switchable(placement):
+            continue
+        if request.left_parked and key_of(placement) in request.left_parked:
             continue
         switches = inventory.switches(placement.agent)
         if only_where_possible and request.target not in switches.targets(placement, request.here):

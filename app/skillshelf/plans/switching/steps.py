@@ -202,7 +202,7 @@ class Stepper:
 
     def _out_of_parking(self, request: SwitchRequest, skill: Skill, placements: Sequence[Placement]) -> RequestSteps:
         parked = [placement for placement in placements if placement.parked]
-        moves = self._unparking.of(skill) if parked else []
+        moves = self._unparking.of(skill, request.left_parked) if parked else []
         if not moves:
             return RequestSteps()
         for move in moves:

@@ -1,12 +1,14 @@
 """Finds the moves that bring parked skills back."""
 
 import os
+from collections.abc import Collection
 
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.placement import Placement
 from skillshelf.model.plan import Move
 
@@ -19,13 +21,13 @@ class Unparking:
         self._shorten = inventory.workspace.shorten
         self._claimed: dict[str, str] = {}  # by place, what returns to it
 
-    def of(self, skill: Skill) -> list[Move]:
+    def of(self, skill: Skill, left_parked: Collection[SkillKey] = ()) -> list[Move]:
         """Returns the moves for all of a skill's parked places, since a parked link needs what it points to.
 
-        Refuses if another copy has taken one of the places.
+        Only the ways with a key in `left_parked` stay. Refuses if another copy has taken one of the places.
         """
         moves = []
-        for move in self._newest_for_each_place(skill):
+        for move in self._newest_for_each_place(skill, left_parked):
             if self._is_free(move):
                 moves.append(move)
                 continue
@@ -37,8 +39,9 @@ class Unparking:
             self._claimed[move.destination] = move.source
         return moves
 
-    def _newest_for_each_place(self, skill: Skill) -> list[Move]:
+    def _newest_for_each_place(self, skill: Skill, left_parked: Collection[SkillKey]) -> list[Move]:
         parked = [placement for placement in skill.placements if placement.parked and placement.entry]
+        parked = [placement for placement in parked if key_of(placement) not in left_parked]
         parked.sort(key=lambda placement: parking.copy_number(placement.entry))
         by_place = {move.destination: move for move in map(self._move, parked)}
         return list(by_place.values())
