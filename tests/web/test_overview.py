@@ -85,25 +85,6 @@ def test_the_search_takes_a_name_a_path_or_a_request(home, client, query, is_req
     assert ('id="outcome"' in get(client, f"/?why={query}")) == is_request
 
 
-@pytest.mark.parametrize(
-    ("address", "part"),
-    [
-        ("/projects", 'id="projects"'),
-        ("/try?q=forms", "paperwork matches best"),
-        ("/usage?days=7", "in the last 7 days"),
-        ("/usage", "in the last 30 days"),
-        ("/findings", 'id="findings"'),
-        ("/what-if?q=paper", 'name="find" value="paper"'),
-        ("/profiles", 'id="profiles"'),
-    ],
-)
-def test_a_short_address_leads_to_its_part_and_keeps_the_window(home, client, address, part):
-    home.skill("paperwork", "Fills in forms")
-    page = get(client, f"{address}{'&' if '?' in address else '?'}window=500k")
-    assert part in page
-    assert 'value="500k"' in page
-
-
 def test_a_project_of_only_spaces_is_refused(client):
     answer = client.post("/folders/projects", data={"path": "   "})
     assert (answer.status_code, client.app.state.shelf.user_folders.paths("projects")) == (409, [])

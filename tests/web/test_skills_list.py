@@ -8,6 +8,7 @@ from skillshelf.analysis.search.lookup import resolve
 from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.plan import Plan, Skipped
+from skillshelf.web.parts.plans import remarks_of
 from skillshelf.web.rendering import environment
 from switch_homes import every_kind, listed, named
 
@@ -65,9 +66,14 @@ def test_a_huge_description_does_not_make_a_huge_catalog_page(home, client):
     assert len(html) < 20_000
 
 
+def remarks(plan, is_applied=False):
+    macros = environment().get_template("parts/plan.html").module
+    return macros.remark_list(remarks_of(plan, str, is_applied=is_applied))
+
+
 def test_a_skill_that_two_agents_refuse_counts_once():
     plan = Plan("Switch", skipped=(Skipped("pdf", "Not in one."), Skipped("pdf", "Not in two.")))
-    html = environment().get_template("parts/plan.html").module.remarks(plan)
+    html = remarks(plan)
     assert "1 skill cannot be changed" in html
     assert "Not in one. Not in two." in html
 
@@ -105,8 +111,7 @@ def test_no_use_seen_is_said_once(home, client):
 
 def test_a_plan_shows_every_note_until_it_is_applied():
     plan = Plan("Switch", notes=tuple("abcdef"))
-    remarks = environment().get_template("parts/plan.html").module.remarks
-    assert ("<details" in remarks(plan), "<details" in remarks(plan, folded=True)) == (False, True)
+    assert ("<details" in remarks(plan), "<details" in remarks(plan, is_applied=True)) == (False, True)
 
 
 def test_a_plan_names_the_pins_that_it_switches_off_and_no_others(home, client):

@@ -1,1 +1,1 @@
-"""The dashboard."""
+"""The local dashboard: its routes, and what prepares their templates."""

@@ -1,4 +1,4 @@
-"""The web app: every page, tab and section is listed here."""
+"""Builds the web app. Every page, tab and section is listed here."""
 
 import mimetypes
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -24,26 +24,32 @@ from skillshelf.web.pages import (
     findings,
     fit,
     fixing,
+    frame,
     history,
     overview,
     profiles,
     projects,
     review,
     scanning,
-    shortcuts,
+    search,
+    self_check,
+    skill,
     skills,
+    switches,
     trials,
     usage,
     what_if,
 )
-from skillshelf.web.rendering import compile_templates, environment
+from skillshelf.web.rendering import compile_templates, environment, html_response
 
 _PAGES = (
     overview,
     projects,
     skills,
+    skill,
+    switches,
     review,
-    usage,
+    self_check,
     catalog,
     duplicates,
     fit,
@@ -54,7 +60,6 @@ _PAGES = (
     trials,
     editor,
     fixing,
-    shortcuts,
 )
 _TABS = {
     "/": "Overview",
@@ -67,52 +72,72 @@ _TABS = {
 }
 # By the slot in a page's template, in order: the section's template, and the function that gives its context.
 _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
-    "notices": (
-        ("parts/demo.html", lambda page: {} if page.shelf.is_demo else None),
+    "header": [("parts/header.html", frame.header_section)],
+    "notices": [
+        ("parts/warnings.html", frame.warnings_notice),
+        ("parts/demo.html", frame.demo_notice),
         ("parts/came_back.html", history.came_back_notice),
         ("usage/reading.html", usage.reading_notice),
         ("trials/running.html", trials.running_notice),
-    ),
-    "search": (("overview/search.html", overview.search_section),),
-    "attention": (
+    ],
+    "search": [("overview/search.html", search.search_section)],
+    "attention": [
         ("review/overview.html", review.overview_section),
         ("findings/overview.html", findings.overview_section),
-        ("usage/self_check_summary.html", usage.self_check_section),
+        ("usage/self_check_summary.html", self_check.overview_section),
         ("overview/agents.html", overview.agents_section),
-    ),
-    "next": (("fit/next.html", overview.next_section),),
-    "overview": (("overview/projects.html", projects.projects_section),),
-    "projects": (("overview/project_table.html", projects.table_section),),
-    "skills": (("usage/section.html", usage.uses_section),),
-    "fit": (("what_if/section.html", what_if.staging_section), ("profiles/section.html", profiles.profiles_section)),
-    "skill": (
+    ],
+    "next": [("fit/next.html", overview.next_section)],
+    "overview": [
+        ("overview/projects.html", projects.projects_section),
+        ("overview/figures.html", overview.figures_section),
+    ],
+    "projects": [("overview/project_table.html", projects.table_section)],
+    "skills": [("usage/section.html", usage.uses_section)],
+    "findings": [("findings/section.html", findings.review_section)],
+    "fit": [
+        ("what_if/section.html", what_if.staging_section),
+        ("profiles/section.html", profiles.profiles_section),
+    ],
+    "skill": [
         ("findings/skill.html", findings.skill_section),
         ("editing/editor.html", editor.editor_section),
         ("trials/section.html", trials.trial_section),
-        ("parts/skill_switches.html", skills.switches_section),
-    ),
-    "switches": (("fit/of_skill.html", fit.pin_section), ("what_if/skill.html", what_if.what_if_section)),
-    "skill-facts": (
+        ("parts/skill_switches.html", switches.switches_section),
+    ],
+    "switches": [
+        ("fit/of_skill.html", fit.pin_section),
+        ("what_if/skill.html", what_if.what_if_section),
+    ],
+    "skill-facts": [
         ("usage/of_skill.html", usage.usage_section),
         ("review/of_skill.html", review.skill_section),
         ("parts/skill_copies.html", duplicates.copies_section),
-    ),
+    ],
 }
+_INTO_THE_TOAST = {"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Reselect": ".toast"}
 
 
 def create_app(shelf: Shelf, choice: Choice, token: str) -> FastAPI:
+    """Returns the dashboard for a shelf. `choice` is what a page shows unless its URL selects something else."""
+    # FastAPI's own documentation pages would load from a CDN.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, lifespan=_lifespan)
+    app.state.shelf = shelf
+    app.state.choice = choice
+    app.state.tabs = _TABS
+    app.state.sections = _SECTIONS
+    app.state.first_scan = FirstScan(shelf, choice, then=compile_templates)
+
     for module in _PAGES:
         app.include_router(module.router)
-    app.state.shelf, app.state.choice, app.state.tabs, app.state.sections = shelf, choice, _TABS, _SECTIONS
-    app.state.first_scan = FirstScan(shelf, choice, then=compile_templates)
     # Windows' registry can call these plain text, which a browser then refuses.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app.mount("/static", StaticFiles(directory=STATIC))
+
     app.add_middleware(Guards, token=token)
     for kind in (RefusalError, HTTPException, RequestValidationError, Exception):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, _error_response)
     app.add_exception_handler(StillScanningError, lambda request, _: scanning.progress_page(request))
     return app
 
@@ -123,23 +148,30 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.first_scan.stop()
 
 
-def _explain(request: Request, error: Exception) -> Response:
-    """htmx swaps error responses in, so they are HTML, and go to the toast rather than over the page."""
-    match error:
-        case HTTPException(status_code=204):
-            return Response(status_code=204)
-        case GoneError() if request.method == "GET":
-            return error.page.render("gone.html", 404, title=error.title, message=error.detail)
-        case HTTPException():
-            status, message = error.status_code, error.detail
-        case RefusalError():
-            status, message = 409, str(error)
-        case RequestValidationError():
-            status, message = 400, "The request is incomplete. Reload the page and try again."
-        case _:
-            status, message = 500, "skillshelf hit an error of its own. The terminal has the details."
-    from_htmx = "hx-request" in request.headers
-    template = environment().get_template("parts/refusal.html" if from_htmx else "error.html")
-    headers = {"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Reselect": ".toast"} if from_htmx else {}
+def _error_response(request: Request, error: Exception) -> Response:
+    """Returns an error as HTML. htmx swaps that in, so for its requests it goes to the toast and not over the page."""
+    if isinstance(error, HTTPException) and error.status_code == 204:
+        return Response(status_code=204)
+    if isinstance(error, GoneError) and request.method == "GET":
+        return error.page.render("gone.html", 404, title=error.title, message=error.detail)
+
+    status, message = _status_and_message(error)
+    is_from_htmx = "hx-request" in request.headers
+    template = environment().get_template("parts/refusal.html" if is_from_htmx else "error.html")
     html = template.render(title="That did not work", message=message, root=request.scope.get("root_path", ""))
-    return HTMLResponse(html.encode("utf-8", "replace"), status, headers)
+    response = html_response(html, status)
+    if is_from_htmx:
+        response.headers.update(_INTO_THE_TOAST)
+    return response
+
+
+def _status_and_message(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case RefusalError():
+            return 409, str(error)
+        case RequestValidationError():
+            return 400, "The request is incomplete. Reload the page and try again."
+        case _:
+            return 500, "skillshelf hit an error of its own. The terminal has the details."

@@ -1,4 +1,4 @@
-"""What keeps other sites, and other users of this machine, out of the dashboard."""
+"""Keeps other sites, and other users of this machine, out of the dashboard."""
 
 import re
 import secrets
@@ -12,7 +12,7 @@ from skillshelf.web.rendering import environment
 
 BODY_LIMIT = 1_000_000
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
-_YEAR = 365 * 86_400
+_YEAR_SECONDS = 365 * 86_400
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "X-Content-Type-Options": "nosniff",
@@ -21,6 +21,8 @@ _HEADERS = {
 
 
 class Guards:
+    """The middleware that checks each request, and adds the security headers to each response."""
+
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token
@@ -34,45 +36,66 @@ class Guards:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                is_static = scope["path"].startswith("/static/")
-                headers["Cache-Control"] = f"max-age={_YEAR}, immutable" if is_static else "no-store"
+                headers["Cache-Control"] = f"max-age={_YEAR_SECONDS}, immutable" if _is_static(scope) else "no-store"
             await send(message)
 
-        await (self._answer(Request(scope)) or self._app)(scope, receive, send_with_headers)
+        refusal = self._refusal(Request(scope))
+        if refusal:
+            await refusal(scope, receive, send_with_headers)
+            return
+        if not _is_static(scope):
+            scope["root_path"] = f"/{self._token}"
+        await self._app(scope, receive, send_with_headers)
 
-    def _answer(self, request: Request) -> Response | None:
-        """A response in place of the app's, or None to let the request through."""
-        host = request.headers.get("host", "")
-        name = re.sub(r":[0-9]+$", "", host)
-        # Another site can point its own name at 127.0.0.1, but cannot forge this header.
-        if name.lower() not in _LOCAL_HOSTS:
+    def _refusal(self, request: Request) -> Response | None:
+        """Returns a response to send in place of the app's, or None to let the request through."""
+        if not _names_this_machine(request):
             return _refuse(403, "Wrong address", "Open skillshelf at 127.0.0.1 or localhost.")
-        if request.method not in ("GET", "HEAD") and (refusal := _check_change(request, host)):
-            return refusal
-        if request.scope["path"].startswith("/static/"):
+        is_change = request.method not in ("GET", "HEAD")
+        if is_change and not _is_from_own_page(request):
+            return _refuse(403, "Request refused", "Changes are accepted only from skillshelf's own pages.")
+        if is_change and not _has_bounded_body(request):
+            advice = f"A request must state its length, of at most {BODY_LIMIT:,} bytes."
+            return _refuse(413, "Request too large", advice)
+        if _is_static(request.scope):
             return None  # nothing of the user's, and the sign-in page needs it
         # Other users of this machine can reach loopback too, so reading needs the token as well.
-        # It leads the path. A cookie would go to every local server, as cookies ignore ports.
-        if not self._is_token(request.scope["path"][1:].partition("/")[0]):
+        if not self._has_token(request):
             advice = "Open the link that skillshelf printed in your terminal when it started."
             return _refuse(401, "Sign in", advice, signed_out=True)
-        request.scope["root_path"] = f"/{self._token}"
         return None
 
-    def _is_token(self, offered: str) -> bool:
+    def _has_token(self, request: Request) -> bool:
+        """Returns whether the token leads the path. A cookie would go to every local server, whatever its port."""
+        offered, _, _ = request.scope["path"].removeprefix("/").partition("/")
         return secrets.compare_digest(offered.encode("utf-8", "replace"), self._token.encode())
 
 
-def _check_change(request: Request, host: str) -> Response | None:
+def _is_static(scope: Scope) -> bool:
+    path: str = scope["path"]
+    return path.startswith("/static/")
+
+
+def _names_this_machine(request: Request) -> bool:
+    """Checks the Host header. Another site can point its own name at 127.0.0.1, but cannot forge that."""
+    host = request.headers.get("host", "")
+    without_port = re.sub(r":[0-9]+$", "", host)
+    return without_port.lower() in _LOCAL_HOSTS
+
+
+def _is_from_own_page(request: Request) -> bool:
     site = request.headers.get("sec-fetch-site")
-    # "same-site" is not enough: another localhost port is same-site.
-    trusted = site in ("same-origin", "none") if site else request.headers.get("origin") == f"http://{host}"
-    if not trusted:
-        return _refuse(403, "Request refused", "Changes are accepted only from skillshelf's own pages.")
+    if site:
+        return site in ("same-origin", "none")  # not "same-site", which another port of localhost is too
+    host = request.headers.get("host", "")
+    return request.headers.get("origin") == f"http://{host}"
+
+
+def _has_bounded_body(request: Request) -> bool:
+    if "transfer-encoding" in request.headers:
+        return False
     length = request.headers.get("content-length", "0")
-    if "transfer-encoding" in request.headers or not length.isdecimal() or int(length) > BODY_LIMIT:
-        return _refuse(413, "Request too large", f"A request must state its length, of at most {BODY_LIMIT:,} bytes.")
-    return None
+    return length.isdecimal() and int(length) <= BODY_LIMIT
 
 
 def _refuse(status: int, title: str, message: str, signed_out: bool = False) -> Response:

@@ -1,4 +1,4 @@
-"""A skill's Markdown as HTML that can do nothing, and that hides nothing which the model reads."""
+"""Renders a skill's Markdown as HTML that can do nothing, and that hides nothing which the model reads."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from markupsafe import Markup
 from skillshelf.analysis.contents.invisible import reveal
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 RENDER_LIMIT = 150_000  # characters
@@ -18,77 +19,118 @@ _BRACKET_LIMIT = 3000
 _CELL_LIMIT = 20_000
 _NESTING_LIMIT = 20
 _HEADINGS_ABOVE = 2  # the page's own h1 and h2
+_ROW_START = re.compile(r"^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)*\|?")  # the marks of quotes and lists, and the first bar
+_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
 
 
 @lru_cache(maxsize=16)  # an open page renders again on every revision
 def render_markdown(text: str) -> Markup:
-    from markdown_it import MarkdownIt  # slow to import, and only the skill page needs it
-
+    """Returns the HTML of the text's first RENDER_LIMIT characters, with the invisible ones shown."""
     text = reveal(text[:RENDER_LIMIT].replace("\r", "\n"))
-    # This preset escapes HTML. An image would be fetched, a reference definition is not shown at all, and an entity
-    # can spell an invisible character.
-    parser = MarkdownIt("js-default", {"maxNesting": _NESTING_LIMIT})
-    parser.disable(["image", "reference", "entity", *_too_dear(text)])
-    # Any other link stays as written: a relative one would lead into the dashboard.
-    parser.validateLink = lambda url: url.lower().startswith(("https://", "http://"))  # type: ignore[method-assign]
+    parser = _parser_for(text)
     tokens = parser.parse(text)
-    if any(token.level >= _NESTING_LIMIT - 1 for token in tokens):
+    is_too_deep = any(token.level >= _NESTING_LIMIT - 1 for token in tokens)
+    if is_too_deep:
         return Markup("<pre>{}</pre>").format(text)  # the parser leaves out what lies deeper
     _keep_surplus_cells(tokens, text.split("\n"))
     for token in tokens:
-        token.attrs.pop("style", None)  # a table's alignment, which the content security policy refuses
-        if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(int(token.tag[1]) + _HEADINGS_ABOVE, 6)}"
-        if token.type == "table_open":
-            token.attrSet("tabindex", 0)  # a wide one scrolls, by the keyboard too
-        if token.type == "list_item_open" and token.info:
-            token.attrSet("value", int(token.info))  # a browser would count for itself
-        if token.type == "fence" and token.info.strip():
-            token.content, token.info = f"{token.markup}{token.info}\n{token.content}", ""  # it would become a class
+        _adapt_to_page(token)
         if token.children:
             token.children = list(_with_addresses(token.children))
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def _text(content: str) -> "Token":
-    from markdown_it.token import Token
+def _parser_for(text: str) -> "MarkdownIt":
+    """Returns a parser that escapes HTML, without the rules that would fetch or hide something."""
+    from markdown_it import MarkdownIt  # slow to import, and only the skill page needs it
 
-    return Token("text", "", 0, content=content)
+    parser = MarkdownIt("js-default", {"maxNesting": _NESTING_LIMIT})
+    # An image would be fetched, a reference definition is not shown, and an entity can spell an invisible character.
+    parser.disable(["image", "reference", "entity"])
+    parser.disable(_slow_rules(text))
+    parser.validateLink = _is_web_address  # type: ignore[method-assign]
+    return parser
+
+
+def _is_web_address(url: str) -> bool:
+    """Returns whether the URL may become a link. A relative one would lead into the dashboard."""
+    return url.lower().startswith(("https://", "http://"))
+
+
+def _slow_rules(text: str) -> list[str]:
+    """Returns the rules that would take seconds on this text. Without them, links or tables stay as written."""
+    rules = []
+    if text.count("[") > _BRACKET_LIMIT:
+        rules.append("link")
+    if _most_cells(text) > _CELL_LIMIT:
+        rules.append("table")
+    return rules
+
+
+def _most_cells(text: str) -> int:
+    """Returns about how many table cells the text can make, given that every row is padded to its table's width."""
+    cells = 0
+    for block in text.split("\n\n"):
+        lines = block.split("\n")
+        width = max(line.count("|") for line in lines)
+        cells += len(lines) * width
+    return cells
+
+
+def _adapt_to_page(token: "Token") -> None:
+    """Changes a block's token so that it fits into the skill's page, and shows all that was written."""
+    token.attrs.pop("style", None)  # a table's alignment, which the content security policy refuses
+    if token.type in ("heading_open", "heading_close"):
+        level = int(token.tag.removeprefix("h")) + _HEADINGS_ABOVE
+        token.tag = f"h{min(level, 6)}"
+    elif token.type == "table_open":
+        token.attrSet("tabindex", 0)  # a wide one scrolls, by the keyboard too
+    elif token.type == "list_item_open" and token.info:
+        token.attrSet("value", int(token.info))  # a browser would count for itself
+    elif token.type == "fence" and token.info.strip():
+        # The words after the opening fence would become a class, and so be hidden.
+        token.content = f"{token.markup}{token.info}\n{token.content}"
+        token.info = ""
 
 
 def _with_addresses(tokens: list["Token"]) -> Iterator["Token"]:
-    """Each link is followed by its address and its title."""
-    hidden = ""
+    """Yields the tokens, and after each link its address and its title as text."""
+    address = ""
     for token in tokens:
         yield token
         if token.type == "link_open":
             token.attrSet("rel", "noreferrer")
+            address = unquote(str(token.attrs["href"]))
             title = token.attrs.pop("title", "")
-            hidden = reveal(unquote(str(token.attrs["href"])) + (f" “{title}”" if title else ""))
+            if title:
+                address += f" “{title}”"
         elif token.type == "link_close" and token.markup != "autolink":
-            yield _text(f" ({hidden})")
+            yield _text_token(f" ({reveal(address)})")
 
 
 def _keep_surplus_cells(tokens: list["Token"], lines: list[str]) -> None:
-    """The parser drops the cells past the heading's, so they join the last one."""
-    row: list[Token] = []
-    line = ""
+    """Adds to each table row's last cell the text of those that the parser drops, as the heading has fewer."""
+    cells: list[Token] = []
+    source_line = ""
     for token in tokens:
         if token.type == "tr_open" and token.map:
-            row, line = [], lines[token.map[0]]
+            cells = []
+            source_line = lines[token.map[0]]
         elif token.type == "inline":
-            row.append(token)
+            cells.append(token)
         elif token.type == "tr_close":
-            cells = re.split(r"(?<!\\)\|", re.sub(r"^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)*\|?", "", line))
-            if surplus := "|".join(cells[len(row) :]).strip("| \t"):
-                row[-1].children = [*(row[-1].children or ()), _text(f" | {surplus}")]
+            surplus = _text_after_cells(source_line, len(cells))
+            if surplus:
+                last = cells[-1]
+                last.children = [*(last.children or []), _text_token(f" | {surplus}")]
 
 
-def _too_dear(text: str) -> Iterator[str]:
-    """The rules that would take seconds on this text. Without them, links or tables stay as written."""
-    if text.count("[") > _BRACKET_LIMIT:
-        yield "link"
-    # Every row is padded to its table's width, so a short text can make millions of cells.
-    blocks = (block.split("\n") for block in text.split("\n\n"))
-    if sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks) > _CELL_LIMIT:
-        yield "table"
+def _text_after_cells(row: str, cells: int) -> str:
+    written_cells = _UNESCAPED_BAR.split(_ROW_START.sub("", row))
+    return "|".join(written_cells[cells:]).strip("| \t")
+
+
+def _text_token(content: str) -> "Token":
+    from markdown_it.token import Token
+
+    return Token(type="text", tag="", nesting=0, content=content)

@@ -1,8 +1,9 @@
-"""What every route starts from: the view that the URL selects, links that keep it, and rendering."""
+"""Gives every route its start: the view that the URL selects, links that keep it, and rendering."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Form, HTTPException, Request
@@ -18,24 +19,19 @@ from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
-from skillshelf.web.rendering import environment
+from skillshelf.web.parts.lists import Item, Slice, excerpt
+from skillshelf.web.parts.plans import plan_details, remarks_of
+from skillshelf.web.rendering import environment, html_response
 
 SELECTORS = ("agent", "project", "model", "window")
-Item = TypeVar("Item")
 Section = Mapping[str, Any] | None  # the context of a part that is shown on another page; None hides it
-_OF_SKILLS_ALONE = ("/", "/skills", "/catalog", "/history")  # these wait only for the first step of the first scan
+Text = Annotated[str, Form()]
+
+_READY_AFTER_FIRST_STEP = ("/", "/skills", "/catalog", "/history")
 _DOWNLOAD_ENDINGS = (".txt", ".csv", ".json", "/export")
-_TYPES = {"json": "application/json", "csv": "text/csv"}
-
-
-class Slice(NamedTuple, Generic[Item]):
-    """One page of a long list."""
-
-    items: Sequence[Item]
-    number: int
-    last: int
-    total: int
-    parameter: str  # that holds the number in the address
+_MEDIA_TYPES = {"json": "application/json", "csv": "text/csv"}
+_PAGE_NUMBER_DIGITS = 9
+_MISSED_SHOWN = 5
 
 
 class GoneError(HTTPException):
@@ -43,10 +39,13 @@ class GoneError(HTTPException):
 
     def __init__(self, page: "Page", title: str, detail: str) -> None:
         super().__init__(404, detail)
-        self.page, self.title = page, title
+        self.page = page
+        self.title = title
 
 
 class Page(Session):
+    """The session of one request. Every template gets it as `page`, and its `view` and `root` too."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.root: str = request.scope["root_path"]  # it holds the token, and leads every link
@@ -56,12 +55,15 @@ class Page(Session):
         if request.method == "GET":  # a request that changes something is always carried out
             self._stop_if_unchanged()
             self._stop_if_scanning()
-        self.query = {key: value for key, value in request.query_params.items() if value and key != "seen"}
-        self.warnings = [notice for notice in [self.shelf.database.notice] if notice]
-        self.projects = self.shelf.projects()
-        if self.query.get("project", "") not in ("", *self.projects):
-            self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")
-        self.view = self.shelf.view(self._choice(), self.projects.get(self.query.get("project", "")))
+
+        self.query = {name: value for name, value in request.query_params.items() if value}
+        self.query.pop("seen", None)
+        self.warnings: list[str] = []  # shown at the top of the page
+        if self.shelf.database.notice:
+            self.warnings.append(self.shelf.database.notice)
+        self.projects: Mapping[str, str] = self.shelf.projects()  # folders, by id
+        project = self._chosen_project()
+        self.view = self.shelf.view(self._choice(), project)
         self.shorten = self.shelf.workspace.shorten
 
     def _stop_if_unchanged(self) -> None:
@@ -71,50 +73,56 @@ class Page(Session):
 
     def _stop_if_scanning(self) -> None:
         """Shows the first scan's progress in place of a whole page that needs a step which is not done."""
-        is_whole_page = "hx-request" not in self.request.headers and not self.path.endswith(_DOWNLOAD_ENDINGS)
-        steps_needed = 1 if self.path in _OF_SKILLS_ALONE else len(STEPS)
-        if is_whole_page and self.request.app.state.first_scan.is_running(steps_needed):
+        is_for_part_of_page = "hx-request" in self.request.headers
+        if is_for_part_of_page or self.path.endswith(_DOWNLOAD_ENDINGS):
+            return
+        steps_needed = 1 if self.path in _READY_AFTER_FIRST_STEP else len(STEPS)
+        if self.request.app.state.first_scan.is_running(steps_needed):
             raise StillScanningError
 
+    # What the URL selects
+
+    def _chosen_project(self) -> str | None:
+        """Returns the folder of the project in the URL, or None for the one that skillshelf started in."""
+        project_id = self.query.get("project", "")
+        if project_id and project_id not in self.projects:
+            self.warnings.append("That project is no longer known, so this is the one skillshelf started in.")
+        return self.projects.get(project_id)
+
     def _choice(self) -> Choice:
-        start: Choice = self.request.app.state.choice
-        present = [agent.id for agent in self.shelf.view(start).inventory.present]
-        agent = self.query.get("agent", start.agent)
-        if agent not in (start.agent, *present):
+        """Returns the agent, model and window in the URL. For the rest, those that skillshelf started with hold."""
+        defaults: Choice = self.request.app.state.choice
+        present = [agent.id for agent in self.shelf.view(defaults).inventory.present]
+        agent = self.query.get("agent", defaults.agent)
+        if agent != defaults.agent and agent not in present:
             self.warnings.append("That agent is not on this machine.")
-            agent = start.agent
-        if agent not in (None, start.agent or present[0]):
-            start = Choice()  # the model given at start belongs to another agent
+            agent = defaults.agent
+        default_agent = defaults.agent or present[0]
+        if agent and agent != default_agent:
+            defaults = Choice()  # the model given at start belongs to another agent
+        model = self.query.get("model", defaults.model)
+        return Choice(agent, model, self._window_tokens(defaults.tokens))
+
+    def _window_tokens(self, default: int | None) -> int | None:
+        if "window" not in self.query:
+            return default
         try:
-            tokens = parse_window(self.query["window"]) if "window" in self.query else start.tokens
+            return parse_window(self.query["window"])
         except RefusalError as refusal:
             self.warnings.append(str(refusal))
-            tokens = start.tokens
-        return Choice(agent, self.query.get("model", start.model), tokens)
-
-    def url(self, path: str, **query: object) -> str:
-        """A link that keeps the agent, project, model and window."""
-        return self.link(path, {key: self.query.get(key) for key in SELECTORS} | query)
-
-    def link(self, path: str, query: Mapping[str, object]) -> str:
-        kept = urlencode({key: value for key, value in query.items() if value}, errors="replace")
-        return f"{self.root}{path}?{kept}" if kept else self.root + path
-
-    def listing(self, show: str, catalog: Catalog | None = None, **query: object) -> str:
-        """A link to the user's skills that a number counts, in the catalog that it was counted in."""
-        if catalog and catalog.window != self.view.window:
-            query = {"window": catalog.window.tokens and catalog.window.label} | query
-        return self.url("/skills", **{"show": show, "own": 1} | query)
-
-    def here(self, **changes: object) -> str:
-        return self.link(self.path, self.query | changes)
+            return default
 
     @property
     def subject(self) -> str:
-        """Tells one choice of agent, project, model and window from another."""
+        """Returns an id that tells one choice of agent, project, model and window from another."""
         return short_id(self.url(""))
 
+    def ids(self, parameter: str) -> frozenset[str]:
+        """Returns the ids that a parameter of the URL holds, with spaces between them."""
+        return frozenset(self.query.get(parameter, "").split())
+
     def skill(self, skill_id: str) -> Skill:
+        """Returns the skill with that id, or ends the request with a page that says it has gone."""
         skill = self.view.inventory.by_id.get(skill_id) or renamed_skill(self, skill_id)
         if not skill:
             raise GoneError(self, "This skill is not here", "It is no longer on disk, or is in another project.")
@@ -122,58 +130,128 @@ class Page(Session):
 
     @property
     def shown_skill(self) -> Skill:
-        """For sections of the skill page: the skill that it is about."""
+        """Returns the skill that a skill's page is about, for that page's sections."""
         return self.skill(self.request.path_params["skill_id"])
 
-    def slice(self, items: Sequence[Item], size: int, parameter: str = "page") -> Slice[Item]:
-        last = max(1, -(-len(items) // size))
-        asked = self.query.get(parameter, "")[:9]
-        number = min(max(1, int(asked)), last) if asked.isdecimal() else 1
-        return Slice(items[(number - 1) * size : number * size], number, last, len(items), parameter)
+    def page_number(self, parameter: str = "page") -> int:
+        """Returns the page of a list that the URL asks for, counted from 1."""
+        typed = self.query.get(parameter, "")[:_PAGE_NUMBER_DIGITS]
+        if not typed.isdecimal():
+            return 1
+        return max(1, int(typed))
 
-    def sections(self, slot: str) -> Iterator[Markup]:
-        for template, section in self.request.app.state.sections[slot]:
-            if (context := section(self)) is not None:
-                yield Markup(self._html(template, context))
+    def slice(self, items: Sequence[Item], size: int, parameter: str = "page") -> Slice[Item]:
+        """Returns the page of the list that the URL asks for, or its last one if there are fewer."""
+        last = max(1, math.ceil(len(items) / size))
+        number = min(self.page_number(parameter), last)
+        start = (number - 1) * size
+        return Slice(
+            items=items[start : start + size],
+            number=number,
+            last=last,
+            total=len(items),
+            previous_url=self.here(**{parameter: number - 1}) if number > 1 else "",
+            next_url=self.here(**{parameter: number + 1}) if number < last else "",
+        )
+
+    # Links. A parameter whose value is empty or None is left out.
+
+    def url(self, path: str, **query: object) -> str:
+        """Returns a link that keeps the agent, project, model and window."""
+        selectors = {name: self.query.get(name) for name in SELECTORS}
+        return self._link(path, selectors | query)
+
+    def here(self, **changes: object) -> str:
+        """Returns a link to this page that keeps its whole query, but for the changes."""
+        return self._link(self.path, self.query | changes)
+
+    def listing(self, show: str, catalog: Catalog | None = None, **query: object) -> str:
+        """Returns a link to the user's skills that a number counts, in the catalog that it was counted in."""
+        defaults: dict[str, object] = {"show": show, "own": 1}
+        if catalog and catalog.window != self.view.window:
+            defaults["window"] = catalog.window.label if catalog.window.tokens else None
+        return self.url("/skills", **(defaults | query))
+
+    def _link(self, path: str, query: Mapping[str, object]) -> str:
+        given = {name: value for name, value in query.items() if value}
+        if not given:
+            return self.root + path
+        return f"{self.root}{path}?{urlencode(given, errors='replace')}"
+
+    # Responses
 
     def render(self, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
-        # A file name need not be valid Unicode.
-        return HTMLResponse(self._html(template, context).encode("utf-8", "replace"), status)
+        return html_response(self._html(template, context), status)
+
+    def sections(self, slot: str) -> Iterator[Markup]:
+        """Yields the HTML of each section that web/app.py lists for a slot, unless it has nothing to show."""
+        for template, prepare in self.request.app.state.sections[slot]:
+            context = prepare(self)
+            if context is not None:
+                yield Markup(self._html(template, context))
 
     def changed(self, template: str, **context: Any) -> HTMLResponse:
-        """The answer to a change: a toast, and word to the page to show the new state at once."""
+        """Returns a toast about a change, with word to the page to show the new state at once."""
         response = self.render(template, **context)
         response.headers["HX-Trigger"] = "refresh"
         return response
 
     def tell(self, message: str) -> HTMLResponse:
+        """Returns a toast of one message about a change."""
         return self.changed("parts/message.html", message=message)
 
     def answer(self, outcome: Outcome, fixed: str = "", /, **fields: str) -> HTMLResponse:
-        """The result of a change, or the plan with a button that repeats the request, with `fields`, to apply it.
+        """Returns the result of a change, or its plan with a button that repeats the request to apply it.
 
-        `fixed` names the skill that it was for, whose line the result then leads to.
+        That button posts `fields`. `fixed` names the skill that the change was for, whose line the result leads to.
         """
-        if outcome.number or (outcome.plan.is_empty and outcome.succeeded and not outcome.plan.projects):
-            return self.changed("parts/outcome.html", outcome=outcome, fixed=fixed)
-        effects = other_effects(self.view, outcome.plan)
-        return self.render("parts/confirm.html", outcome=outcome, other_effects=effects, fields=fields)
+        plan = outcome.plan
+        had_nothing_to_do = plan.is_empty and outcome.succeeded and not plan.projects
+        if outcome.number or had_nothing_to_do:
+            return self._result_toast(outcome, fixed)
+        return self._plan_toast(outcome, fields)
+
+    def _result_toast(self, outcome: Outcome, fixed: str) -> HTMLResponse:
+        plan = outcome.plan
+        return self.changed(
+            "parts/outcome.html",
+            outcome=outcome,
+            headline=f"{plan.title}: {outcome.verdict}" if outcome.number else plan.title,
+            effect="" if plan.is_empty else outcome.effect.sentence(done=True),
+            missed=excerpt(outcome.missed, _MISSED_SHOWN),
+            remarks=remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True),
+            fixed=fixed,
+        )
+
+    def _plan_toast(self, outcome: Outcome, fields: Mapping[str, str]) -> HTMLResponse:
+        plan = outcome.plan
+        return self.render(
+            "parts/confirm.html",
+            plan=plan,
+            details=plan_details(outcome, self.shorten, other_effects(self.view, plan)),
+            skips_some_here=bool(fields.get("here") and plan.skipped),
+            fields=fields,
+        )
 
     def _html(self, template: str, context: Mapping[str, Any]) -> str:
         return environment().get_template(template).render(page=self, root=self.root, view=self.view, **context)
 
 
-def confirmed(shown: str) -> Consent:
-    """For a change that is shown first. The plan's fingerprint then comes back as `shown`."""
-    return Consent(dry_run=not shown, shown=shown or None)
-
-
-Text = Annotated[str, Form()]
 CurrentPage = Annotated[Page, Depends(Page)]
 
 
+def confirmed(shown: str) -> Consent:
+    """Returns the consent for a change whose plan is always shown first. `shown` is then that plan's fingerprint."""
+    return Consent(dry_run=not shown, shown=shown or None)
+
+
+def cautious(shown: str) -> Consent:
+    """Returns the consent for a change that is made at once, unless it would do more than was asked."""
+    return Consent(shown=shown or None, cautious=True)
+
+
 def download(content: bytes, name: str, extension: str) -> Response:
-    """The name may be any text."""
-    file = quote(re.sub(r"\W+", "-", name).strip("-"))
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file}.{extension}"}
-    return Response(content, media_type=_TYPES[extension], headers=headers)
+    """Returns a file for the browser to save. The name may be any text."""
+    stem = re.sub(r"\W+", "-", name).strip("-")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(stem)}.{extension}"}
+    return Response(content, media_type=_MEDIA_TYPES[extension], headers=headers)

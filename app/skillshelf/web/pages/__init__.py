@@ -1,1 +1,1 @@
-"""One module for each page. `app` lists their routes, tabs and sections."""
+"""One module for each page, or each section of a page: its routes, and the context of its templates."""

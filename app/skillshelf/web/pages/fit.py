@@ -1,31 +1,31 @@
-"""The URL holds the view: `pin` is a skill to try beside the pins, `skip` the unticked steps, `spare` what the
-planner must leave alone, and `open` the group that is shown in full."""
+"""Shows and applies the plan that gets the pinned skills described, and pins skills.
 
-from typing import Annotated
+The URL holds the view: `pin` is a skill to try beside the pins, `skip` the unticked steps, `spare` what the planner
+must leave alone, and `open` the group that is shown in full.
+"""
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.actions.fit import FitRequest, apply_fit, pinnable, pinned, plan_fit, set_pins
+from skillshelf.actions.fit import FitRequest, Ways, apply_fit, pinnable, pinned, plan_fit, set_pins
 from skillshelf.actions.fixing import smaller_steps
-from skillshelf.model.placement import is_switchable
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import State, is_switchable
 from skillshelf.plans.fit.goal import states
 from skillshelf.plans.fit.packs import coverage
+from skillshelf.plans.fit.planner import Fit
 from skillshelf.plans.fit.steps import step_groups
 from skillshelf.plans.fit.wording import budget_sentence, consequences, fit_verdict, headroom_sentence
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
+from skillshelf.web.parts.plans import effect_rows, remarks_of, writes_of
 
 router = APIRouter()
-_OFFERED = 10
-
-
-def _ids(page: Page, name: str) -> frozenset[str]:
-    return frozenset(page.query.get(name, "").split())
+_SKILLS_OFFERED = 10
 
 
 def _request(page: Page) -> FitRequest:
     tried = page.view.inventory.by_id.get(page.query.get("pin", ""))
-    return FitRequest(tried=tried.key if tried else None, spared=_ids(page, "spare"), unticked=_ids(page, "skip"))
+    return FitRequest(tried=tried.key if tried else None, spared=page.ids("spare"), unticked=page.ids("skip"))
 
 
 @router.get("/fit")
@@ -33,45 +33,76 @@ def show(page: CurrentPage, q: str = "") -> HTMLResponse:
     view = page.view
     if not view.catalog.known:
         return page.render("fit/unknown.html")
-    ways = plan_fit(page, _request(page))
+    request = _request(page)
+    ways = plan_fit(page, request)
     if ways.pins.problem:
         page.warnings.append(ways.pins.problem)
-    offered = [skill for skill in pinnable(page, q) if skill not in ways.pins.skills and skill is not ways.tried][
-        :_OFFERED
-    ]
+    offered = _offered(page, ways, q)
     return page.render(
         "fit/page.html",
-        **ways._asdict(),
+        pins=ways.pins,
+        tried=ways.tried,
+        whole=ways.whole,
+        chosen=ways.chosen,
+        raised=ways.raised,
         verdict=fit_verdict(view, ways.chosen),
-        budget_sentence=budget_sentence(view, ways.raised) if ways.raised else "",
+        smaller=smaller_steps(page, ways.whole),
         consequences=consequences(view, ways.chosen.effect),
         headroom=headroom_sentence(ways.chosen),
         coverage=coverage(view),
-        smaller=smaller_steps(page, ways.whole),
         groups=step_groups(ways.whole.steps),
+        skip=request.unticked,
+        spared=request.spared,
+        effects=effect_rows([ways.chosen.effect]),
+        remarks=remarks_of(ways.chosen.plan, page.shorten),
+        writes=writes_of(ways.chosen.plan, page.shorten),
+        budget=_budget_card(page, ways.raised) if ways.raised else None,
         now=states(view, [*ways.pins.skills, *ways.whole.goal.skills]),
-        skip=_ids(page, "skip"),
-        spared=_ids(page, "spare"),
         search=q,
         offered=offered,
+        uses={skill: view.usage.of(skill).uses for skill in offered},
     )
 
 
+def _offered(page: Page, ways: Ways, typed: str) -> list[Skill]:
+    """Returns the first skills that could be pinned, and are not among the pins yet."""
+    unpinned = [skill for skill in pinnable(page, typed) if skill not in ways.pins.skills and skill is not ways.tried]
+    return unpinned[:_SKILLS_OFFERED]
+
+
+def _budget_card(page: Page, raised: Fit) -> dict[str, object]:
+    """Returns the texts of the way that raises the budget."""
+    return {
+        "sentence": budget_sentence(page.view, raised),
+        "effect": raised.effect.sentence(done=False),
+        "remarks": remarks_of(raised.plan, page.shorten),
+        "writes": writes_of(raised.plan, page.shorten),
+    }
+
+
 @router.post("/fit/apply")
-def apply(page: CurrentPage, shown: Annotated[str, Form()], way: Text = "") -> HTMLResponse:
-    outcome, _ = apply_fit(page, _request(page)._replace(raise_budget=way == "budget"), confirmed(shown))
+def apply(page: CurrentPage, shown: Text, way: Text = "") -> HTMLResponse:
+    request = _request(page)._replace(raise_budget=way == "budget")
+    outcome, _ = apply_fit(page, request, confirmed(shown))
     return page.answer(outcome)
 
 
 @router.post("/pins")
-def update(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
-    """`add` holds ids of skills, and `remove` ids of pins."""
-    set_pins(page, map(page.skill, dict.fromkeys(add.split())), remove.split())
+def post_pins(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
+    """Pins the skills whose ids `add` holds, and removes the pins whose ids `remove` holds."""
+    skills = [page.skill(skill_id) for skill_id in dict.fromkeys(add.split())]
+    set_pins(page, skills, remove.split())
     return Response(status_code=204, headers={"HX-Trigger": "refresh"})
 
 
 def pin_section(page: Page) -> Section:
+    view = page.view
     skill = page.shown_skill
-    if not any(map(is_switchable, skill.placements)):
+    if not any(is_switchable(placement) for placement in skill.placements):
         return None
-    return {"skill": skill, "pin": pinned(page).skills.get(skill)}
+    is_in_agent = skill.placement(view.agent.id) is not None
+    return {
+        "skill": skill,
+        "pin": pinned(page).skills.get(skill),
+        "lacks_description": is_in_agent and view.state(skill) is not State.DESCRIBED,
+    }

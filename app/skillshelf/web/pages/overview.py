@@ -1,75 +1,196 @@
-"""The Overview: what is lost, the search, and what to do next."""
+"""Shows the Overview: what is lost, what to do next, and what takes the room."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.asking import ask_why
 from skillshelf.actions.fit import lost_pins, next_actions, pinned
-from skillshelf.actions.looking import overview_of, why
-from skillshelf.analysis.search.matching import CAVEAT, REQUEST_LIMIT, reads_as_request, try_request
+from skillshelf.actions.looking import Overview, overview_of
+from skillshelf.analysis.budget import Losses, SourceCost, budget_verdict, losses
+from skillshelf.analysis.view import View
+from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.inventory import Skill
+from skillshelf.plans.fit.suggestions import Suggestion
 from skillshelf.web.page import CurrentPage, Page, Section
+from skillshelf.web.parts.lists import excerpt
+from skillshelf.web.parts.windows import loss_phrase, shared_scale, window_card
 
 router = APIRouter()
-_OTHERS = 5
+_PINS_SHOWN = 5
+
+
+class Verdict(NamedTuple):
+    """What the one sentence on an agent's catalog is made of."""
+
+    view: View
+    losses: Losses
+    loss_phrase: str
+    when_empty: str  # the sentence for a catalog that is not known, or has none of the user's skills
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
 
 
 @router.get("/")
 def overview(page: CurrentPage) -> HTMLResponse:
     view = page.view
+    counts = overview_of(view).counts
+    verdict = _verdict(view)
+    has_listed_skills = verdict.losses.total > 0
+    pins = lost_pins(page)
+    scale = shared_scale(view.catalogs)
+
+    fit_label = ""
+    if pins:
+        fit_label = "Make room for your pins"
+    elif has_listed_skills and view.catalog.names_only:
+        fit_label = "Get descriptions sent"
+
     return page.render(
         "overview/page.html",
-        **overview_of(view)._asdict(),
-        scale=max(max(catalog.needed, catalog.window.budget or 1) for catalog in view.catalogs),
-        lost_pins=lost_pins(page),
+        verdict=verdict,
+        rejected=counts["rejected"],
+        has_no_skills=not counts[""] and not counts["rejected"],
+        fit_label=fit_label,
+        clean_up=_clean_up_link(page) if has_listed_skills else None,
         pins_problem=pinned(page).problem,
+        lost_pins=excerpt(pins, _PINS_SHOWN),
+        lost_pins_total=len(pins),
+        cards=[window_card(catalog, scale) for catalog in view.catalogs],
+        selected_window=view.window if len(view.catalogs) > 1 else None,
     )
 
 
-def search_section(page: Page) -> Section:
-    """A name or a path is diagnosed. Several words that name no skill are taken for a request."""
-    if not any(skill.has_file for skill in page.view.inventory.skills):
-        return None
-    typed = page.query.get("why", "").strip()
-    rows, is_exact, namesakes = ask_why(page.view, typed[:REQUEST_LIMIT])
-    ranking, refusal = None, ""
-    if typed and (page.query.get("as") == "request" or (not is_exact and reads_as_request(typed))):
-        try:
-            ranking = try_request(page.view, typed)
-        except RefusalError as error:
-            refusal = str(error)
-        if not refusal or len(typed) > REQUEST_LIMIT:
-            rows = ()
-    return {
-        "typed": page.query.get("why", ""),
-        "row": rows[0] if rows else None,
-        "diagnosis": why(page.view, rows[0].skill).diagnosis if rows else None,
-        "others": rows[1 : 1 + _OTHERS],
-        "total": len(rows),
-        "is_exact": is_exact,
-        "namesakes": namesakes,
-        "ranking": ranking,
-        "refusal": refusal,
-        "caveat": CAVEAT,
-    }
+def _verdict(view: View) -> Verdict:
+    loss = losses(view.catalog)
+    when_empty = "" if loss.total else budget_verdict(view)
+    return Verdict(view, loss, loss_phrase(loss), when_empty)
+
+
+def _clean_up_link(page: Page) -> Link | None:
+    """Returns the link to a clean-up for the chosen window, or for another if only that one is short of room."""
+    view = page.view
+    if view.catalog.shortfall:
+        return Link("Clean up", page.url("/fit/clean-up"))
+    for catalog in reversed(view.catalogs):
+        if catalog.shortfall:
+            label = catalog.window.label
+            return Link(f"Clean up for {label}", page.url("/fit/clean-up", window=label))
+    return None
 
 
 @router.get("/parts/{slot}")
 def load_part(page: CurrentPage, slot: Literal["attention", "next", "projects"]) -> HTMLResponse:
-    """What takes long to work out comes after the page."""
-    page.path = "/"
+    """Returns a part of the Overview that takes long to work out, and so loads after the page."""
+    page.path = "/"  # the part's links lead on from the Overview
     return page.render("overview/part.html", slot=slot)
 
 
+def agents_section(page: Page) -> Section:
+    others = page.view.other_agents
+    if not others:
+        return None
+    return {"verdicts": [_verdict(other) for other in others]}
+
+
+class NextAction(NamedTuple):
+    """A suggestion with its button, which posts `fields` to /switch, or else leads to `url`."""
+
+    suggestion: Suggestion
+    label: str
+    fields: Mapping[str, str | None] | None = None
+    url: str = ""
+
+
 def next_section(page: Page) -> Section:
+    if not page.view.catalog.own:
+        return None
     try:
-        actions = next_actions(page) if page.view.catalog.own else ()
+        suggestions = next_actions(page)
     except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
         return {"actions": (), "refusal": str(refusal)}
-    return {"actions": actions, "refusal": ""} if actions else None
+    if not suggestions:
+        return None
+    return {"actions": [_next_action(page, suggestion) for suggestion in suggestions], "refusal": ""}
 
 
-def agents_section(page: Page) -> Section:
-    return {} if page.view.other_agents else None
+def _next_action(page: Page, suggestion: Suggestion) -> NextAction:
+    requests = suggestion.requests
+    if not requests:
+        label = "See the plan" if suggestion.id == "plan" else "See the setting"
+        anchor = "#budget" if suggestion.id == "budget" else ""
+        return NextAction(suggestion, label, url=page.url("/fit") + anchor)
+
+    is_plugin = suggestion.id == "plugin"
+    subject_field = "plugin" if is_plugin else "skill"
+    fields = {
+        subject_field: " ".join(request.subject.id for request in requests),
+        "to": requests[0].target.value,
+        "only": requests[0].agent,
+    }
+    shows_plan_first = is_plugin or len(requests) > 1
+    return NextAction(suggestion, "Review the change" if shows_plan_first else "Do it", fields)
+
+
+class RankedSource(NamedTuple):
+    label: str
+    skills: int
+    lost: int
+    size: int  # its whole cost, or its number of skills if the agent's catalog is not known
+
+
+class RankedSkill(NamedTuple):
+    entry: Entry
+    skill: Skill | None
+
+
+class TypicalWindow(NamedTuple):
+    catalog: Catalog
+    lost: int
+
+
+def figures_section(page: Page) -> Section:
+    """Returns the figures that are folded away at the end of the Overview."""
+    view = page.view
+    figures = overview_of(view)
+    counts = figures.counts
+    sources = [_ranked_source(source) for source in figures.sources]
+    in_any_state = counts["not-loaded"] + counts["off"] + counts["hidden"] + counts["listed"]
+    return {
+        "sources": sources,
+        "largest_source": max((source.size for source in sources), default=0),
+        "skills": [RankedSkill(entry, view.inventory.by_file.get(entry.placement.file)) for entry in figures.biggest],
+        "largest_skill": max((entry.full_cost for entry in figures.biggest), default=0),
+        "stages": _stages(view, figures),
+        "counts_some_twice": in_any_state > counts["all"],
+        "totals": figures.totals,
+        "is_cut": view.catalog.needed > view.catalog.used,
+        "typical": [TypicalWindow(catalog, losses(catalog).lost) for catalog in figures.typical],
+    }
+
+
+def _ranked_source(source: SourceCost | tuple[str, int]) -> RankedSource:
+    if isinstance(source, SourceCost):
+        return RankedSource(source.label, skills=source.entries, lost=source.lost, size=source.full_cost)
+    label, skills = source
+    return RankedSource(label, skills=skills, lost=0, size=skills)
+
+
+def _stages(view: View, figures: Overview) -> Sequence[tuple[str, int, str]]:
+    """Returns each stage between the disk and the model: its label, its number of skills, and their filter."""
+    labels = {
+        "all": "Skills on disk, for any agent",
+        "not-loaded": f"Not loaded by {view.agent.title}",
+        "off": "Off, or in a plugin that is",
+    }
+    if view.catalog.known:
+        labels["hidden"] = "Loaded but not listed"
+        labels["listed"] = "Meant for the catalog"
+    else:
+        labels["hidden"] = "Loaded"
+    return [(label, figures.counts[show], show) for show, label in labels.items()]

@@ -1,3 +1,7 @@
+"""Lists, compares, saves and applies profiles, in their section of Fit."""
+
+from typing import NamedTuple
+
 from fastapi import APIRouter, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
@@ -10,30 +14,48 @@ from skillshelf.actions.profiles import (
     saved_profiles,
     store_profile,
 )
-from skillshelf.plans.profiles import NOW, compare
+from skillshelf.plans.profiles import NOW, Difference, compare
 from skillshelf.store.profile_file import NAME_LIMIT, profile_file
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed, download
+from skillshelf.web.parts.lists import Slice
+from skillshelf.web.parts.names import agent_title
 
 router = APIRouter()
 _PAGE_SIZE = 50
 
 
+class Comparison(NamedTuple):
+    names: tuple[str, str]  # of the two profiles
+    differences: Slice[Difference]
+    rows: list[tuple[Difference, str]]  # those on this page, each with its agent's title
+
+
 def profiles_section(page: Page) -> Section:
-    """Comparing reads every agent's states, so it waits until `first` names a profile."""
+    """Returns the saved profiles. Comparing reads every agent's states, so it waits until `first` names one."""
     listing = saved_profiles(page)
-    choices = {saved.id: saved.summary.name for saved in listing.current}
-    first, second = (side if (side := page.query.get(name, "")) in choices else "" for name in ("first", "second"))
-    sides = [find_profile(page, saved_id=side) for side in (first, second) if first]
+    names = {saved.id: saved.summary.name for saved in listing.current}
+    first = page.query.get("first", "")
+    second = page.query.get("second", "")
+    if second not in names:
+        second = ""
     return {
         "listing": listing,
-        "choices": list(choices.items()),
-        "first": first,
-        "second": second,
-        "sides": sides,
-        "differences": page.slice(compare(*sides) if sides else (), _PAGE_SIZE, "differences"),
-        "now": NOW,
         "name_limit": NAME_LIMIT,
+        "first": first,
+        "first_options": [("", "Choose one"), *names.items()],
+        "second": second,
+        "second_options": [("", NOW), *names.items()],
+        "comparison": _comparison(page, first, second) if first in names else None,
     }
+
+
+def _comparison(page: Page, first_id: str, second_id: str) -> Comparison:
+    """Compares two profiles. An empty id stands for the states as they are."""
+    first = find_profile(page, saved_id=first_id)
+    second = find_profile(page, saved_id=second_id)
+    differences = page.slice(compare(first, second), _PAGE_SIZE, "differences")
+    rows = [(difference, agent_title(page.view, difference.key.agent)) for difference in differences.items]
+    return Comparison((first.name, second.name), differences, rows)
 
 
 @router.post("/profiles")
@@ -48,12 +70,15 @@ def import_(page: CurrentPage, file: UploadFile) -> HTMLResponse:
 
 @router.post("/profiles/{saved_id}/restore")
 def restore(page: CurrentPage, saved_id: str) -> HTMLResponse:
-    return page.tell(store_profile(page, find_profile(page, saved_id=saved_id)).sentence)
+    """Makes an earlier version the current one again."""
+    profile = find_profile(page, saved_id=saved_id)
+    return page.tell(store_profile(page, profile).sentence)
 
 
 @router.post("/profiles/{saved_id}/delete")
 def delete(page: CurrentPage, saved_id: str) -> HTMLResponse:
-    return page.tell(delete_profile(page, find_profile(page, saved_id=saved_id).name).sentence)
+    profile = find_profile(page, saved_id=saved_id)
+    return page.tell(delete_profile(page, profile.name).sentence)
 
 
 @router.get("/profiles/{saved_id}/export")
@@ -64,5 +89,6 @@ def export(page: CurrentPage, saved_id: str) -> Response:
 
 @router.post("/profiles/{saved_id}/apply")
 def apply(page: CurrentPage, saved_id: str, here: Text = "", shown: Text = "") -> HTMLResponse:
-    outcome = apply_profile(page, find_profile(page, saved_id=saved_id), bool(here), confirmed(shown))
+    profile = find_profile(page, saved_id=saved_id)
+    outcome = apply_profile(page, profile, bool(here), confirmed(shown))
     return page.answer(outcome, here=here)
