@@ -52,7 +52,7 @@ def test_the_page_gives_the_three_costs_the_exact_line_and_each_placement(home, 
     assert "<pre>- mine: Does a thing</pre>" in text
     assert "<h3>Title</h3>" in text
     assert "5,000 bytes" in text
-    assert re.search(r"~/.claude/skills/other/SKILL.md</code> <span class=.tag.>through a link", text)
+    assert re.search(r"~/.claude/skills/other/SKILL.md</code>\s+<span class=.tag.>through a link", text)
 
 
 RISKY = """---

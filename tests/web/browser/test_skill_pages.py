@@ -35,7 +35,7 @@ def test_markup_in_a_name_description_or_body_stays_text_on_every_page(home, vis
     skill_pages = [f"/skills/{skill.id}" for skill in inventory.skills if skill.has_file]
     page = visit()
     tabs = [link.get_attribute("href") for link in page.locator("header nav a").all()]
-    searches = ["/?why=planted", "/try?q=planted+bold", "/skills?show=all"]
+    searches = ["/?why=planted", "/?as=request&why=planted+bold", "/skills?show=all"]
     asked = []
     page.on("request", lambda request: asked.append(request.url.partition("?")[0]))
     for path in (*tabs, *searches, *skill_pages, f"{skill_pages[0]}?text=source"):
