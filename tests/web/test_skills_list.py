@@ -135,3 +135,15 @@ def test_a_plan_says_why_it_counts_fewer_than_were_chosen(home):
     every_kind(home).run("disable", "folder")
     assert "1 of the 2 chosen needs no change." in home.json("disable", "folder", "stored", "--dry-run")["notes"]
     assert "no change" not in home.run("disable", "shared", "stored", "--dry-run").stdout
+
+
+def test_a_result_gives_its_effect_unless_only_skillshelfs_own_records_changed(home, client):
+    home.skill("socks")
+    home.run("review")
+    home.skill("socks", "Does another thing")
+    home.run("review", "--accept")
+    skill = resolve(home.view().inventory, "socks")
+    undone = client.post("/history/1/undo").text
+    assert 'id="redo"' in undone
+    assert "description" not in undone
+    assert "description" in client.post("/switch", data={"skill": skill.id, "to": "off"}).text

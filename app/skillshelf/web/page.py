@@ -213,11 +213,12 @@ class Page(Session):
 
     def _result_toast(self, outcome: Outcome, fixed: str) -> HTMLResponse:
         plan = outcome.plan
+        can_affect_catalog = len(plan.operations) > len(plan.records)  # records are skillshelf's own, such as accepts
         return self.changed(
             "parts/outcome.html",
             outcome=outcome,
             headline=f"{plan.title}: {outcome.verdict}" if outcome.number else plan.title,
-            effect="" if plan.is_empty else outcome.effect.sentence(done=True),
+            effect=outcome.effect.sentence(done=True) if can_affect_catalog else "",
             missed=excerpt(outcome.missed, _MISSED_SHOWN),
             remarks=remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True),
             fixed=fixed,

@@ -26,7 +26,7 @@ class ListedSkill(NamedTuple):
     row: Row
     toggle: Toggle | None
     reason: str  # for its state, if that needs saying on this row
-    in_other_agents: str  # such as "Codex: described · Cursor: off"
+    in_other_agents: str  # the title of each other agent that finds it, with its state there
     shows_path: bool
     states: Sequence[tuple[str, State]]  # in each window, with that column's heading
     last_use: str

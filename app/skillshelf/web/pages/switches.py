@@ -56,7 +56,7 @@ class Button(NamedTuple):
 class ButtonGroup(NamedTuple):
     """The states that a skill can be given in one agent and one scope."""
 
-    where: str  # such as "in Codex, in this project"
+    where: str  # the agent and the scope, in words
     buttons: Sequence[Button]
 
 
