@@ -1,7 +1,7 @@
 """The plan that gives every skill and plugin the state that a profile has for it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -63,20 +63,29 @@ def plan_profile(inventory: Inventory, profile: Profile, here: bool = False) -> 
     if not profile.project:
         # A state that holds here may well have been saved for this project alone, so it is not spread to the others.
         already_met = {key for key, state in wanted.items() if state is state_of(inventory, key, subjects[key])}
+    plan = _plan_in_rounds(inventory, profile, project, already_met, title)
+    if not profile.project and not plan.is_empty:
+        plan = replace(plan, cautions=(_NO_PROJECT_CAUTION, *plan.cautions))
+    return replace(plan, notes=(*notes, *plan.notes))
+
+
+def _plan_in_rounds(
+    inventory: Inventory, profile: Profile, project: str, already_met: Set[ProfileKey], title: str
+) -> Plan:
+    """Plans the states for all projects, then the exceptions of the profile's project, then this project's own skills.
+
+    Each round is planned on the result of the last.
+    """
 
     def general_reach(key: ProfileKey) -> _Reach:
         return _Reach.NOT_AT_ALL if _lies_in_project(key) or key in already_met else _Reach.EVERYWHERE
 
-    # Each round is planned on the result of the last: all projects first, then the exceptions of the profile's own.
     requests = _requests(inventory.everywhere, profile, general_reach, project_states=False)
     plan = plan_switches(inventory.everywhere, requests, title=title, next_in=project)
     if project:
         plan = _with_round(plan, inventory.at(project), profile, _plugins_reach)
         plan = _with_round(plan, inventory.at(project), profile, _shared_skills_reach)
-    plan = _with_round(plan, inventory, profile, _project_skills_reach)
-    if not profile.project and not plan.is_empty:
-        plan = replace(plan, cautions=(_NO_PROJECT_CAUTION, *plan.cautions))
-    return replace(plan, notes=(*notes, *plan.notes))
+    return _with_round(plan, inventory, profile, _project_skills_reach)
 
 
 def _project_of(inventory: Inventory, profile: Profile) -> str:
