@@ -19,11 +19,11 @@ ALLOWED_CALLS = {
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
     # The agent, and scratch folders for its output and for a copy of a plugin.
+    "trials/guard.py": {"subprocess.Popen", "subprocess.run", "shutil.rmtree"},
     "trials/processes.py": {
-        "subprocess.Popen", "subprocess.run", "tempfile.TemporaryDirectory", "given.write_text", "output.open",
-        "errors.open",
+        "subprocess.Popen", "tempfile.TemporaryDirectory", "given.write_text", "output.open", "errors.open",
     },
-    "trials/runs.py": {"tempfile.TemporaryDirectory", "shutil.copytree", "path.parent.mkdir", "path.write_text"},
+    "trials/runs.py": {"shutil.copytree", "path.parent.mkdir", "path.write_text"},
 }  # fmt: skip
 WRITING_NAMES = re.compile(
     r"os\.(f?ch(mod|own)|f?truncate|fdopen|link|makedirs|mk\w+|open|popen|remove(dirs)?|renames?|replace|rmdir"
@@ -83,19 +83,19 @@ def test_only_the_writers_write():
     assert found == ALLOWED_CALLS
 
 
-def test_only_one_action_calls_on_changes():
+def test_only_the_path_of_a_change_calls_on_changes():
     callers = [
         name
         for name, source in sources("changes/").items()
         if any(full.startswith("skillshelf.changes") for full in imported_names(ast.parse(source)).values())
     ]
-    assert callers == ["actions/changing.py"]
+    assert sorted(callers) == ["actions/changing.py", "actions/reading_back.py"]
 
 
 def test_only_trials_start_an_agent():
     starts = re.compile(r"subprocess\.|os\.(popen|spawn|system)")
     starters = {name for name, source in sources().items() if any(map(starts.match, writes(source)))}
-    assert starters == {"disk/git.py", "trials/processes.py"}
+    assert starters == {"disk/git.py", "trials/guard.py", "trials/processes.py"}
 
 
 def test_no_agent_is_named_outside_the_agents_and_the_demo():

@@ -16,7 +16,6 @@ from skillshelf.demo.habits import live_in
 from skillshelf.demo.lifetime import DemoShelf
 from skillshelf.model.checks import Fault
 from skillshelf.plans.fit.fixes import Remedy
-from skillshelf.web.pages import shortcuts
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "CHANGELOG.md", *sorted(p.relative_to(ROOT).as_posix() for p in ROOT.glob("docs/**/*.md"))]
@@ -60,11 +59,6 @@ def test_a_table_lists_every_value_and_no_other(page, heading, values):
     table = re.search(rf"^\| {heading} \|.*\n((?:\|.*\n)+)", prose(ROOT / "docs" / page), re.MULTILINE)[1]
     first_cells = " ".join(row.split("|")[1] for row in table.splitlines())
     assert set(re.findall(r"`(.*?)`", first_cells)) == set(values)
-
-
-def test_every_short_address_is_given():
-    page = prose(ROOT / "docs/installing.md")
-    assert [route.path for route in shortcuts.router.routes if f"`{route.path}`" not in page] == []
 
 
 @pytest.mark.parametrize("page", ["diagnosis.md", "make-room.md", "switching.md", "review.md"])

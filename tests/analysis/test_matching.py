@@ -73,7 +73,8 @@ def test_a_match_lost_to_the_budget_stands_out_with_its_rival(home, client):
     assert (found["full"][0]["seen_rank"], found["full"][0]["lost_words"]) == (None, ["fill", "pdf", "form"])
     assert "angular comes first instead" in found["verdict"]
     client.app.state.shelf.reconcile()
-    for text in (client.get("/try", params={"q": "fill a PDF form"}).text, home.run("try", "fill a PDF form").stdout):
+    page = client.get("/", params={"as": "request", "why": "fill a PDF form"}).text
+    for text in (page, home.run("try", "fill a PDF form").stdout):
         assert found["verdict"] in text
         assert "word matching, not the model" in text
 
@@ -113,7 +114,7 @@ def test_shadowed_and_unloaded_skills_match_and_are_said_to_be_unseen(home):
 def test_a_request_past_the_limit_is_refused(home, client):
     home.skill("alpha")
     assert "The limit is 2,000" in home.run("try", "x" * 2001).stderr
-    assert "The limit is 2,000" in client.get("/try", params={"q": "x" * 2001}).text
+    assert "The limit is 2,000" in client.get("/", params={"as": "request", "why": "x" * 2001}).text
 
 
 texts = st.lists(st.sampled_from(["pdf", "forms", "отчёты", "测试", "chart", "(", "\\", "*"]), max_size=6).map(" ".join)

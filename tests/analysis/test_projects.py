@@ -49,7 +49,7 @@ def test_only_a_folder_can_be_added(client, path):
 def test_a_damaged_or_newer_list_is_named_and_left_alone(home, client, content, cause):
     name = ".local/share/skillshelf/folders.json"
     home.write({name: content})
-    assert cause in client.get("/projects").text
+    assert cause in client.get("/").text
     assert cause in client.post("/folders/projects", data={"path": "~/work"}).text
     assert (home / name).read_text() == content
 

@@ -103,8 +103,8 @@ def test_fit_has_a_plan_for_its_pins(shelf, window):
 
 
 def test_it_has_two_profiles_and_something_staged(demo):
-    assert all(name in demo.get("/profiles").text for name in ("frontend", "data work"))
-    assert "Nothing yet" not in demo.get("/what-if").text
+    assert all(name in demo.get("/fit").text for name in ("frontend", "data work"))
+    assert "Nothing yet" not in demo.get("/fit").text
 
 
 def test_it_has_each_cause_that_an_agent_can_have(shelf):
@@ -117,7 +117,7 @@ def test_it_has_every_kind_of_copy_and_finding_and_a_skill_to_review(shelf, demo
     need("symbolic links")  # one finding is a broken link
     clusters = demo.get("/duplicates").text
     assert all(name in clusters for name in ("commit-messages", "release-notes", "deploy"))
-    findings = demo.get("/findings").text
+    findings = demo.get("/review").text
     assert all(name in findings for name in ("invoice-parser", "channel-digest", "env-doctor", "icon-export"))
     review = demo.get(f"/skills/{skill_id(shelf, 'database-backup')}").text
     assert all(text in review for text in ("PreToolUse", "backup.sh", "U+200B"))

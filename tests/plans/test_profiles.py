@@ -169,7 +169,7 @@ def test_a_name_is_text_and_never_a_path(home, client, name):
     (file,) = (home / PROFILES).glob("*.json")
     assert (home.tree(), len(file.stem)) == (tree, 12)
     assert [profile["name"] for profile in home.json("profile", "list")["profiles"]] == [name]
-    assert "<b>é" not in client.get("/profiles").text
+    assert "<b>é" not in client.get("/fit").text
     assert "/" not in client.get(f"/profiles/{file.stem}/export").headers["content-disposition"]
 
 
@@ -180,7 +180,7 @@ def test_a_damaged_or_newer_profile_is_named_and_never_overwritten(home, client,
     file.write_text(content)
     home.run("profile", "save", "sound")
     assert (home.run("profile", "save", "p").exit_code, file.read_text()) == (1, content)
-    listing, page = home.run("profile", "list"), client.get("/profiles").text
+    listing, page = home.run("profile", "list"), client.get("/fit").text
     assert all((file.name in listing.stderr, "sound" in listing.stdout, file.name in page, "sound" in page))
 
 

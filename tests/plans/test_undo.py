@@ -112,7 +112,7 @@ def test_a_key_outlasts_parking_and_an_update(kit, client):
         client.app.state.shelf.reconcile()
         assert resolve(kit.view().inventory, "wash").key == key
         assert "Unpin" in client.get(f"/skills/{key.id}").text
-        assert "no longer on disk" not in client.get("/what-if").text
+        assert "no longer on disk" not in client.get("/fit").text
 
 
 @pytest.mark.parametrize("command", [["why"], ["usage"], ["duplicates"], ["fit", "--keep"], ["disable"]])

@@ -25,7 +25,7 @@ def id_of(home, name):
 
 
 def shown(client):
-    return re.search(r'"shown": "(\w+)"', client.get("/what-if").text)[1]
+    return re.search(r'"shown": "(\w+)"', client.get("/fit").text)[1]
 
 
 def test_the_catalogs_shown_are_those_after_apply_and_the_copied_line(home):
@@ -62,13 +62,13 @@ def test_apply_is_one_change_that_leaves_descriptions_out_and_staged(home, clien
     stage(client, "switch", subject=id_of(home, "shared"), to="off", only="codex")
     stage(client, "budget", amount="12,000")
     stage(client, f"description/{id_of(home, 'stored')}", text="Tried words")
-    assert "Apply leaves tried descriptions out" in client.get("/what-if").text
+    assert "Apply leaves tried descriptions out" in client.get("/fit").text
     assert home.tree() == tree
     assert stage(client, "apply", shown=shown(client)).status_code == 200
     assert not {("claude-code", "folder"), ("codex", "shared")} & listed(home)
     assert home.view().window.budget in range(12_000, 12_500)
     assert not any(b"Tried words" in content for content, _ in home.tree().values() if isinstance(content, bytes))
-    page = client.get("/what-if").text
+    page = client.get("/fit").text
     assert ("Tried words" in page, 'id="staged-budget"' in page) == (True, False)
     home.run("undo")
     assert home.tree() == tree
@@ -87,7 +87,7 @@ def test_a_staged_skill_that_is_gone_is_named_and_the_rest_goes_on(home, client)
     stage(client, "switch", subject=f"{id_of(home, 'folder')} {id_of(home, 'stored')}", to="off")
     (home / ".claude/skills/stored").unlink()
     client.app.state.shelf.reconcile()
-    assert "Left out. It is no longer on disk." in client.get("/what-if").text
+    assert "Left out. It is no longer on disk." in client.get("/fit").text
     stage(client, "apply", shown=shown(client))
     assert ("claude-code", "folder") not in listed(home)
 
@@ -106,14 +106,14 @@ def test_a_switch_replaces_only_those_that_it_could_contradict():
 def test_a_budget_that_cannot_be_set_is_not_staged(home, client, amount):
     home.settings()
     assert stage(client, "budget", amount=amount).status_code == 409
-    assert 'id="staged-budget"' not in client.get("/what-if").text
+    assert 'id="staged-budget"' not in client.get("/fit").text
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot", "gemini", "opencode", "cursor"])
 def test_the_page_works_for_every_agent(home, client, agent):
     every_kind(home, others=True).write({".cursor": {"dir": True}})
     stage(client, "switch", subject=id_of(home, "shared"), to="off")
-    assert "skills-disabled/shared" in client.get(f"/what-if?agent={agent}&q=a&scope=agent").text
+    assert "skills-disabled/shared" in client.get(f"/fit?agent={agent}&find=a&scope=agent").text
 
 
 def test_a_damaged_staged_set_is_named_and_left_alone(home, client):

@@ -205,10 +205,10 @@ def test_the_revision_changes_only_with_what_is_shown(home):
 def test_a_page_shows_progress_until_the_logs_are_read(home, client, monkeypatch):
     monkeypatch.setattr(logbook, "BATCH_BYTES", 100)
     Transcript(home).typed("alpha").typed("alpha").typed("alpha")
-    assert "Reading the agents" in client.get("/usage").text
+    assert "Reading the agents" in client.get("/skills?days=30").text
     while client.app.state.shelf.read_logs():
         pass
-    page = client.get("/usage").text
+    page = client.get("/skills?days=30").text
     assert "Reading the agents" not in page
     assert "3 logged uses" in page
 

@@ -196,8 +196,8 @@ def test_hints_about_a_pack_are_folded_and_the_users_own_are_listed(home, client
     assert (group.count("  hint: "), "skills/mine" in group, "In packs: 6 in kit@shop" in group) == (1, True, True)
     assert home.run("check", "--all").stdout.count("  hint: ") == 7
     client.app.state.shelf.reconcile()
-    assert ">6 in kit@shop</a>" in client.get("/findings").text
-    assert client.get("/findings?cause=no-trigger").text.count('class="reason"') == 7
+    assert ">6 in kit@shop</a>" in client.get("/review").text
+    assert client.get("/review?cause=no-trigger").text.count('class="reason"') == 7
 
 
 @pytest.mark.parametrize(("mark", "encoding"), [("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be"), ("", "utf-16-le")])

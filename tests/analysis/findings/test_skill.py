@@ -199,7 +199,7 @@ def test_the_pages_show_a_finding_as_text_with_its_fix(home, client):
     home.write({FILE: text(f"{WHEN} #<b hx-post=x>")})
     client.app.state.shelf.reconcile()
     skill = resolve(home.view().inventory, "socks")
-    for path in ("/findings", "/findings?cause=yaml-syntax-in-text", f"/skills/{skill.id}"):
+    for path in ("/review", "/review?cause=yaml-syntax-in-text", f"/skills/{skill.id}"):
         page = client.get(path).text
         assert "which takes “#&lt;b hx-post=x&gt;”" in page
         assert "Put quotes around the description." in page
@@ -210,13 +210,13 @@ def test_a_long_group_is_folded_and_paged(home, client):
     for number in range(60):
         home.write(named(f"Socks{number:02}"))
     client.app.state.shelf.reconcile()
-    assert client.get("/findings").text.count("capital letters") == 3
-    assert client.get("/findings?cause=name-form&page=2").text.count("capital letters") == 10
-    assert "None with this cause" in client.get("/findings?cause=dashes").text
+    assert client.get("/review").text.count("capital letters") == 3
+    assert client.get("/review?cause=name-form&page=2").text.count("capital letters") == 10
+    assert "None with this cause" in client.get("/review?cause=dashes").text
 
 
 def test_a_home_without_findings_says_so(client):
-    assert "No findings." in client.get("/findings").text
+    assert "No findings." in client.get("/review").text
     assert 'id="findings"' not in client.get("/parts/attention").text
 
 
