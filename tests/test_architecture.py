@@ -18,6 +18,12 @@ ALLOWED_CALLS = {
     "web/listening.py": {"filelock.FileLock"},
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
+    # The hooks keep small files in the data folder, and start only skillshelf itself.
+    "refresh.py": {"os.makedirs", "filelock.FileLock"},
+    "router/conversations.py": {"os.makedirs", "open", "os.unlink"},
+    "router/told.py": {"os.makedirs", "open", "os.unlink"},
+    "router/probe.py": {"subprocess.run"},
+    "router/refreshing.py": {"subprocess.Popen"},
     # The agent, and scratch folders for its output and for a copy of a plugin.
     "trials/guard.py": {"subprocess.Popen", "subprocess.run", "shutil.rmtree"},
     "trials/processes.py": {
@@ -95,7 +101,8 @@ def test_only_the_path_of_a_change_calls_on_changes():
 def test_only_trials_start_an_agent():
     starts = re.compile(r"subprocess\.|os\.(popen|spawn|system)")
     starters = {name for name, source in sources().items() if any(map(starts.match, writes(source)))}
-    assert starters == {"disk/git.py", "trials/guard.py", "trials/processes.py"}
+    start_only_git_or_skillshelf = {"disk/git.py", "router/probe.py", "router/refreshing.py"}
+    assert starters - start_only_git_or_skillshelf == {"trials/guard.py", "trials/processes.py"}
 
 
 def test_no_agent_is_named_outside_the_agents_and_the_demo():

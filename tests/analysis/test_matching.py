@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillshelf.analysis.search.matching import try_request
+from skillshelf.actions.matching import try_request
+from skillshelf.actions.session import Session
 from skillshelf.analysis.search.words import terms
+from skillshelf.model.choices import Choice
 
 
 @pytest.mark.parametrize(
@@ -122,16 +124,39 @@ texts = st.lists(st.sampled_from(["pdf", "forms", "отчёты", "测试", "cha
 
 @settings(max_examples=25)
 @given(descriptions=st.lists(texts, max_size=5), asked=texts, budget=st.sampled_from([1, 50, 5000]))
-def test_the_two_rankings_differ_only_by_what_was_cut(new_home, descriptions, asked, budget):
+def test_a_skill_scores_less_on_what_the_model_sees_for_each_word_that_it_does_not_see(
+    new_home, descriptions, asked, budget
+):
     with new_home() as home:
         home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(budget)})
         for number, description in enumerate(descriptions):
             home.skill(f"s{number}", description)
-        ranking = try_request(home.view(), asked)
-    assert all((match.seen_score < match.full_score) == bool(match.lost_words) for match in ranking.full)
-    assert budget < 5000 or ranking.seen == ranking.full
+        shelf = home.shelf()
+        ranking = try_request(Session(shelf, shelf.view(Choice())), asked)
+    for match in ranking.full:
+        has_unseen_words = bool(match.lost_words or match.body_words)
+        assert match.seen_score < match.full_score if has_unseen_words else match.seen_score <= match.full_score
+        assert budget < 5000 or not match.lost_words
 
 
 def test_a_word_that_stands_for_any_subject_matches_nothing(home):
     home.settings().skill("bugs", "Use when something is broken")
     assert "matches best" not in home.json("try", "make something")["verdict"]
+
+
+def test_an_everyday_word_in_a_name_is_no_best_match(home):
+    home.settings().skill("writing-plans", "Use when you have a spec and need to plan its implementation")
+    assert home.json("try", "plan my wedding")["verdict"].startswith("No skill stands out")
+    assert home.json("try", "plan the implementation of this spec")["verdict"].startswith("writing-plans matches best")
+
+
+def test_words_of_the_body_count_in_the_full_text_and_are_told_apart(home):
+    body = "Reconcile the ledger against each receipt. " * 5
+    home.settings().skill("bookkeeping", "Keeps the accounts", body=body)
+    (match,) = home.json("try", "reconcile a ledger with the accounts")["full"]
+    assert (match["seen_words"], match["lost_words"]) == (["accounts"], [])
+    assert match["body_words"] == ["reconcile", "ledger"]
+
+
+def test_a_name_in_camel_case_matches_its_parts():
+    assert terms("OrderService") >= terms("order service")

@@ -15,13 +15,13 @@ from lacking import need
 from pages import every_page
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause
+from skillshelf.analysis.pins import pinned_skills
 from skillshelf.analysis.search.lookup import resolve
 from skillshelf.cli import skillshelf
 from skillshelf.demo.lifetime import demo_shelf
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.disk import is_within
 from skillshelf.model.placement import State
-from skillshelf.plans.fit.goal import pinned_skills
 from skillshelf.store.choices import Pins
 from skillshelf.store.records import Records
 from skillshelf.web.app import create_app

@@ -106,6 +106,11 @@ COMMANDS = [
     "link busy --agent codex --dry-run",
     "reapply --dry-run",
     "undo --dry-run",
+    "router on --dry-run",
+    "alerts on --dry-run",
+    "status",
+    "pin busy --dry-run",
+    "unpin --all --dry-run",
 ]
 STARTS_A_PROCESS = {"serve", "trial"}
 DAMAGE = {
@@ -113,6 +118,7 @@ DAMAGE = {
     "rows of another shape": "UPDATE reading SET value = '[1]' WHERE rowid % 2; UPDATE reading SET stamp = x'ff' "
     "WHERE rowid % 3 = 0",
     "rows that say something else": "UPDATE reading SET value = replace(value, 'pot', 'pan')",
+    "words": "UPDATE word SET weight = 'heavy'",
     "positions": "UPDATE logposition SET stamp = 'x' WHERE rowid % 2; UPDATE logposition SET context = '{'",
     "sightings": "UPDATE sighting SET moment = 'noon' WHERE rowid % 2; UPDATE sighting SET name = x'00' "
     "WHERE rowid % 3 = 0",

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from skillshelf.actions.fit import pinned, set_pins
+from skillshelf.actions.pins import pinned
 from skillshelf.actions.session import Session
 from skillshelf.actions.staging import staged_changes, unstage
 from skillshelf.model.choices import Choice
 from skillshelf.model.keys import short_id
+from skillshelf.store.choices import Pins
 from switch_homes import git, repository
 
 FIXTURE = Path(__file__).parent / "version-1"
@@ -82,7 +83,7 @@ def test_pins_and_staged_changes_hold_also_after_an_update_and_a_rewrite(old):
         subjects = [session.view.inventory.subject(item.key).name for item in (*staged.switches, *staged.descriptions)]
         assert subjects == ["tin@shop", "zinc:dry", "stored", "shared"]
         assert (staged.budget.amount, staged.descriptions[0].text) == (50_000, "Another text")
-        set_pins(session)
+        Pins(session.shelf.folder).bring_up_to_date()
         unstage(session, "switch")
     assert json.loads((shelf.folder / "pins.json").read_text())["version"] == 2
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lacking import need
-from skillshelf.actions.fit import pinned
+from skillshelf.actions.pins import pinned
 from skillshelf.actions.session import Session
 from skillshelf.actions.staging import staged_changes
 from skillshelf.model.choices import Choice

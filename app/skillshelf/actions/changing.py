@@ -9,6 +9,7 @@ from filelock import Timeout
 
 from skillshelf.actions.reading_back import expected_levels, missed_goals
 from skillshelf.actions.session import Session, Shelf
+from skillshelf.analysis.pins import project_scope
 from skillshelf.analysis.view import View
 from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan
@@ -173,14 +174,14 @@ def _pins_in(session: Session, plan: Plan) -> list[str]:
         return []
     whole_plugins = {key.plugin for key in lowered if not key.place}
     try:
-        pins = Pins(session.shelf.folder).all()
+        pins = Pins(session.shelf.folder).holding_in(project_scope(session.view.inventory))
     except RefusalError:  # the Overview says that the pins are unreadable
         return []
     names = []
     for pin in pins:
         if any(key in lowered or key.plugin in whole_plugins for key in pin.keys):
             names.append(pin.name)
-    return names
+    return list(dict.fromkeys(names))
 
 
 def _pin_warning(pinned: Sequence[str]) -> list[str]:

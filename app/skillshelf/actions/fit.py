@@ -1,31 +1,26 @@
 """Pins, and the plan that gets them described."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.looking import search_skills
+from skillshelf.actions.pins import Pinned, pinned
 from skillshelf.actions.session import Session
+from skillshelf.analysis.pins import pin_of
 from skillshelf.analysis.view import View
-from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
-from skillshelf.plans.fit.goal import Goal, goal_for, in_use, pin_of, pinned_skills, read_by_agent, states
+from skillshelf.plans.fit.goal import Goal, goal_for, in_use, read_by_agent, states
 from skillshelf.plans.fit.planner import Fit, both_ways, without
 from skillshelf.plans.fit.suggestions import Suggestion, suggestions
 from skillshelf.store.choices import Pins
 
 _NOTHING: frozenset[str] = frozenset()
-
-
-class Pinned(NamedTuple):
-    skills: Mapping[Skill, Pin]
-    absent: Sequence[Pin]  # their skills are gone, or in another project
-    problem: str = ""
 
 
 class FitRequest(NamedTuple):
@@ -44,21 +39,8 @@ class Ways(NamedTuple):
     raised: Fit | None  # where a higher budget is another way out
 
 
-def pinned(session: Session) -> Pinned:
-    """A damaged file of pins must not take a page down."""
-    try:
-        pins = Pins(session.shelf.folder).all()
-    except RefusalError as refusal:
-        return Pinned({}, (), str(refusal))
-    found = pinned_skills(session.view.inventory, pins)
-    return Pinned({skill: pin for pin, skill in found.items()}, [pin for pin in pins if pin not in found])
-
-
-def set_pins(session: Session, add: Iterable[Skill] = (), remove: Collection[str] = ()) -> None:
-    pins = [pin_of(skill) for skill in add]
-    if unloaded := next((pin for pin in pins if not pin.keys), None):
-        raise RefusalError(f"No agent loads {unloaded.name}, so it cannot be pinned.")
-    Pins(session.shelf.folder).update(pins, remove)
+def set_pins(session: Session, skills: Iterable[Skill]) -> None:
+    Pins(session.shelf.folder).add([pin_of(skill) for skill in skills])
     session.shelf.show_anew()
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
-from skillshelf.actions.fit import not_described, pinned, set_pins
+from skillshelf.actions.fit import not_described, set_pins
+from skillshelf.actions.pins import pinned
 from skillshelf.actions.session import Session
 from skillshelf.analysis.view import View
 from skillshelf.model.errors import RefusalError

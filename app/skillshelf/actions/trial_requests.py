@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import BinaryIO
 
+from skillshelf.actions.matching import try_request
 from skillshelf.actions.session import Session
-from skillshelf.analysis.search import matching
+from skillshelf.analysis.search.scoring import REQUEST_LIMIT
 from skillshelf.analysis.view import View
 from skillshelf.model.disk import Kind
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -63,16 +64,17 @@ def _own_evals_content(view: View, skill: Skill) -> bytes:
         raise RefusalError(f"{path}: {error}") from error
 
 
-def word_hints(view: View, skill: Skill, requests: Sequence[Request]) -> Sequence[str]:
+def word_hints(session: Session, skill: Skill, requests: Sequence[Request]) -> Sequence[str]:
     """Returns what word matching makes of each request, which costs no run. An unknown catalog gives no hints."""
+    view = session.view
     if not requests or not view.catalog.known:
         return ()
     texts = tuple(request.text for request in requests)
-    return view.cached((word_hints, skill.file, texts), lambda: [_word_hint(view, skill, text) for text in texts])
+    return view.cached((word_hints, skill.file, texts), lambda: [_word_hint(session, skill, text) for text in texts])
 
 
-def _word_hint(view: View, skill: Skill, text: str) -> str:
-    ranking = matching.try_request(view, text[: matching.REQUEST_LIMIT])
+def _word_hint(session: Session, skill: Skill, text: str) -> str:
+    ranking = try_request(session, text[:REQUEST_LIMIT])
     if not ranking.seen:
         return "no skill matches"
     if ranking.is_weak:

@@ -1,8 +1,8 @@
-"""The command line. `_commands` lists every command."""
+"""The command line. `_LOOKING` and `_CHANGING` list every command."""
 
+import importlib
 import io
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -11,74 +11,78 @@ from skillshelf.cli.options import CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.model.errors import RefusalError
 
-_CHANGING = (
-    *("disable", "enable", "describe", "repair", "link", "fit", "duplicates", "review"),
-    *("profile", "history", "undo", "reapply"),
-)
+# The module of each command, in the order of the help. It defines the command as NAME_command, and is imported only
+# when that command runs.
+_LOOKING = {
+    "serve": "serve",
+    "budget": "budget",
+    "catalog": "catalog",
+    "check": "check",
+    "export": "skills",
+    "list": "skills",
+    "projects": "budget",
+    "selfcheck": "usage",
+    "status": "hooks",
+    "trial": "trials",
+    "try": "matching",
+    "usage": "usage",
+    "why": "why",
+}
+_CHANGING = {
+    "router": "hooks",
+    "alerts": "hooks",
+    "pin": "pins",
+    "unpin": "pins",
+    "disable": "switching",
+    "enable": "switching",
+    "describe": "edit_commands",
+    "repair": "edit_commands",
+    "link": "edit_commands",
+    "fit": "fit",
+    "duplicates": "duplicates",
+    "review": "review",
+    "profile": "profile",
+    "history": "switching",
+    "undo": "switching",
+    "reapply": "switching",
+}
+_MODULES = _LOOKING | _CHANGING
+_SECTIONS = {"Commands that look": _LOOKING, "Commands for changes": _CHANGING}
 _EPILOG = """\b
 Examples:
-  skillshelf                 Open the dashboard
-  skillshelf why pdf         Why does this skill not fire?
-  skillshelf disable pdf     Switch it off; `skillshelf undo` takes that back
-  skillshelf fit --keep pdf  Plan how to get it described
+  skillshelf              Open the dashboard
+  skillshelf why pdf      Why does this skill not fire?
+  skillshelf router on    Keep every skill, and the right one reaches the model
+  skillshelf disable pdf  Switch it off; `skillshelf undo` takes that back
 
 Every command takes --agent, --model, --project, --home and --json. `skillshelf COMMAND --help` lists the rest.
 """
 
 
-def _commands() -> Iterator[click.Command]:
-    """A module is imported only when the search gets to it, so the commands that must be quickest come first."""
-    from skillshelf.cli.catalog import catalog_command
-
-    yield catalog_command
-    from skillshelf.cli.budget import budget_command, projects_command
-
-    yield from (budget_command, projects_command)
-    from skillshelf.cli.check import check_command
-    from skillshelf.cli.serve import serve_command
-
-    yield from (check_command, serve_command)
-    from skillshelf.cli.switching import disable_command, enable_command, history_command, reapply_command, undo_command
-
-    yield from (disable_command, enable_command, history_command, reapply_command, undo_command)
-    from skillshelf.cli.duplicates import duplicates_command
-    from skillshelf.cli.fit import fit_command
-    from skillshelf.cli.profile import profile_command
-    from skillshelf.cli.review import review_command
-    from skillshelf.cli.skills import export_command, list_command, try_command
-    from skillshelf.cli.usage import selfcheck_command, usage_command
-    from skillshelf.cli.why import why_command
-
-    yield from (duplicates_command, fit_command, profile_command, selfcheck_command, usage_command)
-    yield review_command
-    yield from (export_command, list_command, try_command, why_command)
-    from skillshelf.cli.trials import trial_command
-
-    yield trial_command
-    from skillshelf.cli.edit_commands import describe_command, link_command, repair_command
-
-    yield from (describe_command, link_command, repair_command)
+def _command(name: str) -> click.Command:
+    module = importlib.import_module(f"skillshelf.cli.{_MODULES[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
+    return command
 
 
 class _Commands(CommandGroup):
     default = "serve"
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(str(command.name) for command in _commands())
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if command := next((command for command in _commands() if command.name == cmd_name), None):
-            return command
+        if cmd_name in _MODULES:
+            return _command(cmd_name)
         if ctx.resilient_parsing:  # a shell is completing the line
             return None
         raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        looking = sorted(set(self.list_commands(ctx)) - set(_CHANGING), key=lambda name: (name != self.default, name))
-        for title, names in (("Commands that look", looking), ("Commands for changes", _CHANGING)):
-            found = ((name, self.get_command(ctx, name)) for name in names)
+        for title, names in _SECTIONS.items():
+            rows = [(f"{name:10}", _command(name).get_short_help_str(formatter.width)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", c.get_short_help_str(formatter.width)) for name, c in found if c])
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -25,6 +25,7 @@ class Call(Session):
     """A call is the session of one run of a command."""
 
     as_json = False
+    warns_of_what_came_back = True
 
     def warn_of_problems(self) -> None:
         for path, cause in self.view.setup.problems:
@@ -32,7 +33,7 @@ class Call(Session):
 
     def warn_of_what_came_back(self) -> None:
         """Warns of the skills that the user switched, and that something else has switched back."""
-        if not self.history.changes:
+        if not self.warns_of_what_came_back or not self.history.changes:
             return
         from skillshelf.actions.switching import came_back  # slow to import
 

@@ -1,4 +1,4 @@
-"""The commands that list skills, or rank them for a request."""
+"""The commands that list the skills."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -6,10 +6,10 @@ from typing import get_args
 import click
 
 from skillshelf.analysis.export import Format, export
-from skillshelf.analysis.pack_totals import pack_name, pack_totals
+from skillshelf.analysis.pack_totals import PackTotal, pack_name, pack_totals
 from skillshelf.analysis.packs import Pack
-from skillshelf.analysis.search.matching import CAVEAT, Match, try_request
-from skillshelf.analysis.search.rows import FILTERS, Query, select_rows
+from skillshelf.analysis.search.rows import FILTERS, Query, Row, select_rows
+from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.model.wording import no_use_seen
@@ -24,77 +24,82 @@ from skillshelf.model.wording import no_use_seen
 def list_command(session: Call, show: str, search: str, pack: str | None, by_pack: bool) -> None:
     """List every skill file, loaded or not."""
     view = session.view
-    if by_pack and (search or pack or show != "all"):
+    is_filtered = bool(search or pack) or show != "all"
+    if by_pack and is_filtered:
         raise click.UsageError("--by-pack lists every pack, and takes no filter.")
     session.warn_of_problems()
-    pack = pack_name(view.inventory, pack, ["none"]) if pack else ""
-    rows = [row for row in select_rows(view, Query(search, show, pack=pack)) if row.skill.has_file]
-    for problem in session.shelf.log_problems:
-        warn(problem)
-    if not view.usage.history.complete:
-        warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
+    query = Query(search, show, pack=pack_name(view.inventory, pack, ["none"]) if pack else "")
+    rows = [row for row in select_rows(view, query) if row.skill.has_file]
+    _warn_of_unread_logs(session)
+
     if by_pack:
         _say_packs(session)
     elif session.as_json:
-        skills = [
-            {
-                "name": row.placement.name,
-                "path": row.skill.file,
-                "enabled": row.skill.enabled,
-                "state": row.state,
-                "reason": row.placement.reason,
-                "source": row.placement.source.label,
-                "pack": row.pack and row.pack.name,
-                "cost": row.cost,
-                "uses": row.uses,
-                "last_used": row.last_used,
-                "usage": view.usage.verdict(row.skill),
-            }
-            for row in rows
-        ]
-        say_json({"skills": skills})
+        say_json({"skills": [_skill_json(view, row) for row in rows]})
     elif rows:
-        header = ("Name", f"State at {view.window.label}" if view.window.tokens else "State", "Cost", "Uses", "Source")
-        say_table(
-            [
-                header,
-                *(
-                    (
-                        r.placement.name + " (earlier copy)" * r.skill.superseded,
-                        r.state,
-                        r.cost,
-                        r.uses,
-                        r.placement.source.label + f" ({r.group})" * (r.group != r.placement.source.label),
-                    )
-                    for r in rows
-                ),
-            ]
-        )
-        say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
+        _say_skills(view, rows)
+    elif is_filtered:
+        say("No skill matches.")
     else:
-        say("No skill matches." if search or pack or show != "all" else "No skills found.")
+        say("No skills found.")
+
+
+def _warn_of_unread_logs(session: Call) -> None:
+    for problem in session.shelf.log_problems:
+        warn(problem)
+    if not session.view.usage.history.complete:
+        warn("Some logs are not read yet, so uses may be missing. `skillshelf usage` reads them.")
+
+
+def _skill_json(view: View, row: Row) -> dict[str, object]:
+    return {
+        "name": row.placement.name,
+        "path": row.skill.file,
+        "enabled": row.skill.enabled,
+        "state": row.state,
+        "reason": row.placement.reason,
+        "source": row.placement.source.label,
+        "pack": row.pack.name if row.pack else None,
+        "cost": row.cost,
+        "uses": row.uses,
+        "last_used": row.last_used,
+        "usage": view.usage.verdict(row.skill),
+    }
+
+
+def _say_skills(view: View, rows: Sequence[Row]) -> None:
+    state_heading = f"State at {view.window.label}" if view.window.tokens else "State"
+    table: list[Sequence[object]] = [("Name", state_heading, "Cost", "Uses", "Source")]
+    for row in rows:
+        name = row.placement.name
+        if row.skill.superseded:
+            name += " (earlier copy)"
+        source = row.placement.source.label
+        if row.group != source:
+            source += f" ({row.group})"
+        table.append((name, row.state, row.cost, row.uses, source))
+    say_table(table)
+    say(f"\nUses are counted in every agent. 0 means {no_use_seen(view.usage.since(view.agent.id))}.")
 
 
 def _say_packs(session: Call) -> None:
     totals = pack_totals(session.view)
     if session.as_json:
-        unknown = dict.fromkeys(Pack._fields)
-        packs = [
-            (t.pack._asdict() if t.pack else unknown)
-            | {"skills": len(t.skills), "on": t.on, "cost": t.cost, "share": t.share, "uses": t.uses}
-            for t in totals
-        ]
-        say_json({"packs": packs})
+        say_json({"packs": [_pack_json(total) for total in totals]})
         return
-    rows = [
-        (
-            t.pack.name if t.pack else "(no known pack)",
-            *(len(t.skills), t.on, t.cost, "" if t.share is None else f"{t.share:4.0%}", t.uses),
-            t.pack.details if t.pack else "",
-        )
-        for t in totals
-    ]
-    say_table([("Pack", "Skills", "On", "Cost", "Of the budget", "Uses", "From"), *rows])
+    table: list[Sequence[object]] = [("Pack", "Skills", "On", "Cost", "Of the budget", "Uses", "From")]
+    for total in totals:
+        name = total.pack.name if total.pack else "(no known pack)"
+        origin = total.pack.details if total.pack else ""
+        share = "" if total.share is None else f"{total.share:4.0%}"
+        table.append((name, len(total.skills), total.on, total.cost, share, total.uses, origin))
+    say_table(table)
+
+
+def _pack_json(total: PackTotal) -> dict[str, object]:
+    origin = total.pack._asdict() if total.pack else dict.fromkeys(Pack._fields)
+    figures = {"skills": len(total.skills), "on": total.on, "cost": total.cost, "share": total.share}
+    return {**origin, **figures, "uses": total.uses}
 
 
 @click.command("export")
@@ -110,40 +115,3 @@ def export_command(session: Call, form: Format) -> None:
     session.warn_of_problems()
     session.read_logs()  # a file outlives a warning that its counts are incomplete
     click.echo(export(session.view, form), nl=False)
-
-
-@click.command("try")
-@click.argument("request", nargs=-1, required=True)
-@with_session
-def try_command(session: Call, request: tuple[str, ...]) -> None:
-    """Show which skills share words with a request.
-
-    It ranks them twice: on what the model sees, and on their full text.
-    """
-    session.warn_of_problems()
-    ranking = try_request(session.view, " ".join(request))
-    if session.as_json:
-        lists = {"seen": list(map(_as_json, ranking.seen)), "full": list(map(_as_json, ranking.full))}
-        say_json({"agent": session.view.agent.id, "method": "word matching", "verdict": ranking.verdict, **lists})
-        return
-    say(ranking.verdict)
-    _say_list("On what the model sees", ranking.seen)
-    _say_list("On the full text", ranking.full)
-    say(f"\n{CAVEAT}")
-
-
-def _say_list(title: str, matches: Sequence[Match]) -> None:
-    if matches:
-        say(f"\n{title}")
-        say_table([rank, match.placement.name, match.state, _words(match)] for rank, match in enumerate(matches, 1))
-
-
-def _words(match: Match) -> str:
-    lost = [f"(lost: {' '.join(match.lost_words)})"] if match.lost_words else []
-    return " ".join([*match.seen_words, *lost])
-
-
-def _as_json(match: Match) -> dict[str, object]:
-    placement = match.placement
-    figures = {key: value for key, value in match._asdict().items() if key != "placement"}
-    return {"name": placement.name, "path": placement.file if placement.path else None, **figures}

@@ -166,7 +166,7 @@ def _report(session: Call, skill: Skill, result: Result) -> None:
         say(result.unfinished)
     for cause, times in result.errors:
         say(f"{count(times, 'run')} failed and did not count: {cause}")
-    hints = trial_requests.word_hints(session.view, skill, trial.requests)
+    hints = trial_requests.word_hints(session, skill, trial.requests)
     for line, hint in zip(result.lines, hints, strict=True):
         _say_request(line, hint)
         if trial.baseline:

@@ -199,6 +199,11 @@ class Snapshot(Plannable):
         return self._listings.copy().keys()
 
     @property
+    def files(self) -> Collection[str]:
+        """Returns the files that were read."""
+        return self._files.copy().keys()
+
+    @property
     def single_paths(self) -> Collection[str]:
         """Returns the paths that were looked up by name, whether they exist or not."""
         return self._probes.copy().keys()

@@ -128,15 +128,33 @@ def _value_after(edit: Edit, old: Any) -> Any:
     items = old or []
     is_listed = edit.value in items
     if edit.action == "add":
-        return old if is_listed else [*items, value]
+        return old if is_listed else _with_item(items, value, edit.placeholder)
     if not is_listed:
         return old
 
-    remaining = [item for item in items if item != value]
+    remaining = _without_item(items, value, edit.placeholder)
     keeps_empty_list = edit.keep >= len(edit.keys)
     if remaining or keeps_empty_list:
         return remaining
     return None
+
+
+def _with_item(items: list[Any], new: Any, placeholder: Any) -> list[Any]:
+    """Returns the list with the new item in the first placeholder's place, or else at its end."""
+    if placeholder is None or placeholder not in items:
+        return [*items, new]
+    position = items.index(placeholder)
+    return [*items[:position], new, *items[position + 1 :]]
+
+
+def _without_item(items: list[Any], gone: Any, placeholder: Any) -> list[Any]:
+    """Returns the list without the item. A placeholder takes its place, unless no other item follows it."""
+    if placeholder is None:
+        return [item for item in items if item != gone]
+    remaining = [copy.deepcopy(placeholder) if item == gone else item for item in items]
+    while remaining and remaining[-1] == placeholder:
+        remaining.pop()
+    return remaining
 
 
 def _depth_of_empty_container(values: Values, keys: Sequence[str]) -> int:

@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skillshelf.index import DAMAGE_MARK, FILE_NAME
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
 from skillshelf.store.stored import locked
@@ -20,7 +21,9 @@ from skillshelf.store.stored import locked
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-FILE_NAME = "index.sqlite3"
+# The tables that are checked at every start. Checking the words too would slow each command, so whoever meets damage
+# in the other tables leaves a mark.
+_CHECKED_TABLES = ("reading", "logposition", "sighting", "alembic_version")
 
 
 class _UnusableError(Exception):
@@ -56,6 +59,15 @@ class Database:
             raise
         return connection
 
+    def connect_in_memory(self) -> sqlite3.Connection:
+        """Returns a connection to an empty index of its own, for work that the file on disk cannot take."""
+        from skillshelf.index.tables import table_definitions
+
+        connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        for statement in table_definitions():
+            connection.execute(statement)
+        return connection
+
     @cached_property
     def engine(self) -> "Engine":
         from skillshelf.index.tables import engine_for
@@ -76,10 +88,14 @@ class Database:
             if path.exists() and not os.access(path, os.W_OK):
                 raise _UnusableError("it is read-only")
         with locked(self.folder / "index.lock"):
+            mark = self.folder / DAMAGE_MARK
             try:
+                if mark.exists():
+                    raise _DamagedError
                 self._open()
             except _DamagedError:
                 aside = _set_aside(file)
+                mark.unlink(missing_ok=True)
                 self.notice = f"The index was damaged and has been rebuilt; nothing is lost. You can delete {aside}."
                 self._open()
 
@@ -119,8 +135,9 @@ def _set_aside(file: Path) -> Path:
 
 def _is_current(connection: sqlite3.Connection) -> bool:
     """Returns whether the database has had every migration. Raises for one that is damaged or newer than this code."""
-    if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
-        raise _DamagedError
+    for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        if table in _CHECKED_TABLES and connection.execute(f"PRAGMA quick_check({table})").fetchall() != [("ok",)]:
+            raise _DamagedError
     revision = _revision(connection)
     if revision is None:
         return False

@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Callable
 
 from sqlalchemy import Engine, QueuePool, event
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.schema import CreateTable
 from sqlmodel import Field, SQLModel, create_engine
 
 from skillshelf.resources import MIGRATIONS
@@ -38,6 +40,69 @@ class Sighting(SQLModel, table=True):
     name: str
     file: str
     project: str
+
+
+class Skill(SQLModel, table=True):
+    """One skill's file, under the name and description that some agent reads from it."""
+
+    __table_args__ = {"sqlite_autoincrement": True}  # another process may still hold a deleted id
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    description: str
+    path: str  # empty for a skill that has no file
+    stamp: str  # of the file and of the matcher, as they were when its words were taken
+
+
+class Word(SQLModel, table=True):
+    """How strongly one term stands for one skill."""
+
+    __table_args__ = {"sqlite_with_rowid": False}  # the rows of a term then lie side by side
+
+    term: str = Field(primary_key=True)
+    skill_id: int = Field(primary_key=True, foreign_key="skill.id")
+    weight: float  # from 0 to 1
+
+
+class Catalog(SQLModel, table=True):
+    """What the router knows of one agent, in one project, with one model."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    agent: str
+    project: str
+    model: str  # empty for the agent's default
+    made: float
+    settings_stamps: str  # JSON; of all that it rests on outside the skills' folders
+    skill_stamps: str  # JSON; of the rest
+
+
+class Entry(SQLModel, table=True):
+    """A skill that the model can load."""
+
+    catalog_id: int = Field(primary_key=True, foreign_key="catalog.id")
+    position: int = Field(primary_key=True)
+    skill_id: int = Field(foreign_key="skill.id")
+    shown_path: str  # for an agent whose model reads the file
+    is_cut: bool
+    is_pinned: bool
+    stamps: str  # JSON; of its own folder
+
+
+class Status(SQLModel, table=True):
+    """The alerts for one agent, in one project, with one model."""
+
+    agent: str = Field(primary_key=True)
+    project: str = Field(primary_key=True)
+    model: str = Field(primary_key=True)
+    made: float
+    stamps: str  # JSON
+    alerts: str  # JSON
+
+
+def table_definitions() -> list[str]:
+    """Returns the statements that create the tables."""
+    dialect = sqlite.dialect()
+    return [str(CreateTable(table).compile(dialect=dialect)) for table in SQLModel.metadata.sorted_tables]
 
 
 def engine_for(connect: Callable[[], sqlite3.Connection]) -> Engine:

@@ -9,6 +9,7 @@ from skillshelf.model.catalog import Catalog
 from skillshelf.model.checks import Checks, PluginOrigin, WhatItRuns
 from skillshelf.model.disk import Disk
 from skillshelf.model.fit_model import FitModel
+from skillshelf.model.hooks import Hooks
 from skillshelf.model.logs import Conversation, Learner, Logs
 from skillshelf.model.switches import Switches
 from skillshelf.model.trials import Driver
@@ -29,6 +30,7 @@ class Agent:
     fit_model: Callable[[Any, Catalog, Collection[str], float], FitModel] | None = None  # for an agent with a budget
     logs: Logs | None = None
     learner: Learner | None = None
+    hooks: type[Hooks[Any]] | None = None  # for an agent that can have the router and the alerts
     driver: type[Driver] | None = None  # for an agent that trials can run
     what_it_runs: Callable[[Disk, str], WhatItRuns] | None = None  # from a skill's file; raises `UnreadableError`
     plugin_runs: Callable[[Disk, Setup, str, str], WhatItRuns] | None = None  # from a plugin's key and folder

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.keys import SkillKey, short_id
+from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey, short_id
 from skillshelf.model.plan import Target
 
 PLUGIN_SOURCE = "plugin:"
@@ -60,10 +60,11 @@ class Staged(NamedTuple):
 class Pin(NamedTuple):
     name: str
     keys: tuple[SkillKey, ...]  # of each way to the skill, so that it outlasts the loss of one
+    scope: Scope = EVERYWHERE
 
     @property
     def id(self) -> str:
-        return short_id(" ".join(key.id for key in self.keys))
+        return short_id(" ".join(key.id for key in self.keys) + self.scope.path)
 
 
 class ProfileKey(NamedTuple):

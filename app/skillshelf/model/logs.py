@@ -11,6 +11,7 @@ from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk
 from skillshelf.model.placement import Placement, Source, SourceKind
+from skillshelf.model.wording import count
 
 RECENT_CONVERSATIONS = 5  # how many are learned from
 # The source of an entry that a log shows and nothing on disk accounts for. Like one from the account, it has no file.
@@ -183,6 +184,19 @@ class RefusedCall(NamedTuple):
     failed: bool  # as in `Refusal`
 
 
+class OfferCount(NamedTuple):
+    """Counts the skills that the router offered, once in each conversation, and those that the model then chose."""
+
+    offered: int = 0
+    chosen: int = 0
+
+    @property
+    def sentence(self) -> str:
+        if not self.offered:
+            return "The logs show no offer yet."
+        return f"The logs show {count(self.offered, 'offer')} of a skill. The model then chose {self.chosen:,}."
+
+
 @dataclass(frozen=True)
 class UsageHistory:
     """Holds what the logs of all agents have shown so far."""
@@ -194,6 +208,7 @@ class UsageHistory:
     projects: Collection[str] = ()
     complete: bool = True  # no log is waiting to be read
     conversations: Mapping[str, Sequence[float]] = field(default_factory=dict)  # by agent; one a day in each project
+    offers: Mapping[str, OfferCount] = field(default_factory=dict)  # by agent
 
 
 class Conversation(NamedTuple):

@@ -52,6 +52,7 @@ class Edit(NamedTuple):
     keep: int = 0  # a removal takes emptied maps with it, except those of this many leading keys
     in_project: bool = False  # the file is the project's, which is left alone if git tracks it
     scope: Scope = EVERYWHERE
+    placeholder: Any = None  # holds a dropped item's place in a list, so that the items after it keep theirs
 
     @property
     def subject(self) -> tuple[str, tuple[str, ...], str]:

@@ -26,9 +26,17 @@ MovedPaths = Callable[[SkillKey], Iterable[str]]
 
 def names_that_came_back(inventory: Inventory, history: History) -> Sequence[str]:
     """Returns the names of the skills and plugins that are on again, and of the skills that have lost an edit."""
-    names = [label(there, decision.agent, decision.key) for there, decision in _broken(inventory, history)]
-    names += [skill.name for skill, _ in overwritten(inventory, history)]
-    return list(dict.fromkeys(names))
+    return list(what_came_back(inventory, history))
+
+
+def what_came_back(inventory: Inventory, history: History) -> dict[str, SkillKey]:
+    """Returns a key for each name of `names_that_came_back`."""
+    found = {}
+    for there, decision in _broken(inventory, history):
+        found[label(there, decision.agent, decision.key)] = decision.key
+    for skill, splice in overwritten(inventory, history):
+        found[skill.name] = splice.key
+    return found
 
 
 def plan_reapply(inventory: Inventory, history: History) -> Plan:

@@ -73,6 +73,15 @@ class History:
                 latest[subject] = decision
         return list(latest.values())
 
+    def last_change_to(self, key: SkillKey) -> int | None:
+        """Returns the number of the latest change that switched or edited this skill or plugin."""
+        for change in reversed(self.changes):
+            switched = [decision.key for decision in change.decisions]
+            edited = [splice.key for splice in change.splices]
+            if key in switched or key in edited:
+                return change.number
+        return None
+
     def moves_with(self, key: SkillKey) -> list[Move]:
         """Returns all the moves of the changes that decided something for this key, the oldest first."""
         moves: list[Move] = []

@@ -1,36 +1,59 @@
 """The pins, the staged changes and the folders that the user added."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from skillshelf.model.choices import Pin, Staged
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
-from skillshelf.model.keys import short_id
+from skillshelf.model.keys import EVERYWHERE, Scope, short_id
+from skillshelf.model.plan import RecordEdit
 from skillshelf.store import version_1
 from skillshelf.store.stored import Stored, StoredFile
 
 
 class _PinsFile(Stored):
-    version: int = 2
+    version: int = 3
     pins: list[Pin] = []
 
 
+def _upgraded_pins(content: dict[str, Any]) -> dict[str, Any]:
+    """Returns the pins of an earlier format. They have no scope, which stands for every project."""
+    if content["version"] == 1:
+        return version_1.upgraded_pins(content)
+    return content
+
+
 class Pins:
+    """Reads the pins, and makes the steps by which a change adds or removes one."""
+
     def __init__(self, folder: Path) -> None:
-        self._file = StoredFile(folder / "pins.json", _PinsFile, version_1.upgraded_pins)
+        self.path = folder / "pins.json"
+        self._file = StoredFile(self.path, _PinsFile, _upgraded_pins)
 
     def all(self) -> list[Pin]:
         return self._file.read().pins
 
-    def update(self, add: Sequence[Pin] = (), remove: Collection[str] = ()) -> None:
-        """`remove` holds ids. A new pin replaces any that shares a key with it."""
-        keys = {key for pin in add for key in pin.keys}
+    def holding_in(self, project: Scope) -> list[Pin]:
+        return [pin for pin in self.all() if pin.scope in (EVERYWHERE, project)]
+
+    def add(self, pins: Sequence[Pin]) -> None:
+        keys = {key for pin in pins for key in pin.keys}
         with self._file.editing() as content:
-            content.pins = [*(pin for pin in content.pins if pin.id not in remove and keys.isdisjoint(pin.keys)), *add]
+            content.pins = [*(pin for pin in content.pins if keys.isdisjoint(pin.keys)), *pins]
+
+    def bring_up_to_date(self) -> None:
+        """Saves a file of an earlier format in the current one, to which alone the steps apply."""
+        self._file.bring_up_to_date()
+
+    def adding(self, pin: Pin) -> RecordEdit:
+        return self._file.record_edit("pins", before=None, after=pin, summary=f"Pin {pin.name}")
+
+    def removing(self, pin: Pin) -> RecordEdit:
+        return self._file.record_edit("pins", before=pin, after=None, summary=f"Unpin {pin.name}")
 
 
 class _StagedFile(Stored):
@@ -62,7 +85,8 @@ class _FoldersFile(Stored):
 
 class UserFolders:
     def __init__(self, data_folder: Path) -> None:
-        self._file = StoredFile(data_folder / "folders.json", _FoldersFile)
+        self.path = data_folder / "folders.json"
+        self._file = StoredFile(self.path, _FoldersFile)
         self.problem = ""
 
     def paths(self, kind: FolderKind) -> list[str]:

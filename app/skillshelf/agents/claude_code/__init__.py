@@ -3,6 +3,7 @@
 from skillshelf.agents.claude_code.checks import ClaudeChecks
 from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.fitting import ClaudeFitModel
+from skillshelf.agents.claude_code.hooks import ClaudeHooks
 from skillshelf.agents.claude_code.loading import load
 from skillshelf.agents.claude_code.logs.learning import ClaudeLearner
 from skillshelf.agents.claude_code.logs.samples import made_up_logs
@@ -35,6 +36,7 @@ AGENT = Agent(
     fit_model=ClaudeFitModel,
     logs=Transcripts(),
     learner=ClaudeLearner(),
+    hooks=ClaudeHooks,
     driver=ClaudeDriver,
     what_it_runs=what_it_runs,
     plugin_runs=plugin_runs,

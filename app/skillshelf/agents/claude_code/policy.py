@@ -11,7 +11,8 @@ _PLUGINS_ONLY = "strictPluginOnlyCustomization"
 _ALLOWED = ("strictKnownMarketplaces", "allowedMarketplaces")  # two names for one list; the first wins
 _BLOCKED = "blockedMarketplaces"
 _OWN_RULES_ONLY = "allowManagedPermissionRulesOnly"
-_KEYS = (_PLUGINS_ONLY, *_ALLOWED, _BLOCKED, _OWN_RULES_ONLY)
+_OWN_HOOKS_ONLY = "allowManagedHooksOnly"
+_KEYS = (_PLUGINS_ONLY, *_ALLOWED, _BLOCKED, _OWN_RULES_ONLY, _OWN_HOOKS_ONLY)
 
 
 class Policy:
@@ -39,11 +40,24 @@ class Policy:
     @property
     def plugins_only(self) -> str:
         """Returns why the user's and the project's own skills do not load."""
-        value = self._values.get(_PLUGINS_ONLY, False)
-        spares_skills = isinstance(value, list) and "skills" not in value
-        if value is False or spares_skills:
+        if not self._is_for_plugins_only("skills"):
             return ""
         return self._cause("allows skills only from plugins and the managed folder", _PLUGINS_ONLY)
+
+    @property
+    def managed_hooks_only(self) -> str:
+        """Returns why the hooks in the user's settings do not run."""
+        if self._values.get(_OWN_HOOKS_ONLY, False) is not False:
+            return self._cause("allows only its own hooks", _OWN_HOOKS_ONLY)
+        if self._is_for_plugins_only("hooks"):
+            return self._cause("allows hooks only from plugins", _PLUGINS_ONLY)
+        return ""
+
+    def _is_for_plugins_only(self, kind: str) -> bool:
+        value = self._values.get(_PLUGINS_ONLY, False)
+        if isinstance(value, list):
+            return kind in value
+        return value is not False
 
     def against(self, marketplace: str, origin: Origin) -> str:
         """Returns why the plugins of this marketplace do not load."""

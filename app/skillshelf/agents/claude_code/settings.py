@@ -1,9 +1,10 @@
 """Reads the settings that bear on the catalog, and merges them as the client does."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from skillshelf.agents.claude_code.fields import is_true
 from skillshelf.agents.claude_code.javascript import to_string
@@ -124,7 +125,7 @@ def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], pr
     variables = {name: to_string(value) for name, value in merged.pop("env", {}).items()}
     return Settings(
         values=merged,
-        environment={**environment, **variables},
+        environment=ChainMap(variables, cast(dict[str, str], environment)),  # no copy: the hooks note what is read
         origins=origins,
         layers=layers,
         managed=tuple(managed),

@@ -4,6 +4,7 @@ from skillshelf.agents.codex.checks import CodexChecks
 from skillshelf.agents.codex.client import AGENT_ID, CLIENT, codex_home
 from skillshelf.agents.codex.config_file import recorded_folders
 from skillshelf.agents.codex.fit_model import CodexFitModel
+from skillshelf.agents.codex.hooks import CodexHooks
 from skillshelf.agents.codex.loading import load
 from skillshelf.agents.codex.logs.learning import CodexLearner
 from skillshelf.agents.codex.logs.rollouts import Rollouts
@@ -33,6 +34,7 @@ AGENT = Agent(
     fit_model=CodexFitModel,
     logs=Rollouts(),
     learner=CodexLearner(),
+    hooks=CodexHooks,
     driver=CodexDriver,
     projects=recorded_folders,
     sample_logs=made_up_logs,

@@ -40,6 +40,14 @@ def _runs(text: str) -> Iterator[regex.Match[str]]:
     return (found for found in _RUN.finditer(text) if found[1])
 
 
+def plain_line(text: str) -> str:
+    """Returns the text on one line, without the characters that a person does not see."""
+    if not (text.isascii() and text.isprintable()):
+        text = text.encode("utf-8", "replace").decode()  # a lone surrogate is no text
+        text = _RUN.sub(lambda found: " " if found[1] else found[0], text)
+    return " ".join(text.split())
+
+
 def count_invisible(text: str) -> int:
     return sum(len(found[1]) for found in _runs(text))
 

@@ -1,28 +1,24 @@
-"""Which skills share words with a request: in the text that the model gets, and in the text as written."""
+"""Ranks skills for a request twice: on the text that the model gets, and on all that they say."""
 
-import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.frontmatter import read_frontmatter
 from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.search import scoring
 from skillshelf.analysis.search.rows import row_for
-from skillshelf.analysis.search.words import common_verbs, is_unspaced, terms, words
+from skillshelf.analysis.search.scoring import REQUEST_LIMIT, Postings
+from skillshelf.analysis.search.texts import SkillText, text_of
+from skillshelf.analysis.search.words import is_unspaced, terms
 from skillshelf.analysis.view import View
-from skillshelf.model.errors import RefusalError, UnreadableError
-from skillshelf.model.placement import ENABLED, LISTED, WITH_TEXT, Placement, State
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.placement import LISTED, WITH_TEXT, Placement, State
 from skillshelf.model.wording import count
 
-REQUEST_LIMIT = 2000  # characters
 SHOWN = 10
 CAVEAT = "This is word matching, not the model's choice. A model also knows synonyms and other languages."
-_NAME_WEIGHT = 1.5
-_LENGTH_WEIGHT = 0.3  # a long description meets more words by chance
-_VERB_WEIGHT = 0.3
-_WIDESPREAD = 0.05  # the share of the skills past which one word tells none apart
-_FEW = 3  # skills; a word that no more have is never widespread
+_NAMED = LISTED | {State.LOADED}  # the states in which the model sees at least the name
+
+LookUp = Callable[[Iterable[str], Sequence[SkillText]], Postings]  # the index's answer for some terms and skills
 
 
 class Match(NamedTuple):
@@ -33,127 +29,161 @@ class Match(NamedTuple):
     seen_score: float
     full_score: float
     seen_words: Sequence[str]
-    lost_words: Sequence[str]  # they match only text that the model does not get
+    lost_words: Sequence[str]  # they match only a part of the name or description that the model does not get
+    body_words: Sequence[str]  # they match only the rest of the file, which the model reads once it has chosen
 
     @property
     def is_lost(self) -> bool:
-        return bool(self.lost_words) and (self.seen_rank is None or self.seen_rank > self.full_rank)
+        """Returns whether it falls behind for words that were cut."""
+        falls = self.seen_rank is None or self.seen_rank > self.full_rank
+        return falls and bool(self.lost_words)
 
 
 class Ranking(NamedTuple):
     seen: Sequence[Match]
     full: Sequence[Match]
-    is_weak: bool = False  # the best has only words that would suit many skills
+    is_weak: bool = False  # the skills share only everyday or chance words with the request
 
     @property
     def rivals(self) -> Sequence[Match]:
-        """Those that come before the best match only because of what was cut."""
+        """Returns those that come before the best match once its words are cut."""
         if not self.full or not self.full[0].is_lost:
             return ()
-        return self.seen[: self.full[0].seen_rank - 1] if self.full[0].seen_rank else self.seen
+        place = self.full[0].seen_rank
+        return self.seen[: place - 1] if place else self.seen
 
     @property
     def verdict(self) -> str:
         if not self.full:
             return "No skill shares a word with this request."
         best = self.full[0]
-        name = best.placement.name
         if self.is_weak:
-            shared = ", ".join(f"“{word}”" for word in (*best.seen_words, *best.lost_words))
-            return f"No skill stands out. The nearest share only {shared} with it, which would suit many skills."
-        rival = f" {self.rivals[0].placement.name} comes first instead." if self.rivals else ""
-        if best.state not in (*LISTED, State.LOADED):
-            return f"{name} matches best on its full text, but it is {best.state}, so the model does not see it.{rival}"
-        if best.is_lost:
-            fate = f"falls to place {best.seen_rank:,}" if best.seen_rank else "does not match at all"
-            return f"{name} matches best on its full text, but {fate} on what the model sees.{rival}"
-        lost = sum(match.is_lost for match in self.full)
-        rest = f" {count(lost, 'other match', 'other matches')} fell behind for lost words." if lost else ""
-        if best.state is State.NAME_ONLY:
-            return f"{name} matches best, but the model sees only its name, and rarely chooses a skill by that.{rest}"
-        return f"{name} matches best, on the full text and on what the model sees.{rest}"
+            shared = ", ".join(f"“{word}”" for word in (*best.seen_words, *best.lost_words, *best.body_words))
+            return f"No skill stands out. The nearest shares only {shared} with it, which says too little."
+        sentences = [_verdict_on(best)]
+        fallen = sum(match.is_lost for match in self.full)
+        if self.rivals:
+            sentences.append(f"{self.rivals[0].placement.name} comes first instead.")
+        elif fallen and not best.is_lost:
+            sentences.append(f"{count(fallen, 'other match', 'other matches')} fell behind for lost words.")
+        return " ".join(sentences)
 
     @property
     def is_reassuring(self) -> bool:
-        return bool(self.full) and not self.is_weak and not self.full[0].is_lost and self.full[0].state in WITH_TEXT
+        """Returns whether a skill clearly matches, and the model sees why."""
+        if not self.full or self.is_weak:
+            return False
+        best = self.full[0]
+        return best.state in WITH_TEXT and best.seen_rank == 1
 
 
-class _Hit(NamedTuple):
+def _verdict_on(best: Match) -> str:
+    name = best.placement.name
+    if best.state not in _NAMED:
+        return f"{name} matches best on its full text, but it is {best.state}, so the model does not see it."
+    if best.seen_rank is None:
+        return f"{name} matches best on its full text, but does not match at all on what the model sees."
+    if best.seen_rank > 1:
+        return f"{name} matches best on its full text, but falls to place {best.seen_rank:,} on what the model sees."
+    if best.state is State.NAME_ONLY:
+        return f"{name} matches best, but the model sees only its name, and rarely chooses a skill by that."
+    return f"{name} matches best, on the full text and on what the model sees."
+
+
+class _Candidate(NamedTuple):
     placement: Placement
     state: State
-    in_name: frozenset[str]
-    seen: frozenset[str]
-    full: frozenset[str]
-    length: int
+    sent_text: str
 
 
 def reads_as_request(typed: str) -> bool:
-    """As against a name or a path. Chinese has no spaces to tell by."""
+    """Returns whether the text is a request, as against a name or a path. Chinese has no spaces to tell by."""
     if typed.startswith(("~", "/", ".")) or "\\" in typed:
         return False
     return len(typed.split()) > 1 or len(typed) > REQUEST_LIMIT or is_unspaced(typed)
 
 
-def try_request(view: View, request: str) -> Ranking:
+def rank_skills(view: View, request: str, look_up: LookUp) -> Ranking:
     if len(request) > REQUEST_LIMIT:
         raise RefusalError(f"The request has {len(request):,} characters. The limit is {REQUEST_LIMIT:,}.")
     if not view.catalog.known:
         raise RefusalError(f"What {view.agent.title} shows its model cannot be predicted. Choose another agent.")
-    spelling = dict(words(request))
-    candidates = [(entry.placement, entry.state, entry.sent_text) for entry in view.catalog.entries]
-    listed = {entry.placement.file for entry in view.catalog.entries}
-    unlisted = (row_for(view, skill) for skill in view.inventory.skills if skill.file not in listed)
-    candidates += [(row.placement, row.state, "") for row in unlisted if not row.is_stray]
-    asked = frozenset(spelling)
-    hits = [hit for candidate in candidates if (hit := _hit(view, asked, *candidate)).full]
-    # Both rankings use the same weights, so a skill's two scores differ only by the words that it lost.
-    holders = Counter(term for hit in hits for term in hit.full)
-    weights = {term: math.log(1 + len(candidates) / number) for term, number in holders.items()}
-    weights |= {term: weights[term] * _VERB_WEIGHT for term in weights.keys() & common_verbs()}
-    ranking = _rank(hits, weights, spelling)
-    if not hits:
-        return ranking
-    best = next(hit for hit in hits if hit.placement is ranking.full[0].placement)
-    telling = best.full - common_verbs()
-    widespread = {term for term in telling - best.in_name if holders[term] > max(_FEW, _WIDESPREAD * len(candidates))}
-    return ranking._replace(is_weak=not telling or (len(telling) == 1 and telling == widespread))
 
+    candidates = _candidates(view)
+    spelling = scoring.request_words(request)
+    full = look_up(spelling, [text_of(candidate.placement) for candidate in candidates])
+    seen = _seen_part(full, candidates)
+    # Both rankings use the same rarities, so a skill's two scores differ only by the text that the model lacks.
+    rarity = scoring.rarities(full, len(candidates))
+    full_scores = scoring.scores(full, rarity)
+    seen_scores = scoring.scores(seen, rarity)
+    full_ranks = _ranks(full_scores)
+    seen_ranks = _ranks(seen_scores)
 
-def _hit(view: View, asked: frozenset[str], placement: Placement, state: State, sent_text: str) -> _Hit:
-    in_name = asked & terms(f"{placement.name} {placement.alias}")
-    written = terms(placement.description)
-    if misread := misreading(view.inventory, placement):
-        written |= terms(misread.written)
-    elif not written and state not in ENABLED and placement.path:  # the agent has not read it
-        with suppress(UnreadableError):
-            text = view.inventory.disk.content(placement.file).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-            written = terms(str((read_frontmatter(text).fields or {}).get("description") or ""))
-    full = in_name | (asked & written)
-    named = full and state in (*LISTED, State.LOADED)
-    seen = full & (in_name | terms(sent_text)) if named else frozenset()
-    return _Hit(placement, state, in_name, seen, full, len(written))
-
-
-def _rank(hits: Sequence[_Hit], weights: Mapping[str, float], spelling: Mapping[str, str]) -> Ranking:
-    usual_length = max(1, sum(hit.length for hit in hits) / (len(hits) or 1))
-
-    def score(hit: _Hit, matched: frozenset[str]) -> float:
-        in_text = 1 / (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * max(1, hit.length / usual_length))
-        return math.fsum(weights[term] * (_NAME_WEIGHT if term in hit.in_name else in_text) for term in matched)
-
-    full_scores = [score(hit, hit.full) for hit in hits]
-    seen_scores = [score(hit, hit.seen) for hit in hits]
-    # Ties break the same way on both sides, so that only lost words change the order.
-    places = sorted(range(len(hits)), key=lambda n: (-seen_scores[n], hits[n].length, hits[n].placement.name))
-    by_seen = [n for n in places if hits[n].seen]
-    by_full = sorted(places, key=lambda n: -full_scores[n])
-    seen_ranks, full_ranks = ({n: rank for rank, n in enumerate(order, 1)} for order in (by_seen, by_full))
-
-    def match(n: int) -> Match:
-        hit = hits[n]
-        seen, lost = ([word for term, word in spelling.items() if term in of] for of in (hit.seen, hit.full - hit.seen))
+    def match(position: int) -> Match:
+        candidate = candidates[position]
+        matched = {term for term in spelling if position in full[term]}
+        in_sight = {term for term in spelling if position in seen[term]}
+        lost = (matched - in_sight) & _written_terms(view, candidate.placement)
         return Match(
-            hit.placement, hit.state, seen_ranks.get(n), full_ranks[n], seen_scores[n], full_scores[n], seen, lost
+            placement=candidate.placement,
+            state=candidate.state,
+            seen_rank=seen_ranks.get(position),
+            full_rank=full_ranks[position],
+            seen_score=seen_scores.get(position, 0.0),
+            full_score=full_scores[position],
+            seen_words=_words_for(in_sight, spelling),
+            lost_words=_words_for(lost, spelling),
+            body_words=_words_for(matched - in_sight - lost, spelling),
         )
 
-    return Ranking([match(n) for n in by_seen[:SHOWN]], [match(n) for n in by_full[:SHOWN]])
+    return Ranking(
+        seen=[match(position) for position in list(seen_ranks)[:SHOWN]],
+        full=[match(position) for position in list(full_ranks)[:SHOWN]],
+        is_weak=not scoring.has_clear_match(spelling, full, rarity),
+    )
+
+
+def _candidates(view: View) -> list[_Candidate]:
+    """Returns the catalog's entries, and then the skills that have no line in it."""
+    found = [_Candidate(entry.placement, entry.state, entry.sent_text) for entry in view.catalog.entries]
+    listed = {entry.placement.file for entry in view.catalog.entries}
+    for skill in view.inventory.skills:
+        if skill.file in listed:
+            continue
+        row = row_for(view, skill)
+        if not row.is_stray:
+            found.append(_Candidate(row.placement, row.state, sent_text=""))
+    return found
+
+
+def _seen_part(full: Postings, candidates: Sequence[_Candidate]) -> Postings:
+    """Returns the weights that the terms have in the skills' lines of the catalog."""
+    seen: dict[str, dict[int, float]] = {term: {} for term in full}
+    for position in {position for holders in full.values() for position in holders}:
+        placement, state, sent_text = candidates[position]
+        if state not in _NAMED:
+            continue
+        weights = scoring.term_weights(f"{placement.name} {placement.alias}", sent_text, body="")
+        for term in weights.keys() & full.keys():
+            if position in full[term]:
+                # A shortened text gives each of its words more weight, which must not make a cut look like a gain.
+                seen[term][position] = min(weights[term], full[term][position])
+    return seen
+
+
+def _ranks(scores: Mapping[int, float]) -> dict[int, int]:
+    """Returns each skill's rank, best first."""
+    return {position: rank for rank, position in enumerate(scoring.best_first(scores), 1)}
+
+
+def _written_terms(view: View, placement: Placement) -> frozenset[str]:
+    """Returns the terms of the name, and of the description as its author wrote it."""
+    misread = misreading(view.inventory, placement)
+    written = misread.written if misread else ""
+    return terms(f"{placement.name} {placement.description} {written}")
+
+
+def _words_for(found: set[str], spelling: Mapping[str, str]) -> list[str]:
+    """Returns the request's words for these terms, in its order."""
+    return [word for term, word in spelling.items() if term in found]

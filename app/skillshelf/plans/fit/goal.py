@@ -1,13 +1,11 @@
 """The skills that must be described: the pinned ones, or else those in use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.model.choices import Pin
-from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.keys import key_of
-from skillshelf.model.placement import RANK, State, is_switchable
+from skillshelf.model.inventory import Skill
+from skillshelf.model.placement import State, is_switchable
 from skillshelf.model.wording import count
 
 
@@ -19,18 +17,6 @@ class Goal(NamedTuple):
     def label(self) -> str:
         size = len(self.skills)
         return count(size, "pinned skill") if self.pinned else f"{count(size, 'skill')} in use"
-
-
-def pin_of(skill: Skill) -> Pin:
-    """It has no keys if no agent loads the skill."""
-    ways = sorted({key_of(p) for p in skill.placements if is_switchable(p)})
-    return Pin(skill.name, tuple(dict.fromkeys([skill.key, *ways])) if ways else ())
-
-
-def pinned_skills(inventory: Inventory, pins: Sequence[Pin]) -> dict[Pin, Skill]:
-    """A pin whose skill is gone, or belongs to another project, is left out."""
-    found = {pin: [skill for key in pin.keys if (skill := inventory.by_key.get(key))] for pin in pins}
-    return {pin: min(skills, key=lambda s: RANK[s.placements[0].state]) for pin, skills in found.items() if skills}
 
 
 def read_by_agent(view: View, skills: Iterable[Skill]) -> tuple[Skill, ...]:

@@ -7,8 +7,9 @@ must leave alone, and `open` the group that is shown in full.
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
-from skillshelf.actions.fit import FitRequest, Ways, apply_fit, pinnable, pinned, plan_fit, set_pins
+from skillshelf.actions.fit import FitRequest, Ways, apply_fit, pinnable, plan_fit
 from skillshelf.actions.fixing import smaller_steps
+from skillshelf.actions.pins import pin, pinned, unpin
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import State, is_switchable
 from skillshelf.plans.fit.goal import states
@@ -89,10 +90,10 @@ def apply(page: CurrentPage, shown: Text, way: Text = "") -> HTMLResponse:
 
 @router.post("/pins")
 def post_pins(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
-    """Pins the skills whose ids `add` holds, and removes the pins whose ids `remove` holds."""
-    skills = [page.skill(skill_id) for skill_id in dict.fromkeys(add.split())]
-    set_pins(page, skills, remove.split())
-    return Response(status_code=204, headers={"HX-Trigger": "refresh"})
+    """Pins the skills whose ids `add` holds, or removes the pins whose ids `remove` holds."""
+    if remove:
+        return page.answer(unpin(page, remove.split()))
+    return page.answer(pin(page, [page.skill(skill_id) for skill_id in add.split()]))
 
 
 def pin_section(page: Page) -> Section:

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.fit import lost_pins, next_actions, pinned
+from skillshelf.actions.fit import lost_pins, next_actions
 from skillshelf.actions.looking import Overview, overview_of
+from skillshelf.actions.pins import pinned
 from skillshelf.analysis.budget import Losses, SourceCost, budget_verdict, losses
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry

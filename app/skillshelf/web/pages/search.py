@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from skillshelf.actions.asking import Answer, ask_why
 from skillshelf.actions.looking import why
+from skillshelf.actions.matching import try_request
 from skillshelf.analysis.diagnosis.result import Diagnosis
-from skillshelf.analysis.search.matching import CAVEAT, REQUEST_LIMIT, Match, Ranking, reads_as_request, try_request
+from skillshelf.analysis.search.matching import CAVEAT, Match, Ranking, reads_as_request
 from skillshelf.analysis.search.rows import Row
+from skillshelf.analysis.search.scoring import REQUEST_LIMIT
 from skillshelf.analysis.view import View
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
@@ -69,7 +71,7 @@ def search_section(page: Page) -> Section:
     refusal = ""
     if text and _is_request(page, text, answer):
         try:
-            matched = _matched(view, try_request(view, text))
+            matched = _matched(view, try_request(page, text))
         except RefusalError as error:
             refusal = str(error)
     # A refused request may still be a skill's name, unless it was refused for its length.

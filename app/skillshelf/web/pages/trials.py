@@ -105,7 +105,7 @@ def _same_again(page: Page, skill: Skill, result: Result) -> trials.Proposal | N
 
 
 def _kept_requests(page: Page, skill: Skill, requests: Sequence[Request]) -> list[KeptRequest]:
-    hints = trial_requests.word_hints(page.view, skill, requests)
+    hints = trial_requests.word_hints(page, skill, requests)
     rows = []
     for index, request in enumerate(requests):
         search = {"why": request.text[:_SEARCHED_LENGTH], "as": "request"}

@@ -1,0 +1,119 @@
+"""Whether skillshelf's hooks are installed and allowed, and which skills the router can offer."""
+
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from skillshelf.analysis.contents.invisible import plain_line
+from skillshelf.analysis.search.texts import text_of
+from skillshelf.analysis.view import View
+from skillshelf.formats import settings_edits
+from skillshelf.formats.jsonc import value_at
+from skillshelf.model.catalog import Entry
+from skillshelf.model.checks import Obstacle
+from skillshelf.model.errors import RefusalError
+from skillshelf.model.hooks import EVENTS, HOOK_MODULE, Hooks, InstalledHook
+from skillshelf.model.logs import UNEXPLAINED
+from skillshelf.model.notes import ROUTER, Offer
+from skillshelf.model.placement import WITH_TEXT
+
+
+def hooks_of(view: View) -> Hooks[Any] | None:
+    """Returns the agent's rules for hooks, or None if it cannot have skillshelf's."""
+    if view.agent.hooks is None:
+        return None
+    return view.agent.hooks(view.inventory.disk, view.inventory.workspace, view.setup)
+
+
+def installed_hooks(view: View, purpose: str) -> list[InstalledHook]:
+    """Returns skillshelf's hooks for this purpose, whichever install added them. An unreadable file has none."""
+    hooks = hooks_of(view)
+    if hooks is None:
+        return []
+    try:
+        content = settings_edits.content_of(view.inventory.disk, hooks.file)
+        values = settings_edits.parse(hooks.file, "json", content)
+    except RefusalError:
+        return []
+    found: list[InstalledHook] = []
+    for event in EVENTS[purpose]:
+        found.extend(_ours_among(value_at(values, "hooks", event), event, purpose))
+    return found
+
+
+def _ours_among(groups: Any, event: str, purpose: str) -> Iterator[InstalledHook]:
+    mark = f" -m {HOOK_MODULE} {purpose} "
+    for group_index, group in enumerate(_as_list(groups)):
+        for index, entry in enumerate(_as_list(value_at(group, "hooks"))):
+            arguments = map(str, _as_list(value_at(entry, "args")))
+            if mark in f"{value_at(entry, 'command')} {shlex.join(arguments)}":
+                yield InstalledHook(purpose, event, group, group_index, index)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def what_stops(view: View, purpose: str) -> Obstacle | None:
+    """Returns what in the agent's own settings keeps it from running the installed hooks."""
+    hooks = hooks_of(view)
+    installed = installed_hooks(view, purpose)
+    if hooks is None or not installed:
+        return None
+    missing = set(EVENTS[purpose]) - {hook.event for hook in installed}
+    if missing:
+        where = view.inventory.workspace.shorten(hooks.file)
+        return Obstacle(f"Its {missing.pop()} hook is gone from {where}.", f"Run `skillshelf {purpose} on` again.")
+    return hooks.obstacle(installed) or hooks.missing_consent(installed)
+
+
+def router_is_active(view: View) -> bool:
+    """Returns whether the router is on, and nothing in the agent's settings stops it."""
+    return bool(installed_hooks(view, ROUTER)) and what_stops(view, ROUTER) is None
+
+
+def offers_of(view: View, pinned_files: Collection[str] = ()) -> Sequence[Offer]:
+    """Returns every skill that the agent would let its model load here, in catalog order."""
+    if view.agent.hooks is None:
+        return []
+    offers = view.inventory.cached((Offer, view.agent.id, view.window), lambda: _offers(view))
+    return [offer._replace(is_pinned=True) if offer.file in pinned_files else offer for offer in offers]
+
+
+def _offers(view: View) -> list[Offer]:
+    shows_paths = view.agent.hooks is not None and view.agent.hooks.shows_paths
+    offers = []
+    for entry in view.catalog.entries:
+        if not can_be_offered(view, entry):
+            continue
+        text = text_of(entry.placement)
+        offer = Offer(
+            name=text.name,
+            description=text.description,
+            file=text.file,
+            shown_path=entry.placement.path if shows_paths else "",
+            is_cut=is_cut(entry),
+            is_pinned=False,
+        )
+        offers.append(offer)
+    return offers
+
+
+def is_cut(entry: Entry) -> bool:
+    """Returns whether the catalog has less of the description than it could."""
+    return entry.state not in WITH_TEXT or entry.cost < entry.full_cost
+
+
+def can_be_offered(view: View, entry: Entry) -> bool:
+    """Returns whether the router could name this entry, and the model then load it."""
+    hooks = view.agent.hooks
+    placement = entry.placement
+    if hooks is None or placement.source == UNEXPLAINED or not plain_line(placement.description):
+        return False
+    if not placement.path and (entry.built_in or hooks.shows_paths):
+        return False
+    # The model must be able to repeat these exactly, so they cannot be cleaned as a description is.
+    repeated = [placement.name, placement.path] if hooks.shows_paths else [placement.name]
+    if not all(text.isprintable() and plain_line(text) == " ".join(text.split()) for text in repeated):
+        return False
+    return view.agent.checks.denial(view.setup, placement) is None

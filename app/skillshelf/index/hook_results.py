@@ -1,0 +1,71 @@
+"""Stores what the hooks read: each context's catalog and its alerts."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skillshelf.analysis.search.texts import SkillText
+from skillshelf.disk.stamps import Stamps
+from skillshelf.index.queries import Context
+from skillshelf.index.skill_index import skill_ids, transaction
+from skillshelf.model.notes import Alert, Offer
+
+_CONTEXTS_KEPT = 40  # the latest; any other is worked out again when a conversation starts there
+
+
+class CatalogStamps(NamedTuple):
+    settings: Stamps  # checked at each prompt
+    skills: Stamps  # checked at each start
+    entries: Sequence[Stamps]  # for each offer; checked before it is made
+
+
+def save_catalog(
+    connection: sqlite3.Connection, context: Context, offers: Sequence[Offer], stamps: CatalogStamps
+) -> None:
+    ids = skill_ids(connection, [SkillText(offer.name, offer.description, offer.file) for offer in offers])
+    with transaction(connection):
+        connection.execute("DELETE FROM catalog WHERE agent = ? AND project = ? AND model = ?", context.key)
+        _keep_latest(connection, "catalog")
+        connection.execute("DELETE FROM entry WHERE catalog_id NOT IN (SELECT id FROM catalog)")
+
+        catalog_id = connection.execute(
+            """INSERT INTO catalog (agent, project, model, made, settings_stamps, skill_stamps)
+            VALUES (?, ?, ?, ?, ?, ?)""",
+            (*context.key, time.time(), json.dumps(stamps.settings), json.dumps(stamps.skills)),
+        ).lastrowid
+        entries = []
+        for position, offer in enumerate(offers):
+            own_stamps = json.dumps(stamps.entries[position])
+            entries.append(
+                (catalog_id, position, ids[position], offer.shown_path, offer.is_cut, offer.is_pinned, own_stamps)
+            )
+        connection.executemany(
+            """INSERT INTO entry (catalog_id, position, skill_id, shown_path, is_cut, is_pinned, stamps)
+            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            entries,
+        )
+
+
+def save_status(connection: sqlite3.Connection, context: Context, alerts: Sequence[Alert], stamps: Stamps) -> None:
+    with transaction(connection):
+        _keep_latest(connection, "status")
+        connection.execute(
+            "INSERT OR REPLACE INTO status (agent, project, model, made, stamps, alerts) VALUES (?, ?, ?, ?, ?, ?)",
+            (*context.key, time.time(), json.dumps(stamps), json.dumps(alerts)),
+        )
+
+
+def standing_news(connection: sqlite3.Connection) -> set[str]:
+    """Returns the ids of the news in every stored status."""
+    found = set()
+    for (alerts,) in connection.execute("SELECT alerts FROM status"):
+        for alert in json.loads(alerts):
+            found.add(Alert(*alert).id)
+    return found
+
+
+def _keep_latest(connection: sqlite3.Connection, table: str) -> None:
+    latest = f"SELECT rowid FROM {table} ORDER BY made DESC LIMIT {_CONTEXTS_KEPT}"
+    connection.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({latest})")

@@ -1,0 +1,1 @@
+"""What runs inside the agents' hooks. Every prompt waits for it, so it imports almost nothing."""
