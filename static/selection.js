@@ -6,6 +6,12 @@
   const ticked = new Set(saved?.ticked); // ids of skills
   const scopes = new Set(saved?.scopes); // ids of the checked boxes, such as "Only in this project"
 
+  // The table's headings stick below the bar, which takes a second line when it has much to say.
+  const barObserver = new ResizeObserver(() => {
+    const height = byId("selection")?.getBoundingClientRect().height ?? 0;
+    document.documentElement.style.setProperty("--selection", `${height}px`);
+  });
+
   // Returns whether this page was reloaded, returned to, or reached by a link on the Skills page itself.
   function continuesVisit() {
     const [navigation] = performance.getEntriesByType("navigation");
@@ -31,6 +37,7 @@
   function update() {
     sessionStorage.setItem(storageKey, JSON.stringify({ ticked: [...ticked], scopes: [...scopes] }));
     if (!byId("selection")) return; // no skill matches the filters
+    barObserver.observe(byId("selection"));
 
     const listed = listedIds();
     const tickedInList = listed.filter((id) => ticked.has(id));
@@ -97,7 +104,7 @@
   // The selection ends when the change that was asked for with it has been made.
   on("refresh", () => {
     const isFromSelection = asker?.form?.id === "selection";
-    const wasUndo = byId("toast").querySelector("#redo");
+    const wasUndo = byId("toast").querySelector(".toast")?.dataset.undoes;
     if (!isFromSelection || wasUndo) return;
     if (document.activeElement === asker) rescueFocus();
     asker.form.reset();

@@ -9,7 +9,7 @@ import re
 from skillshelf.changes import files
 from skillshelf.disk.git import Repositories, linked_worktrees, repository_folders
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.disk import Disk
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.plan import Move
@@ -53,7 +53,7 @@ def remove_exclude_lines(disk: Disk, git: Repositories, file: str) -> bool:
 
 def _keeps_a_skill_ignored(git: Repositories, checkouts: list[str], parked: str) -> bool:
     """Returns whether a skill is parked at this path that git would ignore if it were on. Its line must stay."""
-    live = parking.original(parked.replace(parking.SUFFIX + "/", "/"))
+    live = parked_names.original(parked.replace(parked_names.SUFFIX + "/", "/"))
     if live == parked:
         return False
     holders = [checkout for checkout in checkouts if os.path.lexists(checkout + parked)]
@@ -78,6 +78,6 @@ def parked_beside_plugins(inventory: Inventory, history: History) -> list[Move]:
         for plugin in inventory.switches(agent).plugins.values():
             for parked in destinations:
                 folder, name = os.path.split(parked)
-                if folder == plugin.folder + parking.SUFFIX and os.path.lexists(parked):
+                if folder == plugin.folder + parked_names.SUFFIX and os.path.lexists(parked):
                     moves.append(Move(parked, os.path.join(plugin.folder, parking.INSIDE, name)))
     return moves

@@ -12,7 +12,7 @@ from skillshelf.analysis.search.rows import row_for
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
-from skillshelf.cli.plans import conclude, dry_run_option
+from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 from skillshelf.model.inventory import Skill
 from skillshelf.model.wording import count
 
@@ -30,7 +30,7 @@ def duplicates_command(session: Call, skill: str | None, apply: bool, dry_run: b
     With SKILL, show how its copies differ from it, and which could go if it is kept.
     """
     if apply or dry_run:
-        _switch_spare_copies_off(session, skill, Consent(dry_run))
+        _switch_spare_copies_off(session, skill, command_consent(session, dry_run))
         return
     view = session.view
     duplicates = find_duplicates(view)

@@ -9,6 +9,7 @@ from skillshelf.actions.changing import Consent, Outcome
 from skillshelf.cli.options import Call
 from skillshelf.cli.output import say, say_json, warn
 from skillshelf.model.plan import Change, Edit, Plan, Splice
+from skillshelf.plans.effect import changes_only_records
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
 
@@ -49,7 +50,7 @@ def _details(outcome: Outcome, shorten: Callable[[str], str]) -> Iterator[str]:
             yield from (f"    {line}" for line in step.diff())
     yield from plan.reach(shorten)
     yield from plan.notes
-    if not plan.is_empty:
+    if not plan.is_empty and not changes_only_records(plan):
         yield outcome.effect.sentence(done=bool(outcome.number))
 
 
@@ -68,6 +69,7 @@ def warn_of_failures(outcome: Outcome) -> None:
 
 def outcome_json(outcome: Outcome) -> dict[str, Any]:
     applied = bool(outcome.number)
+    effect = "" if changes_only_records(outcome.plan) else outcome.effect.sentence(done=applied)
     return {
         "applied": applied,
         "change": outcome.number,
@@ -75,7 +77,7 @@ def outcome_json(outcome: Outcome) -> dict[str, Any]:
         "skipped": [skill._asdict() for skill in outcome.plan.skipped],
         "missed": [skill._asdict() for skill in outcome.missed],
         "pinned": outcome.pinned,
-        "effect": outcome.effect.sentence(done=applied),
+        "effect": effect,
     }
 
 
@@ -88,6 +90,7 @@ def steps_json(steps: Plan | Change) -> dict[str, Any]:
         "edits": [_edit_json(edit) for edit in steps.edits],
         "files": [_splice_json(splice) for splice in steps.splices],
         "links": [link._asdict() for link in steps.links],
+        "records": [{"file": record.file, "summary": record.summary} for record in steps.records],
         "scope": steps.scope._asdict() if steps.scope else None,
         "notes": notes,
     }

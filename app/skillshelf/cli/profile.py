@@ -4,7 +4,6 @@ from typing import Any, BinaryIO
 
 import click
 
-from skillshelf.actions.changing import Consent
 from skillshelf.actions.profiles import (
     Filed,
     apply_profile,
@@ -16,7 +15,7 @@ from skillshelf.actions.profiles import (
 )
 from skillshelf.cli.options import Call, CommandGroup, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
-from skillshelf.cli.plans import conclude, dry_run_option
+from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 from skillshelf.plans.profiles import Difference, compare
 from skillshelf.store.profile_file import profile_file
 from skillshelf.store.profiles import Summary
@@ -92,7 +91,7 @@ def _difference_row(difference: Difference) -> list[str]:
 def apply(session: Call, name: str, here: bool, dry_run: bool) -> None:
     """Switch to a profile, as one change that can be undone."""
     profile = find_profile(session, name)
-    outcome = apply_profile(session, profile, here, Consent(dry_run))
+    outcome = apply_profile(session, profile, here, command_consent(session, dry_run))
     conclude(session, outcome)
 
 

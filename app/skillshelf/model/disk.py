@@ -36,7 +36,7 @@ class Kind(Enum):
 class Reader(Generic[T]):
     """A pure function of a file's bytes. The index keeps its result until the file changes.
 
-    `result` is a NamedTuple whose fields are JSON values.
+    `result` is a NamedTuple whose fields are JSON values, tuples, enums or named tuples. Any other result is not kept.
     """
 
     name: str

@@ -15,7 +15,8 @@ from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog, Window
 from skillshelf.model.disk import Disk
 from skillshelf.model.keys import SkillKey, key_of
-from skillshelf.model.parking import SUFFIX, copy_number, unparked
+from skillshelf.model.parked_names import SUFFIX, copy_number
+from skillshelf.model.parking import unparked
 from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, fileless, is_switchable
 from skillshelf.model.plan import Plan
 from skillshelf.model.switches import Plugin, Switches

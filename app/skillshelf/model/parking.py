@@ -7,9 +7,7 @@ import os
 from collections.abc import Sequence
 
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within
-from skillshelf.model.parked_names import SUFFIX as SUFFIX
-from skillshelf.model.parked_names import copy_number as copy_number
-from skillshelf.model.parked_names import numbered
+from skillshelf.model.parked_names import SUFFIX, numbered
 from skillshelf.model.parked_names import original as original
 from skillshelf.model.placement import Placement, Source
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.placement import WITH_TEXT, State
+from skillshelf.model.plan import Plan
 from skillshelf.model.wording import count
 
 # In the order of `WindowEffect.counts`.
@@ -77,6 +78,11 @@ def _at(effects: Sequence[WindowEffect]) -> str:
         return ""
     *others, last = labels
     return f" at {', '.join(others)} or {last}" if others else f" at {last}"
+
+
+def changes_only_records(plan: Plan) -> bool:
+    """Returns whether all the plan's steps are in skillshelf's own files, so that no catalog can change."""
+    return bool(plan.records) and len(plan.operations) == len(plan.records)
 
 
 def effect(before: View, after: View) -> Effect:

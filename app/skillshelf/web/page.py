@@ -19,6 +19,8 @@ from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
+from skillshelf.plans.effect import changes_only_records
+from skillshelf.plans.undo import is_redone_by_undo
 from skillshelf.web.parts.lists import Item, Slice, excerpt
 from skillshelf.web.parts.plans import plan_details, remarks_of
 from skillshelf.web.rendering import environment, html_response
@@ -213,7 +215,11 @@ class Page(Session):
 
     def _result_toast(self, outcome: Outcome, fixed: str) -> HTMLResponse:
         plan = outcome.plan
-        can_affect_catalog = len(plan.operations) > len(plan.records)  # records are skillshelf's own, such as accepts
+        can_affect_catalog = not plan.is_empty and not changes_only_records(plan)
+        offers_redo = False
+        if plan.undoes and outcome.number:
+            history = self.history
+            offers_redo = is_redone_by_undo(history, history.find(outcome.number))
         return self.changed(
             "parts/outcome.html",
             outcome=outcome,
@@ -222,6 +228,7 @@ class Page(Session):
             missed=excerpt(outcome.missed, _MISSED_SHOWN),
             remarks=remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True),
             fixed=fixed,
+            offers_redo=offers_redo,
         )
 
     def _plan_toast(self, outcome: Outcome, fields: Mapping[str, str]) -> HTMLResponse:

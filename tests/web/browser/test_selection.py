@@ -147,3 +147,19 @@ def test_a_plan_that_arrives_after_a_later_tick_cannot_be_applied(home, visit):
     page.unroute("**/switch")
     apply(page)
     assert len(home.names()) == 58
+
+
+def test_a_bar_of_two_lines_does_not_cover_the_headings(home, visit):
+    many(home)
+    home.skill("other")
+    home.write({".codex/config.toml": ""})
+    page = visit("/skills?source=Personal")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.get_by_label("Select all 61").check()
+    page.get_by_label("Search").fill("skill-")
+    expect(page.locator("#selected-elsewhere")).to_contain_text("not in this list")
+    page.get_by_label("Select skill-49").scroll_into_view_if_needed()
+    bar = page.locator("#selection").bounding_box()
+    headings = page.locator(".skills thead").bounding_box()
+    assert bar["height"] > 60
+    assert headings["y"] == pytest.approx(bar["y"] + bar["height"], abs=1)

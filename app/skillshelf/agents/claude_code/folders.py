@@ -11,7 +11,7 @@ from skillshelf.agents.claude_code.fitting import Forms
 from skillshelf.agents.claude_code.places import AGENT_ID
 from skillshelf.disk.walk import SKILL_FILE, skill_file_among
 from skillshelf.formats.collation import collated
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.agent_setup import Problem, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.errors import UnreadableError
@@ -184,7 +184,7 @@ def _command_name(parts: Sequence[str], parked: bool) -> str:
     if not goes_by_folder:
         names.append(file_name.removesuffix(".md"))
     if parked:
-        names = [parking.original(name) for name in names]
+        names = [parked_names.original(name) for name in names]
     return ":".join(names)
 
 
@@ -218,7 +218,7 @@ def _skill_in(disk: Disk, folder: str, root: str, parked: bool, reading: _Readin
             return None
     except UnreadableError as error:
         return Problem(join(root, entry), str(error))
-    name = parking.original(entry) if parked else entry
+    name = parked_names.original(entry) if parked else entry
     if reading.prefix:
         name = plugin_skill_name(reading.prefix, name)
     found = read_found(disk, name, reading.source, join(folder, file_name), entry, parked)

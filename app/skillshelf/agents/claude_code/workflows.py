@@ -8,7 +8,7 @@ from skillshelf.agents.claude_code.fields import Fields, clean
 from skillshelf.agents.claude_code.folders import Folders, Found, real_file
 from skillshelf.agents.claude_code.js_literal import GAP, LiteralReader
 from skillshelf.agents.claude_code.json_files import mapping
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.placement import Source
@@ -52,7 +52,7 @@ def workflows_in(folders: Folders, source: Source, prefix: str = "", only: str =
     found = []
     for root, parked in parking.live_and_parked(folders.disk, source):
         for entry, kind in folders.children(root).items():
-            file_name = parking.original(entry) if parked else entry
+            file_name = parked_names.original(entry) if parked else entry
             is_script = kind is not Kind.FOLDER and file_name.endswith(SUFFIX)
             if not is_script or (only and file_name != only):
                 continue

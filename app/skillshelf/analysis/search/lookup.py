@@ -12,7 +12,8 @@ from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.parking import copy_number, follow, unparked
+from skillshelf.model.parked_names import copy_number
+from skillshelf.model.parking import follow, unparked
 from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
 from skillshelf.model.switches import Plugin
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.choices import PLUGIN_SOURCE, Profile, ProfileKey
 from skillshelf.model.disk import is_within
@@ -60,7 +60,7 @@ def subjects_of(inventory: Inventory) -> Subjects:
     def precedence(skill: Skill) -> tuple[bool, int]:
         """Of several copies from one place, the one that is there counts, or else the one parked last."""
         is_parked = parking.unparked(inventory.disk, skill.placements) != skill.file
-        return is_parked, -parking.copy_number(skill.file)
+        return is_parked, -parked_names.copy_number(skill.file)
 
     contested = contested_built_ins(inventory)
     for skill in sorted(inventory.skills, key=precedence):
@@ -103,7 +103,7 @@ def _key(workspace: Workspace, placement: Placement) -> ProfileKey:
         folder = source.root.removeprefix(workspace.project)
     else:
         folder = portable_path(workspace, source.root)
-    place = f"{folder}/{parking.original(placement.entry)}"
+    place = f"{folder}/{parked_names.original(placement.entry)}"
     return ProfileKey(
         agent=placement.agent,
         name=placement.name,

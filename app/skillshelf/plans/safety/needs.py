@@ -111,7 +111,7 @@ class Needs:
         folder = self._live_folder(skill)
         beside_holder = os.path.dirname(join(folder, reference.pointer.holder))
         bases = [folder, beside_holder, self._inventory.workspace.project]
-        if reference.is_in_script:  # as in join(home, ".claude", "skills")
+        if reference.is_in_script:  # it may join the path to the home as it runs
             bases.append(self._inventory.workspace.home)
         for placement in skill.placements:
             if placement.source.plugin and placement.source.root:

@@ -14,7 +14,7 @@ from skillshelf.model.plan import Edit, Move, Plan, Target
 from skillshelf.model.wording import some
 from skillshelf.plans.switching.goals import why_unmet
 from skillshelf.plans.switching.judging import Judge, Verdict
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.switching.request_steps import Held, RequestSteps, SharedNote
 from skillshelf.plans.switching.requests import SwitchRequest, plugin_off_only_here
 from skillshelf.plans.switching.side_effects import side_effects

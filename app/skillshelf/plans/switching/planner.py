@@ -13,7 +13,7 @@ from skillshelf.plans.safety.consequences import checked
 from skillshelf.plans.switching import wording
 from skillshelf.plans.switching.decisions import decisions_of
 from skillshelf.plans.switching.draft import Context, Draft, Replaced
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.switching.requests import Budget, SwitchRequest, concerned, level
 from skillshelf.plans.switching.simulation import Simulation
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.disk.git import scope_of
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.catalog import Window
 from skillshelf.model.disk import Disk, join
 from skillshelf.model.inventory import Inventory, Skill
@@ -160,7 +160,7 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
     source = placement.source
     if not placement.entry or not source.root:
         return False
-    has_copy_number = parking.original(placement.entry) != placement.entry
+    has_copy_number = parked_names.original(placement.entry) != placement.entry
     if has_copy_number or not parking.can_park(inventory.disk, source):
         return False
     if source.kind is SourceKind.PLUGIN:
@@ -175,4 +175,4 @@ def is_movable(inventory: Inventory, placement: Placement) -> bool:
 
 def live_place(disk: Disk, placement: Placement) -> str:
     """Returns where the folder, file or link that a switch moves is while the skill is on."""
-    return join(disk.resolve(placement.source.root), parking.original(placement.entry))
+    return join(disk.resolve(placement.source.root), parked_names.original(placement.entry))

@@ -14,7 +14,7 @@ from skillshelf.model.placement import ENABLED, IN_PROJECT, Placement, SourceKin
 from skillshelf.model.plan import Move, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.switching.emptied_plugins import AgentAndPlugin, emptied_plugins
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.switching.request_steps import Reach, RequestSteps, SharedNote
 from skillshelf.plans.switching.requests import (
     SOFTER,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
@@ -42,7 +42,7 @@ class Unparking:
     def _newest_for_each_place(self, skill: Skill, left_parked: Collection[SkillKey]) -> list[Move]:
         parked = [placement for placement in skill.placements if placement.parked and placement.entry]
         parked = [placement for placement in parked if key_of(placement) not in left_parked]
-        parked.sort(key=lambda placement: parking.copy_number(placement.entry))
+        parked.sort(key=lambda placement: parked_names.copy_number(placement.entry))
         by_place = {move.destination: move for move in map(self._move, parked)}
         return list(by_place.values())
 
@@ -61,5 +61,5 @@ class Unparking:
             path = join(parked_root, entry)
             if disk.is_link(path) or disk.kind(join(path, SKILL_FILE)) is not Kind.MISSING:
                 break
-        place = join(disk.resolve(placement.source.root), parking.original(entry))
+        place = join(disk.resolve(placement.source.root), parked_names.original(entry))
         return Move(path, disk.locate(place))

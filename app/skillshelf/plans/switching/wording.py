@@ -27,7 +27,7 @@ _SPELLED_OUT = 5  # how many refusals or replacements get a sentence of their ow
 
 
 def title_of(inventory: Inventory, requests: Sequence[SwitchRequest]) -> str:
-    """Returns a title such as "Switch off 3 skills in Codex for ~/work/app"."""
+    """Returns a title such as "Switch off 3 skills in AGENT for ~/work/app"."""
     if not requests:
         return "Change the budget"
     what = _subjects(requests)

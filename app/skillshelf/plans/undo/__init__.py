@@ -12,7 +12,7 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory
 from skillshelf.model.plan import Change, Plan
 from skillshelf.plans.history import History
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.undo.meaning import Meaning
 from skillshelf.plans.undo.side_effects import without_side_effects
 from skillshelf.plans.undo.steps import ReversedSteps
@@ -61,14 +61,25 @@ def _plan_for(inventory: Inventory, history: History, change: Change) -> Plan:
     return plan
 
 
+def is_redone_by_undo(history: History, change: Change) -> bool:
+    """Returns whether taking this change back would repeat the original change, as it does after one undo."""
+    undos = len(_chain(history, change)) - 1
+    return undos % 2 == 1
+
+
 def _title(history: History, change: Change) -> str:
     """Returns "Undo" or "Redo" with the title of the change that a chain of undos started from."""
-    original = change
-    is_redo = False
-    while original.undoes:
-        if original.undoes >= original.number or original.undoes not in history.by_number:
-            return f"Undo change {change.number}"  # a record is missing, so the start cannot be told
-        original = history.by_number[original.undoes]
-        is_redo = not is_redo
-    verb = "Redo" if is_redo else "Undo"
+    original = _chain(history, change)[-1]
+    if original.undoes:  # a record is missing, so the start cannot be told
+        return f"Undo change {change.number}"
+    verb = "Redo" if is_redone_by_undo(history, change) else "Undo"
     return f"{verb} “{original.title}”"
+
+
+def _chain(history: History, change: Change) -> list[Change]:
+    """Returns the change, the one that it undid, and so on back, as far as the history has them."""
+    chain = [change]
+    while change.undoes and change.undoes < change.number and change.undoes in history.by_number:
+        change = history.by_number[change.undoes]
+        chain.append(change)
+    return chain

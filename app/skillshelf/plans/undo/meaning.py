@@ -13,7 +13,7 @@ from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey
 from skillshelf.model.plan import Change, Decision, Move, Plan, Skipped, Target
 from skillshelf.plans.came_back import Judged, judged_in, namesakes_meant, with_decisions
 from skillshelf.plans.history import History
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.switching.requests import label, level_of, most_visible, own_level
 from skillshelf.plans.switching.unparking import Unparking
 from skillshelf.plans.undo.side_effects import plugin_key

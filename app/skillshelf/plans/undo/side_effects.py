@@ -9,7 +9,7 @@ from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.plan import Decision, Plan, Skipped, Target
 from skillshelf.model.switches import Plugin
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 from skillshelf.plans.switching.simulation import Simulation
 
 

@@ -17,7 +17,7 @@ from skillshelf.model.plan import Change, Edit, Link, Move, Plan, RecordEdit, Re
 from skillshelf.plans.edits.descriptions import undone_edit
 from skillshelf.plans.edits.guards import file_after
 from skillshelf.plans.history import History
-from skillshelf.plans.switching.needs import MoveChecks
+from skillshelf.plans.switching.move_checks import MoveChecks
 
 
 class ReversedSteps:

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 from skillshelf.actions.switching import came_back, keep_on, reapply, undo
 from skillshelf.model.plan import Change
 from skillshelf.plans.history import History, moment, status
+from skillshelf.plans.undo import is_redone_by_undo
 from skillshelf.web.page import CurrentPage, Page, Section, Text, cautious
 from skillshelf.web.parts.lists import excerpt
 from skillshelf.web.parts.plans import Writes, writes_of
@@ -24,6 +25,7 @@ class ListedChange(NamedTuple):
     facts: str  # its number, its time and where it holds
     writes: Writes | None
     can_undo: bool
+    offers_redo: bool  # taking it back repeats the original change
 
 
 @router.get("/history")
@@ -45,6 +47,7 @@ def _listed_change(page: Page, history: History, change: Change) -> ListedChange
         facts=" · ".join(facts),
         writes=writes_of(change, page.shorten, _STEPS_SHOWN),
         can_undo=history.can_undo(change),
+        offers_redo=is_redone_by_undo(history, change),
     )
 
 

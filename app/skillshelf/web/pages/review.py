@@ -16,6 +16,7 @@ from skillshelf.model.keys import short_id
 from skillshelf.model.plan import Target
 from skillshelf.web.page import CurrentPage, Page, Section, Text, confirmed
 from skillshelf.web.pages.findings import cause_page
+from skillshelf.web.parts.diffs import diff_lines
 from skillshelf.web.review_rows import accept_all, not_compared, origins, pack_groups, rows_of
 
 router = APIRouter()
@@ -58,13 +59,15 @@ def one(page: CurrentPage, key_id: str) -> HTMLResponse:
     changed = next((row for row in rows if not row.item.due), None)
     due = next((row for row in rows if row.item.due), None)
     changes = changes_in(page, changed.item) if changed else []
+    shown = page.slice(changes, _FILES_ON_PAGE)
     return page.render(
         "review/one.html",
         rows=rows,
         row=changed or due,
         changed=changed,
         due=due,
-        changes=page.slice(changes, _FILES_ON_PAGE),
+        changes=shown,
+        diffs=[(file, diff_lines(file.diff.lines)) for file in shown.items],
     )
 
 

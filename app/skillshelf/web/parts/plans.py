@@ -8,7 +8,7 @@ from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.plan import Change, Operation, Plan, Splice
 from skillshelf.model.wording import count
-from skillshelf.plans.effect import Effect
+from skillshelf.plans.effect import Effect, changes_only_records
 from skillshelf.web.parts.diffs import DiffLine, diff_lines
 from skillshelf.web.parts.lists import Excerpt, excerpt
 
@@ -61,9 +61,14 @@ class PlanDetails(NamedTuple):
 def plan_details(outcome: Outcome, shorten: Shorten, other_effects: Sequence[Effect] = ()) -> PlanDetails:
     """Returns all that is shown of a plan before it is applied. `other_effects` are those in other agents."""
     plan = outcome.plan
+    sentence = ""
+    effects: list[EffectRow] = []
+    if not changes_only_records(plan):
+        sentence = outcome.effect.sentence(done=outcome.number is not None)
+        effects = effect_rows([outcome.effect, *other_effects])
     return PlanDetails(
-        sentence=outcome.effect.sentence(done=outcome.number is not None),
-        effects=effect_rows([outcome.effect, *other_effects]),
+        sentence=sentence,
+        effects=effects,
         remarks=remarks_of(plan, shorten, outcome.pin_warning),
         writes=writes_of(plan, shorten),
     )
