@@ -69,3 +69,16 @@ def test_its_accepted_dates_stay_accepted_and_an_earlier_new_one_is_due(old):
     old.skill("dated", body="Re-check by 2020-01-01.\nValid until 2020-06-01.\nExpires 2020-03-01.\n")
     [due] = [skill["due"] for skill in old.json("review")["skills"] if skill["due"]]
     assert [date["day"] for date in due] == ["2020-03-01"]
+
+
+def test_a_servers_settings_in_the_marketplace_count_from_the_upgrade(old):
+    file = old / ".claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json"
+    marketplace = json.loads(file.read_bytes())
+
+    def changed_files(account):
+        marketplace["plugins"][0]["mcpServers"] = {"post": {"command": "post", "env": {"ACCOUNT": account}}}
+        old.write({file: {"json": marketplace}})
+        return [plugin["files"] for plugin in old.json("review")["plugins"]]
+
+    assert changed_files("first") == [["what it runs"]]  # which version 1 compared, unlike the environment
+    assert changed_files("second") == [["its servers in marketplace.json", "what it runs"]]

@@ -1,5 +1,6 @@
 """Finding skill files that an agent passes over."""
 
+import os
 from collections.abc import Collection, Iterator
 
 from skillshelf.model.disk import Disk, Kind, join
@@ -9,6 +10,11 @@ SKILL_FILE = "SKILL.md"
 DEPTH_LIMIT = 8
 FILES_LIMIT = 5000  # files and folders in one skill
 BULKY = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
+
+
+def is_skill_file(path: str) -> bool:
+    """Returns whether the file is a SKILL.md, in any case, and not a command, to which no specification applies."""
+    return os.path.basename(path).lower() == SKILL_FILE.lower()
 
 
 def skill_file_among(names: Collection[str], ignores_case: bool) -> str:

@@ -143,6 +143,7 @@ class WhatItRuns(NamedTuple):
     agents: Sequence[str] = ()  # a plugin's by their files, and by its name the one that a skill runs in
     commands: Sequence[Sequence[str]] = ()  # all shell text among these, as pairs of what starts it and the text
     unread: Sequence[Sequence[str]] = ()  # pairs of a path and why
+    marketplace_servers: str = ""  # JSON of those in a plugin's marketplace entry, whole; it can hold secrets
 
 
 class PluginOrigin(NamedTuple):

@@ -33,10 +33,13 @@ def ago(moment: float, now: float) -> str:
     return f"{count(days, 'day')} ago"
 
 
-def some(names: Iterable[str], most: int = 10) -> str:
-    """Returns the first few distinct names and counts the rest, as in "pdf, docx and 3 more"."""
+def some(names: Iterable[str], most: int = 10, longest: int | None = _LONGEST_NAME) -> str:
+    """Returns the first few distinct names and counts the rest, as in "pdf, docx and 3 more".
+
+    Each name is cut to `longest` characters, unless that is None.
+    """
     distinct = list(dict.fromkeys(names))
-    shown = ", ".join(name[:_LONGEST_NAME] for name in distinct[:most])
+    shown = ", ".join(name[:longest] for name in distinct[:most])
     left_out = len(distinct) - most
     if left_out > 0:
         return f"{shown} and {left_out:,} more"

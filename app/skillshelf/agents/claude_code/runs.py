@@ -117,7 +117,8 @@ def what_it_runs(disk: Disk, file: str) -> WhatItRuns:
 
 def plugin_runs(disk: Disk, setup: Setup, key: str, folder: str) -> WhatItRuns:
     """Returns the hooks, servers and agents of the plugin in a folder."""
-    parts = _PluginParts(disk, folder, _marketplace_entry(setup, key))
+    entry = _marketplace_entry(setup, key)
+    parts = _PluginParts(disk, folder, entry)
     hooks: list[_Started] = []
     for events in parts.declared("hooks", "hooks/hooks.json"):
         hooks += _hooks(events)
@@ -130,7 +131,16 @@ def plugin_runs(disk: Disk, setup: Setup, key: str, folder: str) -> WhatItRuns:
         agents=list(parts.agents()),
         commands=commands,
         unread=parts.unread,
+        marketplace_servers=_servers_as_json(entry),
     )
+
+
+def _servers_as_json(entry: dict[str, Any]) -> str:
+    """Returns all that a marketplace entry says of servers and monitors, or nothing."""
+    servers = {key: entry[key] for key in _SERVERS if entry.get(key)}
+    if not servers:
+        return ""
+    return json.dumps(servers, indent=2, sort_keys=True)
 
 
 def _marketplace_entry(setup: Setup, key: str) -> dict[str, Any]:

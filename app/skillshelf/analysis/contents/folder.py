@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.disk.walk import BULKY, FILES_LIMIT, SKILL_FILE
+from skillshelf.disk.walk import BULKY, FILES_LIMIT, is_skill_file
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
@@ -31,9 +31,10 @@ def folder_of(disk: Disk, skill: Skill) -> str:
 
     That is the folder of a linked SKILL.md and not of its target, as the agent has it.
     """
-    folder, name = os.path.split(skill.placements[0].path)
-    if name.lower() != SKILL_FILE.lower():
+    path = skill.placements[0].path
+    if not is_skill_file(path):
         return ""
+    folder = os.path.dirname(path)
     if disk.kind(folder) is Kind.FOLDER:
         return disk.resolve(folder)
     # A parked link can point at where its target was before that was parked too.
@@ -50,9 +51,9 @@ def reach_of(folder: str, home: str) -> str:
 
 
 def list_folder(
-    disk: Disk, top: str, reach: str, without: frozenset[str] = frozenset(), limit: int | None = None
+    disk: Disk, top: str, reach: str | None, without: frozenset[str] = frozenset(), limit: int | None = None
 ) -> Folder:
-    """Returns the files in and below `top`, following the links that stay within `reach`.
+    """Returns the files in and below `top`, following the links that stay within `reach`, if there is one.
 
     `without` holds the real paths of files and folders to pass over. `limit` counts files and folders.
     """
@@ -62,7 +63,7 @@ def list_folder(
 class _Walk:
     """Goes shallowest first, so that a large subfolder cannot crowd out the files beside it."""
 
-    def __init__(self, disk: Disk, top: str, reach: str, without: frozenset[str]) -> None:
+    def __init__(self, disk: Disk, top: str, reach: str | None, without: frozenset[str]) -> None:
         self._disk = disk
         self._top = top
         self._reach = reach
@@ -116,6 +117,8 @@ class _Walk:
             self._waiting.append((f"{name}/", path))
 
     def _may_follow(self, link: str) -> bool:
+        if self._reach is None:
+            return False
         # The target as written comes first, as whatever is looked at is watched from then on.
         written = os.path.join(os.path.dirname(link), self._disk.own_target(link))
         if not is_within(os.path.normpath(written), self._reach):

@@ -15,6 +15,7 @@ from skillshelf.analysis.contents.attachments import is_script
 from skillshelf.disk.permissions import is_owner_only
 from skillshelf.model.disk import Disk, Kind, Reader, is_within, join
 from skillshelf.model.errors import UnreadableError
+from skillshelf.model.placement import is_workflow
 
 MASK = "<withheld>"
 
@@ -46,6 +47,13 @@ _HINTS = ("token", "secret", "pass", "key", "authorization")
 
 def is_markdown(name: str) -> bool:
     return name.lower().endswith((".md", ".mdx", ".mdc", ".markdown"))
+
+
+def why_own_file_is_withheld(file: str) -> str:
+    """Returns nothing for a skill's own file, which goes to the model, unless a link makes it some other file."""
+    if ".md" in os.path.basename(file).lower() or is_workflow(file):
+        return ""
+    return "it is a link to a file that is not Markdown"
 
 
 class _Rules(NamedTuple):

@@ -3,14 +3,16 @@
 import difflib
 import os
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.contents.folder import THE_REST, list_folder
 from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.contents.secrets import MASK, Privacy, masked_file, why_own_file_is_withheld
 from skillshelf.analysis.duplicates.sketch import as_text, digest
-from skillshelf.disk.walk import BULKY, SKILL_FILE
-from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, join
+from skillshelf.disk.walk import BULKY, SKILL_FILE, is_skill_file
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.wording import some
@@ -20,7 +22,6 @@ LINES_LIMIT = 4000  # in a longer file, the order of the lines is not compared
 _SHOWN_LINES = 600  # of the other files; the skill's own is shown whole
 _CONTEXT_LINES = 2
 _HEADER_LINES = 2  # in which a unified diff names its files
-_LITTER = BULKY | {".DS_Store", "Thumbs.db"}
 _LICENCE = re.compile(r"(licen[cs]e|copying|notice)(\.txt|\.md)?", re.IGNORECASE)
 
 
@@ -69,11 +70,6 @@ class Diff(NamedTuple):
     note: str = ""  # why lines are left out
 
 
-def has_folder(skill: Skill) -> bool:
-    """Returns whether the skill has a folder of its own. A command is a lone file among unrelated ones."""
-    return os.path.basename(skill.file).lower() == SKILL_FILE.lower()
-
-
 def compare_folders(disk: Disk, kept: Skill, copy: Skill) -> OtherFiles:
     """Compares everything in two skills' folders but the skill files themselves."""
     try:
@@ -108,6 +104,9 @@ def supporting_files(disk: Disk, skill: Skill) -> frozenset[str]:
 
 def compare_texts(disk: Disk, kept: Skill, copy: Skill) -> Diff:
     """Returns the diff of the skills' own files, and then of each other file that differs or is only in the copy."""
+    for skill in (kept, copy):
+        if reason := why_own_file_is_withheld(skill.file):
+            return Diff(lines=(), note=f"The text of one copy is withheld: {reason}.")
     try:
         kept_text = as_text(disk.content(kept.file))
         copy_text = as_text(disk.content(copy.file))
@@ -127,6 +126,7 @@ def _diff_other_files(disk: Disk, kept: Skill, copy: Skill) -> Diff:
 
     lines: list[str] = []
     left_out = []
+    has_masks = False
     for name in (*files.changed, *files.extra):
         is_in_both = name in files.changed
         old = _showable_text(disk, kept_folder, name) if is_in_both else ""
@@ -138,24 +138,30 @@ def _diff_other_files(disk: Disk, kept: Skill, copy: Skill) -> Diff:
         if not is_added_licence:
             lines.append(f"@@ {reveal(name)} @@")
             lines.extend(diff_texts(old, new).lines)
+            has_masks = has_masks or MASK in old or MASK in new
 
+    notes = []
     if left_out:
-        return Diff(lines, note=f"Not shown: {reveal(some(left_out))}.")
-    return Diff(lines)
+        notes.append(f"Not shown: {reveal(some(left_out))}.")
+    if has_masks:
+        notes.append(f"Values that can be secrets read {MASK}, so a difference in one does not show here.")
+    return Diff(lines, note=" ".join(notes))
 
 
 def _showable_text(disk: Disk, folder: str, name: str) -> str | None:
-    """Returns a file's text, or None if it is no text or may hold secrets, as a link out of the folder can."""
+    """Returns a file's text with its secrets masked, or None if it is private, a link or no text."""
     path = os.path.join(folder, name)
     try:
-        if disk.is_link(path) or os.path.basename(name).startswith(".env"):
+        if disk.is_link(path):
             return None
         content = disk.content(path)
     except UnreadableError:
         return None
     if b"\0" in content or len(content) > SKILL_FILE_LIMIT:
         return None
-    return as_text(content)
+    if Privacy(disk, folder).why_withheld(name, path, is_program=content.startswith(b"#!")):
+        return None
+    return masked_file(name, as_text(content))
 
 
 def diff_texts(old: str, new: str) -> Diff:
@@ -186,27 +192,23 @@ def _unordered_diff(old_lines: Sequence[str], new_lines: Sequence[str]) -> list[
 def _other_files(disk: Disk, skill: Skill) -> dict[str, str]:
     """Returns the paths of the other files in a skill's folder, by their relative paths.
 
-    A link to a folder counts as a file, and is not entered. Raises `UnreadableError` for a folder that is too big.
+    A link counts as a file, and is not followed. Raises `UnreadableError` for a folder that is too big or unreadable.
     """
-    if not has_folder(skill):
+    if not is_skill_file(skill.file):  # a command is a lone file among unrelated ones
         return {}
 
-    files = {}
-    entries_seen = 0
-    waiting = deque([("", os.path.dirname(skill.file))])
-    while waiting:
-        prefix, folder = waiting.popleft()
-        children = disk.children(folder)
-        entries_seen += len(children)
-        if entries_seen > FILES_LIMIT:
-            raise UnreadableError(f"A folder holds more than {FILES_LIMIT:,} files.")
+    top = os.path.dirname(skill.file)
+    folder = list_folder(disk, top, reach=None, without=frozenset([skill.file]), limit=FILES_LIMIT)
+    if THE_REST in folder.left_out:
+        raise UnreadableError(f"A folder holds more than {FILES_LIMIT:,} files.")
 
-        for name in children.keys() - _LITTER:
-            path = join(folder, name)
-            if children[name] is Kind.FOLDER:
-                waiting.append((f"{prefix}{name}/", path))
-            elif path != skill.file:
-                files[prefix + name] = path
+    files = dict(folder.files)
+    for name, why in folder.left_out.items():
+        if os.path.basename(name.removesuffix("/")) in BULKY:
+            continue
+        if name.endswith("/"):  # a folder that could not be read
+            raise UnreadableError(why)
+        files[name] = join(top, name)
     return files
 
 

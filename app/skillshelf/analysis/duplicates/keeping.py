@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.duplicates.bodies import SHORTEST
 from skillshelf.analysis.duplicates.copies import OTHER_PROJECTS, Copy, enabled_placements
-from skillshelf.analysis.duplicates.differences import has_folder
 from skillshelf.analysis.duplicates.grouping import Grouping, bare_name
+from skillshelf.disk.walk import is_skill_file
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, ancestors
 from skillshelf.model.inventory import Skill
@@ -157,7 +157,7 @@ class _StayingCopies:
 
     def add(self, skill: Skill) -> None:
         """Counts the skill among the copies that stay."""
-        if has_folder(skill):
+        if is_skill_file(skill.file):
             self._folders.update(ancestors(os.path.dirname(skill.file)))
 
         for placement in enabled_placements(skill):
@@ -180,7 +180,7 @@ class _StayingCopies:
         """Returns a sentence on why the skill has to stay too, or "" if it can go."""
         if _is_from(skill, *_PROVIDED):
             return "It is provided for you, and cannot be moved."
-        if has_folder(skill) and os.path.dirname(skill.file) in self._folders:
+        if is_skill_file(skill.file) and os.path.dirname(skill.file) in self._folders:
             return "Its folder holds a copy that stays."
         for placement in enabled_placements(skill):
             if reason := self._why_agent_needs(skill, placement):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from skillshelf.analysis.contents.folder import FOLDER_BYTES, PAST_FOLDER_BYTES, list_folder, reach_of
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
 from skillshelf.analysis.contents.running import Calls, plugin_runs, plugins_of, skill_runs
-from skillshelf.analysis.findings.facts import Facts, is_skill_file
+from skillshelf.analysis.findings.facts import Facts
 from skillshelf.analysis.findings.texts import quoted
+from skillshelf.disk.walk import is_skill_file
 from skillshelf.model.checks import Fault
 from skillshelf.model.disk import Disk, Reader, join
 from skillshelf.model.errors import UnreadableError

@@ -1,7 +1,6 @@
 """Reads all that the findings need from one skill file at once, so that with a warm index no file is read."""
 
 import codecs
-import os
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
@@ -9,7 +8,6 @@ from skillshelf.analysis.findings.frontmatter import Frontmatter, read_frontmatt
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
-from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader
 
@@ -28,11 +26,6 @@ class Facts(NamedTuple):
     links: list[str]  # these two are as in `References`
     mentions: list[str]
     may_run: bool  # false only where no agent needs to be asked which commands it runs
-
-
-def is_skill_file(path: str) -> bool:
-    """Returns whether the file is a SKILL.md, in any case, and not a command, to which no specification applies."""
-    return os.path.basename(path).lower() == SKILL_FILE.lower()
 
 
 def read_facts(content: bytes) -> Facts:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 
-from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
-from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.analysis.findings.facts import FACTS, Facts
+from skillshelf.disk.walk import SKILL_FILE, is_skill_file
 from skillshelf.model.checks import Checks
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import UnreadableError

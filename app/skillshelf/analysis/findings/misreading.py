@@ -7,8 +7,9 @@ import html
 import re
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
+from skillshelf.analysis.findings.facts import FACTS, Facts
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, quoted
+from skillshelf.disk.walk import is_skill_file
 from skillshelf.model.checks import Fault
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from skillshelf.analysis.contents.attachments import Attachments, attachments, measure_folder
 from skillshelf.analysis.contents.folder import folder_of
 from skillshelf.analysis.contents.running import PRE_APPROVED, labelled, plugin_runs, plugins_of, skill_runs
-from skillshelf.analysis.findings.facts import is_skill_file
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.view import View
-from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, skill_files
+from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, is_skill_file, skill_files
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.catalog import Catalog

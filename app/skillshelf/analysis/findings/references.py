@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from skillshelf.model.checks import Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within
 from skillshelf.model.errors import UnreadableError
+from skillshelf.model.wording import some
 
 _KEPT = 200  # links, and mentions, of one file
 _NAMED = 3  # in one finding
@@ -104,17 +105,9 @@ def reference_faults(disk: Disk, folder: str, references: References) -> Iterato
                 chains.append(f"{link} → {onward}")
 
     if missing:
-        yield Fault.MISSING_REFERENCE, f"Not in its folder: {_first_few(missing)}."
+        yield Fault.MISSING_REFERENCE, f"Not in its folder: {some(missing, _NAMED, longest=None)}."
     if chains:
-        yield Fault.CHAINED_REFERENCE, f"Two steps away: {_first_few(chains)}."
-
-
-def _first_few(links: Sequence[str]) -> str:
-    """Returns the first few links whole, where `wording.some` would cut a long one, and counts the rest."""
-    named = ", ".join(links[:_NAMED])
-    if len(links) > _NAMED:
-        return f"{named} and {len(links) - _NAMED:,} more"
-    return named
+        yield Fault.CHAINED_REFERENCE, f"Two steps away: {some(chains, _NAMED, longest=None)}."
 
 
 def _onward_link(disk: Disk, folder: str, reference_file: str, mentioned: Sequence[str]) -> str:

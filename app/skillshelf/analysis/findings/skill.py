@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.findings.dangers import Danger, Dangers
-from skillshelf.analysis.findings.facts import FACTS, Facts, is_skill_file
+from skillshelf.analysis.findings.facts import FACTS, Facts
 from skillshelf.analysis.findings.load_failures import LoadFailures
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.analysis.packs import Pack, pack_of, pack_of_plugin
-from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files
+from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files, is_skill_file
 from skillshelf.model.checks import MANUAL_FIELD, Fault
 from skillshelf.model.disk import Disk, Kind, ancestors, join
 from skillshelf.model.errors import TooLargeError, UnreadableError

@@ -15,23 +15,23 @@ from skillshelf.analysis.contents.folder import (
     reach_of,
 )
 from skillshelf.analysis.contents.running import PluginRuns, plugin_runs, plugins_of
-from skillshelf.analysis.contents.secrets import Privacy, masked_file
-from skillshelf.analysis.findings.facts import is_skill_file
+from skillshelf.analysis.contents.secrets import Privacy, masked_file, why_own_file_is_withheld
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.packs import Pack, is_installed, pack_of, pack_of_plugin
 from skillshelf.analysis.review.dates import Deadline
 from skillshelf.analysis.review.marks import Mark, digest_of, is_manifest, mark_of, read_text, text_digest
-from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.disk.walk import SKILL_FILE, is_skill_file
 from skillshelf.model.disk import Disk, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
-from skillshelf.model.placement import ENABLED, IN_PROJECT, State, is_switchable, is_workflow
+from skillshelf.model.placement import ENABLED, IN_PROJECT, State, is_switchable
 from skillshelf.model.switches import Plugin
 
 TEXT_LIMIT = 200_000  # bytes of one other file that the baseline keeps a copy of
 TEXTS_LIMIT = 1_000_000  # and of all of a skill's
 RUNS = "what it runs"  # the name under which a plugin's hooks and servers are compared as one text
+_MARKETPLACE_SERVERS = "its servers in marketplace.json"  # by its ending, the text is masked as JSON
 _BOOKKEEPING = re.compile(r"\.orphaned_at|\.in_use/\d+|\.[\w-]+-install\.json")
 
 
@@ -47,7 +47,7 @@ class Content(NamedTuple):
     texts: Mapping[str, TextFile]
     unread: Mapping[str, str]  # why
     deadlines: Sequence[tuple[str, Deadline]]
-    runs: str = ""  # a plugin's hooks and servers
+    declared: Mapping[str, str] = {}  # a plugin's hooks and servers, as texts that are compared like files
 
 
 class Subject(NamedTuple):
@@ -72,8 +72,8 @@ class Subject(NamedTuple):
 
     def safe_text(self, disk: Disk, name: str) -> str | None:
         """Returns the text that may be shown and copied, or None if the file is withheld, no text or unreadable."""
-        if name == RUNS and self.content.runs:
-            return masked_file(name, self.content.runs)
+        if name in self.content.declared:
+            return masked_file(name, self.content.declared[name])
         if name not in self.content.texts or self.why_withheld(disk, name):
             return None
         text = read_text(disk, self.content.texts[name].path)
@@ -83,7 +83,7 @@ class Subject(NamedTuple):
 
     def copies(self, disk: Disk) -> Iterator[tuple[str, str]]:
         """Yields the digest and the text of each file that the baseline keeps a copy of."""
-        names = [RUNS] if self.content.runs else []
+        names = list(self.content.declared)
         room = TEXTS_LIMIT
         for name, file in self.content.texts.items():
             if name == SKILL_FILE:
@@ -131,13 +131,6 @@ class Subject(NamedTuple):
             entry = catalog.by_file.get(self.path)
             costs[agent] = entry.full_cost if entry else 0
         return costs
-
-
-def why_own_file_is_withheld(file: str) -> str:
-    """Returns nothing for a skill's own file, which goes to the model, unless a link makes it some other file."""
-    if ".md" in os.path.basename(file).lower() or is_workflow(file):
-        return ""
-    return "it is a link to a file that is not Markdown"
 
 
 def subjects_of(inventory: Inventory) -> Mapping[SkillKey, Subject]:
@@ -242,11 +235,10 @@ def _of_plugin(inventory: Inventory, plugin: Plugin, skill_paths: frozenset[str]
     # What it runs counts wherever it lies, also in a skill's folder or in one that is not looked into.
     called = tuple((name, disk.resolve(path)) for name, path in called_files(found).items())
     content = disk.remembered(found.folder, _plugin_content, skill_paths, called)
-    # The marketplace can declare hooks and servers too, so the plugin's files are not all of them.
-    runs = "\n".join((*found.runs.hooks, *found.runs.servers))
-    runs = runs.encode("utf-8", "replace").decode().strip()
-    if runs:
-        content = content._replace(digests={RUNS: text_digest(runs)} | content.digests, runs=runs)
+    declared = _declared(found)
+    if declared:
+        digests = {name: text_digest(text) for name, text in declared.items()}
+        content = content._replace(digests=digests | content.digests, declared=declared)
     return Subject(
         key=plugin.key,
         name=plugin.name,
@@ -255,6 +247,16 @@ def _of_plugin(inventory: Inventory, plugin: Plugin, skill_paths: frozenset[str]
         content=content,
         owner=_plugin_owner(inventory, plugin),
     )
+
+
+def _declared(found: PluginRuns) -> dict[str, str]:
+    """Returns a plugin's hooks and servers as texts by name. Its files lack those that the marketplace declares."""
+    runs = "\n".join((*found.runs.hooks, *found.runs.servers))
+    texts = {
+        RUNS: runs.encode("utf-8", "replace").decode().strip(),
+        _MARKETPLACE_SERVERS: found.runs.marketplace_servers,
+    }
+    return {name: text for name, text in texts.items() if text}
 
 
 def _plugin_content(

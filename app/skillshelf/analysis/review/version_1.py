@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from skillshelf.analysis.contents.attachments import is_script
 from skillshelf.analysis.contents.running import plugin_runs, plugins_of
-from skillshelf.analysis.contents.secrets import Privacy, is_markdown, masked_file
+from skillshelf.analysis.contents.secrets import Privacy, is_markdown, masked_file, why_own_file_is_withheld
 from skillshelf.analysis.duplicates.sketch import as_text
 from skillshelf.analysis.review.dates import find_deadlines
 from skillshelf.analysis.review.marks import digest_of, is_manifest, text_digest
@@ -21,7 +21,6 @@ from skillshelf.analysis.review.subjects import (
     called_files,
     is_bookkeeping,
     subjects_of,
-    why_own_file_is_withheld,
 )
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.disk import Kind
@@ -128,7 +127,7 @@ class Conversion:
     def _compared_before(self, plugin: Subject) -> set[str]:
         """Returns the names in a plugin that version 1 compared."""
         names = set(called_files(plugin_runs(self._inventory, self._inventory.plugins[plugin.key])))
-        if plugin.content.runs:
+        if RUNS in plugin.content.declared:
             names.add(RUNS)
         return names
 
