@@ -23,15 +23,22 @@ def render(link: str, program: str) -> bytes:
         return page.screenshot(animations="disabled")
 
 
+def find_chromium() -> str:
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        if program := shutil.which(name):
+            return program
+    sys.exit("This needs Chromium on PATH. On Debian: apt-get install chromium")
+
+
 def main() -> None:
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        sys.exit("This needs Chromium on PATH. On Debian: apt-get install chromium")
+    program = find_chromium()
     command = [sys.executable, "-m", "skillshelf", "--demo", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as demo:
         try:
             link = next((line.strip() for line in demo.stdout or () if line.startswith("http")), None)
-            picture = render(link, program) if link else sys.exit("The demo did not start.")
+            if not link:
+                sys.exit("The demo did not start.")
+            picture = render(link, program)
         finally:
             demo.terminate()
     if len(picture) > SIZE_LIMIT:

@@ -7,4 +7,5 @@ from environment import CHECKOUT, hand_over, set_up
 
 set_up("[dev]")
 os.chdir(CHECKOUT)
-hand_over("-m", "pytest", *(sys.argv[1:] or ["-n", "auto", "--maxprocesses", "4"]))
+arguments = sys.argv[1:] or ["-n", "auto", "--maxprocesses", "4"]
+hand_over("-m", "pytest", *arguments)

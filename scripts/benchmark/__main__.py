@@ -34,5 +34,8 @@ with tempfile.TemporaryDirectory() as scratch:
             print(f"{home}: {label}: {figure}", file=sys.stderr)
             table[label].append(figure)
 
-for row in (["", *map(str, options.homes)], ["---"] * (len(options.homes) + 1), *([k, *v] for k, v in table.items())):
+heading = ["", *map(str, options.homes)]
+rows = [heading, ["---"] * len(heading)]
+rows += [[label, *figures] for label, figures in table.items()]
+for row in rows:
     print(f"| {' | '.join(row)} |")

@@ -40,7 +40,9 @@ def measure_commands(subject: Subject, peers: Path, runs: int) -> Iterator[tuple
     yield "`skill-tax-cli gate`", figure([peers / "skill-tax-cli", "gate", "--window", "200000", "--json"])
     yield "First `check`, empty index", figure([SKILLSHELF, "check", "--json"], empty_index=True)
     yield "`catalog`, warm index", figure([SKILLSHELF, "catalog", "--json"])
-    keep = [word for name in _spread_of_names(subject) for word in ("--keep", name)]
+    keep = []
+    for path in _paths_to_pin(subject):
+        keep += ["--keep", path]
     yield f"`fit`, {_PINS} pins, 200k", figure([SKILLSHELF, "fit", *keep, "--window", "200k", "--json"])
 
 
@@ -50,14 +52,20 @@ def median_cost(subject: Subject, command: Sequence[str | Path], runs: int, empt
         if empty_index:
             shutil.rmtree(subject.data, ignore_errors=True)
         costs.append(_run(subject, command))
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+    return Cost(
+        seconds=statistics.median(cost.seconds for cost in costs),
+        cpu_seconds=statistics.median(cost.cpu_seconds for cost in costs),
+        megabytes=statistics.median(cost.megabytes for cost in costs),
+    )
 
 
-def _spread_of_names(subject: Subject) -> list[str]:
+def _paths_to_pin(subject: Subject) -> list[str]:
+    """Returns the files of some listed skills, spread evenly over the list."""
     command = [SKILLSHELF, "list", "--json"]
     listing = subprocess.check_output(command, cwd=subject.project, env=subject.environment)
     paths = [skill["path"] for skill in json.loads(listing)["skills"] if skill["cost"]]
-    return paths[:: max(1, len(paths) // _PINS)][:_PINS]
+    step = max(1, len(paths) // _PINS)
+    return paths[::step][:_PINS]
 
 
 def _run(subject: Subject, command: Sequence[str | Path]) -> Cost:

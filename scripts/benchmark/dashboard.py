@@ -79,9 +79,10 @@ def _next_actions(page: Page, address: str) -> str:
 
 
 def _pages(page: Page, address: str, runs: int) -> Iterator[tuple[str, str]]:
-    tabs = {
-        (link.text_content() or "").strip(): link.get_attribute("href") for link in page.locator("header nav a").all()
-    }
+    tabs = {}
+    for link in page.locator("header nav a").all():
+        title = link.text_content() or ""
+        tabs[title.strip()] = link.get_attribute("href")
     page.goto(f"{address}/skills")
     tabs["One skill"] = page.locator("#rows a.name").first.get_attribute("href")
     for label, path in tabs.items():
@@ -102,7 +103,7 @@ def _switch(page: Page, address: str, name: str, runs: int) -> str:
 
 
 def _burst(page: Page, address: str, skill: Path) -> Iterator[tuple[str, str]]:
-    """A skill is installed together with its packages, while pages are being loaded."""
+    """Yields how the pages fare while a skill is installed together with its packages."""
 
     def install() -> None:
         for number in range(_BURST_FILES):
@@ -115,7 +116,8 @@ def _burst(page: Page, address: str, skill: Path) -> Iterator[tuple[str, str]]:
     watching.goto(f"{address}/skills?q={skill.name}")
     skill.mkdir()
     try:
-        installing, times = threading.Thread(target=install), []
+        times = []
+        installing = threading.Thread(target=install)
         installing.start()
         while installing.is_alive():
             page.goto(f"{address}/skills")

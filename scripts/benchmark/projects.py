@@ -25,14 +25,18 @@ def measure_projects(subject: Subject, folder: Path, runs: int) -> Iterator[tupl
 
 
 def _server_cost(subject: Subject, number: int) -> str:
-    """Once the overview has shown every project."""
+    """Returns the server's memory and threads once the overview has shown every project."""
     with browser_page() as page, serving(subject) as server:
-        shown, page_number = set[str](), 0
+        shown: set[str] = set()
+        page_number = 0
         while len(shown) < number:
-            page.goto(f"{server.address}/?page={(page_number := page_number + 1)}")
-            (rows := page.locator("#project-table tbody tr")).first.wait_for()
+            page_number += 1
+            page.goto(f"{server.address}/?page={page_number}")
+            rows = page.locator("#project-table tbody tr")
+            rows.first.wait_for()
             wait_for_next_actions(page)  # each request that is left behind would hold a thread until they are known
-            if shown.issuperset(ids := rows.evaluate_all("rows => rows.map(row => row.id)")):
+            ids = rows.evaluate_all("rows => rows.map(row => row.id)")
+            if shown.issuperset(ids):
                 raise SystemExit(f"The overview shows only {len(shown)} of {number} projects")
             shown.update(ids)
         server.wait_until_quiet()
@@ -40,27 +44,38 @@ def _server_cost(subject: Subject, number: int) -> str:
 
 
 def _with_projects(subject: Subject, folder: Path, number: int) -> Subject:
-    """`number` counts the subject's own project. The folder is replaced."""
+    """Returns a copy of the home with so many projects, counting its own. The copy replaces the folder."""
     shutil.rmtree(folder, ignore_errors=True)
-    home, own = folder / "home", folder / "home" / "code" / "own"
-    for name in _AGENT_FOLDERS:
-        for source, copy in ((subject.home / name, home / name), (subject.project / name, own / name)):
-            if source.is_dir():
-                shutil.copytree(source, copy, symlinks=True)
-    for record in home.glob(".claude/plugins/*.json"):
-        record.write_text(record.read_text("utf-8").replace(str(subject.home), str(home)), "utf-8")
-    _write(own / ".git" / "HEAD", "ref: refs/heads/main\n")
+    home = folder / "home"
+    copy = Subject(home, project=home / "code" / "own", data=folder / "data")
+    _copy_agent_folders(subject, copy)
+    _write(copy.project / ".git" / "HEAD", "ref: refs/heads/main\n")
+
     personal = sorted(path.parent.name for path in home.glob(".claude/skills/*/SKILL.md")) or ["none"]
-    projects = [own, *(_project(home / "code", n, personal[n % len(personal)]) for n in range(1, number))]
+    projects = [copy.project]
+    for index in range(1, number):
+        projects.append(_project(home / "code", index, personal[index % len(personal)]))
+
     state_file = subject.home / ".claude.json"
     state = json.loads(state_file.read_bytes()) if state_file.exists() else {}
-    recorded = {str(project): {"hasTrustDialogAccepted": True} for project in projects}
-    _write(home / ".claude.json", json.dumps(state | {"projects": recorded}))
-    return Subject(home, own, folder / "data")
+    state["projects"] = {str(project): {"hasTrustDialogAccepted": True} for project in projects}
+    _write(home / ".claude.json", json.dumps(state))
+    return copy
+
+
+def _copy_agent_folders(subject: Subject, copy: Subject) -> None:
+    """Copies those of the home and of the project, and points the plugins' records at the copy."""
+    for source, destination in ((subject.home, copy.home), (subject.project, copy.project)):
+        for name in _AGENT_FOLDERS:
+            if (source / name).is_dir():
+                shutil.copytree(source / name, destination / name, symlinks=True)
+    for record in copy.home.glob(".claude/plugins/*.json"):
+        text = record.read_text("utf-8")
+        record.write_text(text.replace(str(subject.home), str(copy.home)), "utf-8")
 
 
 def _project(parent: Path, number: int, personal: str) -> Path:
-    """Half have settings. A quarter have skills, and one in ten changes how a personal skill is listed."""
+    """Writes a project. Half have settings, a quarter have skills, and one in ten sets a personal skill's state."""
     project = parent / f"project-{number}"
     _write(project / ".git" / "HEAD", "ref: refs/heads/main\n")
     _write(project / "CLAUDE.md", f"Notes on project {number}.\n")
@@ -69,9 +84,10 @@ def _project(parent: Path, number: int, personal: str) -> Path:
         if number % 10 == 0:
             settings["skillOverrides"] = {personal: "name-only"}
         _write(project / ".claude" / "settings.local.json", json.dumps(settings))
-    for index in range(_OWN_SKILLS if number % 4 == 0 else 0):
-        text = f"---\nname: task-{index}\ndescription: Use for task {index} of project {number}.\n---\nDo it.\n"
-        _write(project / ".claude" / "skills" / f"task-{index}" / "SKILL.md", text)
+    if number % 4 == 0:
+        for index in range(_OWN_SKILLS):
+            text = f"---\nname: task-{index}\ndescription: Use for task {index} of project {number}.\n---\nDo it.\n"
+            _write(project / ".claude" / "skills" / f"task-{index}" / "SKILL.md", text)
     return project
 
 

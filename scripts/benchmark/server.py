@@ -17,7 +17,8 @@ class Server(NamedTuple):
 
     @property
     def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        _, _, after_name = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")
+        user, system = after_name.split()[11:13]  # utime and stime, in clock ticks
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     @property
@@ -29,14 +30,15 @@ class Server(NamedTuple):
         return self._status("Threads")
 
     def wait_until_quiet(self) -> None:
-        """It goes on working after a page has loaded."""
+        """Waits for the work that goes on after a page has loaded."""
         spent = 0.0
         while self.cpu_seconds - spent > 0.1:
             spent = self.cpu_seconds
             time.sleep(2)
 
     def _status(self, field: str) -> int:
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition(f"{field}:")[2].split()[0])
+        _, _, after_field = Path(f"/proc/{self.pid}/status").read_text().partition(f"{field}:")
+        return int(after_field.split()[0])
 
 
 @contextmanager
