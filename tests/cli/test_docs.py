@@ -96,6 +96,8 @@ def test_every_command_prints_the_documented_keys(home, monkeypatch):
         "link": ["shared", "--dry-run"],
         "undo": ["--dry-run"],
         "fit": ["--keep", "shared"],
+        "unpin": ["--all", "--dry-run"],
+        **{name: ["--dry-run"] for name in ("router on", "router off", "alerts on", "alerts off")},
         "profile apply": ["p", "--dry-run"],
         "profile import": [home / "p.json"],
         **{f"profile {word}": ["p"] for word in ("compare", "save", "delete")},
