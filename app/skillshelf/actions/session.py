@@ -19,13 +19,14 @@ from skillshelf.disk.snapshot import Snapshot
 from skillshelf.index.database import Database
 from skillshelf.index.readings import SavedReadings
 from skillshelf.model.agent_setup import Setup, Workspace
-from skillshelf.model.choices import Choice
+from skillshelf.model.choices import Choice, Pin
 from skillshelf.model.disk import ancestors
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
 from skillshelf.model.logs import SentCatalog
 from skillshelf.plans.history import History
-from skillshelf.store.choices import UserFolders
+from skillshelf.store.choices import Pins, UserFolders
 from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
 from skillshelf.store.stored import data_folder
@@ -111,7 +112,14 @@ class Shelf:
                 self._has_seen_newest_logs = True
                 self._learn(self.logbook.newest_catalogs())
             inventory = self._current_inventory(project or self.workspace.project)
-        return View(inventory, choice, self.logbook.history)
+        return View(inventory, choice, self.logbook.history, self._pins)
+
+    def _pins(self) -> Sequence[Pin]:
+        """Returns the pins of every project. A damaged file counts as none, and the Overview reports it."""
+        try:
+            return Pins(self.folder).all()
+        except RefusalError:
+            return ()
 
     def _current_inventory(self, project: str) -> Inventory:
         """Returns the project's inventory, which is kept for the few projects that were shown last."""

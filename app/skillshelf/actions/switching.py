@@ -19,8 +19,10 @@ from skillshelf.model.plan import Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.came_back import names_that_came_back, plan_acceptance, plan_reapply
 from skillshelf.plans.left_parked import left_parked
+from skillshelf.plans.switching.only_here import plan_only_here
 from skillshelf.plans.switching.planner import AlreadySoError, plan_or_refuse
 from skillshelf.plans.switching.requests import TURNS_ON, SwitchRequest, current_target, level_of, supported_targets
+from skillshelf.plans.switching.wording import not_switched
 from skillshelf.plans.undo import plan_undo
 
 GONE = "A selected skill is no longer on disk. Nothing was changed."
@@ -69,14 +71,10 @@ def switch(
 
     def make_plan(view: View) -> Plan:
         inventory = view.inventory
-        if agent and agent not in (present.id for present in inventory.present):
-            raise RefusalError("That agent is not on this machine. Nothing was changed.")
+        _refuse_if_absent(inventory, agent)
         history = session.history
         requests = []
-        for key in keys:
-            subject = inventory.subject(key)
-            if subject is None:
-                raise RefusalError(GONE)
+        for subject in _subjects(inventory, keys):
             request = SwitchRequest(subject, target, agent, here)
             if target is Target.BACK_ON and not agent and isinstance(subject, Skill):
                 request = request._replace(left_parked=left_parked(subject, history))
@@ -84,6 +82,42 @@ def switch(
         return plan_or_refuse(inventory, requests, history.replaced)
 
     return change(session, make_plan, consent)
+
+
+def only_here(
+    session: Session, keys: Sequence[SkillKey], agent: str | None = None, consent: Consent = AT_ONCE
+) -> Outcome:
+    """Switches skills and plugins on in this project and off in the others, as one change."""
+
+    def make_plan(view: View) -> Plan:
+        inventory = view.inventory
+        _refuse_if_absent(inventory, agent)
+        if not keys:
+            raise RefusalError("No skill is selected.")
+        plan = plan_only_here(inventory, _subjects(inventory, keys), agent, session.history.replaced)
+        if not plan.is_empty:
+            return plan
+        if plan.skipped:
+            raise RefusalError(not_switched(plan.skipped, Target.ON, "for this project alone"))
+        raise AlreadySoError("That is already on in this project, and off in those with no setting of their own.")
+
+    return change(session, make_plan, consent)
+
+
+def _refuse_if_absent(inventory: Inventory, agent: str | None) -> None:
+    if agent and agent not in (present.id for present in inventory.present):
+        raise RefusalError("That agent is not on this machine. Nothing was changed.")
+
+
+def _subjects(inventory: Inventory, keys: Sequence[SkillKey]) -> list[Skill | Plugin]:
+    """Returns the skills and plugins with these keys. Refuses if one is gone."""
+    subjects = []
+    for key in keys:
+        subject = inventory.subject(key)
+        if subject is None:
+            raise RefusalError(GONE)
+        subjects.append(subject)
+    return subjects
 
 
 def keep_copy(session: Session, key: SkillKey, cluster_id: str = "", consent: Consent = AT_ONCE) -> Outcome:
@@ -107,7 +141,7 @@ def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
     """Switches off each spare copy whose text and files stay."""
 
     def make_plan(view: View) -> Plan:
-        spare = [copy.skill for copy in find_duplicates(view).identical if copy.exact]
+        spare = [copy.skill for copy in find_duplicates(view).spare]
         return _plan_off(view, spare)
 
     return change(session, make_plan, consent)

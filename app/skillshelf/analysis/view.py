@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
+from skillshelf.analysis.pins import pinned_skills, project_scope
 from skillshelf.analysis.uses import Usage
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup
 from skillshelf.model.catalog import Catalog, Window
-from skillshelf.model.choices import Choice
+from skillshelf.model.choices import Choice, Pin
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import EVERYWHERE
 from skillshelf.model.logs import UsageHistory
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan
@@ -26,10 +28,25 @@ class View:
     inventory: Inventory
     choice: Choice
     history: Callable[[], UsageHistory] = UsageHistory  # called late, as most commands need none
+    pins: Callable[[], Sequence[Pin]] = tuple  # those of every project; called late too
 
     @cached_property
     def usage(self) -> Usage:
         return Usage(self.inventory, self.history())
+
+    @cached_property
+    def pinned_skills(self) -> Sequence[Skill]:
+        """Returns the skills that are pinned in this project, whatever their state, in the order of their pins."""
+        found = pinned_skills(self.inventory, self._pins_here)
+        return tuple(dict.fromkeys(found.values()))
+
+    @cached_property
+    def _pins_here(self) -> Sequence[Pin]:
+        pins = self.pins()
+        if not pins:
+            return []
+        scopes = (EVERYWHERE, project_scope(self.inventory))
+        return [pin for pin in pins if pin.scope in scopes]
 
     @cached_property
     def agent(self) -> Agent:
@@ -65,9 +82,9 @@ class View:
         return [self.for_agent(agent.id) for agent in self.inventory.present if agent is not self.agent]
 
     def cached(self, key: Hashable, work: Callable[[], T]) -> T:
-        """Returns the result of `work`, and keeps it for this agent and window until the logged uses change."""
+        """Returns the result of `work`, and keeps it for this agent and window until the uses or the pins change."""
         full_key = (key, self.agent.id, self.window)
-        return self.inventory.cached(full_key, work, basis=self.usage.history)
+        return self.inventory.cached(full_key, work, basis=(self.usage.history, self._pins_here))
 
     def for_agent(self, agent: str) -> "View":
         """Returns this view if it is that agent's, and else one with the agent's default model."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from skillshelf.actions.packs import pack_keys
-from skillshelf.actions.switching import came_back, find_keys, keep_on, reapply, switch, undo
+from skillshelf.actions.switching import came_back, find_keys, keep_on, only_here, reapply, switch, undo
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table, warn
 from skillshelf.cli.plans import command_consent, conclude, dry_run_option, steps_json
@@ -41,6 +41,7 @@ def run_switch(
     packs: Sequence[str],
     here: bool,
     dry_run: bool,
+    nowhere_else: bool = False,
 ) -> None:
     """Switches all that the names select, as one change, and prints the outcome."""
     names = [*skills, *plugin_names, *sources, *packs]
@@ -51,7 +52,11 @@ def run_switch(
     agent = session.view.choice.agent
     keys = find_keys(session, target, skills, plugin_names, sources)
     keys += pack_keys(session, packs, agent)
-    conclude(session, switch(session, keys, target, agent, here, command_consent(session, dry_run)))
+    consent = command_consent(session, dry_run)
+    if nowhere_else:
+        conclude(session, only_here(session, keys, agent, consent))
+    else:
+        conclude(session, switch(session, keys, target, agent, here, consent))
 
 
 @click.command("disable")
@@ -68,6 +73,7 @@ def disable_command(session: Call, to: str, **selection: Any) -> None:
 
 @click.command("enable")
 @selection_options
+@click.option("--only-here", "nowhere_else", is_flag=True, help="On in this project, and off in all others.")
 @with_session
 def enable_command(session: Call, **selection: Any) -> None:
     """Switch skills on, by name or path.
@@ -75,6 +81,8 @@ def enable_command(session: Call, **selection: Any) -> None:
     One that is off returns to the state it had before; one that is name only or manual only comes fully on.
     With --agent, only for that agent.
     """
+    if selection["here"] and selection["nowhere_else"]:
+        raise click.UsageError("--here leaves other projects as they are, and --only-here does not. Choose one.")
     run_switch(session, Target.BACK_ON, **selection)
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.calls import callers_by_name, names_called_in
 from skillshelf.analysis.duplicates.bodies import SkillText
 from skillshelf.analysis.duplicates.differences import supporting_files
 from skillshelf.analysis.duplicates.grouping import Grouping
-from skillshelf.analysis.duplicates.sketch import SKETCH
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.projects import KnownProjects, names_of
 from skillshelf.analysis.view import View
@@ -34,6 +34,7 @@ class Copy(NamedTuple):
     age: int  # in days, since its text was first saved in any copy
     files: frozenset[str]  # its supporting files
     uses: int
+    pinned: bool
     callers: Mapping[str, Sequence[Skill]]  # for each of its names, the skills that call it so
     named_in: Mapping[str, Sequence[str]]  # likewise, the instruction files and other projects' skills
     projects: Mapping[str, frozenset[str]]  # for each agent, where it is on; this can include `OTHER_PROJECTS`
@@ -73,8 +74,8 @@ class _Describer:
         self._view = view
         self._inventory = inventory
         self._texts = texts
+        self._pinned = set(view.pinned_skills)
         self._calling_files = _files_by_called_name(inventory, known_projects)
-        self._calling_skills = _skills_by_called_name(texts)
         self._differing_projects = known_projects.others(names_of(inventory, skills), in_settings=True)
         self._first_saved = _first_saved_by_digest(inventory, texts, skills)
 
@@ -91,25 +92,21 @@ class _Describer:
             age=int(seconds_old // DAY),
             files=supporting_files(inventory.disk, skill),
             uses=self._view.usage.of(skill).uses,
-            callers={placement.name: self._callers(placement) for placement in enabled},
+            pinned=skill in self._pinned,
+            callers=self._callers(enabled),
             named_in={placement.name: self._calling_files.get(placement.name, ()) for placement in enabled},
             projects={placement.agent: self._projects_where_on(skill, placement.agent) for placement in enabled},
             tied_to_plugin=any(_is_tied_to_plugin(inventory, placement) for placement in not_movable),
             switched_by_name=frozenset(placement.agent for placement in not_movable),
         )
 
-    def _callers(self, placement: Placement) -> list[Skill]:
-        """Returns the skills that call the placement. Within a plugin, they can do so without the prefix too."""
-        callers = list(self._calling_skills.get(placement.name, ()))
-        plugin = placement.source.plugin
-        if not plugin:
-            return callers
-
-        _, _, unprefixed = placement.name.rpartition(":")
-        for caller in self._calling_skills.get(unprefixed, ()):
-            if caller.key.plugin == plugin:
-                callers.append(caller)
-        return callers
+    def _callers(self, placements: Sequence[Placement]) -> dict[str, list[Skill]]:
+        """Returns, for each of a copy's names, the skills that call it in an agent that knows the copy by that name."""
+        callers: dict[str, dict[Skill, None]] = {placement.name: {} for placement in placements}
+        for placement in placements:
+            in_agent = callers_by_name(self._inventory, placement.agent).get(placement.name, ())
+            callers[placement.name].update(dict.fromkeys(in_agent))
+        return {name: list(skills) for name, skills in callers.items()}
 
     def _projects_where_on(self, skill: Skill, agent: str) -> frozenset[str]:
         """Returns the projects in which the agent has the skill on, given that it is on in this one."""
@@ -182,17 +179,6 @@ def _first_saved_by_digest(
     return first_saved
 
 
-def _skills_by_called_name(texts: Mapping[Skill, SkillText]) -> Mapping[str, Sequence[Skill]]:
-    """Returns, for each name, the skills that are on and call it."""
-    callers = defaultdict(list)
-    for skill, text in texts.items():
-        if not skill.enabled:
-            continue
-        for name in text.sketch.calls.split():
-            callers[name].append(skill)
-    return callers
-
-
 def _files_by_called_name(inventory: Inventory, known_projects: KnownProjects) -> Mapping[str, Sequence[str]]:
     """Returns, for each name, the short paths of the instruction files and other projects' skills that call it."""
     disk = known_projects.projects.disk
@@ -230,11 +216,11 @@ def _markdown_files_at(disk: Disk, path: str) -> list[str]:
     return files
 
 
-def _names_called_from_outside(inventory: Inventory, disk: Disk, file: str) -> list[str]:
+def _names_called_from_outside(inventory: Inventory, disk: Disk, file: str) -> Sequence[str]:
     """Returns the names that a file calls, or none if it is one of the inventory's skills, which count apart."""
     try:
         if disk.resolve(file) in inventory.by_file:
             return []
-        return disk.read(file, SKETCH).calls.split()
     except UnreadableError:
         return []
+    return names_called_in(disk, file)

@@ -46,6 +46,7 @@ def _merits(skill: Skill, copy: Copy) -> dict[str, Any]:
     projects_by_agent = copy.projects.values()
     return {
         "It is the only copy that is on.": skill.enabled,
+        "It is pinned.": copy.pinned,
         "It is provided for you, and stays in any case.": _is_from(skill, *_PROVIDED),
         "Every agent reads it as it was meant.": not copy.misread,
         "It works in every project.": any(OTHER_PROJECTS in projects for projects in projects_by_agent),
@@ -178,6 +179,8 @@ class _StayingCopies:
 
     def why_needed(self, skill: Skill) -> str:
         """Returns a sentence on why the skill has to stay too, or "" if it can go."""
+        if self._context.copies[skill].pinned:
+            return "It is pinned."
         if _is_from(skill, *_PROVIDED):
             return "It is provided for you, and cannot be moved."
         if is_skill_file(skill.file) and os.path.dirname(skill.file) in self._folders:

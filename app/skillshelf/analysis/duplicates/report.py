@@ -52,6 +52,11 @@ class Duplicates:
         return copies
 
     @cached_property
+    def spare(self) -> Sequence[Redundant]:
+        """Returns the exact copies that can go with nothing lost. Any of them can go off together."""
+        return [copy for copy in self.identical if copy.exact]
+
+    @cached_property
     def identical(self) -> Sequence[Redundant]:
         """Returns the copies that are spare when one of each text is kept, so that no version of a skill goes."""
         copies: list[Redundant] = []

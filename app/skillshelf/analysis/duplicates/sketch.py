@@ -21,15 +21,6 @@ _LOWEST_HASH = -(2**63)
 _HASH_RANGE = 2**64
 
 _VERSION = re.compile(r"""^[ \t]*version:[ \t]*["']?v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3})""", re.MULTILINE)
-# A skill's name as it is called: /name, $name or plugin:name.
-_CALLED = re.compile(
-    r"""[\s`"'(*](?:[/$]|(?=[a-z][\w-]{0,63}:[a-z]))([a-z][\w-]{1,63}(?::[a-z][\w-]{0,63})?)(?![\w/-])"""
-)
-# A name in quotes, or just before the word "skill". It counts only on a line about skills.
-_SPOKEN_OF = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]|\b([a-z][\w-]{1,63}) skill\b""")
-_PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the definition of a subagent
-_PRELOADED_NAME = re.compile(r"[a-z][\w:-]*")
-_CALLS_KEPT = 200
 
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -47,7 +38,6 @@ class Sketch(NamedTuple):
     size: int  # how many shingles the body has
     lowest: str  # the lowest hashes among them, packed: a sample that like bodies share
     version: str = ""  # from its frontmatter
-    calls: str = ""  # the names by which its body may call other skills, with spaces between
 
 
 class Shingles(NamedTuple):
@@ -135,7 +125,6 @@ def _sketch(content: bytes) -> Sketch:
         size=len(shingles),
         lowest=_pack(_lowest(shingles)),
         version=version[1] if version else "",
-        calls=" ".join(_called_names(frontmatter, body)),
     )
 
 
@@ -147,21 +136,6 @@ def _lowest(hashes: Set[int]) -> list[int]:
     if len(low) < SKETCH_SIZE:
         return sorted(hashes)[:SKETCH_SIZE]
     return sorted(low)[:SKETCH_SIZE]
-
-
-def _called_names(frontmatter: str, body: str) -> list[str]:
-    """Returns the words by which a text may call other skills. Many of them name no skill, which does no harm."""
-    names = set(_CALLED.findall(f" {body}"))  # the pattern needs a character before the name
-
-    preloaded = "".join(_PRELOADED.findall(frontmatter))
-    names.update(_PRELOADED_NAME.findall(preloaded))
-
-    for line in body.split("\n"):
-        if "kill" not in line:  # of "skill" or "Skill"
-            continue
-        for in_quotes, before_skill in _SPOKEN_OF.findall(line):
-            names.add(in_quotes or before_skill)
-    return sorted(names)[:_CALLS_KEPT]
 
 
 SKETCH = Reader("sketch", Sketch, _sketch)

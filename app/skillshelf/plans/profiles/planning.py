@@ -24,6 +24,7 @@ from skillshelf.plans.profiles.states import (
 )
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import SwitchRequest
+from skillshelf.plans.switching.rounds import with_round
 
 _NO_PROJECT_CAUTION = (
     "The profile does not say which of its states were for one project, so each is set for every project. "
@@ -120,13 +121,7 @@ def _project_skills_reach(key: ProfileKey) -> _Reach:
 
 def _with_round(plan: Plan, inventory: Inventory, profile: Profile, reach: Callable[[ProfileKey], _Reach]) -> Plan:
     """Returns the plan, followed by steps to the states of the profile's project. What it has skipped stays so."""
-    after = inventory.after(plan)
-    skipped_names = {skipped.name for skipped in plan.skipped}
-    requests = _requests(after, profile, reach, project_states=True)
-    requests = [request for request in requests if request.name not in skipped_names]
-    if not requests:
-        return plan
-    return plan.then(plan_switches(after, requests))
+    return with_round(plan, inventory, lambda after: _requests(after, profile, reach, project_states=True))
 
 
 def _requests(

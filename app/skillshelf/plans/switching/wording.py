@@ -30,7 +30,7 @@ def title_of(inventory: Inventory, requests: Sequence[SwitchRequest]) -> str:
     """Returns a title such as "Switch off 3 skills in AGENT for ~/work/app"."""
     if not requests:
         return "Change the budget"
-    what = _subjects(requests)
+    what = subjects_in_words(requests)
     targets = {plain_target(request.target) for request in requests}
     if len(targets) > 1:
         return f"Switch {what}"
@@ -45,7 +45,7 @@ def title_of(inventory: Inventory, requests: Sequence[SwitchRequest]) -> str:
     return title
 
 
-def _subjects(requests: Sequence[SwitchRequest]) -> str:
+def subjects_in_words(requests: Sequence[SwitchRequest]) -> str:
     """Returns the one name, or counts such as "2 skills and 1 plugin"."""
     subjects = {request.subject for request in requests}
     if len(subjects) == 1:
@@ -71,9 +71,11 @@ def already_so(requests: Sequence[SwitchRequest]) -> str:
     return f"{subject} already {plain_target(requests[0].target)}."
 
 
-def not_switched(skipped: Sequence[Skipped], target: Target) -> str:
+def not_switched(skipped: Sequence[Skipped], target: Target, where: str = "") -> str:
     """Returns a line for each of the first few refusals, and a count of the rest."""
     how = f"to {target}" if target in SOFTER else str(plain_target(target))
+    if where:
+        how += f" {where}"
     lines = [f"{one.name} was not switched {how}. {one.reason}" for one in skipped[:_SPELLED_OUT]]
     if len(skipped) > _SPELLED_OUT:
         lines.append(f"{len(skipped) - _SPELLED_OUT:,} more were not switched either.")

@@ -1,0 +1,79 @@
+import pytest
+
+from skillshelf.analysis import calls
+from skillshelf.analysis.calls import called_skills, callers_of
+from skillshelf.analysis.search.lookup import resolve
+from skillshelf.formats.skill_calls import called_names
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use kiln:dry-off next.",
+        "**REQUIRED SUB-SKILL:** kiln:dry-off",
+        "Then run /dry-off.",
+        "Run `/weigh`, and then\n`/dry-off`.",
+        "Invoke the dry-off skill first.",
+        "Run `dry-off` first.",
+        "Hand off to $dry-off.",
+        "1. Shape it\n2. `/dry-off` until it is light",
+        "Затем вызови `/dry-off`.",
+        "## Related\n\nIf it is wet, run /dry-off.",
+    ],
+)
+def test_an_instruction_is_a_call(text):
+    assert {"dry-off", "kiln:dry-off"} & set(called_names("", text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use the notes in /dry-off/notes.md and /dry-off.html.",
+        "Call GET /dry-off for the list.",
+        "Use the wheel. The page /dry-off shows it.",
+        "Use the wheel (see also /dry-off).",
+        "## Related\n\n- Skill: `dry-off`\n1. /dry-off",
+        "## Связанные навыки\n\n- `/dry-off` — сушка",
+        "Use when /dry-off reports a crack.",
+        "Never run /dry-off here.",
+        "Use the wheel\n- `/dry-off` does the opposite",
+    ],
+)
+def test_a_passing_mention_is_none(text):
+    assert "dry-off" not in called_names("", text)
+
+
+def test_a_preloaded_skill_is_called():
+    assert called_names("skills:\n  - dry-off\n", "") == ["dry-off"]
+
+
+def called_by(home, name):
+    view = home.view()
+    found = called_skills(view, [resolve(view.inventory, name)])
+    return {called.name: caller.name for called, caller in found.items()}
+
+
+def test_calls_are_followed_through_a_circle_and_a_skill_that_is_off(home, monkeypatch):
+    home.skill("shape", body="Run /dry.")
+    home.skill("dry", body="Run /fire, then /shape.")
+    home.skill("fire")
+    home.skill("other", body="Run /fire.")
+    home.run("disable", "dry")
+
+    read = []
+    real = calls.names_called_in
+    monkeypatch.setattr(calls, "names_called_in", lambda disk, file: read.append(file) or real(disk, file))
+    assert called_by(home, "shape") == {"dry": "shape", "fire": "dry"}
+    assert len(read) == 3
+
+    view = home.view()
+    callers = callers_of(view.inventory, resolve(view.inventory, "fire"), view.agent.id)
+    assert [caller.name for caller in callers] == ["other"]
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_a_name_without_a_prefix_means_the_skill_of_the_same_plugin(home, enabled):
+    folder = home.plugin("kiln", {"plan": "Plans", "fire": "Fires"}, enabled=enabled)
+    home.skill("plan", root=folder / "skills", body="Run /fire.")
+    home.skill("fire")
+    assert called_by(home, "kiln:plan") == {"kiln:fire": "kiln:plan"}
