@@ -42,8 +42,12 @@ def crowded(home):
     home._extend(".claude/settings.json", "env", {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6000"})
 
 
-def fit_form(home, client):
-    client.post("/pins", data={"add": ids(home, "zinc:wash")})
+def crowded_and_pinned(home):
+    crowded(home)
+    home.run("pin", "zinc:wash")
+
+
+def fit_form(_home, client):
     return {"shown": re.search(r'"shown": "(\w+)", "way": "plan"', client.get("/fit").text)[1]}
 
 
@@ -68,7 +72,7 @@ ACTIONS = {
     "keep on": (updated, "reapply --keep-on", "/history/accept", {}),
     "keep a copy": (copied, "duplicates bb --apply", "/duplicates/keep", lambda home, _: {"skill": ids(home, "bb")}),
     "keep one of each": (copied, "duplicates --apply", "/duplicates/keep", {}),
-    "fit": (crowded, "fit --keep zinc:wash --apply", "/fit/apply", fit_form),
+    "fit": (crowded_and_pinned, "fit --keep zinc:wash --apply", "/fit/apply", fit_form),
     "apply a profile": (profiled, "profile apply few", f"{PROFILE}/apply", {}),
     "save a profile": (disabled, "profile save few", "/profiles", {"name": "few"}),
     "delete a profile": (profiled, "profile delete few", f"{PROFILE}/delete", {}),

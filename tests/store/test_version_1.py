@@ -85,7 +85,7 @@ def test_pins_and_staged_changes_hold_also_after_an_update_and_a_rewrite(old):
         assert (staged.budget.amount, staged.descriptions[0].text) == (50_000, "Another text")
         Pins(session.shelf.folder).bring_up_to_date()
         unstage(session, "switch")
-    assert json.loads((shelf.folder / "pins.json").read_text())["version"] == 2
+    assert json.loads((shelf.folder / "pins.json").read_text())["version"] == 3
 
 
 def test_profiles_apply(old):

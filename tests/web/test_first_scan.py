@@ -37,7 +37,7 @@ def test_a_change_is_made_while_the_scan_runs(home, client, monkeypatch):
     skill = home.view().inventory.by_file[str(file)]
     with scan_held_at(client, monkeypatch, "inventory_report"):
         assert 'id="scan"' in client.get("/fit").text
-        assert client.post("/pins", data={"add": skill.id}).status_code == 204
+        assert f"Pin {skill.name}: done" in client.post("/pins", data={"add": skill.id}).text
         assert "Unpin" in client.get(f"/skills/{skill.id}", headers={"HX-Request": "true"}).text
         client.post(f"/switch?seen={client.app.state.shelf.revision}", data={"skill": skill.id, "to": "off"})
         assert not file.exists()

@@ -30,7 +30,8 @@ def crowded(home, columns=150):
 
 
 def pin(client, home, name):
-    assert client.post("/pins", data={"add": resolve(home.view().inventory, name).id}).status_code == 204
+    result = client.post("/pins", data={"add": resolve(home.view().inventory, name).id})
+    assert f"Pin {name}: done" in result.text
 
 
 def test_name_only_on_one_rival_is_enough_and_undo_restores_every_byte(home):
