@@ -16,6 +16,7 @@ from skillshelf.formats.skill_calls import called_names
         "Invoke the dry-off skill first.",
         "Run `dry-off` first.",
         "Hand off to $dry-off.",
+        "Use these skills:\n\n- `weigh-up` first\n- `dry-off` next",
         "1. Shape it\n2. `/dry-off` until it is light",
         "Затем вызови `/dry-off`.",
         "## Related\n\nIf it is wet, run /dry-off.",
@@ -36,6 +37,8 @@ def test_an_instruction_is_a_call(text):
         "## Связанные навыки\n\n- `/dry-off` — сушка",
         "Use when /dry-off reports a crack.",
         "Never run /dry-off here.",
+        "Its neighbours are:\n- `dry-off`",
+        "| `dry-off` | 干燥陶器 |",
         "Use the wheel\n- `/dry-off` does the opposite",
     ],
 )

@@ -248,3 +248,12 @@ def test_a_built_in_with_a_namesake_is_not_missing(home):
     as_version_1(home, *({"name": name, "source": source} | on for name, source in names))
     found = home.json("profile", "compare", "p")["differences"]
     assert [difference["name"] for difference in found if difference["second"] is None] == ["retired"]
+
+
+def test_a_profile_leaves_out_the_budget_and_says_so(home):
+    home.settings(skillListingBudgetFraction=0.05).skill("a")
+    assert "leaves out the budget" in home.run("profile", "save", "roomy").output
+    home.settings(skillListingBudgetFraction=0.02).run("disable", "a")
+    budget = home.view().window.budget
+    home.run("profile", "apply", "roomy")
+    assert (home.names(), home.view().window.budget) == (["a"], budget)

@@ -47,7 +47,9 @@ def import_profile(session: Session, file: IO[bytes], name: str | None = None) -
 def store_profile(session: Session, profile: Profile) -> Filed:
     kept = Profiles(session.shelf.folder).save(profile)
     session.shelf.reconcile()
-    sentence = f"Saved the profile “{profile.name}”."
+    sentence = (
+        f"Saved the profile “{profile.name}”. It leaves out the budget, so switching to it keeps the one in force."
+    )
     if kept:
         sentence += f" The version that it replaces is kept among the earlier ones, as {kept}."
     return Filed(profile.name, kept, sentence)

@@ -121,24 +121,24 @@ def _subjects(inventory: Inventory, keys: Sequence[SkillKey]) -> list[Skill | Pl
 
 
 def keep_copy(session: Session, key: SkillKey, cluster_id: str = "", consent: Consent = AT_ONCE) -> Outcome:
-    """Switches off the copies that are spare beside this one. With no cluster, those that only share its name stay."""
+    """Switches off the copies that this one can replace. With no cluster, those that only share its name stay."""
 
     def make_plan(view: View) -> Plan:
         kept = view.inventory.by_key.get(key)
         if not kept or not kept.enabled:
             raise RefusalError("The copy to keep is no longer on, so nothing was changed.")
-        spare: list[Skill] = []
+        replaced: list[Skill] = []
         for cluster in find_duplicates(view).of(kept):
             is_meant = cluster.id == cluster_id if cluster_id else cluster.kind is not Kinship.SAME_NAME
             if is_meant:
-                spare += cluster.keeping(kept).verdicts.spare
-        return _plan_off(view, spare)
+                replaced += cluster.keeping(kept).verdicts.replaceable
+        return _plan_off(view, replaced)
 
     return change(session, make_plan, consent)
 
 
 def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
-    """Switches off each spare copy whose text and files stay."""
+    """Switches off the spare copies, whose text and files all stay."""
 
     def make_plan(view: View) -> Plan:
         spare = [copy.skill for copy in find_duplicates(view).spare]
@@ -147,10 +147,10 @@ def keep_one_of_each(session: Session, consent: Consent = AT_ONCE) -> Outcome:
     return change(session, make_plan, consent)
 
 
-def _plan_off(view: View, spare: Sequence[Skill]) -> Plan:
-    if not spare:
+def _plan_off(view: View, copies: Sequence[Skill]) -> Plan:
+    if not copies:
         raise AlreadySoError("No copy is spare.")
-    return plan_or_refuse(view.inventory, [SwitchRequest(skill, Target.OFF) for skill in spare])
+    return plan_or_refuse(view.inventory, [SwitchRequest(skill, Target.OFF) for skill in copies])
 
 
 def undo(session: Session, number: int | None = None, consent: Consent = AT_ONCE) -> Outcome:

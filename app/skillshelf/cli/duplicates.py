@@ -16,12 +16,14 @@ from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 from skillshelf.model.inventory import Skill
 from skillshelf.model.wording import count
 
-_NOTE_INDENT = " " * 10  # under the path
+_ADVICE_WIDTH = len("near copy")
+_NOTE_INDENT = " " * (_ADVICE_WIDTH + 4)  # under the path
+_ADVICE_IN_JSON = {"near copy": "spare", "namesake": "spare"}  # one value stands for every copy that can go
 
 
 @click.command("duplicates")
 @click.argument("skill", required=False)
-@click.option("--apply", is_flag=True, help="Switch off the spare copies of SKILL, or else every exact spare copy.")
+@click.option("--apply", is_flag=True, help="Switch off every spare copy, or the spare and near copies of SKILL.")
 @dry_run_option
 @with_session
 def duplicates_command(session: Call, skill: str | None, apply: bool, dry_run: bool) -> None:
@@ -63,7 +65,9 @@ def _say_cluster(view: View, cluster: Cluster, with_diffs: bool) -> None:
     for skill in cluster.skills:
         row = row_for(view, skill)
         advice = cluster.advice(skill)
-        say(f"  {advice.word:6}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})")
+        say(
+            f"  {advice.word:{_ADVICE_WIDTH}}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})"
+        )
         notes = [advice.reason]
         if skill is not cluster.keep:
             notes += _differences(cluster, skill, with_diffs)
@@ -96,7 +100,8 @@ def _copy_json(view: View, cluster: Cluster, skill: Skill) -> dict[str, Any]:
         "name": row.placement.name,
         "path": skill.file,
         "cost": row.cost,
-        "advice": advice.word or None,
+        "advice": _ADVICE_IN_JSON.get(advice.word, advice.word) or None,
+        "exact": skill in cluster.spare,
         "reason": advice.reason,
         "other_files": cluster.other_files(skill)._asdict(),
     }

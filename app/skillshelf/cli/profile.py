@@ -30,7 +30,10 @@ def profile_command() -> None:
 @click.argument("name")
 @with_session
 def save(session: Call, name: str) -> None:
-    """Save the current states. A profile that had the name is kept as an earlier version."""
+    """Save the current states, without the budget.
+
+    A profile that had the name is kept as an earlier version.
+    """
     _report(session, save_profile(session, name))
 
 

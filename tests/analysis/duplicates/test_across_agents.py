@@ -69,6 +69,6 @@ def test_whichever_copy_is_kept_no_agent_loses_the_skill(new_home, copies, pick,
                 subprocess.run(["git", "-C", home.project, *step], check=True)
         before = best_states(home)
         (cluster,) = find_duplicates(home.view()).clusters
-        if spare := cluster.keeping(cluster.skills[pick % len(copies)]).verdicts.spare:
+        if spare := cluster.keeping(cluster.skills[pick % len(copies)]).verdicts.replaceable:
             assert home.run("disable", *(skill.file for skill in spare)).exit_code == 0
         assert best_states(home) == before

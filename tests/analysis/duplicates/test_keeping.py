@@ -39,7 +39,7 @@ def test_a_shadowed_copy_frees_nothing_whichever_is_kept(home):
     cluster = only_cluster(home)
     for kept, other in (cluster.skills, cluster.skills[::-1]):
         choice = cluster.keeping(kept)
-        assert (list(choice.verdicts.spare), choice.frees) == ([other], 0)
+        assert (list(choice.verdicts.replaceable), choice.frees) == ([other], 0)
 
 
 def test_a_project_copy_does_not_stand_in_for_a_personal_one(home):
@@ -47,7 +47,7 @@ def test_a_project_copy_does_not_stand_in_for_a_personal_one(home):
     home.skill("ours", root=IN_PROJECT)
     cluster = only_cluster(home)
     mine, ours = cluster.skills
-    assert (mine.name, list(cluster.verdicts.spare)) == ("mine", [ours])
+    assert (mine.name, list(cluster.verdicts.replaceable)) == ("mine", [ours])
     assert "your other projects" in cluster.keeping(ours).verdicts.needed[mine]
 
 
@@ -70,7 +70,7 @@ def test_a_copy_shadowed_by_an_unrelated_skill_stands_in_for_nothing(home):
     home.skill("wash", "Cleans data")
     home.write({".claude/commands/wash.md": home.skill("laundry").read_bytes()})
     cluster = next(c for c in find_duplicates(home.view()).clusters if c.kind == "identical")
-    assert cluster.keeping(cluster.skills[1]).verdicts.spare == {}
+    assert cluster.keeping(cluster.skills[1]).verdicts.replaceable == {}
 
 
 def test_a_folder_that_holds_the_kept_copy_stays(home):
@@ -145,7 +145,7 @@ def test_a_long_cluster_warns_of_other_files_that_are_not_on_the_page(home, clie
     cluster = only_cluster(home)
     client.app.state.shelf.reconcile()
     page = client.get(f"/duplicates/{cluster.id}", params={"keep": cluster.skills[-1].id, "page": 2}).text
-    assert "Other files differ in 3 spare copies" in page
+    assert "Other files differ in 3 copies that would go" in page
 
 
 def test_a_skill_page_names_the_copies(home, client):

@@ -40,3 +40,36 @@ def test_another_projects_pin_and_a_damaged_file_count_as_none(home):
     assert [skill.name for skill in home.view().pinned_skills] == ["a"]
     home.write({".local/share/skillshelf/pins.json": "{"})
     assert not home.view().pinned_skills
+
+
+def test_only_an_exact_copy_is_called_spare(home, client):
+    twins(home)
+    home.skill("reworded", "Does a thing, in other words", body=BODY)
+    lines = home.run("duplicates").stdout.splitlines()
+    (spare_line,) = (line for line in lines if line.startswith("  spare"))
+    (near_line,) = (line for line in lines if line.startswith("  near copy"))
+    assert "longer" in spare_line
+    assert "reworded" in near_line
+
+    (cluster,) = home.json("duplicates")["clusters"]
+    in_json = {skill["name"]: (skill["advice"], skill["exact"]) for skill in cluster["skills"]}
+    assert in_json == {"a": ("keep", False), "longer": ("spare", True), "reworded": ("spare", False)}
+
+    client.app.state.shelf.reconcile()
+    assert "1 spare copy and 1 near copy" in " ".join(client.get("/duplicates").text.split())
+
+
+def test_of_two_twins_that_a_pinned_relative_cannot_replace_one_is_spare_everywhere(home):
+    home.skill("mine", "My own words", body=BODY)
+    home.run("pin", "mine")
+    for name in ("a", "longer"):
+        home.write({home.skill(name, body=BODY).with_name("run.py"): "print()"})
+    assert spare(home.view()) == [("longer", "a")]
+    home.run("duplicates", "mine", "--apply")
+    assert home.names() == ["a", "mine"]
+
+
+def test_a_passing_mention_does_not_make_a_copy_needed(home):
+    twins(home)
+    home.skill("other", "Other", body="The page /longer lists them. See also /longer.")
+    assert spare(home.view()) == [("longer", "a")]

@@ -37,5 +37,5 @@ def test_identical_copies_go_at_once_on_a_phone_unless_their_other_files_differ(
     expect(page.locator("#toast")).to_contain_text("Nothing has changed yet")
     assert len(folders(home)) == 6
     page.get_by_role("button", name="Apply").click()
-    expect(page.locator("#summary")).to_contain_text("1 spare copy")
+    expect(page.locator("#summary")).to_contain_text("0 spare copies and 1 near copy")
     assert folders(home) == ["a", "b", "c", "c-copy"]

@@ -1,6 +1,7 @@
 """Shows a group of skills as one view sees it: the copy to keep, what becomes of the others, and what that frees."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +19,7 @@ _LEAST_LIKENESS_SHOWN = 0.1
 class Advice(NamedTuple):
     """Says what to do with one member of a cluster."""
 
-    word: str = ""  # keep, spare or needed; empty if there is none to give
+    word: str = ""  # keep, spare, near copy, namesake or needed; empty if there is none to give
     reason: str = ""
 
 
@@ -47,26 +48,63 @@ class Cluster:
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        """Returns which of the other members are spare, and which are needed."""
+        """Returns which of the other members can go, and which are needed."""
         if not self.advised:
-            return Verdicts(spare={}, needed={})
+            return Verdicts(replaceable={}, needed={})
         return judge(self.skills, self.context, self.chosen)
+
+    @cached_property
+    def spare(self) -> Mapping[Skill, Skill]:
+        """Returns the members that can go with nothing lost, each with the exact copy that stands in for it."""
+        spare = {}
+        for same_text in self.by_text:
+            for skill, stand_in in same_text.verdicts.replaceable.items():
+                if same_text.is_exact(skill):
+                    spare[skill] = stand_in
+        return spare
+
+    @property
+    def by_text(self) -> Sequence["Cluster"]:
+        """Returns a cluster for each text that is there more than once. Only one of similar skills is split."""
+        if self.kind is not Kinship.SIMILAR:
+            return [self]
+        return self._split_by_text
+
+    @cached_property
+    def _split_by_text(self) -> Sequence["Cluster"]:
+        skills_by_digest = defaultdict(list)
+        for skill in self.skills:
+            skills_by_digest[self.digest(skill)].append(skill)
+
+        clusters = []
+        for skills in skills_by_digest.values():
+            if len(skills) > 1:
+                chosen = self.chosen and skills[0] is self.keep
+                clusters.append(replace(self, kind=Kinship.IDENTICAL, skills=skills, chosen=chosen))
+        return clusters
+
+    def is_exact(self, skill: Skill) -> bool:
+        """Returns whether a replaceable member's stand-in has the same text and all of its files, a licence apart."""
+        has_same_text = self.digest(skill) == self.digest(self.verdicts.replaceable[skill])
+        return has_same_text and not self.other_files(skill).matter
 
     def advice(self, skill: Skill) -> Advice:
         """Returns whether to keep one member, with the reason."""
         if skill is self.keep and self.advised:
             return self._advice_on_kept()
+        if skill in self.spare:
+            return Advice("spare", "No agent needs this copy.")
         if skill in self.verdicts.needed:
             return Advice("needed", self.verdicts.needed[skill])
-        if skill in self.verdicts.spare:
-            return self._advice_on_spare(skill)
+        if skill in self.verdicts.replaceable:
+            return self._advice_on_replaceable(skill)
         return Advice()
 
     def _advice_on_kept(self) -> Advice:
         runner_up = self.skills[1]
 
         # Where each agent has a copy of its own, none is the better one.
-        all_others_needed = self.verdicts.needed and not self.verdicts.spare
+        all_others_needed = self.verdicts.needed and not self.verdicts.replaceable
         if all_others_needed:
             verdicts_if_swapped = self.keeping(runner_up).verdicts
             if reason := verdicts_if_swapped.needed.get(self.keep):
@@ -76,22 +114,21 @@ class Cluster:
             return Advice("keep", "You chose it.")
         return Advice("keep", why_best(self.keep, runner_up, self.context.copies))
 
-    def _advice_on_spare(self, skill: Skill) -> Advice:
+    def _advice_on_replaceable(self, skill: Skill) -> Advice:
         if self.kind is Kinship.SAME_NAME:
-            return Advice("spare", "Only its name is shared, so you would give up what it does.")
-        stand_in = self.verdicts.spare[skill]
-        if self.digest(skill) != self.digest(stand_in):
-            return Advice("spare", "Every agent would still have a version, but the text differs, so compare first.")
-        return Advice("spare", "No agent needs this copy.")
+            return Advice("namesake", "Only its name is shared, so you would give up what it does.")
+        if self.digest(skill) == self.digest(self.verdicts.replaceable[skill]):
+            return Advice("near copy", "The text is the same, but its other files are not, so compare first.")
+        return Advice("near copy", "Every agent would still have a version, but the text differs, so compare first.")
 
     @cached_property
     def frees(self) -> int:
-        """Returns how much less the catalog asks for without the spare copies."""
-        return sum(self.freed_by(skill) for skill in self.verdicts.spare)
+        """Returns how much less the catalog asks for without the copies that can go."""
+        return sum(self.freed_by(skill) for skill in self.verdicts.replaceable)
 
-    def freed_by(self, spare: Skill) -> int:
-        """Returns how much less the catalog asks for without one spare copy."""
-        entry = self.context.catalog.by_file.get(spare.file)
+    def freed_by(self, skill: Skill) -> int:
+        """Returns how much less the catalog asks for without one copy."""
+        entry = self.context.catalog.by_file.get(skill.file)
         if entry is None or self._shadows_one_that_stays(entry.placement):
             return 0
         return entry.full_cost
@@ -99,7 +136,7 @@ class Cluster:
     def _shadows_one_that_stays(self, listed: Placement) -> bool:
         """Returns whether a shadowed namesake would take over the line of a listed placement that goes off."""
         for namesake in self.context.grouping.by_name.get(bare_name(listed), ()):
-            if namesake in self.verdicts.spare:
+            if namesake in self.verdicts.replaceable:
                 continue
             for placement in namesake.placements:
                 has_same_line = placement.agent == listed.agent and placement.name == listed.name
@@ -116,7 +153,7 @@ class Cluster:
 
     def digest(self, skill: Skill) -> str:
         """Returns the digest of a member's whole text."""
-        return self.context.grouping.texts[skill].sketch.digest
+        return self.context.digest(skill)
 
     def is_identical(self, skill: Skill) -> bool:
         """Returns whether a member has the same text as the kept one."""
@@ -136,7 +173,7 @@ class Cluster:
 
     def other_files(self, skill: Skill) -> OtherFiles:
         """Compares a member's folder with that of the copy that stands in for it, or else of the kept one."""
-        stand_in = self.verdicts.spare.get(skill, self.keep)
+        stand_in = self.verdicts.replaceable.get(skill, self.keep)
         return compare_folders(self.context.disk, stand_in, skill)
 
     def diff(self, skill: Skill) -> Diff:

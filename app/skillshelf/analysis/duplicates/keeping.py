@@ -29,11 +29,15 @@ class ClusterContext(NamedTuple):
     titles: Mapping[str, str]  # of the agents, by id
     shorten: Callable[[str], str]
 
+    def digest(self, skill: Skill) -> str:
+        """Returns the digest of a copy's whole text."""
+        return self.grouping.texts[skill].sketch.digest
+
 
 class Verdicts(NamedTuple):
     """Sorts the copies that are on, other than the kept one, into those that can go and those that cannot."""
 
-    spare: Mapping[Skill, Skill]  # each with the copy that stands in for it
+    replaceable: Mapping[Skill, Skill]  # each with the copy that stands in for it
     needed: Mapping[Skill, str]  # each with the reason
 
 
@@ -94,7 +98,7 @@ def why_best(best: Skill, runner_up: Skill, copies: Mapping[Skill, Copy]) -> str
 
 
 def judge(skills: Sequence[Skill], context: ClusterContext, chosen: bool) -> Verdicts:
-    """Keeps the first skill, and calls each later one spare if those that stay give every agent what it gave.
+    """Keeps the first skill, and calls each later one replaceable if those that stay give every agent what it gave.
 
     Unless the user has chosen the first, a copy that is in some way better than its stand-in stays too.
     """
@@ -102,7 +106,7 @@ def judge(skills: Sequence[Skill], context: ClusterContext, chosen: bool) -> Ver
     staying = _StayingCopies(skills, context)
     staying.add(kept)
 
-    spare = {}
+    replaceable = {}
     needed = {}
     for skill in others:
         if not skill.enabled:
@@ -116,8 +120,8 @@ def judge(skills: Sequence[Skill], context: ClusterContext, chosen: bool) -> Ver
             needed[skill] = reason
             staying.add(skill)
         else:
-            spare[skill] = stand_in
-    return Verdicts(spare, needed)
+            replaceable[skill] = stand_in
+    return Verdicts(replaceable, needed)
 
 
 def _why_better(copy: Copy, stand_in: Copy) -> str:
@@ -152,7 +156,7 @@ class _StayingCopies:
     def __init__(self, cluster: Sequence[Skill], context: ClusterContext) -> None:
         self._cluster = set(cluster)
         self._context = context
-        self._offers: dict[str, dict[_Offer, Skill]] = defaultdict(dict)  # by agent, with the first copy to make each
+        self._offers: dict[str, dict[_Offer, dict[str, Skill]]] = defaultdict(dict)  # by agent, then by text
         self._names: set[tuple[str, str]] = set()  # pairs of an agent and a name that it still knows
         self._folders: set[str] = set()  # every folder that holds a copy that stays, however deep
 
@@ -167,15 +171,25 @@ class _StayingCopies:
             if state is State.SHADOWED and not self._has_namesake_outside_cluster(placement):
                 state = State.DESCRIBED  # once the copies ahead of it are off
             offer = _Offer(state, self._projects(skill, placement))
-            self._offers[placement.agent].setdefault(offer, skill)
+            copies_by_text = self._offers[placement.agent].setdefault(offer, {})
+            copies_by_text.setdefault(self._context.digest(skill), skill)
 
     def stand_in_for(self, skill: Skill, placement: Placement) -> Skill | None:
-        """Returns a copy that stays and gives the placement's agent as much, in all the same projects."""
+        """Returns a copy that stays and gives the placement's agent as much, in all the same projects.
+
+        One with the same text comes first.
+        """
         projects = self._projects(skill, placement)
-        for offer, staying in self._offers[placement.agent].items():
-            if _serves(offer.state, placement.state) and projects <= offer.projects:
-                return staying
-        return None
+        digest = self._context.digest(skill)
+        first = None
+        for offer, copies_by_text in self._offers[placement.agent].items():
+            if not _serves(offer.state, placement.state) or not projects <= offer.projects:
+                continue
+            if digest in copies_by_text:
+                return copies_by_text[digest]
+            if first is None:
+                first = next(iter(copies_by_text.values()))
+        return first
 
     def why_needed(self, skill: Skill) -> str:
         """Returns a sentence on why the skill has to stay too, or "" if it can go."""

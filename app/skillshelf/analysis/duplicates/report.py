@@ -1,8 +1,7 @@
 """Works out all of a view's clusters, once for each state of the disk."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,7 +31,7 @@ class Duplicates:
 
     @cached_property
     def frees(self) -> int:
-        """Returns how much less the catalog asks for without any of the spare copies."""
+        """Returns how much less the catalog asks for without the spare and the near copies."""
         return sum(cluster.frees for cluster in self.clusters)
 
     @cached_property
@@ -45,10 +44,10 @@ class Duplicates:
 
     @cached_property
     def redundant(self) -> Sequence[Redundant]:
-        """Returns all spare copies. Any of them can go off together, as none is the `kept` of another."""
+        """Returns the spare and the near copies. Any of them can go off together, as none is the `kept` of another."""
         copies: list[Redundant] = []
         for cluster in self.clusters:
-            copies.extend(_spare_copies(cluster))
+            copies.extend(_replaceable_copies(cluster))
         return copies
 
     @cached_property
@@ -57,12 +56,18 @@ class Duplicates:
         return [copy for copy in self.identical if copy.exact]
 
     @cached_property
+    def near(self) -> Sequence[Redundant]:
+        """Returns the copies that no agent needs, but whose text or files differ from those that would stay."""
+        spare = {copy.skill for copy in self.spare}
+        return [copy for copy in self.redundant if copy.skill not in spare]
+
+    @cached_property
     def identical(self) -> Sequence[Redundant]:
-        """Returns the copies that are spare when one of each text is kept, so that no version of a skill goes."""
+        """Returns the copies that can go when one of each text is kept, so that no version of a skill goes."""
         copies: list[Redundant] = []
         for cluster in self.clusters:
-            for same_text in _split_by_text(cluster):
-                copies.extend(_spare_copies(same_text))
+            for same_text in cluster.by_text:
+                copies.extend(_replaceable_copies(same_text))
         return copies
 
 
@@ -86,10 +91,10 @@ def _find_duplicates(view: View) -> Duplicates:
 
 
 def _most_useful_first(cluster: Cluster) -> tuple[int, bool, bool, str, str]:
-    """Returns a sort key: by the room that is freed, then those with a spare copy, then namesakes."""
+    """Returns a sort key: by the room that is freed, then those with a copy that can go, then namesakes."""
     return (
         -cluster.frees,
-        not cluster.verdicts.spare,
+        not cluster.verdicts.replaceable,
         cluster.kind is not Kinship.SAME_NAME,
         cluster.name,
         cluster.id,
@@ -108,24 +113,6 @@ def _cluster(group: SkillGroup, context: ClusterContext) -> Cluster:
     )
 
 
-def _spare_copies(cluster: Cluster) -> Iterator[Redundant]:
-    for skill, kept in cluster.verdicts.spare.items():
-        has_same_text = cluster.digest(skill) == cluster.digest(kept)
-        exact = has_same_text and not cluster.other_files(skill).matter
-        yield Redundant(skill=skill, kept=kept, frees=cluster.freed_by(skill), exact=exact)
-
-
-def _split_by_text(cluster: Cluster) -> list[Cluster]:
-    """Splits a cluster of similar skills into one for each text that is there more than once."""
-    if cluster.kind is not Kinship.SIMILAR:
-        return [cluster]
-
-    skills_by_digest = defaultdict(list)
-    for skill in cluster.skills:
-        skills_by_digest[cluster.digest(skill)].append(skill)
-
-    clusters = []
-    for skills in skills_by_digest.values():
-        if len(skills) > 1:
-            clusters.append(replace(cluster, kind=Kinship.IDENTICAL, skills=skills))
-    return clusters
+def _replaceable_copies(cluster: Cluster) -> Iterator[Redundant]:
+    for skill, kept in cluster.verdicts.replaceable.items():
+        yield Redundant(skill=skill, kept=kept, frees=cluster.freed_by(skill), exact=cluster.is_exact(skill))

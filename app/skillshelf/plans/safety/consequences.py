@@ -5,9 +5,11 @@ planners end with it too, so that a page which offers a plan ahead of time shows
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from skillshelf.analysis.calls import callers_by_name
 from skillshelf.analysis.projects import in_project
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, ancestors, is_within
@@ -17,6 +19,8 @@ from skillshelf.model.placement import ACTIVE, ENABLED, RANK, Placement, State
 from skillshelf.model.plan import Move, Plan, Skipped
 from skillshelf.model.wording import count, some
 from skillshelf.plans.safety.needs import Needs
+
+_CALLABLE = ACTIVE - {State.MANUAL_ONLY}  # the model can load it by name
 
 
 def checked(inventory: Inventory, plan: Plan) -> Plan:
@@ -141,6 +145,7 @@ def _what_it_breaks(comparison: _Comparison) -> Iterator[str]:
     for agent in comparison.agents:
         yield from _changed_by_edits(comparison, agent)
         yield from _displaced(comparison, agent)
+        yield from _broken_calls(comparison, agent)
 
 
 def _lost_paths(comparison: _Comparison) -> Iterator[str]:
@@ -188,6 +193,33 @@ def _displaced(comparison: _Comparison, agent: Agent) -> Iterator[str]:
             displaced.append(comparison.before.workspace.shorten(old.path) or f"the built-in {old.name}")
     if displaced:
         yield f"In {agent.title} a skill of the same name then takes the place of {some(displaced)}."
+
+
+def _broken_calls(comparison: _Comparison, agent: Agent) -> Iterator[str]:
+    """Names the skills that stay on, and tell the model to load one that it then cannot."""
+    before = comparison.before
+    lost_names = _callable_names(before, agent) - _callable_names(comparison.after, agent)
+    if not lost_names:
+        return  # and no skill's text is read
+
+    callers = callers_by_name(before, agent.id)
+    names_by_caller = defaultdict(list)
+    for name in sorted(lost_names):
+        for caller in callers.get(name, ()):
+            afterwards = comparison.new[agent].get(caller.file)
+            if afterwards and afterwards.state in ACTIVE:
+                names_by_caller[afterwards.name].append(name)
+    if not names_by_caller:
+        return
+
+    calls = [f"{caller} (calls {some(names, 3)})" for caller, names in sorted(names_by_caller.items())]
+    # Part of a plan may be for the projects with no settings of their own, and then says nothing of this one.
+    where = f" {in_project(before, before)}" if before is before.everywhere else ""
+    yield f"Still on in {agent.title}{where}, and calling a skill that the model then cannot load: {some(calls)}."
+
+
+def _callable_names(inventory: Inventory, agent: Agent) -> set[str]:
+    return {placement.name for placement in inventory.setup(agent.id).placements if placement.state in _CALLABLE}
 
 
 def _what_it_brings_alive(here: _Comparison) -> Iterator[str]:

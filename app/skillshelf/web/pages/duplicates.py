@@ -1,4 +1,4 @@
-"""Lists the clusters of duplicates, compares the copies in one, and switches off the spare ones."""
+"""Lists the clusters of duplicates, compares the copies in one, and switches off those that can go."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from skillshelf.analysis.search.rows import Row, row_for
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import State
+from skillshelf.model.wording import count
 from skillshelf.web.page import CurrentPage, GoneError, Page, Section, Text, confirmed
 from skillshelf.web.parts.diffs import DiffLine, diff_lines
 from skillshelf.web.parts.lists import Excerpt, excerpt
@@ -28,6 +29,7 @@ _FILES_IN_COMPARISON = 100
 _ADVICE_SENTENCES = {
     "keep": "This is the copy to keep.",
     "spare": "This copy is spare.",
+    "near copy": "This is a near copy.",
     "needed": "This copy is needed.",
 }
 
@@ -39,7 +41,8 @@ class Filter(NamedTuple):
 
 _FILTERS: Mapping[str, Filter] = {
     "": Filter("All", lambda _: True),
-    "spare": Filter("With a spare copy", lambda cluster: bool(cluster.verdicts.spare)),
+    "spare": Filter("With a spare copy", lambda cluster: bool(cluster.spare)),
+    "near": Filter("With a near copy", lambda cluster: bool(_near_copies(cluster))),
     "identical": Filter("Identical", lambda cluster: cluster.kind is Kinship.IDENTICAL),
     "similar": Filter("Similar", lambda cluster: cluster.kind is Kinship.SIMILAR),
     "same-name": Filter("Same name", lambda cluster: cluster.kind is Kinship.SAME_NAME),
@@ -69,10 +72,9 @@ class ListedCluster(NamedTuple):
 
 
 class Identical(NamedTuple):
-    """The spare copies that have the same text as one that stays."""
+    """The copies that have the same text as one that stays."""
 
-    total: int
-    exact: int  # those whose other files are the same too, which can go off together
+    spare: int  # those whose other files are the same too, which can go off together
     saving: str
     held_back: Excerpt[tuple[str, str]]  # the name of each of the rest, and the link to its comparison
 
@@ -112,16 +114,14 @@ def _select_clusters(found: Duplicates, typed: str, show: str) -> list[Cluster]:
 def _identical(page: Page, found: Duplicates) -> Identical | None:
     if not found.identical:
         return None
-    exact = [copy for copy in found.identical if copy.exact]
     held_back = excerpt([copy for copy in found.identical if not copy.exact], _HELD_BACK_SHOWN)
     links = []
     for copy in held_back.items:
         cluster = found.of(copy.skill)[0]
         links.append((copy.skill.name, page.url(f"/duplicates/{cluster.id}", keep=copy.kept.id)))
     return Identical(
-        total=len(found.identical),
-        exact=len(exact),
-        saving=_saving(page.view, sum(copy.frees for copy in exact)),
+        spare=len(found.spare),
+        saving=_saving(page.view, sum(copy.frees for copy in found.spare)),
         held_back=Excerpt(links, held_back.more),
     )
 
@@ -144,16 +144,36 @@ def comparison(page: CurrentPage, cluster_id: str, keep: str = "") -> HTMLRespon
         cluster = cluster.keeping(chosen)
 
     copies = page.slice(_other_copies(cluster), _COPIES_ON_PAGE)
-    spare_elsewhere = [skill for skill in cluster.verdicts.spare if skill not in copies.items]
+    going_elsewhere = [skill for skill in cluster.verdicts.replaceable if skill not in copies.items]
     return page.render(
         "duplicates_comparison.html",
         cluster=cluster,
         outlook=_outlook(view, cluster),
+        going_off=_going_off(cluster),
         kept=_member(view, cluster, cluster.keep),
-        differing_elsewhere=sum(1 for skill in spare_elsewhere if cluster.other_files(skill).matter),
+        differing_elsewhere=sum(1 for skill in going_elsewhere if cluster.other_files(skill).matter),
         copies=copies,
         compared=[_compared(view, cluster, skill) for skill in copies.items],
     )
+
+
+def _near_copies(cluster: Cluster) -> list[Skill]:
+    """Returns the members that can go, though their text or their files differ from what stays."""
+    return [skill for skill in cluster.verdicts.replaceable if skill not in cluster.spare]
+
+
+def _going_off(cluster: Cluster) -> str:
+    """Returns words such as "1 spare copy and 2 near copies" for what keeping the first member switches off."""
+    going = len(cluster.verdicts.replaceable)
+    if cluster.kind is Kinship.SAME_NAME:
+        return count(going, "namesake") if going else ""
+    near = len(_near_copies(cluster))
+    parts = []
+    if going > near:
+        parts.append(count(going - near, "spare copy", "spare copies"))
+    if near:
+        parts.append(count(near, "near copy", "near copies"))
+    return " and ".join(parts)
 
 
 def _other_copies(cluster: Cluster) -> list[Skill]:
@@ -169,12 +189,12 @@ def _compared(view: View, cluster: Cluster, skill: Skill) -> Compared:
 def _member(
     view: View, cluster: Cluster, skill: Skill, shows_every_copy: bool = True, most_files: int = _FILES_IN_LIST
 ) -> Member:
-    """Returns one copy's row. Only a page that accounts for every copy's other files may switch the spare ones off."""
+    """Returns one copy's row. Only a page that accounts for every copy's other files may switch copies off."""
     row = row_for(view, skill)
     advice = cluster.advice(skill)
     is_kept = skill is cluster.keep
     other_files = OtherFiles() if is_kept else cluster.other_files(skill)
-    keeps_at_once = advice.word == "keep" and bool(cluster.verdicts.spare) and shows_every_copy
+    keeps_at_once = advice.word == "keep" and bool(cluster.verdicts.replaceable) and shows_every_copy
     return Member(
         row=row,
         toggle=toggle_of(row),
@@ -186,12 +206,12 @@ def _member(
         states=_states(view, skill),
         cost=_cost(view, row),
         keeps_at_once=keeps_at_once,
-        keeps_after_comparison=not keeps_at_once and _makes_others_spare(cluster, skill),
+        keeps_after_comparison=not keeps_at_once and _can_replace_others(cluster, skill),
     )
 
 
-def _makes_others_spare(cluster: Cluster, skill: Skill) -> bool:
-    return skill.enabled and bool(cluster.keeping(skill).verdicts.spare)
+def _can_replace_others(cluster: Cluster, skill: Skill) -> bool:
+    return skill.enabled and bool(cluster.keeping(skill).verdicts.replaceable)
 
 
 def _states(view: View, skill: Skill) -> list[tuple[str, State]]:
@@ -214,7 +234,7 @@ def _cost(view: View, row: Row) -> str:
 
 def _outlook(view: View, cluster: Cluster) -> str:
     """Returns what keeping one copy would gain, or why it would gain nothing."""
-    if cluster.verdicts.spare:
+    if cluster.verdicts.replaceable:
         return _saving(view, cluster.frees)
     if cluster.verdicts.needed:
         return "Every copy that is on is needed"
@@ -236,7 +256,7 @@ def _saving(view: View, frees: int) -> str:
 
 @router.post("/duplicates/keep")
 def keep(page: CurrentPage, skill: Text = "", cluster: Text = "", shown: Text = "") -> HTMLResponse:
-    """Keeps that skill and switches off its spare copies. With no skill, it keeps one of each identical set.
+    """Keeps that skill and switches off the copies that it replaces. With no skill, it keeps one of each identical set.
 
     The plan is always shown first, as the next cluster moves up under the pointer.
     """
