@@ -186,3 +186,15 @@ def test_it_refuses_a_home(home):
     result = home.run("--demo")
     assert result.exit_code == 2
     assert "takes no --home" in result.output
+
+
+def test_its_router_works_and_leaves_nothing_behind(tmp_path):
+    with demo_shelf() as shelf, signed_in(shelf) as client:
+        shown = re.search(r'name="shown" value="(\w+)"', client.post("/hooks/router/on").text)[1]
+        client.post("/hooks/router/on", data={"shown": shown})
+        assert "answered a check" in client.get("/parts/router-check").text
+        written = [edit.file for edit in Records(shelf.folder).history().changes[-1].edits]
+    assert written
+    assert all(is_within(file, shelf.workspace.home) for file in written)
+    assert not os.path.exists(os.path.dirname(shelf.workspace.home))
+    assert not (tmp_path / "unused-home").exists()

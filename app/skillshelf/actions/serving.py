@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skillshelf.actions.matching import try_request
 from skillshelf.actions.review import look
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.analysis.duplicates import find_duplicates
@@ -78,6 +79,8 @@ class FirstScan:
             gc.freeze()  # modules and readings stay for good, and would lengthen every pause of the collector
         with _logging_failure("The first scan took no baseline for Review"):
             self._take_baseline()
+        with _logging_failure("The first scan did not index the skills' words"):
+            self._index_words()
 
     def _take_steps(self) -> None:
         """Works out what the pages need. The inventory keeps each result."""
@@ -96,6 +99,12 @@ class FirstScan:
             view = self._shelf.view(self._choice)  # afresh, as the user may have made a change during the steps
             with suppress(RefusalError, OSError):  # the Review page tries again, and says why it cannot
                 look(Session(self._shelf, view))
+
+    def _index_words(self) -> None:
+        """Tries an empty request, which indexes every skill's words, so that the user's first one need not wait."""
+        view = self._shelf.view(self._choice)
+        if view.catalog.known and not self._is_stopped:
+            try_request(Session(self._shelf, view), "")
 
     def _report_done(self, steps: int) -> None:
         with self._progress:

@@ -4,9 +4,11 @@ import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from skillshelf.actions.session import Shelf
 from skillshelf.demo.files import write_home
@@ -19,6 +21,7 @@ from skillshelf.store.stored import data_folder
 
 # Each platform has only some of them.
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+_REFRESH_SECONDS = 20
 
 
 class DemoShelf(Shelf):
@@ -29,6 +32,13 @@ class DemoShelf(Shelf):
     def __init__(self, home: str, project: str) -> None:
         super().__init__(Workspace(home, project), data_folder(home))
         self.user_folders = _FoldersWithin(self.folder, home)
+
+    def close(self) -> None:
+        """Also waits for any refresh that a check of the hooks began, as it would write to the removed home."""
+        super().close()
+        for lock_file in self.folder.glob("refresh-*.lock"):
+            with suppress(OSError), FileLock(lock_file, timeout=_REFRESH_SECONDS):
+                pass
 
 
 class _FoldersWithin(UserFolders):

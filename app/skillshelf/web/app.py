@@ -26,6 +26,7 @@ from skillshelf.web.pages import (
     fixing,
     frame,
     history,
+    hooks,
     overview,
     profiles,
     projects,
@@ -44,6 +45,7 @@ from skillshelf.web.rendering import compile_templates, environment, html_respon
 
 _PAGES = (
     overview,
+    hooks,
     projects,
     skills,
     skill,
@@ -80,6 +82,10 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("usage/reading.html", usage.reading_notice),
         ("trials/running.html", trials.running_notice),
     ],
+    "router-on": [("router/lines.html", hooks.router_on_section)],
+    "router-off": [("router/lines.html", hooks.router_off_section)],
+    "router-check": [("router/check.html", hooks.router_check_section)],
+    "alerts-check": [("router/check.html", hooks.alerts_check_section)],
     "search": [("overview/search.html", search.search_section)],
     "attention": [
         ("review/overview.html", review.overview_section),

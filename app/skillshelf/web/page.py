@@ -19,10 +19,10 @@ from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
-from skillshelf.plans.effect import changes_only_records
 from skillshelf.plans.undo import is_redone_by_undo
 from skillshelf.web.parts.lists import Item, Slice, excerpt
-from skillshelf.web.parts.plans import plan_details, remarks_of
+from skillshelf.web.parts.plans import can_change_catalog, plan_details, remarks_of
+from skillshelf.web.parts.routing import should_offer_alerts
 from skillshelf.web.rendering import environment, html_response
 
 SELECTORS = ("agent", "project", "model", "window")
@@ -215,7 +215,7 @@ class Page(Session):
 
     def _result_toast(self, outcome: Outcome, fixed: str) -> HTMLResponse:
         plan = outcome.plan
-        can_affect_catalog = not plan.is_empty and not changes_only_records(plan)
+        can_affect_catalog = not plan.is_empty and can_change_catalog(plan)
         offers_redo = False
         if plan.undoes and outcome.number:
             history = self.history
@@ -229,6 +229,7 @@ class Page(Session):
             remarks=remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True),
             fixed=fixed,
             offers_redo=offers_redo,
+            offers_alerts=should_offer_alerts(self.view, plan),
         )
 
     def _plan_toast(self, outcome: Outcome, fields: Mapping[str, str]) -> HTMLResponse:

@@ -75,7 +75,7 @@ def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
     plugins = {"idle@shop": True, "kit@shop": True}
     tree = home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "250"}, enabledPlugins=plugins).tree()
     page = visit("/")
-    page.get_by_role("link", name="Clean up", exact=True).click()
+    page.goto("fit/clean-up")
     expect(page.locator("#coverage")).to_contain_text("There is no log")
     page.get_by_role("checkbox", name="idle@shop").uncheck()
     expect(page.locator("#effect td b", has_text="of 5")).to_have_count(2)

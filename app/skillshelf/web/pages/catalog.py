@@ -13,6 +13,7 @@ from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.placement import State
 from skillshelf.web.page import CurrentPage, Page
 from skillshelf.web.parts.lists import Options, excerpt
+from skillshelf.web.parts.routing import example_request, shown_notes
 
 router = APIRouter()
 _PAGE_SIZE = 100
@@ -35,7 +36,8 @@ class Cell(NamedTuple):
 
 
 @router.get("/catalog")
-def catalog_page(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse:
+def catalog_page(page: CurrentPage, q: str = "", show: str = "", request: str = "") -> HTMLResponse:
+    """Shows the lines that hold `q` and pass `show`, and beside them the router's notes for `request`."""
     view = page.view
     lines = page.slice(_select_lines(view, q, show), _PAGE_SIZE)
     unlisted = unlisted_matches(view, q) if view.catalog.known else ()
@@ -61,6 +63,9 @@ def catalog_page(page: CurrentPage, q: str = "", show: str = "") -> HTMLResponse
         lines=lines,
         rows=[_cells(page, line) for line in lines.items],
         tails=tails,
+        request=request,
+        notes=shown_notes(page, request.strip()) if view.catalog.own else None,
+        example=example_request(page),
     )
 
 

@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse, Response
 
 from skillshelf.actions.fit import FitRequest, Ways, apply_fit, pinnable, plan_fit
 from skillshelf.actions.fixing import smaller_steps
-from skillshelf.actions.pins import pin, pinned, unpin
+from skillshelf.actions.pins import pin, pin_states, pinned, unpin
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import State, is_switchable
+from skillshelf.model.placement import is_switchable
 from skillshelf.plans.fit.goal import states
 from skillshelf.plans.fit.packs import coverage
 from skillshelf.plans.fit.planner import Fit
@@ -97,13 +97,12 @@ def post_pins(page: CurrentPage, add: Text = "", remove: Text = "") -> Response:
 
 
 def pin_section(page: Page) -> Section:
-    view = page.view
     skill = page.shown_skill
     if not any(is_switchable(placement) for placement in skill.placements):
         return None
-    is_in_agent = skill.placement(view.agent.id) is not None
+    unreached = [pin.skill for pin in pin_states(page) if not pin.reaches_model]
     return {
         "skill": skill,
         "pin": pinned(page).skills.get(skill),
-        "lacks_description": is_in_agent and view.state(skill) is not State.DESCRIBED,
+        "lacks_description": skill in unreached,
     }

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.fit import lost_pins, next_actions
+from skillshelf.actions.fit import next_actions
 from skillshelf.actions.looking import Overview, overview_of
-from skillshelf.actions.pins import pinned
+from skillshelf.actions.pins import Reach, pin_states, pinned
 from skillshelf.analysis.budget import Losses, SourceCost, budget_verdict, losses
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
@@ -16,11 +16,13 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.plans.fit.suggestions import Suggestion
 from skillshelf.web.page import CurrentPage, Page, Section
-from skillshelf.web.parts.lists import excerpt
+from skillshelf.web.parts.lists import Excerpt, excerpt
+from skillshelf.web.parts.routing import LostSkill, Rescue, is_router_proposed, rescue_of, with_reasons
 from skillshelf.web.parts.windows import loss_phrase, shared_scale, window_card
 
 router = APIRouter()
 _PINS_SHOWN = 5
+LaterSlot = Literal["attention", "next", "projects", "router-check", "alerts-check"]
 
 
 class Verdict(NamedTuple):
@@ -30,6 +32,15 @@ class Verdict(NamedTuple):
     losses: Losses
     loss_phrase: str
     when_empty: str  # the sentence for a catalog that is not known, or has none of the user's skills
+    rescue: Rescue
+
+
+class PinWarning(NamedTuple):
+    """The pins whose descriptions do not reach the model."""
+
+    total: int
+    for_router: Excerpt[Skill]  # the router would bring these
+    lost: Excerpt[LostSkill]
 
 
 class Link(NamedTuple):
@@ -42,26 +53,23 @@ def overview(page: CurrentPage) -> HTMLResponse:
     view = page.view
     counts = overview_of(view).counts
     verdict = _verdict(view)
-    has_listed_skills = verdict.losses.total > 0
-    pins = lost_pins(page)
+    pin_warning = _pin_warning(page)
     scale = shared_scale(view.catalogs)
 
-    fit_label = ""
-    if pins:
-        fit_label = "Make room for your pins"
-    elif has_listed_skills and view.catalog.names_only:
-        fit_label = "Get descriptions sent"
+    # A pin is named once, in the pins' own warning.
+    pins = pinned(page)
+    unpinned_lost = [skill for skill in verdict.rescue.lost if skill not in pins.skills]
 
     return page.render(
         "overview/page.html",
         verdict=verdict,
+        lost=with_reasons(view, unpinned_lost if verdict.rescue.is_active else ()),
         rejected=counts["rejected"],
         has_no_skills=not counts[""] and not counts["rejected"],
-        fit_label=fit_label,
-        clean_up=_clean_up_link(page) if has_listed_skills else None,
-        pins_problem=pinned(page).problem,
-        lost_pins=excerpt(pins, _PINS_SHOWN),
-        lost_pins_total=len(pins),
+        proposes_router=is_router_proposed(view),
+        fit_link=_fit_link(page, verdict, has_lost_pins=pin_warning.total > 0),
+        pins_problem=pins.problem,
+        pin_warning=pin_warning,
         cards=[window_card(catalog, scale) for catalog in view.catalogs],
         selected_window=view.window if len(view.catalogs) > 1 else None,
     )
@@ -70,12 +78,29 @@ def overview(page: CurrentPage) -> HTMLResponse:
 def _verdict(view: View) -> Verdict:
     loss = losses(view.catalog)
     when_empty = "" if loss.total else budget_verdict(view)
-    return Verdict(view, loss, loss_phrase(loss), when_empty)
+    return Verdict(view, loss, loss_phrase(loss), when_empty, rescue_of(view))
 
 
-def _clean_up_link(page: Page) -> Link | None:
-    """Returns the link to a clean-up for the chosen window, or for another if only that one is short of room."""
+def _pin_warning(page: Page) -> PinWarning:
+    pins = pin_states(page)
+    for_router = [pin.skill for pin in pins if pin.reach is Reach.NEEDS_ROUTER]
+    lost = [pin.skill for pin in pins if pin.reach is Reach.LOST]
+    return PinWarning(
+        total=len(for_router) + len(lost),
+        for_router=excerpt(for_router, _PINS_SHOWN),
+        lost=with_reasons(page.view, lost),
+    )
+
+
+def _fit_link(page: Page, verdict: Verdict, has_lost_pins: bool) -> Link | None:
+    """Returns the link to Fit for the chosen window, or for another if only that one is short of room."""
     view = page.view
+    if has_lost_pins:
+        return Link("Make room for your pins", page.url("/fit"))
+    if not verdict.losses.total or verdict.rescue.is_active:
+        return None
+    if view.catalog.names_only:
+        return Link("Get descriptions sent", page.url("/fit"))
     if view.catalog.shortfall:
         return Link("Clean up", page.url("/fit/clean-up"))
     for catalog in reversed(view.catalogs):
@@ -86,7 +111,7 @@ def _clean_up_link(page: Page) -> Link | None:
 
 
 @router.get("/parts/{slot}")
-def load_part(page: CurrentPage, slot: Literal["attention", "next", "projects"]) -> HTMLResponse:
+def load_part(page: CurrentPage, slot: LaterSlot) -> HTMLResponse:
     """Returns a part of the Overview that takes long to work out, and so loads after the page."""
     page.path = "/"  # the part's links lead on from the Overview
     return page.render("overview/part.html", slot=slot)

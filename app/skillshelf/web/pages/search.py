@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillshelf.actions.asking import Answer, ask_why
 from skillshelf.actions.looking import why
-from skillshelf.actions.matching import try_request
+from skillshelf.actions.matching import Notes, try_request
 from skillshelf.analysis.diagnosis.result import Diagnosis
 from skillshelf.analysis.search.matching import CAVEAT, Match, Ranking, reads_as_request
 from skillshelf.analysis.search.rows import Row
@@ -15,6 +15,7 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.web.page import Page, Section
 from skillshelf.web.parts.diagnosis import ShownDiagnosis, shown_diagnosis
+from skillshelf.web.parts.routing import ShownNotes, example_request, shown_notes
 
 _OTHERS_SHOWN = 5
 
@@ -50,6 +51,9 @@ class Matched(NamedTuple):
     """The answer to a request."""
 
     ranking: Ranking
+    answer: str
+    reaches_model: bool  # a skill clearly matches, and the model gets its description
+    notes: ShownNotes | None
     is_poor: bool  # nothing matches, or nothing well
     best_skill: Skill | None
     best_score: float
@@ -71,7 +75,7 @@ def search_section(page: Page) -> Section:
     refusal = ""
     if text and _is_request(page, text, answer):
         try:
-            matched = _matched(view, try_request(page, text))
+            matched = _matched(view, try_request(page, text), shown_notes(page, text))
         except RefusalError as error:
             refusal = str(error)
     # A refused request may still be a skill's name, unless it was refused for its length.
@@ -79,9 +83,10 @@ def search_section(page: Page) -> Section:
     is_taken_for_name = bool(text) and not matched and not refusal
     return {
         "typed": typed,
+        "example": "" if text else example_request(page),
         "refusal": refusal,
         "matched": matched,
-        "diagnosed": _diagnosed(view, answer) if is_diagnosed else None,
+        "diagnosed": _diagnosed(page, answer) if is_diagnosed else None,
         "is_taken_for_name": is_taken_for_name,
         "as_request_url": page.here(**{"as": "request"}),
     }
@@ -93,11 +98,12 @@ def _is_request(page: Page, text: str, answer: Answer) -> bool:
     return not answer.is_exact and reads_as_request(text)
 
 
-def _diagnosed(view: View, answer: Answer) -> Diagnosed:
+def _diagnosed(page: Page, answer: Answer) -> Diagnosed:
+    view = page.view
     best, *others = answer.rows
     return Diagnosed(
         best=_found(view, best),
-        diagnosis=shown_diagnosis(view, best.skill, why(view, best.skill).diagnosis),
+        diagnosis=shown_diagnosis(page, best.skill, why(view, best.skill).diagnosis),
         is_exact=answer.is_exact,
         namesakes=[(_found(view, namesake.row), namesake.diagnosis) for namesake in answer.namesakes],
         with_this_name=len(answer.namesakes) + 1,
@@ -111,11 +117,15 @@ def _found(view: View, row: Row) -> Found:
     return Found(row, view.inventory.by_id.get(row.skill.id))
 
 
-def _matched(view: View, ranking: Ranking) -> Matched:
+def _matched(view: View, ranking: Ranking, shown: ShownNotes | None) -> Matched:
     best = ranking.full[0] if ranking.full else None
     cut_matters = ranking.seen != ranking.full or any(match.lost_words for match in ranking.seen)
+    routed = _routed_answer(ranking, shown.notes) if shown else ""
     return Matched(
         ranking=ranking,
+        answer=routed or ranking.verdict,
+        reaches_model=bool(routed) or ranking.is_reassuring,
+        notes=shown,
         is_poor=not best or ranking.is_weak,
         best_skill=_skill_of(view, best) if best else None,
         best_score=best.full_score if best else 0,
@@ -123,6 +133,18 @@ def _matched(view: View, ranking: Ranking) -> Matched:
         on_full_text=_on_full_text(view, ranking) if cut_matters else [],
         caveat=CAVEAT,
     )
+
+
+def _routed_answer(ranking: Ranking, notes: Notes) -> str:
+    """Returns the answer for a best match that the router brings to the model, and nothing for any other."""
+    if not notes.is_active or not ranking.full or ranking.is_weak:
+        return ""
+    best = ranking.full[0].placement
+    if any(offer.file == best.file for offer in notes.matches.offers):
+        return f"{best.name} matches best. The catalog cuts its description, and the router brings it back."
+    if any(offer.file == best.file for offer in notes.pins.offers):
+        return f"{best.name} matches best. It is pinned, so the router brings its description as a conversation starts."
+    return ""
 
 
 def _on_seen_text(view: View, ranking: Ranking) -> list[ListedMatch]:

@@ -42,7 +42,7 @@ def skill_page(page: CurrentPage, skill_id: str, text: str = "") -> HTMLResponse
         "skill.html",
         skill=skill,
         row=details.row,
-        diagnosis=shown_diagnosis(view, skill, details.diagnosis),
+        diagnosis=shown_diagnosis(page, skill, details.diagnosis),
         entry=entry,
         entry_tokens=view.window.estimated_tokens(entry.cost) if entry else 0,
         entry_is_unknown=details.row.state is State.LOADED,

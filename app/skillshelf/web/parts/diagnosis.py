@@ -2,11 +2,22 @@
 
 from typing import NamedTuple
 
+from skillshelf.actions.pins import Reach, pin_states
+from skillshelf.actions.session import Session
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.view import View
+from skillshelf.analysis.routing import can_be_offered, installed_hooks, is_cut, router_is_active
 from skillshelf.model.inventory import Skill
+from skillshelf.model.notes import ROUTER
 
 _SEEN_BY_THE_MODEL = (Cause.IN_USE, Cause.VISIBLE, Cause.NEVER_CHOSEN)
+
+
+class Routing(NamedTuple):
+    """What the router does, or would do, for a skill whose description is cut."""
+
+    is_active: bool
+    is_installed: bool
+    at_start: bool  # as the skill is pinned; otherwise only with a request that matches
 
 
 class ShownDiagnosis(NamedTuple):
@@ -16,10 +27,12 @@ class ShownDiagnosis(NamedTuple):
     advice_label: str
     offers_fixes: bool
     offers_trial: bool
+    routing: Routing | None
 
 
-def shown_diagnosis(view: View, skill: Skill, diagnosis: Diagnosis) -> ShownDiagnosis:
+def shown_diagnosis(session: Session, skill: Skill, diagnosis: Diagnosis) -> ShownDiagnosis:
     """Returns the diagnosis with what to offer next. Nothing is offered for a file outside the agents' folders."""
+    view = session.view
     has_page = skill.id in view.inventory.by_id
     is_seen = diagnosis.cause in _SEEN_BY_THE_MODEL
     return ShownDiagnosis(
@@ -29,6 +42,21 @@ def shown_diagnosis(view: View, skill: Skill, diagnosis: Diagnosis) -> ShownDiag
         advice_label=_advice_label(diagnosis),
         offers_fixes=has_page and not is_seen,
         offers_trial=has_page and is_seen,
+        routing=_routing(session, skill),
+    )
+
+
+def _routing(session: Session, skill: Skill) -> Routing | None:
+    """Returns None for a skill that does not need the router, or that it cannot bring."""
+    view = session.view
+    entry = view.catalog.by_file.get(skill.file)
+    if entry is None or not is_cut(entry) or not can_be_offered(view, entry):
+        return None
+    at_start = [pin.skill for pin in pin_states(session) if pin.reach in (Reach.ROUTER, Reach.NEEDS_ROUTER)]
+    return Routing(
+        is_active=router_is_active(view),
+        is_installed=bool(installed_hooks(view, ROUTER)),
+        at_start=skill in at_start,
     )
 
 

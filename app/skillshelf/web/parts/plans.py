@@ -63,7 +63,7 @@ def plan_details(outcome: Outcome, shorten: Shorten, other_effects: Sequence[Eff
     plan = outcome.plan
     sentence = ""
     effects: list[EffectRow] = []
-    if not changes_only_records(plan):
+    if can_change_catalog(plan):
         sentence = outcome.effect.sentence(done=outcome.number is not None)
         effects = effect_rows([outcome.effect, *other_effects])
     return PlanDetails(
@@ -72,6 +72,15 @@ def plan_details(outcome: Outcome, shorten: Shorten, other_effects: Sequence[Eff
         remarks=remarks_of(plan, shorten, outcome.pin_warning),
         writes=writes_of(plan, shorten),
     )
+
+
+def can_change_catalog(plan: Plan) -> bool:
+    return not changes_only_records(plan) and not _changes_only_hooks(plan)
+
+
+def _changes_only_hooks(plan: Plan | Change) -> bool:
+    hook_edits = [edit for edit in plan.edits if edit.keys[0] == "hooks"]
+    return bool(hook_edits) and len(hook_edits) == len(plan.operations)
 
 
 def effect_rows(effects: Iterable[Effect]) -> list[EffectRow]:
@@ -112,10 +121,11 @@ def writes_of(plan: Plan | Change, shorten: Shorten, most_steps: int = _STEPS_SH
         return None
     operations = excerpt(plan.operations, most_steps)
     steps = [_shown_step(operation, shorten) for operation in operations.items]
+    is_easy_to_read = len(plan.operations) <= _STEPS_UNFOLDED and not _changes_only_hooks(plan)
     return Writes(
         tally=_tally(plan),
         steps=Excerpt(steps, operations.more),
-        starts_open=bool(plan.splices) or len(plan.operations) <= _STEPS_UNFOLDED,
+        starts_open=bool(plan.splices) or is_easy_to_read,
     )
 
 
