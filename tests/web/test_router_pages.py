@@ -98,7 +98,7 @@ def test_a_pin_is_a_warning_only_until_the_router_brings_it(home, client):
     assert "would give" in part(get(client, skill_page), "routing", "p")
     turn_on(client)
     assert part(get(client, "/"), "pins-lost", "div") is None
-    assert "gives the model this description as each conversation starts" in get(client, skill_page)
+    assert "gives the model its description as each conversation starts" in get(client, skill_page)
     assert "- hosiery: Knits" in part(get(client, "/catalog"), "pins-note", "details")
 
     home.run("disable", "hosiery")

@@ -10,6 +10,7 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import ROUTER
 
 _SEEN_BY_THE_MODEL = (Cause.IN_USE, Cause.VISIBLE, Cause.NEVER_CHOSEN)
+_CUT_FROM_THE_CATALOG = (Cause.BUDGET, Cause.NAME_ONLY)  # the router mends no other cause
 
 
 class Routing(NamedTuple):
@@ -29,6 +30,10 @@ class ShownDiagnosis(NamedTuple):
     offers_trial: bool
     routing: Routing | None
 
+    @property
+    def is_routed(self) -> bool:
+        return self.routing is not None and self.routing.is_active
+
 
 def shown_diagnosis(session: Session, skill: Skill, diagnosis: Diagnosis) -> ShownDiagnosis:
     """Returns the diagnosis with what to offer next. Nothing is offered for a file outside the agents' folders."""
@@ -42,7 +47,7 @@ def shown_diagnosis(session: Session, skill: Skill, diagnosis: Diagnosis) -> Sho
         advice_label=_advice_label(diagnosis),
         offers_fixes=has_page and not is_seen,
         offers_trial=has_page and is_seen,
-        routing=_routing(session, skill),
+        routing=_routing(session, skill) if diagnosis.cause in _CUT_FROM_THE_CATALOG else None,
     )
 
 
