@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from sqlmodel import col, delete, insert
 
 from skillshelf.disk.log_files import Position
 from skillshelf.index.database import Database
+from skillshelf.index.offer_counts import offer_counts
 from skillshelf.index.tables import LogPosition, Sighting
 from skillshelf.index.usage_history import FACT_COLUMNS, facts_where, usage_history
 from skillshelf.model.errors import RefusalError
@@ -27,7 +29,7 @@ from skillshelf.store.usage_archive import MOMENT_LIMIT, Fact, FactKind, UsageAr
 
 _ROWS_AT_ONCE = 2000
 # The version of how logs are read. Raise it when more is drawn from them, so that those still there are read again.
-_READING = "2"
+_READING = "3"
 _OUT_OF_DATE = ""  # equal to no stamp of the archive
 
 
@@ -112,7 +114,7 @@ class UsageStore:
 
     def history(self) -> UsageHistory:
         with self._engine.connect() as connection:
-            return usage_history(connection)
+            return replace(usage_history(connection), offers=offer_counts(connection))
 
 
 def _stamp(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk
+from skillshelf.model.notes import MATCHES_LEAD, NOTE_MARK
 from skillshelf.model.placement import Placement, Source, SourceKind
 from skillshelf.model.wording import count
 
@@ -30,6 +31,7 @@ class Use(NamedTuple):
     typed: bool  # else the model chose it
     name: str = ""
     file: str = ""  # where the log has a path; the reader resolves it
+    conversation: str = ""  # only if the router may have made an offer in it
 
 
 class Refusal(NamedTuple):
@@ -71,7 +73,24 @@ class Described(NamedTuple):
     entries: Sequence[SentEntry]
 
 
-Event = Use | Refusal | SentCatalog | Described
+class Noted(NamedTuple):
+    """Records the entries that reached a model in one of the router's notes."""
+
+    moment: float
+    project: str
+    entries: Sequence[SentEntry]
+    offered_in: str = ""  # the conversation; empty for the note on pins, which is no offer
+
+
+class SameConversation(NamedTuple):
+    """Records that two ids belong to one conversation, as it was copied or forked."""
+
+    moment: float
+    conversation: str
+    other: str
+
+
+Event = Use | Refusal | SentCatalog | Described | Noted | SameConversation
 Context = dict[str, Any]  # what earlier lines of a log said; it is stored as JSON, so never a prompt or a reply
 RecentModels = Sequence[tuple[str, str]]  # log and model, of conversations for which no setting named one
 ChangedSince = Callable[[str], bool]  # whether a path was changed, made or removed after a conversation began
@@ -156,6 +175,23 @@ def text_of(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+class LoggedNote(NamedTuple):
+    """Holds one of the router's notes, taken apart."""
+
+    is_offer: bool  # it came with a request that its skills match
+    lines: Sequence[str]  # one for each skill
+
+
+def notes_in(hook_text: str) -> Iterator[LoggedNote]:
+    """Yields the router's notes in the text that a hook gave the model. Another hook's text has none."""
+    if not hook_text.startswith(NOTE_MARK):
+        return
+    for note in hook_text.split("\n\n"):  # a first prompt can bring the pins too
+        lead, *lines = note.split("\n")
+        if lead.startswith(NOTE_MARK):
+            yield LoggedNote(is_offer=lead == MATCHES_LEAD, lines=[line for line in lines if line.startswith("- ")])
+
+
 class LoggedSkill(NamedTuple):
     """Identifies a skill as one agent's log names it."""
 
@@ -219,6 +255,7 @@ class Conversation(NamedTuple):
     skill: Placement
     typed: bool
     catalog: Catalog | None = None  # what it was sent, if its log is to say
+    note: str = ""  # the text that the router gave with the request
 
     def log(self, lines: Iterable[dict[str, Any]]) -> str:
         """Returns the text of a log that holds these lines, each stamped with the conversation's time."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, NamedTuple
+from urllib.parse import quote, unquote
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -24,6 +25,10 @@ class FactKind(StrEnum):
     DESCRIBED = "described"  # once for each file, or for each name in each project
     LISTED = "listed"  # once for each skill listed with a path and no description
     CONVERSATION = "conversation"  # once for each day and project
+    # These have a `conversation_key`. Their `name` is the skill's file, or its name where the log has no path.
+    OFFERED = "offered"  # by the router; once for each skill in each conversation
+    LOADED = "loaded"  # ties the model's use to its conversation
+    SAME = "same"  # ties a conversation to another id that it has; it names no skill
 
 
 class Fact(NamedTuple):
@@ -39,6 +44,18 @@ class Fact(NamedTuple):
 
 
 REFUSAL_OF = "refusal of "  # and the key of the use
+
+
+def conversation_key(kind: FactKind, conversation: str, subject: str) -> str:
+    """Returns the key of a fact about one conversation. The subject is a skill, a use's key or another id."""
+    return f"{kind} {quote(conversation, errors='replace')} {subject}"
+
+
+def conversation_and_subject(key: str) -> tuple[str, str]:
+    """Returns what a `conversation_key` was made from."""
+    _, _, rest = key.partition(" ")
+    conversation, _, subject = rest.partition(" ")
+    return unquote(conversation), subject
 
 
 class _Header(Stored):

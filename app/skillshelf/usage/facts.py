@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from skillshelf.model.logs import Described, Event, Refusal, SentCatalog, Use
+from skillshelf.model.logs import Described, Event, Noted, Refusal, SameConversation, SentCatalog, Use
 from skillshelf.model.wording import DAY
-from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind, conversation_key
 
 
 def facts_of(agent: str, event: Event) -> Iterator[Fact]:
@@ -13,6 +13,13 @@ def facts_of(agent: str, event: Event) -> Iterator[Fact]:
     elif isinstance(event, Use):
         yield _use_fact(agent, event)
         yield _conversation_fact(agent, event)
+        if event.conversation and not event.typed:
+            yield _load_fact(agent, event)
+    elif isinstance(event, Noted):
+        yield from _entry_facts(agent, event)
+        yield from _offer_facts(agent, event)
+    elif isinstance(event, SameConversation):
+        yield Fact(agent, conversation_key(FactKind.SAME, event.conversation, event.other), FactKind.SAME, event.moment)
     elif isinstance(event, SentCatalog):
         yield from _entry_facts(agent, event)
         yield _conversation_fact(agent, event)
@@ -30,7 +37,21 @@ def _use_fact(agent: str, use: Use) -> Fact:
     return Fact(agent, use.key, kind, use.moment, name=use.name, file=use.file, project=use.project)
 
 
-def _entry_facts(agent: str, event: SentCatalog | Described) -> Iterator[Fact]:
+def _load_fact(agent: str, use: Use) -> Fact:
+    key = conversation_key(FactKind.LOADED, use.conversation, use.key)
+    return Fact(agent, key, FactKind.LOADED, use.moment, name=use.file or use.name)
+
+
+def _offer_facts(agent: str, note: Noted) -> Iterator[Fact]:
+    if not note.offered_in:
+        return
+    for entry in note.entries:
+        skill = entry.file or entry.name
+        key = conversation_key(FactKind.OFFERED, note.offered_in, skill)
+        yield Fact(agent, key, FactKind.OFFERED, note.moment, name=skill)
+
+
+def _entry_facts(agent: str, event: SentCatalog | Described | Noted) -> Iterator[Fact]:
     """Yields a fact for each entry that reached the model with a description or a path."""
     for entry in event.entries:
         if not entry.text and not entry.file:

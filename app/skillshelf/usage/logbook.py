@@ -24,6 +24,7 @@ from skillshelf.model.logs import (
     Event,
     Logs,
     Refusal,
+    SameConversation,
     SentCatalog,
     UsageHistory,
     Use,
@@ -256,7 +257,7 @@ class Logbook:
         for event in logs.events(line, context):
             if isinstance(event, Use):
                 yield event._replace(file=self._real_path(event.file))
-            elif isinstance(event, Refusal):
+            elif isinstance(event, Refusal | SameConversation):
                 yield event
             else:
                 entries = [entry._replace(file=self._real_path(entry.file)) for entry in event.entries]

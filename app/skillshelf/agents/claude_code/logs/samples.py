@@ -12,6 +12,7 @@ from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.catalog import Entry
 from skillshelf.model.disk import join
 from skillshelf.model.logs import Conversation
+from skillshelf.model.notes import PROMPT_EVENT
 from skillshelf.model.placement import State
 
 _FILLER = "A stand-in, as long as the text that is built into the client. "
@@ -39,7 +40,7 @@ def _usage(conversations: Sequence[Conversation]) -> dict[str, dict[str, int]]:
 
 
 def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
-    """Yields the catalog, if the conversation has one, and then the use of its skill."""
+    """Yields the catalog and the note, if the conversation has them, and then the use of its skill."""
     if catalog := conversation.catalog:
         listing = {
             "content": "\n".join(map(_line, catalog.sent)),
@@ -47,6 +48,9 @@ def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
         }
         yield {"type": "attachment", "attachment": {"type": "model", "identity": {"modelId": catalog.window.model}}}
         yield {"type": "attachment", "attachment": {"type": "skill_listing", "isInitial": True, **listing}}
+    if conversation.note:
+        note = {"type": "hook_additional_context", "content": [conversation.note], "hookEvent": PROMPT_EVENT}
+        yield {"type": "attachment", "attachment": note}
     name = conversation.skill.name
     if conversation.typed:
         tags = f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>"

@@ -16,11 +16,14 @@ from skillshelf.model.logs import (
     Described,
     Event,
     Logs,
+    Noted,
     Refusal,
+    SameConversation,
     SentCatalog,
     SentEntry,
     Use,
     moment_of,
+    notes_in,
     text_of,
 )
 
@@ -40,7 +43,7 @@ _AFTER_NAME = re.compile(r"(?: \([^\s()]+\))?(?:: |\Z)")
 
 
 class Transcripts(Logs):
-    """Finds uses, refusals and catalogs in the lines of a transcript."""
+    """Finds uses, refusals, catalogs and the router's notes in the lines of a transcript."""
 
     marks = (
         b'"Skill"',
@@ -52,6 +55,7 @@ class Transcripts(Logs):
         b'"is_error":true',
         b'"is_error": true',
         b'"compact_boundary"',
+        b'"hook_additional_context"',
     )
 
     def folders(self, workspace: Workspace) -> Sequence[str]:
@@ -84,6 +88,31 @@ class Transcripts(Logs):
                 names = [text_of(name) for name in sequence(listing.get("names"))]
                 entries = split_listing(content, names)
                 yield _listing_event(line, entries, bool(listing.get("isInitial")), moment, context)
+            case {"attachment": {"type": "hook_additional_context", "content": list(texts)}}:
+                for text in texts:
+                    yield from _notes(line, text_of(text), moment, context)
+
+
+def _notes(line: dict[str, Any], hook_text: str, moment: float, context: Context) -> Iterator[Event]:
+    """Yields what the router's notes described and offered.
+
+    A conversation is known by the line of its first offer, as a copy keeps that id and gets a new session id.
+    """
+    for note in notes_in(hook_text):
+        entries = [_noted_entry(text) for text in note.lines]
+        if not note.is_offer:
+            yield Noted(moment, context["project"], entries)
+            continue
+        line_id = text_of(line.get("uuid")) or str(moment)
+        conversation = context.setdefault("conversation", line_id)
+        yield Noted(moment, context["project"], entries, offered_in=conversation)
+        if line_id != conversation:  # a copy that is made after a compaction can start at any of them
+            yield SameConversation(moment, conversation, line_id)
+
+
+def _noted_entry(line: str) -> SentEntry:
+    name, _, text = line.removeprefix("- ").partition(": ")
+    return SentEntry(name, line, text)
 
 
 def _listing_event(
@@ -113,7 +142,8 @@ def _chosen_by_model(line: dict[str, Any], blocks: list[Any], moment: float, con
                 name = skill.strip().removeprefix("/")
                 _remember_call(context, call_id, name)
                 start = call_id or line.get("uuid") or moment
-                yield Use(f"{start} {name}", moment, context["project"], typed=False, name=name)
+                use = Use(f"{start} {name}", moment, context["project"], typed=False, name=name)
+                yield use._replace(conversation=context.get("conversation", ""))
 
 
 def _remember_call(context: Context, call_id: str, name: str) -> None:

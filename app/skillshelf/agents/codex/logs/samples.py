@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from skillshelf.agents.codex.client import CLIENT
-from skillshelf.agents.codex.logs.rollouts import Rollouts
+from skillshelf.agents.codex.logs.rollouts import FROM_HOOK, METADATA, Rollouts
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import join
 from skillshelf.model.logs import Conversation
@@ -26,10 +26,22 @@ def _lines(conversation: Conversation) -> Iterator[dict[str, Any]]:
     if catalog := conversation.catalog:
         state = {"host_skills": {"body": catalog.text}, "model": {"model": catalog.window.model}}
         yield {"type": "world_state", "payload": {"state": state}}
+    if conversation.note:
+        yield _given_by_hook(conversation.note)
     if conversation.typed:
         yield _typed_by_user(conversation.skill)
     else:
         yield _read_by_model(conversation.skill)
+
+
+def _given_by_hook(text: str) -> dict[str, Any]:
+    message = {
+        "type": "message",
+        "role": "developer",
+        "content": [{"type": "input_text", "text": text}],
+        METADATA: {"content_item_kinds": [FROM_HOOK]},
+    }
+    return {"type": "response_item", "payload": message}
 
 
 def _typed_by_user(skill: Placement) -> dict[str, Any]:

@@ -1,0 +1,72 @@
+"""Counts, from the sightings in the index, the skills that the router offered and those that the model then chose."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, select
+from sqlmodel import col
+
+from skillshelf.index.tables import Sighting
+from skillshelf.index.usage_history import facts_where
+from skillshelf.model.logs import OfferCount
+from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind, conversation_and_subject
+
+_AGENT = col(Sighting.agent)
+_KIND = col(Sighting.kind)
+
+
+def offer_counts(connection: Connection) -> dict[str, OfferCount]:
+    """Returns the count of each agent whose logs show an offer."""
+    offers: dict[str, list[Fact]] = defaultdict(list)
+    for offer in facts_where(connection, _KIND == FactKind.OFFERED.value):
+        offers[offer.agent].append(offer)
+    return {agent: _count(connection, agent, its_offers) for agent, its_offers in offers.items()}
+
+
+def _count(connection: Connection, agent: str, offers: Sequence[Fact]) -> OfferCount:
+    """Counts a skill once in each conversation, and as chosen if the model loaded it there after its first offer."""
+    ties = _Ties(facts_where(connection, agent == _AGENT, _KIND == FactKind.SAME.value))
+    first_offers: dict[tuple[str, str], float] = {}  # the moment, by conversation and skill
+    for offer in sorted(offers, key=lambda offer: offer.moment):
+        first_offers.setdefault((ties.conversation_of(offer), offer.name), offer.moment)
+
+    chosen = set()
+    for load in _loads_by_choice(connection, agent):
+        pair = (ties.conversation_of(load), load.name)
+        if pair in first_offers and first_offers[pair] <= load.moment:
+            chosen.add(pair)
+    return OfferCount(offered=len(first_offers), chosen=len(chosen))
+
+
+def _loads_by_choice(connection: Connection, agent: str) -> list[Fact]:
+    """Returns the loads, less those that were refused and those in which the model read what the user had typed."""
+    kinds = (FactKind.TYPED, FactKind.REFUSED, FactKind.FAILED)
+    keys = connection.scalars(select(col(Sighting.key)).where(agent == _AGENT, _KIND.in_(kinds)))
+    not_chosen = {key.removeprefix(REFUSAL_OF) for key in keys}
+
+    loads = []
+    for load in facts_where(connection, agent == _AGENT, _KIND == FactKind.LOADED.value):
+        _, use_key = conversation_and_subject(load.key)
+        if use_key not in not_chosen:
+            loads.append(load)
+    return loads
+
+
+class _Ties:
+    """Gives one id to a conversation and all its copies and forks."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._stands_for: dict[str, str] = {}
+        for fact in facts:
+            conversation, other = map(self._shared_id, conversation_and_subject(fact.key))
+            if conversation != other:
+                self._stands_for[other] = conversation
+
+    def conversation_of(self, fact: Fact) -> str:
+        conversation, _ = conversation_and_subject(fact.key)
+        return self._shared_id(conversation)
+
+    def _shared_id(self, conversation: str) -> str:
+        while conversation in self._stands_for:
+            conversation = self._stands_for[conversation]
+        return conversation
