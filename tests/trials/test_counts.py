@@ -166,7 +166,8 @@ def test_trials_stored_in_version_1_open_whole_and_outlast_a_new_one(home, agent
     trial(home, "no-skill")
     for stored in json.loads(text)["trials"]:
         shown = home.json("trial", "socks", "--show", "--id", stored["id"])
-        assert shown["runs"] == [run | {"state": None, "model": ""} for run in stored["runs"]]
+        added = {"state": None, "model": "", "router_text": False, "router_described": False}
+        assert shown["runs"] == [run | added for run in stored["runs"]]
         assert (shown["state"], shown["stale"]) == ("described", False)
     home.run("disable", "socks", "--agent", "claude-code", "--to", "manual-only")
     assert home.json("trial", "socks", "--agent", "claude-code", "--show", "--id", stored["id"])["stale"]

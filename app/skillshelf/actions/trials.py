@@ -8,8 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from skillshelf.actions.session import Session
+from skillshelf.actions.trial_notes import router_texts
 from skillshelf.actions.trial_requests import add_requests, checked, store_of
 from skillshelf.analysis.contents.skill import estimated_tokens
+from skillshelf.analysis.routing import router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -112,6 +114,7 @@ def propose(
         model=trial.model,
         model_is_chosen=bool(session.view.choice.model),
         baseline=baseline,
+        router_texts=router_texts(Session(session.shelf, start.view), trial, start.placement),
     )
     folder = trial.project if trial.in_project else str(empty_folder(session.shelf.folder))
     client = processes.Client(start.command, folder, _environment(session))
@@ -241,6 +244,7 @@ def _new_trial(
         baseline=baseline,
         line_digest=line_digest(project_view, start.in_project, skill.file),
         in_project=start.in_project,
+        router=router_is_active(start.view),
     )
 
 
@@ -261,6 +265,8 @@ def _terms(shown: View, view: View, trial: Trial, driver: Driver) -> list[str]:
             f"You have not trusted {project} in {agent}, so its settings, instructions and skills play no part."
         )
     terms.append(f"The requests, your catalog and any file that the model reads go to {agent}'s provider.")
+    if trial.router:
+        terms.append(_router_term(trial, driver))
     terms += driver.terms()
     if shown.window.tokens != view.window.tokens and not driver.leaves_model_to_client:
         terms.append(f"The runs use the model's own window of {view.window.label}, and not the one chosen here.")
@@ -269,12 +275,30 @@ def _terms(shown: View, view: View, trial: Trial, driver: Driver) -> list[str]:
     return terms
 
 
+def _router_term(trial: Trial, driver: Driver) -> str:
+    if not driver.router_texts:
+        return "The router is on, but would add nothing to these requests."
+    term = (
+        "The router is on. No hook runs in a trial, so the runs are handed the text that it would add, "
+        f"which makes {_router_tokens(trial, driver):,} of the estimated tokens."
+    )
+    if trial.baseline:
+        return f"{term} The runs without the skill are not offered it."
+    return term
+
+
+def _router_tokens(trial: Trial, driver: Driver) -> int:
+    """Returns what the router's text costs in all the runs. It is sent again with each turn."""
+    one_round = sum(estimated_tokens(len(given.text.encode())) for given in driver.router_texts.values())
+    return one_round * trial.repeats * _USUAL_TURNS
+
+
 def _estimated_tokens(view: View, trial: Trial, driver: Driver) -> int:
     """Returns what the trial costs if each run takes the usual number of turns."""
     prompts = [driver.prompt(request.text) for request in trial.requests]
     mean_prompt = sum(estimated_tokens(len(prompt.encode())) for prompt in prompts) // len(prompts)
     one_turn = driver.prompt_tokens + view.catalog.estimated_tokens + mean_prompt
-    tokens = trial.planned * _USUAL_TURNS * one_turn
+    tokens = trial.planned * _USUAL_TURNS * one_turn + _router_tokens(trial, driver)
     if trial.baseline:
         runs_with_skill = trial.planned // 2
         tokens += runs_with_skill * estimated_tokens(len(driver.skill_text.encode()))
@@ -286,6 +310,8 @@ def _what_changed(session: Session, skill: Skill, trial: Trial) -> str:
     if trial.version != _version(session.view, skill):
         return "the skill's text has changed"
     view = _as_started(session, trial.project, trial.model)
+    if router_is_active(view_of_runs(view, trial.in_project)) != trial.router:
+        return "the router has been turned off or stopped" if trial.router else "the router has been turned on"
     if trial.line_digest is None:
         has_same_line = line_of(view, skill.file).state is trial.state
     else:

@@ -201,6 +201,7 @@ def _result_json(result: Result) -> dict[str, Any]:
         "model": model_of(trial),
         "state": state_label(trial),
         "in_project": trial.in_project,
+        "router": trial.router,
         "version": trial.version,
         "stale": result.is_stale,
         "fired": result.total.fired,

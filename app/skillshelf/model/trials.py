@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import short_id
+from skillshelf.model.notes import Note, Offer
 from skillshelf.model.placement import Placement, State
 
 TURN_LIMIT = 10  # requests to the model in one run
@@ -31,6 +32,26 @@ class Request(NamedTuple):
         return short_id(self.text)
 
 
+class RouterText(NamedTuple):
+    """Holds what the router's hooks would give the model in one run."""
+
+    pins: Note = Note()  # as the conversation starts
+    matches: Note = Note()  # with the request
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(note.text for note in (self.pins, self.matches) if note.text)
+
+    def describes(self, skill: Placement) -> bool:
+        return any(is_offer_of(offer, skill) for offer in (*self.pins.offers, *self.matches.offers))
+
+
+def is_offer_of(offer: Offer, skill: Placement) -> bool:
+    if offer.file:
+        return offer.file == skill.file
+    return offer.name == skill.name
+
+
 class Run(NamedTuple):
     """A run records what came of putting one request to the agent once."""
 
@@ -45,6 +66,8 @@ class Run(NamedTuple):
     seconds: float
     state: State | None = None  # of the skill in this run's catalog; None without the skill, or if not recorded
     model: str = ""  # the client's own choice, where it was given none
+    router_text: bool = False  # whether it was given any
+    router_described: bool = False  # whether that text held this skill's description
 
 
 class Trial(NamedTuple):
@@ -64,6 +87,7 @@ class Trial(NamedTuple):
     line_digest: str | None = None  # of the skill's line in that catalog; None if not recorded
     in_project: bool = True  # False if the project was not trusted, so that the runs started in an empty folder
     stopped_because: str = ""  # a sentence, if the trial stopped itself
+    router: bool = False  # whether it was on and allowed to run, so that the runs got its text
 
     @property
     def arms(self) -> tuple[Arm, ...]:
@@ -138,6 +162,7 @@ class Driver(ABC):
     model: str
     model_is_chosen: bool  # by the user, and not by skillshelf's idea of the default
     baseline: bool
+    router_texts: Mapping[tuple[str, Arm], RouterText]  # by request and arm; only for the runs that get any
 
     @classmethod
     @abstractmethod
@@ -162,6 +187,10 @@ class Driver(ABC):
     def runs_alone(self) -> bool:
         """Tells whether a run can change the skill's line for the next, so that no two may overlap."""
         return False
+
+    def router_text(self, request: str, arm: Arm) -> RouterText:
+        """Returns what `launch` must give the model in place of the router's hooks, which are off like all others."""
+        return self.router_texts.get((request, arm), RouterText())
 
     @abstractmethod
     def terms(self) -> Sequence[str]:

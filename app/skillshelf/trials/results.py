@@ -27,6 +27,7 @@ class Score:
     """A score sums up some runs. Those with an error count for nothing."""
 
     runs: Sequence[Run]
+    circumstance: str = ""  # what sets these runs apart from those that they are compared with
 
     @property
     def counted(self) -> Sequence[Run]:
@@ -53,7 +54,7 @@ class Score:
     def phrase(self) -> str:
         if not self.counted:
             return "no run counted"
-        return f"fired in {self.fired} of {len(self.counted)}"
+        return f"fired in {self.fired} of {len(self.counted)} {self.circumstance}".strip()
 
     @property
     def instead(self) -> str:
@@ -100,7 +101,25 @@ def state_label(trial: Trial) -> str:
 
 
 def shown_as(trial: Trial) -> str:
-    """Returns a clause on what the model had of the skill. Where the runs differ, each kind gets its own figures."""
+    """Returns a clause on what the model had of the skill, from the catalog and from the router."""
+    if trial.router:
+        return f"{_in_catalog(trial)}; {_from_router(tally(trial).counted)}"
+    return _in_catalog(trial)
+
+
+def _from_router(runs: Sequence[Run]) -> str:
+    if not runs:
+        return "the router was on"
+    described = sum(run.router_described for run in runs)
+    if described:
+        return f"the router's text described the skill in {described} of {count(len(runs), 'run')}"
+    if any(run.router_text for run in runs):
+        return "the router's text was given, but named only other skills"
+    return "the router was on, and added nothing"
+
+
+def _in_catalog(trial: Trial) -> str:
+    """Returns a clause on how the catalog listed the skill. Where the runs differ, each kind gets its own figures."""
     scores = _scores_by_state(trial)
     clauses = []
     for state, score in scores.items():
@@ -179,8 +198,12 @@ class Result:
         without = tally(self.trial, "without", [request])
         for earlier in self.earlier:
             before = tally(earlier, "with", [request])
-            if before.counted:
-                return RequestResult(request, now, without, earlier=earlier, before=before)
+            if not before.counted:
+                continue
+            if earlier.router != self.trial.router:
+                now = _with_router_state(now, self.trial)
+                before = _with_router_state(before, earlier)
+            return RequestResult(request, now, without, earlier=earlier, before=before)
         return RequestResult(request, now, without, earlier=None, before=Score([]))
 
     @property
@@ -218,6 +241,15 @@ class Result:
         if not judged:
             return "Whether it helps is yours to judge: compare the answers."
         return _comparison(tally(self.trial, "with", judged), tally(self.trial, "without", judged))
+
+
+def _with_router_state(score: Score, trial: Trial) -> Score:
+    """Returns the score of one request, marked with whether its runs had the router's text."""
+    if not trial.router:
+        return Score(score.runs, "without the router")
+    if any(run.router_text for run in score.runs):
+        return Score(score.runs, "with the router's text")
+    return Score(score.runs, "with the router on but silent")
 
 
 def _comparison(with_it: Score, without: Score) -> str:

@@ -59,6 +59,7 @@ class Runner(NamedTuple):
         if driver.baseline and request.expect and not cause:
             passed = request.expect.casefold() in heard.answer.casefold()
         clients_model = heard.model if driver.leaves_model_to_client else ""
+        router_text = driver.router_text(request.text, arm)
         run = Run(
             request=request.text,
             arm=arm,
@@ -71,6 +72,8 @@ class Runner(NamedTuple):
             seconds=round(seconds, 2),
             state=self._state_in(view_before, clients_model) if view_before else None,
             model=clients_model,
+            router_text=bool(router_text.text),
+            router_described=router_text.describes(driver.skill),
         )
         return Finished(run, heard.sign_in_refused)
 

@@ -19,8 +19,20 @@ from skillshelf.formats.jsonc import texts_in
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.disk import is_within
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.notes import PROMPT_EVENT, START_EVENT
 from skillshelf.model.placement import ACTIVE, LISTED, Placement, State
-from skillshelf.model.trials import SIGN_IN_STATUSES, TURN_LIMIT, Arm, Ask, Driver, FolderCopy, Heard, Launch, own_paths
+from skillshelf.model.trials import (
+    SIGN_IN_STATUSES,
+    TURN_LIMIT,
+    Arm,
+    Ask,
+    Driver,
+    FolderCopy,
+    Heard,
+    Launch,
+    RouterText,
+    own_paths,
+)
 
 _FLAGS = (
     "--print",
@@ -33,6 +45,7 @@ _FLAGS = (
     *("--tools", "Skill,Read,Glob,Grep"),
 )
 _OTHER_FLAGS = ("--settings", "--model", "--add-dir", "--plugin-dir")  # --max-turns works, but is not in the help
+_INPUT_FLAG = "--input-format"
 _SETTINGS = {
     "disableAllHooks": True,
     "disableSkillShellExecution": True,
@@ -112,6 +125,8 @@ class ClaudeDriver(Driver):
 
     def prepare(self, ask: Ask) -> None:
         flags = [word for word in (*_FLAGS, *_OTHER_FLAGS) if word.startswith("--")]
+        if self.router_texts:
+            flags.append(_INPUT_FLAG)
         self.require(flags, ask(["--help"]))
 
     def launch(self, request: str, arm: Arm, copy_path: str) -> Launch:
@@ -130,7 +145,13 @@ class ClaudeDriver(Driver):
         elif self.holds_line:
             settings["skillOverrides"] = {self.skill.name: "name-only"}
         arguments += ["--settings", json.dumps(settings)]
-        return Launch(arguments, input=self.prompt(request), copy=copy)
+
+        given = self.prompt(request)
+        router_text = self.router_text(request, arm)
+        if router_text.text:
+            arguments.append(f"{_INPUT_FLAG}=stream-json")
+            given = _message_with(router_text, given)
+        return Launch(arguments, input=given, copy=copy)
 
     def _permissions(self, arm: Arm) -> dict[str, list[str]]:
         """Returns the rules that let a run load skills, and that let it read this skill's files or keep it out."""
@@ -203,6 +224,18 @@ class ClaudeDriver(Driver):
         if len(by_bare_name) == 1 and by_bare_name[0].state in LISTED:
             return by_bare_name[0]
         return name
+
+
+def _message_with(router_text: RouterText, prompt: str) -> str:
+    """Returns a line of input that puts the notes before the prompt, each wrapped as the client wraps a hook's text."""
+    texts = []
+    for event, note in ((START_EVENT, router_text.pins), (PROMPT_EVENT, router_text.matches)):
+        if note.text:
+            texts.append(f"<system-reminder>\n{event} hook additional context: {note.text}\n</system-reminder>")
+    # The client attaches the files that the last block names with @, so a description must never be in that one.
+    texts.append(prompt)
+    blocks = [{"type": "text", "text": text} for text in texts]
+    return json.dumps({"type": "user", "message": {"role": "user", "content": blocks}}) + "\n"
 
 
 def rule_path(path: str) -> str:

@@ -34,6 +34,7 @@ _SETTINGS = (
     "agents.enabled=false",
     *(f"features.{name}=false" for name in _FEATURES),
 )
+_INSTRUCTIONS = "developer_instructions"
 # The stream marks no turns and leaves some commands out. This log on standard error has both, and no text of the run.
 _LOG_TARGET = "codex_otel.trace_safe"
 _LOG_VARIABLES = {"RUST_LOG": f"error,{_LOG_TARGET}=info", "NO_COLOR": "1"}
@@ -114,8 +115,19 @@ class CodexDriver(Driver):
             selector = {"path": self.skill.file} if self.skill.path else {"name": self.skill.name}
             rule = _inline_table(selector | {"enabled": False})
             settings.append(f"skills.config=[{rule}]")
+        if text := self.router_text(request, arm).text:
+            settings.append(self._instructions_with(text))
         arguments = ["exec", *_FLAGS, f"--model={self.model}", *_config(*settings), "-"]
         return Launch(arguments, input=self.prompt(request), variables=_LOG_VARIABLES)
+
+    def _instructions_with(self, text: str) -> str:
+        """Returns the setting that gives the text as a developer message, as a hook does, after the user's own."""
+        import tomlkit  # slow to import
+
+        own = self.setup.config.get(_INSTRUCTIONS)
+        if own and isinstance(own, str):
+            text = f"{own}\n\n{text}"
+        return f"{_INSTRUCTIONS}={tomlkit.string(text).as_string()}"
 
     def hear(self, event: dict[str, Any], arm: Arm, heard: Heard) -> None:
         match event:
