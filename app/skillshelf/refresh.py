@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from skillshelf.index import DAMAGE_MARK, queries
+from skillshelf.index.overdue import mark_refreshed
 from skillshelf.index.queries import Context, StoredCatalog
 from skillshelf.model.notes import ALERTS
 from skillshelf.router.refreshing import is_old
@@ -27,11 +28,14 @@ def main() -> None:
     os.makedirs(data_folder, mode=0o700, exist_ok=True)
     # Of ten conversations that start at once, one does the work. The others wait here, before the slow imports.
     with FileLock(os.path.join(data_folder, f"refresh-{purpose}.lock"), timeout=_LOCK_SECONDS):
-        if _is_current(purpose, data_folder, context):
-            return
-        from skillshelf.actions.refreshing import refresh
+        if _is_current(purpose, data_folder, context) or _refreshed(purpose, data_folder, context):
+            mark_refreshed(data_folder, purpose)
 
-        refresh(purpose, Path(data_folder), context)
+
+def _refreshed(purpose: str, data_folder: str, context: Context) -> bool:
+    from skillshelf.actions.refreshing import refresh
+
+    return refresh(purpose, Path(data_folder), context)
 
 
 def _is_current(purpose: str, data_folder: str, context: Context) -> bool:
@@ -40,7 +44,7 @@ def _is_current(purpose: str, data_folder: str, context: Context) -> bool:
     is_current = _status_is_current if purpose == ALERTS else _catalog_is_current
     try:
         with closing(queries.open_for_reading(data_folder)) as connection:
-            return is_current(connection, context)
+            return queries.has_all_tables(connection) and is_current(connection, context)
     except (sqlite3.Error, ValueError, TypeError):
         return False
 

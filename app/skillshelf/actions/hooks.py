@@ -9,6 +9,7 @@ from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.analysis.routing import hooks_of, installed_hooks, offers_of, what_stops
 from skillshelf.analysis.view import View
+from skillshelf.index import FILE_NAME
 from skillshelf.model.checks import Obstacle
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.hooks import HookEntry, InstalledHook
@@ -113,10 +114,16 @@ def _failure_to_run(session: Session, view: View, installed: list[InstalledHook]
         if CHECK_KEY not in answer:
             return Obstacle("The hook gave no answer.", fix)
         if not answer[CHECK_KEY]:
-            folder = view.inventory.workspace.shorten(str(session.shelf.folder))
-            explanation = f"The hook runs, but could not bring the index in {folder} up to date."
-            return Obstacle(explanation, "Check that the folder can be written, and that the disk has room.")
+            return _no_index(session)
     return None
+
+
+def _no_index(session: Session) -> Obstacle:
+    folder = session.shelf.workspace.shorten(str(session.shelf.folder))
+    explanation = f"The hook runs, but could not bring the index in {folder} up to date"
+    if session.shelf.database.is_newer:
+        return Obstacle(f"{explanation}: a newer skillshelf wrote it.", f"Upgrade, or delete its {FILE_NAME}.")
+    return Obstacle(f"{explanation}.", "Check that the folder can be written, and that the disk has room.")
 
 
 def _is_as_written(view: View, hook: InstalledHook, install: Install) -> bool:

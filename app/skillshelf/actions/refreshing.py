@@ -1,6 +1,7 @@
 """Works out what the hooks read, with stamps of all that it rests on, and stores it in the index."""
 
 import os
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -15,8 +16,8 @@ from skillshelf.analysis.view import View
 from skillshelf.disk.snapshot import Snapshot
 from skillshelf.disk.stamps import Stamps, content_stamp, type_of, values_digest
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.index.hook_results import CatalogStamps, save_catalog, save_status, standing_news
-from skillshelf.index.queries import Context
+from skillshelf.index.hook_results import CatalogStamps, save_catalog, save_status, settled_news
+from skillshelf.index.queries import Context, is_damage, mark_damaged
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import UnreadableError
@@ -45,18 +46,31 @@ class _NotedEnvironment(Mapping[str, str]):
         return len(os.environ)
 
 
-def refresh(purpose: str, data_folder: Path, context: Context) -> None:
-    """Brings the index up to date for one hook, in the environment that the agent gave that hook."""
+def refresh(purpose: str, data_folder: Path, context: Context) -> bool:
+    """Brings the index up to date for one hook, in the environment that the agent gave it. Returns whether it could."""
+    forget_old_conversations(str(data_folder))
+    try:
+        return _refresh(purpose, data_folder, context)
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            return False
+    mark_damaged(str(data_folder))
+    return _refresh(purpose, data_folder, context)
+
+
+def _refresh(purpose: str, data_folder: Path, context: Context) -> bool:
     environment = _NotedEnvironment()
     workspace = replace(workspace_for(home=None, project=context.project), environment=environment)
     store = _store_status if purpose == ALERTS else _store_catalog
     with closing(Shelf(workspace, data_folder)) as shelf:
+        if shelf.database.is_temporary:
+            return False  # no hook would find it
         session = Session(shelf, shelf.view(Choice(context.agent, context.model or None)))
         for _ in range(_ATTEMPTS):
             if store(session, context, environment):
-                break
+                return True
             session.renew()
-    forget_old_conversations(str(data_folder))
+    return False
 
 
 def _store_catalog(session: Session, context: Context, environment: _NotedEnvironment) -> bool:
@@ -84,9 +98,8 @@ def _store_status(session: Session, context: Context, environment: _NotedEnviron
     if snapshot.successor():
         return False
     with closing(session.shelf.database.connect()) as connection:
-        earlier = standing_news(connection)
+        told.forget(str(session.shelf.folder), settled_news(connection, context, alerts))
         save_status(connection, context, alerts, stamps)
-        told.forget(str(session.shelf.folder), earlier - standing_news(connection))
     return True
 
 
@@ -100,13 +113,20 @@ def _look_at_own_files(shelf: Shelf, snapshot: Snapshot) -> None:
 def _stamps_of(snapshot: Snapshot, views: Iterable[View], environment: _NotedEnvironment) -> Stamps:
     """Returns stamps of all that was looked at."""
     values = {}
+    busy_folders: set[str] = set()
     for hooks in filter(None, map(hooks_of, views)):
+        busy_folders.update(hooks.busy_folders)
         for file, keys in hooks.busy_files().items():
             values[snapshot.resolve(file)] = (keys, values_digest(file, keys))
-    read = {*snapshot.files, *snapshot.folders, *snapshot.links}
+
+    def matters(path: str) -> bool:
+        return busy_folders.isdisjoint(path.split(os.sep)[-2:])
+
+    read = set(filter(matters, {*snapshot.files, *snapshot.folders, *snapshot.links}))
+    looked_up = set(filter(matters, snapshot.single_paths))
     return Stamps(
         contents={path: content_stamp(path) for path in read if path not in values},
-        types={path: type_of(path) for path in snapshot.single_paths if path not in read},
+        types={path: type_of(path) for path in looked_up - read},
         variables=dict(environment.asked),
         values=values,
     )

@@ -114,6 +114,11 @@ def can_be_offered(view: View, entry: Entry) -> bool:
         return False
     # The model must be able to repeat these exactly, so they cannot be cleaned as a description is.
     repeated = [placement.name, placement.path] if hooks.shows_paths else [placement.name]
-    if not all(text.isprintable() and plain_line(text) == " ".join(text.split()) for text in repeated):
+    if not all(map(_is_harmless, repeated)):
         return False
     return view.agent.checks.denial(view.setup, placement) is None
+
+
+def _is_harmless(text: str) -> bool:
+    """Returns whether the text has no hidden character, and nothing that could close the tag around a note."""
+    return text.isprintable() and "<" not in text and plain_line(text) == " ".join(text.split())

@@ -19,7 +19,7 @@ class Stamps(NamedTuple):
 
     @classmethod
     def from_json(cls, text: str) -> "Stamps":
-        return cls(*json.loads(text))
+        return cls(*map(dict, json.loads(text)))  # raises for a damaged row
 
     def still_hold(self) -> bool:
         return (

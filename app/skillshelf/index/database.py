@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillshelf.index import DAMAGE_MARK, FILE_NAME
+from skillshelf.index.queries import has_all_tables
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
 from skillshelf.store.stored import locked
@@ -30,6 +31,10 @@ class _UnusableError(Exception):
     """The file is sound, but not for this run to use."""
 
 
+class _NewerError(_UnusableError):
+    """A later version has migrated the file."""
+
+
 class _DamagedError(Exception):
     """The file is no sound database."""
 
@@ -40,10 +45,12 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # always writable
         self.notice = ""  # a sentence, if anything was amiss
-        self._temporary = False
+        self.is_temporary = False
+        self.is_newer = False  # whether the one in the data folder is from a later version
         try:
             self._open_in_data_folder()
         except (OSError, sqlite3.OperationalError, _UnusableError) as error:
+            self.is_newer = isinstance(error, _NewerError)
             cause = getattr(error, "strerror", None) or error
             self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
             self._open_temporary()
@@ -78,7 +85,7 @@ class Database:
         self.connection.close()
         if "engine" in vars(self):
             self.engine.dispose()
-        if self._temporary:
+        if self.is_temporary:
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def _open_in_data_folder(self) -> None:
@@ -102,7 +109,7 @@ class Database:
     def _open_temporary(self) -> None:
         data_folder = self.folder
         self.folder = Path(tempfile.mkdtemp(prefix="skillshelf-"))
-        self._temporary = True
+        self.is_temporary = True
         try:
             self._open()
         except sqlite3.OperationalError as error:
@@ -143,8 +150,12 @@ def _is_current(connection: sqlite3.Connection) -> bool:
         return False
     known = _known_revisions()
     if revision not in known:
-        raise _UnusableError("a newer skillshelf wrote it")
-    return revision == max(known)
+        raise _NewerError("a newer skillshelf wrote it")
+    if revision != max(known):
+        return False
+    if not has_all_tables(connection):
+        raise _DamagedError
+    return True
 
 
 def _revision(connection: sqlite3.Connection) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.search.texts import SkillText
 from skillshelf.disk.stamps import Stamps
-from skillshelf.index.queries import Context
+from skillshelf.index.queries import Context, stored_status
 from skillshelf.index.skill_index import skill_ids, transaction
 from skillshelf.model.notes import Alert, Offer
 
@@ -57,13 +57,22 @@ def save_status(connection: sqlite3.Connection, context: Context, alerts: Sequen
         )
 
 
-def standing_news(connection: sqlite3.Connection) -> set[str]:
-    """Returns the ids of the news in every stored status."""
-    found = set()
-    for (alerts,) in connection.execute("SELECT alerts FROM status"):
-        for alert in json.loads(alerts):
-            found.add(Alert(*alert).id)
-    return found
+def settled_news(connection: sqlite3.Connection, context: Context, alerts: Sequence[Alert]) -> set[str]:
+    """Returns the ids of the context's stored news that is neither among these alerts nor known to hold elsewhere."""
+    earlier = stored_status(connection, context)
+    if not earlier:
+        return set()
+    settled = _ids(earlier.alerts) - _ids(alerts)
+    query = "SELECT agent, project, model FROM status WHERE (agent, project, model) != (?, ?, ?)"
+    for place in connection.execute(query, context.key).fetchall():
+        other = stored_status(connection, Context(*place))
+        if other and settled & _ids(other.alerts) and other.stamps.still_hold():
+            settled -= _ids(other.alerts)
+    return settled
+
+
+def _ids(alerts: Sequence[Alert]) -> set[str]:
+    return {alert.id for alert in alerts}
 
 
 def _keep_latest(connection: sqlite3.Connection, table: str) -> None:

@@ -12,6 +12,7 @@ from skillshelf.index import DAMAGE_MARK, FILE_NAME
 from skillshelf.model.notes import Alert, Offer
 
 _BUSY_SECONDS = 0.2
+_TABLES = frozenset({"skill", "word", "catalog", "entry", "status"})
 
 
 class Context(NamedTuple):
@@ -45,6 +46,11 @@ def open_for_reading(folder: str) -> sqlite3.Connection:
     connection = sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
     connection.execute("BEGIN")
     return connection
+
+
+def has_all_tables(connection: sqlite3.Connection) -> bool:
+    """Returns whether the tables that the hooks read are there. A person who queries them can also drop one."""
+    return _TABLES.issubset(name for (name,) in connection.execute("SELECT name FROM sqlite_master"))
 
 
 def mark_damaged(folder: str) -> None:

@@ -42,6 +42,7 @@ class Hooks(ABC, Generic[SetupType]):
     # A group that holds the place of a removed one, for an agent that knows the user's hooks by their position.
     placeholder: ClassVar[Mapping[str, Any] | None] = None
     consent: ClassVar[str] = ""  # a sentence for the plan, if the agent asks before it runs a new hook
+    busy_folders: ClassVar[Sequence[str]] = ()  # the names of those in which it keeps notes on its own processes
 
     def __init__(self, disk: Disk, workspace: Workspace, setup: SetupType) -> None:
         self.disk = disk
@@ -64,6 +65,11 @@ class Hooks(ABC, Generic[SetupType]):
     def busy_files(self) -> Mapping[str, Sequence[Sequence[str]]]:
         """Returns the JSON files that the agent rewrites all the time, each with the keys that bear on its catalog."""
         return {}
+
+    @staticmethod
+    def is_unattended(environment: Mapping[str, str], log_start: bytes) -> bool:
+        """Returns whether a script runs the conversation, going by a hook's variables and the start of the log."""
+        return False
 
     def entry(self, words: Sequence[str]) -> HookEntry:
         """Returns the hook that runs this program with these arguments."""

@@ -2,15 +2,17 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
 from skillshelf.analysis.search.scoring import request_words
 from skillshelf.index import queries
+from skillshelf.index.overdue import seconds_overdue
 from skillshelf.index.queries import Context, StoredCatalog
-from skillshelf.model.notes import ALERTS, CHECK_KEY, START_EVENT, Note, Offer, alerts_line
+from skillshelf.model.notes import ALERTS, CHECK_KEY, START_EVENT, Alert, Note, Offer, alerts_line
 from skillshelf.router import told
+from skillshelf.router.audience import is_unattended
 from skillshelf.router.conversations import Conversation
 from skillshelf.router.note import best_matches, fit_together, is_typed_command, matches_note, pins_note
 from skillshelf.router.refreshing import is_old, start_refresh
@@ -45,13 +47,17 @@ class Hook:
 
     def answer(self) -> Answer:
         """Returns what the hook prints. It is empty if there is nothing to say, or no way to know."""
-        if self._purpose == ALERTS:
-            answer = self._from_current_index(self._alerts)
-        else:
-            answer = self._route()
+        answer = self._alert() if self._purpose == ALERTS else self._route()
         if self._is_check:
             return {CHECK_KEY: answer is not None, **(answer or {})}
         return answer or {}
+
+    def _alert(self) -> Answer | None:
+        answer = self._from_current_index(self._current_alerts)
+        if answer is None and not self._is_check:
+            # In a large home that changes between any two conversations, no refresh would ever end in time.
+            return self._try(self._earlier_alerts)
+        return answer
 
     def _route(self) -> Answer | None:
         if is_typed_command(self._text("prompt")):
@@ -67,9 +73,15 @@ class Hook:
         answer = self._try(read)
         if answer is not None:
             return answer
-        patience = _CHECK_PATIENCE_SECONDS if self._is_check else _PATIENCE_SECONDS
-        self._refresh(wait=self._began + patience - time.monotonic())
+        self._refresh(wait=self._patience_left())
         return self._try(read)
+
+    def _patience_left(self) -> float:
+        """Returns the seconds to wait for a refresh. One that is slow or fails holds up only the first hook."""
+        if self._is_check:
+            return _CHECK_PATIENCE_SECONDS
+        own_wait = time.monotonic() - self._began
+        return _PATIENCE_SECONDS - max(own_wait, seconds_overdue(self._data_folder, self._purpose))
 
     def _try(self, read: Callable[[sqlite3.Connection], Answer]) -> Answer | None:
         try:
@@ -126,8 +138,7 @@ class Hook:
         postings = queries.postings(connection, spelling, skill_ids)
         return catalog.offers_at(best_matches(spelling, postings, len(skill_ids)))
 
-    def _alerts(self, connection: sqlite3.Connection) -> Answer:
-        """Returns a message for the user on the news that they have not been told. The model never gets it."""
+    def _current_alerts(self, connection: sqlite3.Connection) -> Answer:
         status = queries.stored_status(connection, self._context)
         if not status or not status.stamps.still_hold():
             raise _OutOfDateError
@@ -135,10 +146,24 @@ class Hook:
             self._refresh()
         if self._is_check:
             return {}
-        untold = [alert for alert in status.alerts if told.claim(self._data_folder, alert.id)]
+        return self._message("skillshelf", status.alerts)
+
+    def _earlier_alerts(self, connection: sqlite3.Connection) -> Answer:
+        status = queries.stored_status(connection, self._context)
+        if not status:
+            return {}
+        return self._message("skillshelf, at its last check", status.alerts)
+
+    def _message(self, lead: str, alerts: Sequence[Alert]) -> Answer:
+        """Returns a message for the user on the news that they have not been told. The model never gets it."""
+        untold = [alert for alert in alerts if not told.was_told(self._data_folder, alert.id)]
         if not untold:
             return {}
-        return {"systemMessage": f"skillshelf: {alerts_line(untold)}"}
+        to_script = is_unattended(self._context.agent, self._text("transcript_path"))
+        claimed = [alert for alert in untold if told.claim(self._data_folder, alert.id, to_script)]
+        if not claimed:
+            return {}
+        return {"systemMessage": f"{lead}: {alerts_line(claimed)}"}
 
 
 def _new_offers(catalog: StoredCatalog, offers: Mapping[int, Offer], described: set[str]) -> list[Offer]:

@@ -8,6 +8,9 @@ from skillshelf.model.notes import MATCHES_LEAD, PINS_LEAD, Note, Offer
 
 # Such as `/review 12` or `$pdf`, but not a path or a price.
 _TYPED_COMMAND = re.compile(r"\s*[/$](?!\d)[\w:.-]{1,200}(\s|$)")
+# An agent wraps the note in a tag, which a skill's author must not be able to close or to imitate.
+_TAG_START = re.compile(r"<(?=\s*/|[A-Za-z])")
+_NOT_A_TAG = "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}"
 _MOST_MATCHES = 10
 _SHARE_OF_BEST = 0.5  # a skill that scores less than this is not offered
 _BEST_FEW = 3
@@ -71,7 +74,8 @@ def _note(lead: str, offers: Sequence[Offer], lines: Iterable[str]) -> Note:
 
 
 def _line(offer: Offer, length: int) -> str:
-    line = f"- {offer.name}: {_shortened(offer.description, length)}"
+    description = _TAG_START.sub(_NOT_A_TAG, _shortened(offer.description, length))
+    line = f"- {offer.name}: {description}"
     if offer.shown_path:
         return f"{line} (file: {offer.shown_path})"
     return line

@@ -12,6 +12,12 @@ _ASK_THE_ADMINISTRATOR = "Ask whoever manages this machine to allow your own hoo
 
 
 class ClaudeHooks(Hooks[ClaudeSetup]):
+    busy_folders = (".in_use",)  # in each installed plugin
+
+    @staticmethod
+    def is_unattended(environment: Mapping[str, str], log_start: bytes) -> bool:
+        return environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+
     @property
     def file(self) -> str:
         return self.setup.places.user_settings

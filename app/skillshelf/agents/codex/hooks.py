@@ -26,6 +26,11 @@ class CodexHooks(Hooks[CodexSetup]):
     placeholder: ClassVar[Mapping[str, Any]] = {"matcher": "removed by skillshelf", "hooks": []}
     consent = "Codex asks you to trust new hooks when you next start it in a terminal, and skips them until you do."
 
+    @staticmethod
+    def is_unattended(environment: Mapping[str, str], log_start: bytes) -> bool:
+        first_line, _, _ = log_start.partition(b"\n")
+        return b'"source":"exec"' in first_line
+
     @property
     def file(self) -> str:
         return join(codex_home(self.workspace), "hooks.json")
