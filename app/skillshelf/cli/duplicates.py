@@ -65,9 +65,8 @@ def _say_cluster(view: View, cluster: Cluster, with_diffs: bool) -> None:
     for skill in cluster.skills:
         row = row_for(view, skill)
         advice = cluster.advice(skill)
-        say(
-            f"  {advice.word:{_ADVICE_WIDTH}}  {view.inventory.workspace.shorten(skill.file)}  ({row.state}, {row.cost:,})"
-        )
+        path = view.inventory.workspace.shorten(skill.file)
+        say(f"  {advice.word:{_ADVICE_WIDTH}}  {path}  ({row.state}, {row.cost:,})")
         notes = [advice.reason]
         if skill is not cluster.keep:
             notes += _differences(cluster, skill, with_diffs)

@@ -24,7 +24,8 @@ _PRELOADED_NAME = re.compile(r"[a-z][\w:-]*")
 _SENTENCE_BREAK = re.compile(r"[.!?]\**\s|。|\n\n|\n[ \t]*(?=[-*>|#] |\d+\. )|\||```\w*\n|^#.*\n", re.MULTILINE)
 _VERB = re.compile(
     r"\b(?:use|using|run|running|invoke|call|load|pull|activate|apply|follow|launch|execute|start|pair|via|required"
-    r"|(?:hands? (?:it )?off|defer|delegate|route|switch|proceed) to|continue with)\b(?! (?:when|if|this)\b)|→|使用|调用|运行",
+    r"|(?:hands? (?:it )?off|defer|delegate|route|switch|proceed) to|continue with)\b(?! (?:when|if|this)\b)"
+    r"|→|使用|调用|运行",
     re.IGNORECASE,
 )
 _FORBIDDEN = re.compile(r"\b(?:not|never|don't) (?:use|run|invoke|call|load)\W*(?:the\W+)?\Z", re.IGNORECASE)

@@ -20,6 +20,7 @@ from skillshelf.model.plan import Move, Plan, Skipped
 from skillshelf.model.wording import count, some
 from skillshelf.plans.safety.needs import Needs
 
+_CALLERS_SPELLED_OUT = 3
 _CALLABLE = ACTIVE - {State.MANUAL_ONLY}  # the model can load it by name
 
 
@@ -209,13 +210,15 @@ def _broken_calls(comparison: _Comparison, agent: Agent) -> Iterator[str]:
             afterwards = comparison.new[agent].get(caller.file)
             if afterwards and afterwards.state in ACTIVE:
                 names_by_caller[afterwards.name].append(name)
-    if not names_by_caller:
-        return
 
-    calls = [f"{caller} (calls {some(names, 3)})" for caller, names in sorted(names_by_caller.items())]
     # Part of a plan may be for the projects with no settings of their own, and then says nothing of this one.
     where = f" {in_project(before, before)}" if before is before.everywhere else ""
-    yield f"Still on in {agent.title}{where}, and calling a skill that the model then cannot load: {some(calls)}."
+    staying = sorted(names_by_caller)
+    for name in staying[:_CALLERS_SPELLED_OUT]:
+        called = some(names_by_caller[name])
+        yield f"{name} stays on and calls {called}, which {agent.title}'s model then cannot load{where}."
+    if rest := staying[_CALLERS_SPELLED_OUT:]:
+        yield f"More that stay on and call what {agent.title}'s model then cannot load{where}: {some(rest)}."
 
 
 def _callable_names(inventory: Inventory, agent: Agent) -> set[str]:

@@ -166,9 +166,22 @@ def _has_project_switch(inventory: Inventory, plugin: Plugin) -> bool:
 def _plan_rounds(inventory: Inventory, keys: Sequence[SkillKey], agent: str, replaced: Replaced | None) -> Plan:
     """Brings back what is parked, switches off by a setting for every project, and outvotes that in this one."""
     project = inventory.workspace.project
-    plan = with_round(_NO_STEPS, inventory, partial(_out_of_parking, keys, agent), replaced)
-    plan = with_round(plan, inventory.everywhere, partial(_off_everywhere, keys, agent), next_in=project)
-    return with_round(plan, inventory, partial(_on_here, keys, agent), replaced)
+    unparked = with_round(_NO_STEPS, inventory, partial(_out_of_parking, keys, agent), replaced)
+    off = with_round(unparked, inventory.everywhere, partial(_off_everywhere, keys, agent), next_in=project)
+    off = _saying_where(off, earlier=unparked, where="in your other projects")
+    on_here = with_round(off, inventory, partial(_on_here, keys, agent), replaced)
+    return _saying_where(on_here, earlier=off, where="in this project")
+
+
+def _saying_where(plan: Plan, earlier: Plan, where: str) -> Plan:
+    """Returns the plan with the last round's sentences placed, as "goes off" and "comes on" would seem to clash."""
+
+    def placed(sentence: str) -> str:
+        if where in sentence or sentence in earlier.notes or sentence in earlier.cautions:
+            return sentence
+        return f"{where.capitalize()}: {sentence}"
+
+    return replace(plan, notes=tuple(map(placed, plan.notes)), cautions=tuple(map(placed, plan.cautions)))
 
 
 def _out_of_parking(keys: Sequence[SkillKey], agent: str, inventory: Inventory) -> list[SwitchRequest]:
