@@ -52,7 +52,7 @@ def test_an_ambiguous_name_lists_the_candidates_and_a_path_settles_it(home):
 
 def test_a_name_cannot_drive_the_terminal(home):
     home.skill("a\x1b[2Jb")
-    assert "a\\x1b[2Jb" in home.run("list").stdout
+    assert "a\\x1b[2Jb" in home.run("list", "--show", "all").stdout
 
 
 def test_looking_changes_no_file(home, client):
@@ -99,7 +99,7 @@ def test_an_empty_name_switches_nothing(home):
 
 def test_a_name_with_a_line_break_keeps_to_its_row(home):
     home.skill("a\nb")
-    assert home.run("list").stdout.splitlines()[1].startswith("a\\nb  ")
+    assert home.run("list", "--show", "all").stdout.splitlines()[1].startswith("a\\nb  ")
 
 
 def test_output_that_cannot_be_written_ends_without_a_traceback(home):

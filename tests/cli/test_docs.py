@@ -38,7 +38,7 @@ def flags(text):
 COMMANDS = dict(leaves(skillshelf))
 DOCUMENTED = {
     re.match(r"`([a-z ]+)", first)[1].strip(): rest
-    for first, rest in rows("Commands that look", "Commands for changes")
+    for first, rest in rows("Commands that look", "Commands for changes", "Commands that spend tokens")
 }
 
 

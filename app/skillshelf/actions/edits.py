@@ -1,12 +1,15 @@
 """Editing a skill: its description, a repair of its file, and a link to it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.session import Session
 from skillshelf.actions.switching import GONE
 from skillshelf.analysis.findings.skill import Finding
+from skillshelf.analysis.pack_totals import pack_name
+from skillshelf.analysis.packs import is_installed
+from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Entry, Window
 from skillshelf.model.errors import RefusalError
@@ -14,7 +17,7 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, digest
-from skillshelf.plans.edits.descriptions import plan_description, written_description
+from skillshelf.plans.edits.descriptions import plan_description, plan_descriptions, written_description
 from skillshelf.plans.edits.guards import content_of, ownership_cautions, why_not_editable
 from skillshelf.plans.edits.linking import plan_links
 from skillshelf.plans.edits.repairs import REPAIRABLE, plan_repair, repairable
@@ -121,6 +124,15 @@ def describe(session: Session, key: SkillKey, text: str, seen: str = "", consent
     return _edit(session, [key], make_plan, consent)
 
 
+def describe_all(session: Session, texts: Mapping[SkillKey, str], consent: Consent = AT_ONCE) -> Outcome:
+    """Sets the descriptions of several skills, as one change."""
+
+    def make_plan(inventory: Inventory, skills: Sequence[Skill]) -> Plan:
+        return plan_descriptions(inventory, dict(zip(skills, texts.values(), strict=True)))
+
+    return _edit(session, list(texts), make_plan, consent)
+
+
 def repair(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE) -> Outcome:
     """Mends what an agent misreads or rejects in these skills, as one change."""
     return _edit(session, keys, plan_repair, consent)
@@ -142,6 +154,12 @@ def link(session: Session, keys: Sequence[SkillKey], consent: Consent = AT_ONCE)
     """Makes the skills reach the chosen agent, by links."""
     agent = session.view.agent.id
     return _edit(session, keys, lambda inventory, skills: plan_links(inventory, skills, agent), consent)
+
+
+def skills_of_pack(view: View, typed: str) -> list[Skill]:
+    """Returns the installed skills of the pack with that name, whichever agents reach them."""
+    query = Query(show="all", pack=pack_name(view.inventory, typed))
+    return [row.skill for row in select_rows(view, query) if is_installed(row.skill)]
 
 
 def _edit(

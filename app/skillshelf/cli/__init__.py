@@ -1,15 +1,21 @@
-"""The command line. `_LOOKING` and `_CHANGING` list every command."""
+"""Holds the command line. `_SECTIONS` lists every command."""
 
 import importlib
 import io
+import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from skillshelf.cli.options import CommandGroup
+from skillshelf.cli.groups import CommandGroup
 from skillshelf.cli.output import warn
+from skillshelf.cli.progress import progress_line
+from skillshelf.cli.summaries import summary_of
 from skillshelf.model.errors import RefusalError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # The module of each command, in the order of the help. It defines the command as NAME_command, and is imported only
 # when that command runs.
@@ -23,7 +29,6 @@ _LOOKING = {
     "projects": "budget",
     "selfcheck": "usage",
     "status": "hooks",
-    "trial": "trials",
     "try": "matching",
     "usage": "usage",
     "why": "why",
@@ -46,8 +51,15 @@ _CHANGING = {
     "undo": "switching",
     "reapply": "switching",
 }
-_MODULES = _LOOKING | _CHANGING
-_SECTIONS = {"Commands that look": _LOOKING, "Commands for changes": _CHANGING}
+_SPENDING = {"trial": "trials"}
+_MODULES = _LOOKING | _CHANGING | _SPENDING
+_SECTIONS = {
+    "Commands that look": _LOOKING,
+    "Commands for changes": _CHANGING,
+    "Commands that run your agent, and spend tokens": _SPENDING,
+}
+_WITH_OWN_PROGRESS = ("trial", "usage")
+_COMPLETION_VARIABLE = "_SKILLSHELF_COMPLETE"  # a shell sets it to ask for completions
 _EPILOG = """\b
 Examples:
   skillshelf              Open the dashboard
@@ -65,6 +77,15 @@ def _command(name: str) -> click.Command:
     return command
 
 
+def _completing_command(name: str) -> click.Command | None:
+    """Returns the command, ready to complete the names of skills, or None if there is none of that name."""
+    from skillshelf.cli.completion import with_skill_names
+
+    if name not in _MODULES:
+        return None
+    return with_skill_names(_command(name))
+
+
 class _Commands(CommandGroup):
     default = "serve"
 
@@ -72,15 +93,24 @@ class _Commands(CommandGroup):
         return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _MODULES:
-            return _command(cmd_name)
         if ctx.resilient_parsing:  # a shell is completing the line
-            return None
-        raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)
+            return _completing_command(cmd_name)
+        if cmd_name not in _MODULES:
+            raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)
+        return _command(cmd_name)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Returns the commands and options that start so. click's own way would import each of those commands."""
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in self.list_commands(ctx) if name.startswith(incomplete)]
+        commands = [CompletionItem(name, help=summary_of(_MODULES[name], name)) for name in names]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return commands + options
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
-            rows = [(f"{name:10}", _command(name).get_short_help_str(formatter.width)) for name in names]
+            rows = [(f"{name:10}", summary_of(_MODULES[name], name)) for name in names]
             with formatter.section(title):
                 formatter.write_dl(rows)
 
@@ -93,20 +123,29 @@ class _Commands(CommandGroup):
             raise  # click ends quietly
         except OSError as error:  # such as output to a full disk
             warn(f"Could not finish: {error}.")
+        finally:
+            progress_line.stop()
         raise click.exceptions.Exit(1)
 
 
 @click.group(cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["--help", "-h"]})
 @click.version_option(package_name="skillshelf")
-def skillshelf() -> None:
+@click.pass_context
+def skillshelf(ctx: click.Context) -> None:
     """See your agent's skill catalog as the model gets it, and make it fit.
 
     With no command, it opens the dashboard.
     """
+    if ctx.invoked_subcommand not in _WITH_OWN_PROGRESS:
+        progress_line.start()
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    skillshelf(prog_name="skillshelf")
+    if _COMPLETION_VARIABLE in os.environ:
+        from skillshelf.cli.completion import keep_colons_in_bash
+
+        keep_colons_in_bash()
+    skillshelf(prog_name="skillshelf", complete_var=_COMPLETION_VARIABLE)

@@ -8,19 +8,24 @@ import click
 
 from skillshelf.actions.checking import check_against_home, check_path
 from skillshelf.analysis.contents.invisible import reveal
+from skillshelf.analysis.findings.lines import line_of
 from skillshelf.analysis.findings.pack import InstallCost, PackCheck, own_cost
 from skillshelf.analysis.findings.report import FindingGroup, Report, inventory_report
 from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.findings.texts import Severity
 from skillshelf.analysis.review.installing import Impact
 from skillshelf.analysis.view import View
+from skillshelf.cli.annotations import Annotations, annotations_of, sarif_log, workflow_commands
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.model.choices import Choice
+from skillshelf.model.disk import Disk
 from skillshelf.model.wording import count, some
 
 _SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
 _LISTED = 10  # of any other list
+_PULL_REQUEST_FORMATS = ("github", "sarif")
+_FORMATS = ("text", "json", *_PULL_REQUEST_FORMATS)
 
 
 class _Options(NamedTuple):
@@ -28,7 +33,7 @@ class _Options(NamedTuple):
     budget: int | None
     strict: bool
     everything: bool
-    as_json: bool
+    form: str  # one of `_FORMATS`
 
 
 class _Result(NamedTuple):
@@ -36,6 +41,10 @@ class _Result(NamedTuple):
     report: Report
     pack: PackCheck | None = None  # None for a check of the user's own skills
     impact: Impact | None = None
+
+    @property
+    def disk(self) -> Disk:
+        return self.view.inventory.disk
 
     @property
     def cost(self) -> int:
@@ -51,14 +60,31 @@ class _Result(NamedTuple):
         return options.strict and counts[Severity.WARNING] > 0
 
 
+def _chosen_format(form: str | None, as_json: bool) -> str:
+    if not as_json:
+        return form or "text"
+    if form not in (None, "json"):
+        raise click.UsageError(f"--json contradicts --format {form}.")
+    return "json"
+
+
 def _or_pack_alone(check_with_home: Callable[..., None]) -> Callable[..., None]:
     """Wraps the command, so that a path is checked without opening a session unless the home is asked for."""
 
     @functools.wraps(check_with_home)
     def command(
-        path: str | None, budget: int | None, strict: bool, everything: bool, against_home: bool, **common: Any
+        path: str | None,
+        budget: int | None,
+        strict: bool,
+        everything: bool,
+        against_home: bool,
+        form: str | None,
+        **common: Any,
     ) -> None:
-        options = _Options(path=path, budget=budget, strict=strict, everything=everything, as_json=common["as_json"])
+        form = _chosen_format(form, common["as_json"])
+        options = _Options(path=path, budget=budget, strict=strict, everything=everything, form=form)
+        if against_home and form in _PULL_REQUEST_FORMATS:
+            raise click.UsageError(f"--format {form} holds only findings, so it takes no --against-home.")
         if against_home and path is None:
             raise click.UsageError("--against-home needs a PATH.")
         if path is None or against_home:
@@ -76,6 +102,7 @@ def _or_pack_alone(check_with_home: Callable[..., None]) -> Callable[..., None]:
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--all", "everything", is_flag=True, help="List every warning and hint, not only the first few.")
 @click.option("--against-home", is_flag=True, help="With PATH, also say what installing it would do to your skills.")
+@click.option("--format", "form", type=click.Choice(_FORMATS), help="github and sarif are for pull requests.")
 @_or_pack_alone
 @with_session
 def check_command(session: Call, options: _Options) -> None:
@@ -93,12 +120,30 @@ def check_command(session: Call, options: _Options) -> None:
 
 
 def _conclude(result: _Result, options: _Options) -> None:
-    if options.as_json:
+    if options.form == "json":
         say_json(_as_json(result, options))
+    elif options.form == "sarif":
+        say_json(sarif_log(_annotations(result, options)))
+    elif options.form == "github":
+        for command in workflow_commands(_annotations(result, options)):
+            say(command)
+        say(f"{result.report.summary}.")
     else:
         _say_result(result, options)
     if result.fails(options):
         click.get_current_context().exit(1)
+
+
+def _annotations(result: _Result, options: _Options) -> Annotations:
+    folder = result.pack.folder if result.pack else result.view.inventory.workspace.project
+    failure = _budget_sentence(result, options.budget) if result.is_over(options.budget) else ""
+    return annotations_of(result.disk, result.report, folder, failure)
+
+
+def _budget_sentence(result: _Result, budget: int | None) -> str:
+    side = "over" if result.is_over(budget) else "within"
+    asked = f"{result.cost:,} {result.view.window.unit}"
+    return f"In {result.view.agent.title} the skills ask for {asked}, {side} the budget of {budget:,}."
 
 
 def _as_json(result: _Result, options: _Options) -> dict[str, object]:
@@ -120,7 +165,7 @@ def _as_json(result: _Result, options: _Options) -> dict[str, object]:
     content["not_read"] = [{"path": path, "reason": why} for path, why in report.coverage.unread.items()]
     findings = []
     for group in report.groups:
-        findings += [_finding_json(group, finding) for finding in group.findings]
+        findings += [_finding_json(result.disk, group, finding) for finding in group.findings]
     content["findings"] = findings
     return content
 
@@ -163,13 +208,14 @@ def _impact_json(impact: Impact) -> dict[str, object]:
     return {"loses": losses, "overlaps": overlaps}
 
 
-def _finding_json(group: FindingGroup, finding: Finding) -> dict[str, object]:
+def _finding_json(disk: Disk, group: FindingGroup, finding: Finding) -> dict[str, object]:
     return {
         "code": finding.fault,
         "severity": finding.severity,
         "title": group.cause.title,
         "name": finding.skill.name if finding.skill else None,
         "path": finding.path,
+        "line": line_of(disk, finding),
         "pack": finding.pack.name if finding.pack else None,
         "detail": finding.detail,
         "effects": finding.effects,
@@ -181,7 +227,7 @@ def _say_result(result: _Result, options: _Options) -> None:
     view, report, pack, impact = result
     shorten = pack.shorten if pack else view.inventory.workspace.shorten
     for group in report.groups:
-        _say_paragraph(_group_lines(group, shorten, options.everything))
+        _say_paragraph(_group_lines(result.disk, group, shorten, options.everything))
     if pack:
         _say_contents(pack, options)
         _say_costs(pack)
@@ -190,9 +236,7 @@ def _say_result(result: _Result, options: _Options) -> None:
     _say_list("Not read:", [f"{shorten(path)}: {why}" for path, why in report.coverage.unread.items()], options)
     say(report.coverage.summary)
     if options.budget is not None:
-        side = "over" if result.is_over(options.budget) else "within"
-        asked = f"{result.cost:,} {view.window.unit}"
-        say(f"In {view.agent.title} the skills ask for {asked}, {side} the budget of {options.budget:,}.")
+        say(_budget_sentence(result, options.budget))
     say(f"{report.summary}.")
 
 
@@ -217,7 +261,7 @@ def _more(number: int) -> str:
     return f"  … and {number:,} more, which --all lists"
 
 
-def _group_lines(group: FindingGroup, shorten: Callable[[str], str], everything: bool) -> list[str]:
+def _group_lines(disk: Disk, group: FindingGroup, shorten: Callable[[str], str], everything: bool) -> list[str]:
     lines = [f"{group.cause.title} ({group.summary})"]
     listed = group.findings if everything else group.unfolded
     hidden = 0
@@ -226,7 +270,10 @@ def _group_lines(group: FindingGroup, shorten: Callable[[str], str], everything:
         if not everything and limit is not None and position >= limit:
             hidden += 1
             continue
-        lines.append(f"  {finding.severity}: {shorten(finding.path)}")
+        place = shorten(finding.path)
+        if line := line_of(disk, finding):
+            place += f":{line}"
+        lines.append(f"  {finding.severity}: {place}")
         lines.append("    " + " ".join(filter(None, (finding.detail, *finding.effects))))
     if hidden:
         lines.append(_more(hidden))

@@ -10,15 +10,15 @@ import click
 from skillshelf.actions.changing import recover_and_upgrade
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.agents import known_agents
+from skillshelf.cli.groups import CommandGroup as CommandGroup
 from skillshelf.cli.output import warn
+from skillshelf.cli.progress import WORKING, progress_line
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.wording import some
 
 _WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)
-_OPTIONS_WITH_VALUE = ("--home", "--project", "--add-dir", "--agent", "--model", "--window", "--port", "--bind")
-_OPTIONS_OF_THE_GROUP = ("--help", "-h", "--version")
 
 
 class Call(Session):
@@ -26,6 +26,14 @@ class Call(Session):
 
     as_json = False
     warns_of_what_came_back = True
+
+    def read_logs(self) -> None:
+        with progress_line.saying(self._logs_progress):
+            super().read_logs()
+
+    def _logs_progress(self) -> str:
+        progress = self.shelf.logbook.progress
+        return f"Reading logs, {progress.percent}%" if progress else WORKING
 
     def warn_of_problems(self) -> None:
         for path, cause in self.view.setup.problems:
@@ -80,33 +88,3 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
                 call.warn_of_what_came_back()
 
     return command
-
-
-class CommandGroup(click.Group):
-    """Lets its commands take their options before their name too."""
-
-    default: str | None = None  # the command to run when none is named
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, self._with_command_first(args))
-
-    def _with_command_first(self, args: list[str]) -> list[str]:
-        """Returns the arguments as click wants them: the command's name, and then all the others."""
-        index = _index_of_command(args)
-        if index is not None:
-            others = args[:index] + args[index + 1 :]
-            return [args[index], *others]
-        for_the_group = [arg for arg in args if arg in _OPTIONS_OF_THE_GROUP]
-        if for_the_group or not self.default:
-            return for_the_group
-        return [self.default, *args]
-
-
-def _index_of_command(args: list[str]) -> int | None:
-    """Returns the index of the first word that is neither an option nor an option's value."""
-    index = 0
-    while index < len(args):
-        if not args[index].startswith("-"):
-            return index
-        index += 2 if args[index] in _OPTIONS_WITH_VALUE else 1
-    return None

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from skillshelf.cli.progress import progress_line
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -24,9 +26,15 @@ def say(text: str = "") -> None:
     _print(printable(text))
 
 
-def _print(text: str) -> None:
+def say_verbatim(content: bytes) -> None:
+    """Prints the content of a file, with nothing escaped or added."""
+    _print(content, ends_line=False)
+
+
+def _print(text: str | bytes, ends_line: bool = True) -> None:
+    progress_line.stop()
     try:
-        click.echo(text)
+        click.echo(text, nl=ends_line)
     except OSError as error:
         if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a pipe that nobody reads
             raise BrokenPipeError(errno.EPIPE, error.strerror) from error
@@ -34,7 +42,8 @@ def _print(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+    with progress_line.set_aside():
+        click.echo(printable(text), err=True)
 
 
 def say_json(value: object) -> None:

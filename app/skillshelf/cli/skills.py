@@ -6,42 +6,51 @@ from typing import get_args
 import click
 
 from skillshelf.analysis.export import Format, export
+from skillshelf.analysis.findings.written import description_as_written
 from skillshelf.analysis.pack_totals import PackTotal, pack_name, pack_totals
 from skillshelf.analysis.packs import Pack
-from skillshelf.analysis.search.rows import FILTERS, Query, Row, select_rows
+from skillshelf.analysis.search.rows import FILTERS, NO_PACK, Query, Row, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.cli.options import Call, with_session
-from skillshelf.cli.output import say, say_json, say_table, warn
-from skillshelf.model.wording import no_use_seen
+from skillshelf.cli.output import say, say_json, say_table, say_verbatim, warn
+from skillshelf.model.wording import count, no_use_seen
 
 
 @click.command("list")
-@click.option("--show", type=click.Choice([name for name in FILTERS if name]), default="all", help="Only these.")
+@click.option("--show", type=click.Choice([name for name in FILTERS if name]), help="Only these, or `all` files.")
 @click.option("--search", default="", metavar="WORDS", help="Words in the name, description or source.")
 @click.option("--pack", metavar="NAME", help="Only the skills of this pack; `none` for those of no known pack.")
 @click.option("--by-pack", is_flag=True, help="One line for each pack, with its share of the budget and its uses.")
 @with_session
-def list_command(session: Call, show: str, search: str, pack: str | None, by_pack: bool) -> None:
-    """List every skill file, loaded or not."""
+def list_command(session: Call, show: str | None, search: str, pack: str | None, by_pack: bool) -> None:
+    """List your skills, with their state, cost and uses.
+
+    Files that the agent would not load even if they were on are only counted. --show all and --json list them too.
+    """
     view = session.view
-    is_filtered = bool(search or pack) or show != "all"
+    is_filtered = bool(search or pack) or show not in (None, "all")
     if by_pack and is_filtered:
         raise click.UsageError("--by-pack lists every pack, and takes no filter.")
     session.warn_of_problems()
-    query = Query(search, show, pack=pack_name(view.inventory, pack, ["none"]) if pack else "")
+    query = Query(search, show or "all", pack=pack_name(view.inventory, pack, [NO_PACK]) if pack else "")
     rows = [row for row in select_rows(view, query) if row.skill.has_file]
     _warn_of_unread_logs(session)
 
     if by_pack:
         _say_packs(session)
-    elif session.as_json:
+        return
+    if session.as_json:
         say_json({"skills": [_skill_json(view, row) for row in rows]})
-    elif rows:
-        _say_skills(view, rows)
-    elif is_filtered:
-        say("No skill matches.")
-    else:
-        say("No skills found.")
+        return
+
+    listed = rows if show else [row for row in rows if row.within_reach]
+    if listed:
+        _say_skills(view, listed)
+    if not rows:
+        say("No skill matches." if is_filtered else "No skills found.")
+    if len(listed) < len(rows):
+        others = count(len(rows) - len(listed), "skill file")
+        say(f"Left out: {others} that {view.agent.title} does not load. `--show all` lists every file.")
 
 
 def _warn_of_unread_logs(session: Call) -> None:
@@ -54,6 +63,7 @@ def _warn_of_unread_logs(session: Call) -> None:
 def _skill_json(view: View, row: Row) -> dict[str, object]:
     return {
         "name": row.placement.name,
+        "description": description_as_written(view.inventory.disk, row.skill),
         "path": row.skill.file,
         "enabled": row.skill.enabled,
         "state": row.state,
@@ -114,4 +124,4 @@ def export_command(session: Call, form: Format) -> None:
         raise click.UsageError(f"--json contradicts --format {form}.")
     session.warn_of_problems()
     session.read_logs()  # a file outlives a warning that its counts are incomplete
-    click.echo(export(session.view, form), nl=False)
+    say_verbatim(export(session.view, form))

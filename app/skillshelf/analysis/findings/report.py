@@ -76,6 +76,12 @@ class Report:
     def summary(self) -> str:
         return _summary(self.counts) or "No findings"
 
+    @cached_property
+    def actionable(self) -> "Report":
+        """Returns the report without the warnings and hints that are for a pack's author."""
+        groups = [FindingGroup(group.fault, group.unfolded) for group in self.groups if group.unfolded]
+        return Report(groups, self.coverage)
+
 
 def inventory_report(inventory: Inventory) -> Report:
     """Returns the findings for every agent that is present."""

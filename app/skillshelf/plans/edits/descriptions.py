@@ -1,19 +1,23 @@
 """Reads a skill's description as it is written, and plans to set another."""
 
 import re
+from collections.abc import Mapping
 
-from skillshelf.analysis.findings.frontmatter import read_frontmatter
+from skillshelf.analysis.findings.written import meant_description as meant_description
+from skillshelf.analysis.findings.written import meant_fields
 from skillshelf.formats.frontmatter_text import block_range, fields_by_line, quoted, with_value
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import is_workflow
-from skillshelf.model.plan import Plan, Splice, digest, splice_between
+from skillshelf.model.plan import Plan, Skipped, Splice, digest, splice_between
+from skillshelf.model.wording import some
 from skillshelf.plans.edits.guards import (
     IN_A_SCRIPT,
     content_of,
     edit_plan,
     misreaders,
+    name_or_count,
     refuse_harm,
     refuse_unless_editable,
 )
@@ -38,12 +42,6 @@ def written_description(disk: Disk, skill: Skill) -> str:
     return meant_description(_text(disk, skill)) or skill.placements[0].description
 
 
-def meant_description(text: str) -> str:
-    """Returns the description in a file's text, read leniently; empty if there is none."""
-    value = _meant_fields(text).get(_KEY)
-    return str(value).strip() if isinstance(value, str) else ""
-
-
 def redescribed(disk: Disk, skill: Skill, description: str) -> bytes:
     """Returns the file with this description. All else stays, including any other cause to reject it."""
     if is_workflow(skill.file):
@@ -59,6 +57,48 @@ def redescribed(disk: Disk, skill: Skill, description: str) -> bytes:
 
 def plan_description(inventory: Inventory, skill: Skill, text: str) -> Plan:
     """Returns the plan that sets the description. Refuses one that no agent would get, or that stops it loading."""
+    splice = _description_splice(inventory, skill, text)
+    plan = Plan(f"Describe {skill.name}", splices=(splice,))
+    cautions = _confirm(inventory, inventory.after(plan), skill, splice)
+    return edit_plan(inventory, plan, [skill], cautions)
+
+
+def plan_descriptions(inventory: Inventory, texts: Mapping[Skill, str]) -> Plan:
+    """Returns one plan for all the descriptions. It skips each that `plan_description` would refuse."""
+    splices: dict[Skill, Splice] = {}
+    skipped = []
+    unchanged = []
+    for skill, text in texts.items():
+        try:
+            splices[skill] = _description_splice(inventory, skill, text)
+        except AlreadySoError:
+            unchanged.append(skill.name)
+        except RefusalError as refusal:
+            skipped.append(Skipped(skill.name, str(refusal)))
+
+    after = inventory.after(Plan("", splices=tuple(splices.values())))
+    kept = []
+    cautions = []
+    for skill, splice in splices.items():
+        try:
+            cautions += [f"{skill.name}: {caution}" for caution in _confirm(inventory, after, skill, splice)]
+            kept.append(skill)
+        except RefusalError as refusal:
+            skipped.append(Skipped(skill.name, str(refusal)))
+
+    plan = Plan(
+        title=f"Describe {name_or_count(kept or list(texts))}",
+        splices=tuple(splices[skill] for skill in kept),
+        skipped=tuple(skipped),
+        notes=(f"Already described so: {some(unchanged)}.",) if unchanged else (),
+    )
+    if not kept:
+        return plan
+    return edit_plan(inventory, plan, kept, cautions)
+
+
+def _description_splice(inventory: Inventory, skill: Skill, text: str) -> Splice:
+    """Returns the step that sets the description. Raises `AlreadySoError` if every agent gets that one already."""
     text = tidied(text)
     if not text:
         raise RefusalError("The description is empty. An agent needs one to choose the skill.")
@@ -71,20 +111,23 @@ def plan_description(inventory: Inventory, skill: Skill, text: str) -> Plan:
     earlier_text = meant_description(_text(inventory.disk, skill))
     if earlier_text == text and not misreaders(skill, text):
         raise AlreadySoError(f"{skill.name} already has that description.")
-    splice = splice_between(skill.key, skill.name, skill.file, old, new)._replace(was=earlier_text, text=text)
-    plan = Plan(f"Describe {skill.name}", splices=(splice,))
+    return splice_between(skill.key, skill.name, skill.file, old, new)._replace(was=earlier_text, text=text)
 
-    edited = inventory.after(plan).by_file[skill.file]
+
+def _confirm(inventory: Inventory, after: Inventory, skill: Skill, splice: Splice) -> list[str]:
+    """Returns a caution for each agent that would not get the description. Refuses an edit that harms or is futile."""
+    edited = after.by_file[skill.file]
     refuse_harm(inventory, skill, edited)
-    failing = misreaders(edited, text)
+    failing = misreaders(edited, splice.text)
     cautions = []
     for placement in failing:
         cautions.append(f"{inventory.agents[placement.agent].title} would not get it. {placement.reason}".strip())
     failing_agents = {placement.agent for placement in failing}
     fails_everywhere = all(placement.agent in failing_agents for placement in edited.placements)
-    if failing and (old == new or fails_everywhere):
+    changes_nothing = splice.before == splice.after
+    if failing and (changes_nothing or fails_everywhere):
         raise RefusalError(f"{cautions[0]} Repair its file first.")
-    return edit_plan(inventory, plan, [skill], cautions)
+    return cautions
 
 
 def undone_edit(splice: Splice, content: bytes) -> Splice | None:
@@ -117,11 +160,6 @@ def _is_back(splice: Splice, content: bytes) -> bool:
     return meant_description(content.decode(errors="replace")) == splice.was
 
 
-def _meant_fields(text: str) -> dict[str, object]:
-    plain = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return read_frontmatter(plain).fields or {}
-
-
 def _other_fields(text: str) -> dict[str, object]:
     """Returns every field but the description, in a form that can be compared before and after an edit.
 
@@ -130,7 +168,7 @@ def _other_fields(text: str) -> dict[str, object]:
     """
     start, end = block_range(text) or (0, 0)
     fields: dict[str, object] = dict.fromkeys(field.key for field in fields_by_line(text[start:end]))
-    for key, value in _meant_fields(text).items():
+    for key, value in meant_fields(text).items():
         fields[key] = str(value).partition(" #")[0].strip()
     fields.pop(_KEY, None)
     return fields

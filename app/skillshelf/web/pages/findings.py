@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.edits import with_safe_repair
+from skillshelf.analysis.findings.lines import line_of
 from skillshelf.analysis.findings.report import FindingGroup, Fold, inventory_report, skill_report
 from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.findings.texts import Severity
@@ -27,6 +28,7 @@ class RepairButton(NamedTuple):
 
 class ListedFinding(NamedTuple):
     finding: Finding
+    line: int | None
     can_be_repaired: bool
 
 
@@ -91,8 +93,8 @@ def cause_page(page: Page) -> HTMLResponse:
 
 
 def overview_section(page: Page) -> Section:
-    """Returns the worst groups. Hints are not worth the Overview's room."""
-    report = inventory_report(page.view.inventory)
+    """Returns the worst groups of what the user can act on. Hints are not worth the Overview's room."""
+    report = inventory_report(page.view.inventory).actionable
     groups = [group for group in report.groups if group.severity is not Severity.HINT]
     if not groups:
         return None
@@ -122,5 +124,8 @@ def _shown_group(
         repair = RepairButton(f"Repair all {len(repairable)}", skill_ids)
     elif repairable and not findings_have_buttons:
         repair = RepairButton("Repair it", skill_ids)
-    listed = [ListedFinding(finding, can_be_repaired=finding.skill in repairable) for finding in findings]
+    listed = []
+    for finding in findings:
+        line = line_of(view.inventory.disk, finding)
+        listed.append(ListedFinding(finding, line, can_be_repaired=finding.skill in repairable))
     return ShownGroup(group, repair, listed)

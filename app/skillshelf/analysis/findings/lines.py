@@ -1,0 +1,100 @@
+"""Works out which line of its file a finding is about."""
+
+import re
+from collections.abc import Iterator
+
+from skillshelf.analysis.findings.skill import Finding
+from skillshelf.formats.frontmatter_text import block_range, fields_by_line
+from skillshelf.model.checks import Fault
+from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.errors import RefusalError, UnreadableError
+
+_ABOUT_THE_WHOLE_FILE = (Fault.FILE_NAME, Fault.BYTE_ORDER_MARK, Fault.PAST_LIMIT)
+_FIELD_OF_FAULT = {
+    Fault.YAML_SYNTAX_IN_TEXT: "description",
+    Fault.NO_DESCRIPTION: "description",
+    Fault.LONG_DESCRIPTION: "description",
+    Fault.VAGUE_DESCRIPTION: "description",
+    Fault.NO_TRIGGER: "description",
+    Fault.NO_NAME: "name",
+    Fault.LONG_NAME: "name",
+    Fault.NAME_FORM: "name",
+    Fault.NAME_DIFFERS: "name",
+    Fault.COMPATIBILITY: "compatibility",
+}
+_QUOTATION = re.compile(r"“([^”]*?)…?”")
+_STATED_LINE = re.compile(r"\b[Ll]ine (\d{1,9})\b")
+_FILE_NAME = re.compile(r"[\w./-]{1,200}\.[A-Za-z]\w*")
+_ESCAPED_TAG = re.compile(r"\\U000e00", re.IGNORECASE)  # how YAML spells a character that hides text
+
+
+def line_of(disk: Disk, finding: Finding) -> int | None:
+    """Returns the line to look at, counted from 1, or None if the path is no file that can be read.
+
+    A finding that points to nothing in particular gets the first line.
+    """
+    if disk.kind(finding.path) is not Kind.FILE:
+        return None
+    try:
+        text = disk.content(finding.path).decode("utf-8-sig", "replace")
+    except UnreadableError:
+        return None
+    if finding.fault in _ABOUT_THE_WHOLE_FILE:
+        return 1
+
+    line = _stated_line(finding) or text.count("\n", 0, _position(finding, text)) + 1
+    last_line = text.removesuffix("\n").count("\n") + 1
+    return min(line, last_line)
+
+
+def _stated_line(finding: Finding) -> int | None:
+    """Returns the line that the finding's sentence names, outside what it quotes from the skill."""
+    if finding.fault in _FIELD_OF_FAULT:
+        return None
+    stated = _STATED_LINE.search(_QUOTATION.sub("", finding.detail))
+    return int(stated[1]) if stated else None
+
+
+def _position(finding: Finding, text: str) -> int:
+    """Returns the index in the text of what the finding is about, or 0."""
+    start, end = _frontmatter_span(text)
+    fields = {field.key: start + field.line for field in fields_by_line(text[start:end])}
+    if finding.fault in _FIELD_OF_FAULT:
+        return fields.get(_FIELD_OF_FAULT[finding.fault], 0)
+    if finding.fault is Fault.LONG_BODY and end:
+        closing_fence = text.index("---", end)
+        return text.find("\n", closing_fence) + 1
+    if finding.fault is Fault.HIDDEN_TEXT:
+        escape = _ESCAPED_TAG.search(text)
+        return escape.start() if escape else 0
+
+    first_word = finding.detail.partition(" ")[0]
+    if first_word in fields:
+        return fields[first_word]
+    for clue in _clues(finding.detail):
+        if clue in fields:
+            return fields[clue]
+        if found := re.search(_pattern_for(clue), text):
+            return found.start()
+    return 0
+
+
+def _frontmatter_span(text: str) -> tuple[int, int]:
+    try:
+        return block_range(text) or (0, 0)
+    except RefusalError:  # it is never closed
+        return 0, 0
+
+
+def _clues(detail: str) -> Iterator[str]:
+    """Yields what a sentence quotes from the skill, then the files that it names, and then those without a folder."""
+    yield from filter(str.strip, _QUOTATION.findall(detail))
+    paths = _FILE_NAME.findall(_QUOTATION.sub("", detail))
+    yield from paths
+    for path in paths:
+        yield path.rpartition("/")[2]
+
+
+def _pattern_for(clue: str) -> str:
+    """Returns a pattern for the clue with any spacing, which does not start in the middle of a word."""
+    return r"(?<![\w-])" + r"\s+".join(map(re.escape, clue.split()))
