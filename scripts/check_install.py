@@ -96,7 +96,7 @@ def _check_hook(program: str, home: Path) -> None:
         "cwd": str(home),
         "prompt": "Sort my odd socks into pairs",
     }
-    answer = _run([hook["command"], *hook["args"]], home, json.dumps(event))
+    answer = _run(["sh", "-c", hook["command"]], home, json.dumps(event))
     _expect(_SOCKS, answer, "The hook's answer")
     _run([program, "router", "status"], home)
     print(f"The router's hook answers from {hook['command']}")
