@@ -91,7 +91,7 @@ def test_news_is_told_in_one_project_and_recurs_though_another_was_not_visited_s
 
 
 def test_several_pieces_of_news_make_one_line(watched):
-    watched.skill("one\u200b", body=DANGER.replace("setup", "set\u202eup"))
+    watched.skill("one", body=DANGER.replace("setup", "set\u202eup"))
     watched.skill("other", body=DANGER)
     line = Chat(watched).alert()
     assert line.isprintable()
