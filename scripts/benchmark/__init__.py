@@ -1,1 +1,1 @@
-"""Times skillshelf beside two peers, on any home. Linux only."""
+"""Times skillshelf beside three peers, on any home. Linux only."""

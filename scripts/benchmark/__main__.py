@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmark.commands import install_peers, measure_commands
 from benchmark.dashboard import measure_dashboard
 from benchmark.projects import measure_projects
+from benchmark.router import measure_router
 from benchmark.subject import Subject
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -20,6 +21,7 @@ parser.add_argument(
     "--switch", metavar="SKILL", help="also time switching this skill, and a burst of files; both write to the home"
 )
 parser.add_argument("--peers", type=Path, help="a folder to keep the peers installed in")
+parser.add_argument("--router-only", action="store_true", help="time only the hooks")
 options = parser.parse_args()
 
 table: dict[str, list[str]] = defaultdict(list)
@@ -30,7 +32,9 @@ with tempfile.TemporaryDirectory() as scratch:
         commands = measure_commands(subject, peers, options.runs)
         dashboard = measure_dashboard(subject, options.runs, options.switch)
         projects = measure_projects(subject, Path(scratch, "projects"), options.runs)
-        for label, figure in chain(commands, dashboard, projects):
+        router = measure_router(subject, peers, Path(scratch, "router").resolve(), options.runs)
+        figures = router if options.router_only else chain(commands, dashboard, projects, router)
+        for label, figure in figures:
             print(f"{home}: {label}: {figure}", file=sys.stderr)
             table[label].append(figure)
 

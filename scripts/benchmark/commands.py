@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from benchmark.subject import SKILLSHELF, Subject
 
-_PEERS = ("claude-skills-doctor==0.7.0", "skill-tax-cli==0.1.0")
+_PEERS = ("claude-skills-doctor==0.7.0", "skill-tax-cli==0.1.0", "lockkeeper==1.4.0")
 _PINS = 10
 
 
@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 
 
 def install_peers(folder: Path) -> Path:
-    if not (folder / "bin" / "skilldoctor").exists():
+    if not all((folder / "bin" / program).exists() for program in ("skilldoctor", "lockkeeper")):
         venv.create(folder, with_pip=True)
         subprocess.run([folder / "bin" / "pip", "install", "--quiet", *_PEERS], check=True)
     return folder / "bin"
