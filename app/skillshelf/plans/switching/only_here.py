@@ -105,8 +105,8 @@ def _plan_for_agent(inventory: Inventory, subjects: Sequence[Subject], agent: st
 
 def _with_way_out(skipped: Skipped, agent_title: str) -> Skipped:
     reason = (
-        f"{agent_title} could not have it on here once it is off for every project. {skipped.reason} "
-        "You can switch it off in each project that does not need it."
+        f"{agent_title} cannot have it off for every project and on here. "
+        f"You can switch it off in each project that does not need it. A simulation showed: {skipped.reason}"
     )
     return skipped._replace(reason=reason)
 
