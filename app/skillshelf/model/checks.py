@@ -25,6 +25,8 @@ class Fault(StrEnum):
     HIDDEN_TEXT = "hidden-text"
     IGNORED_FILE = "ignored-file"
     BROKEN_LINK = "broken-link"
+    LINK_AS_FILE = "link-as-file"
+    NOT_INSTALLED = "not-installed"
     UNREADABLE = "unreadable"
     PAST_LIMIT = "past-limit"
     FILE_NAME = "file-name"
@@ -37,6 +39,7 @@ class Fault(StrEnum):
     NO_DESCRIPTION = "no-description"
     REJECTED = "rejected"
     NOT_LOADED = "not-loaded"
+    CALLED_SKILL_OFF = "called-skill-off"
     MISSPELLED_FIELD = "misspelled-field"
     LONG_DESCRIPTION = "long-description"
     NO_NAME = "no-name"
@@ -76,6 +79,7 @@ class Checks:
 
     home_variable = ""  # the variable that moves its configuration folder
     loads_nested = False  # whether a package's skills are listed once the agent works on a file there
+    out_of_reach: Obstacle | None = None  # what to say of a skill from elsewhere, if no link can bring it in
     fields: frozenset[str] = frozenset()  # the optional frontmatter fields that change what the agent does
     # A rejection that matches none of these, or a fault that the file does not have, is shown with its own reason.
     rejections: ClassVar[Rejections] = {
@@ -97,6 +101,10 @@ class Checks:
     def served_before(self, catalog: Catalog, entry: Entry, now: float) -> Sequence[Entry]:
         """Returns the entries that had their share of the budget before this one could have all of its own."""
         return catalog.entries[: catalog.entries.index(entry)]
+
+    def has_fixed_place(self, placement: Placement) -> bool:
+        """Returns whether the agent's rules decide where its entry stands in the catalog, and not the file system."""
+        return True
 
     def sharing_rule(self, catalog: Catalog) -> str:
         """Returns a sentence on how the budget of an overfull catalog was shared out."""
@@ -121,6 +129,18 @@ class Checks:
     def failing_start(self, setup: Setup, placement: Placement, has_failed: bool) -> Obstacle | None:
         """Returns a command in the skill that keeps it from starting. `has_failed` says that a log shows one did."""
         return None
+
+    def missing_consent(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        """Returns what makes the agent ask the user before each of the model's calls of the skill."""
+        return None
+
+    def outdated_copy(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        """Returns how the installed plugin lacks this skill, or this text of it, though its marketplace has it."""
+        return None
+
+    def missing_plugins(self, setup: Setup) -> Mapping[str, Problem]:
+        """Returns, by key, the plugins that are on but not installed, each with the file that switches it on."""
+        return {}
 
     def start_hooks(self, setup: Setup) -> Sequence[tuple[Mention, tuple[str, ...]]]:
         """Returns the commands that run as a conversation starts, each with the folders that its paths start from."""

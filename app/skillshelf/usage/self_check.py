@@ -10,6 +10,7 @@ from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.logs import UNEXPLAINED, ChangedSince, Learner, SentCatalog, SentEntry
 from skillshelf.model.placement import Placement, State
+from skillshelf.model.versions import is_newer
 from skillshelf.model.wording import count
 
 
@@ -41,7 +42,7 @@ class SelfCheck(NamedTuple):
     sent: SentCatalog
     catalog: Catalog
     lines: Sequence[ComparedLine]
-    in_order: bool  # the same lines were sent, in the same order
+    in_order: bool  # as far as the order can be predicted
     warnings: Sequence[str]
     observations: Sequence[str]  # sentences on what was learned from the logs
 
@@ -125,11 +126,18 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
         cause = (direct_cause or indirect_cause) if pair.differs else None
         lines.append(ComparedLine(pair.name, pair.sent_line, pair.predicted_line, cause))
 
-    in_order = [entry.line for entry in sent.entries] == [entry.line for entry in view.catalog.sent]
+    # The order of plugins is that of the settings, and another client may sort in another way.
+    is_order_known = not causes.settings_changed and not causes.other_client
+    in_order = not is_order_known or _is_in_order(view, sent)
     warnings = [budget_warning] if budget_warning else []
     if any(placement.source == UNEXPLAINED for placement in view.setup.placements):
         warnings.append("Unexplained entries count against the budget in that project only, as they were last sent.")
-    if causes.other_client and (has_direct_cause or not in_order):
+    if is_newer(sent.version, than=view.agent.version):
+        warnings.append(
+            f"Your {view.agent.title} is newer than the one that skillshelf was checked against: "
+            f"version {sent.version}, where the rules here are those of {view.agent.version}."
+        )
+    elif causes.other_client and has_direct_cause:
         warnings.append(f"It came from version {sent.version}. The rules here are those of {view.agent.version}.")
 
     learned = view.inventory.workspace.learned.get(view.agent.id)
@@ -141,6 +149,15 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
         warnings=warnings,
         observations=list(learner.summary(learned)) if learned else [],
     )
+
+
+def _is_in_order(view: View, sent: SentCatalog) -> bool:
+    """Returns whether the same lines were sent in the same order, leaving out those that have no fixed place."""
+    has_fixed_place = view.agent.checks.has_fixed_place
+    unplaced = {entry.line for entry in view.catalog.sent if not has_fixed_place(entry.placement)}
+    sent_lines = [entry.line for entry in sent.entries if entry.line not in unplaced]
+    predicted_lines = [entry.line for entry in view.catalog.sent if entry.line not in unplaced]
+    return sent_lines == predicted_lines
 
 
 def _pairs(sent: SentCatalog, catalog: Catalog) -> list[_Pair]:

@@ -5,12 +5,13 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from skillshelf.agents.claude_code import obstacles, substitutions
+from skillshelf.agents.claude_code import consent, obstacles, plugin_upkeep, substitutions
 from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.fitting import rank
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
 from skillshelf.agents.claude_code.loading import ClaudeSetup
+from skillshelf.agents.claude_code.observations import Observations
 from skillshelf.agents.claude_code.passed_over import is_misplaced
 from skillshelf.agents.claude_code.places import Places, config_folder
 from skillshelf.agents.claude_code.plugins.installed import Plugin, manifest_path
@@ -23,11 +24,12 @@ from skillshelf.model.agent_setup import Problem, Setup, Workspace
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.checks import Checks, Installation, Obstacle
 from skillshelf.model.disk import Disk, Kind, is_within, join
-from skillshelf.model.placement import Placement, SourceKind, State
+from skillshelf.model.placement import Placement, SourceKind, State, is_workflow
 from skillshelf.model.switches import Mention
 from skillshelf.model.wording import count
 
 _MARKET = "pack"  # the marketplace that a pack under test is installed from
+_FOUND_IN_FOLDERS = ("@skills-dir", "@synced")  # how the keys of plugins from no marketplace end
 
 
 class ClaudeChecks(Checks):
@@ -82,6 +84,12 @@ class ClaudeChecks(Checks):
         ranked = sorted(catalog.entries, key=lambda other: (not other.protected, -rank(other.placement, now)))
         return ranked[: ranked.index(entry)]
 
+    def has_fixed_place(self, placement: Placement) -> bool:
+        plugin = placement.source.plugin
+        if not plugin:
+            return True
+        return not is_workflow(placement.path) and not plugin.endswith(_FOUND_IN_FOLDERS)
+
     def sharing_rule(self, catalog: Catalog) -> str:
         return "Room goes to built-ins, then to skills by recent use, then in catalog order."
 
@@ -90,7 +98,7 @@ class ClaudeChecks(Checks):
         if any(known.key == plugin and known.inactive.startswith(BY_POLICY) for known in setup.plugins):
             return False  # its switch would change nothing
         # One among the skills is on unless it is switched off, and one from the account has no switch here.
-        on_by_default = plugin.endswith(("@skills-dir", "@synced"))
+        on_by_default = plugin.endswith(_FOUND_IN_FOLDERS)
         return setup.settings.plugins.get(plugin, on_by_default) is not True
 
     def denial(self, setup: Setup, placement: Placement) -> Obstacle | None:
@@ -105,6 +113,18 @@ class ClaudeChecks(Checks):
         assert isinstance(setup, ClaudeSetup)
         return substitutions.failing_start(setup, placement, has_failed)
 
+    def missing_consent(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        assert isinstance(setup, ClaudeSetup)
+        return consent.missing_consent(setup, placement)
+
+    def outdated_copy(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        assert isinstance(setup, ClaudeSetup)
+        return plugin_upkeep.outdated_copy(setup, placement)
+
+    def missing_plugins(self, setup: Setup) -> Mapping[str, Problem]:
+        assert isinstance(setup, ClaudeSetup)
+        return plugin_upkeep.missing_plugins(setup)
+
     def start_hooks(self, setup: Setup) -> Sequence[tuple[Mention, tuple[str, ...]]]:
         assert isinstance(setup, ClaudeSetup)
         return list(start_hooks(setup))
@@ -113,6 +133,8 @@ class ClaudeChecks(Checks):
         assert isinstance(setup, ClaudeSetup)
         if placement.reason.startswith(BY_POLICY):
             return "Ask your administrator to allow it."
+        if placement.state is State.NOT_LOADED:
+            return plugin_upkeep.install_fix(setup, placement)
         if placement.state is State.WAITING:
             return "Work on a file that matches, or remove paths from its frontmatter to have it listed always."
         if placement.state is State.SHADOWED:
@@ -178,7 +200,7 @@ def _settings_problems(disk: Disk, pack: str) -> list[Problem]:
         project_folders=[],
     )
     problems: list[Problem] = []
-    read_settings(disk, places, {}, problems)
+    read_settings(disk, places, {}, problems, Observations())
     return problems
 
 

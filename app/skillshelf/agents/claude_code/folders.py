@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -150,10 +151,9 @@ class Folders:
                 entry = os.path.join(*parts)
                 name = prefix + _command_name(parts, parked)
                 found.append(read_found(self.disk, name, source, join(root, entry), entry, parked, is_command=True))
-        found = collated(found, lambda command: command.name)
-        if prefix:  # a plugin lists a folder's own files before those of its subfolders
-            return sorted(found, key=lambda command: command.entry.count(os.sep))
-        return found
+        if prefix:
+            return _in_plugin_order(found)
+        return collated(found, lambda command: command.name)
 
     def _command_files(self, root: str, parts: tuple[str, ...], above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         """Yields each command under `root/parts`, as the parts of its path from the root.
@@ -175,6 +175,14 @@ class Folders:
             files = [skill_file]
         for name in files:
             yield (*parts, name)
+
+
+def _in_plugin_order(commands: list[Found]) -> list[Found]:
+    """Returns a plugin's commands sorted by path, but with all of a folder's own files in the place of its first."""
+    by_folder: dict[str, list[Found]] = {}
+    for command in collated(commands, lambda command: command.entry.replace(os.sep, "/")):
+        by_folder.setdefault(os.path.dirname(command.entry), []).append(command)
+    return list(chain.from_iterable(by_folder.values()))
 
 
 def _command_name(parts: Sequence[str], parked: bool) -> str:

@@ -14,6 +14,7 @@ from skillshelf.agents.claude_code.observations import Observations, account_pla
 from skillshelf.agents.claude_code.passed_over import passed_over
 from skillshelf.agents.claude_code.places import AGENT_ID, Places, find_places
 from skillshelf.agents.claude_code.plugins.installed import Plugin, Plugins
+from skillshelf.agents.claude_code.plugins.stores import Stores, find_stores
 from skillshelf.agents.claude_code.settings import Settings, read_settings
 from skillshelf.agents.claude_code.state_file import read_state
 from skillshelf.model.agent_setup import Problem, Setup, Workspace
@@ -31,6 +32,7 @@ class ClaudeSetup(Setup):
     disk: Disk
     workspace: Workspace
     places: Places
+    stores: Stores
     settings: Settings
     plugins: Sequence[Plugin]
     built_ins: Sequence[BuiltIn]
@@ -72,18 +74,19 @@ class ClaudeSetup(Setup):
     def passed_over(self) -> Iterable[Placement]:
         known = {placement.file for placement in self.placements}
         sources = skill_sources(self.disk, self.places, self.workspace)
-        return passed_over(self.disk, self.places.config, sources, self.plugins, known)
+        return passed_over(self.disk, self.stores, sources, self.plugins, known)
 
 
 def load(disk: Disk, workspace: Workspace) -> ClaudeSetup:
     """Returns what the client would load if it were started in the workspace's project."""
     problems: list[Problem] = []
+    observations: Observations = workspace.learned.get(AGENT_ID) or Observations()
     places = find_places(disk, workspace)
-    settings = read_settings(disk, places, workspace.environment, problems)
+    settings = read_settings(disk, places, workspace.environment, problems, observations)
     state = read_state(disk, places.state_file, problems)
     folders = Folders(disk, problems, workspace.ignores_case, UsualEntry(settings.description_cap))
-    plugins = Plugins(folders, places, settings, state).all()
-    observations: Observations = workspace.learned.get(AGENT_ID) or Observations()
+    stores = find_stores(workspace, places, settings)
+    plugins = Plugins(folders, places, stores, settings, state).all()
 
     naming = Naming(settings, workspace, plugins, state)
     batches = list(discover(folders, places, workspace, plugins, state))
@@ -101,6 +104,7 @@ def load(disk: Disk, workspace: Workspace) -> ClaudeSetup:
         disk=disk,
         workspace=workspace,
         places=places,
+        stores=stores,
         settings=settings,
         plugins=plugins,
         built_ins=observations.built_ins,

@@ -32,6 +32,8 @@ class Observations(NamedTuple):
     account: Sequence[AccountSkill] = ()
     models: RecentModels = ()
     unexplained: Mapping[str, Sequence[AccountSkill]] = {}  # by project: in its last catalog, for no known reason
+    newer_version: str = ""  # of the last catalog's client, if that is newer than the checked one
+    accepted_faults: Mapping[str, Sequence[str]] = {}  # by settings file: what a newer client was seen not to mind
 
 
 def synced_files(disk: Disk, config: str) -> Mapping[str, str]:

@@ -14,7 +14,7 @@ def denial(setup: ClaudeSetup, placement: Placement) -> Obstacle | None:
     """Returns the first `Skill(…)` rule that denies the skill under any of its names."""
     names = _names(placement)
     for permission in setup.settings.rules("deny"):
-        if any(_covers(permission, name) for name in names):
+        if any(covers(permission, name) for name in names):
             rule = permission.rule
             where = setup.workspace.shorten(permission.file)
             explanation = f"permissions.deny in {where} holds {rule}, so each call by the model is refused."
@@ -35,7 +35,8 @@ def _names(placement: Placement) -> set[str]:
     return names - {""}
 
 
-def _covers(permission: PermissionRule, name: str) -> bool:
+def covers(permission: PermissionRule, name: str) -> bool:
+    """Returns whether the rule is one for the Skill tool that matches this name."""
     pattern = permission.pattern("Skill") or ""
     pattern = pattern.removeprefix("/").removeprefix("skill:")
     if pattern == "*":

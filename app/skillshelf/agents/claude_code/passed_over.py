@@ -7,6 +7,7 @@ from typing import NamedTuple
 from skillshelf.agents.claude_code.fields import FIELDS
 from skillshelf.agents.claude_code.places import AGENT_ID, SYNCED_FOLDER
 from skillshelf.agents.claude_code.plugins.installed import Plugin
+from skillshelf.agents.claude_code.plugins.stores import Stores
 from skillshelf.disk.walk import BULKY, SKILL_FILE, skill_files
 from skillshelf.model.disk import Disk, Kind, is_within, join
 from skillshelf.model.errors import UnreadableError
@@ -30,10 +31,10 @@ class _Candidate(NamedTuple):
 
 
 def passed_over(
-    disk: Disk, config: str, sources: Sequence[Source], plugins: Sequence[Plugin], known: set[str]
+    disk: Disk, stores: Stores, sources: Sequence[Source], plugins: Sequence[Plugin], known: set[str]
 ) -> Iterator[Placement]:
     """Yields a placement for each file whose real path is not `known`, and adds that path to them."""
-    for path, source, reason in _candidates(disk, config, sources, plugins):
+    for path, source, reason in _candidates(disk, stores, sources, plugins):
         file = disk.resolve(path)
         if file in known:
             continue
@@ -45,7 +46,7 @@ def passed_over(
         yield Placement(AGENT_ID, name, source, path, file, State.NOT_LOADED, reason)
 
 
-def _candidates(disk: Disk, config: str, sources: Sequence[Source], plugins: Sequence[Plugin]) -> list[_Candidate]:
+def _candidates(disk: Disk, stores: Stores, sources: Sequence[Source], plugins: Sequence[Plugin]) -> list[_Candidate]:
     """Returns the files in the skills folders, in the plugins, and in what installing plugins left behind."""
     candidates = []
     for source in sources:
@@ -56,8 +57,8 @@ def _candidates(disk: Disk, config: str, sources: Sequence[Source], plugins: Seq
         candidates += [_Candidate(path, source, reason) for path in _files_in(disk, plugin.folder)]
     for name, label, reason in _LEFTOVERS:
         source = Source(SourceKind.LEFTOVER, label)
-        folder = os.path.join(config, "plugins", name)
-        candidates += [_Candidate(path, source, reason) for path in _files_in(disk, folder)]
+        for store in (stores.own, *stores.seeds):
+            candidates += [_Candidate(path, source, reason) for path in _files_in(disk, join(store, name))]
     return candidates
 
 

@@ -12,9 +12,8 @@ from skillshelf.model.checks import PluginOrigin
 
 def plugin_origins(setup: ClaudeSetup) -> dict[str, PluginOrigin]:
     """Returns each plugin's origin, by its key."""
-    config = setup.places.config
-    installed = PluginRecords(setup.disk, config, problems=[]).installed
-    markets = read_object(setup.disk, os.path.join(config, "plugins", "known_marketplaces.json"), problems=[]) or {}
+    installed = PluginRecords(setup.disk, setup.stores, problems=[]).installed
+    markets = read_object(setup.disk, os.path.join(setup.stores.own, "known_marketplaces.json"), problems=[]) or {}
     origins = {}
     for plugin in setup.plugins:
         record = _record_of(plugin, installed.get(plugin.key, []))

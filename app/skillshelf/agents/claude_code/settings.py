@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
+from skillshelf.agents.claude_code.client import CLIENT
 from skillshelf.agents.claude_code.fields import is_true
 from skillshelf.agents.claude_code.javascript import to_string
 from skillshelf.agents.claude_code.json_files import mapping, read_object
+from skillshelf.agents.claude_code.observations import Observations
 from skillshelf.agents.claude_code.places import Places
 from skillshelf.agents.claude_code.policy import Policy
-from skillshelf.agents.claude_code.settings_validity import invalid_value
+from skillshelf.agents.claude_code.settings_validity import faults_in, invalid_value
 from skillshelf.formats.jsonc import strings_at
 from skillshelf.model.agent_setup import Problem
 from skillshelf.model.disk import Disk, Kind
@@ -108,10 +110,16 @@ class Settings:
         return rules
 
 
-def read_settings(disk: Disk, places: Places, environment: Mapping[str, str], problems: list[Problem]) -> Settings:
+def read_settings(
+    disk: Disk,
+    places: Places,
+    environment: Mapping[str, str],
+    problems: list[Problem],
+    observations: Observations,
+) -> Settings:
     """Returns the settings of one project. Each file that the client ignores is added to the problems."""
     merged = _from_added_folders(disk, places, problems)
-    layers, managed = _read_layers(disk, places, problems)
+    layers, managed = _read_layers(disk, places, problems, observations)
     origins: dict[tuple[str, str], str] = {}
     for path, values in layers.items():
         for key in _MERGED_KEYS & values.keys():
@@ -145,7 +153,7 @@ def _from_added_folders(disk: Disk, places: Places, problems: list[Problem]) -> 
 
 
 def _read_layers(
-    disk: Disk, places: Places, problems: list[Problem]
+    disk: Disk, places: Places, problems: list[Problem], observations: Observations
 ) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]]]:
     """Returns, by file, the values that the client takes, and the managed files just as they are written."""
     layers = {}
@@ -159,8 +167,34 @@ def _read_layers(
             managed[path] = values
             # Of a managed file the client drops only what is wrong.
             values = {key: value for key, value in values.items() if not invalid_value({key: value})}
-        if cause := invalid_value(values):
-            problems.append(Problem(path, f"Claude Code ignores this whole file, because {cause}"))
+        accepted = observations.accepted_faults.get(path, ())
+        if cause := invalid_value(values, accepted):
+            problems.append(Problem(path, _why_ignored(cause, observations.newer_version)))
         else:
-            layers[path] = values
+            layers[path] = _understood(values) if accepted else values
     return layers, managed
+
+
+def _why_ignored(cause: str, newer_version: str) -> str:
+    if not newer_version:
+        return f"Claude Code ignores this whole file, because {cause}"
+    return (
+        f"Claude Code {CLIENT.version} ignores this whole file, because {cause} "
+        f"Your version, {newer_version}, may accept it. The preview leaves the file out until a log shows it in use."
+    )
+
+
+def _understood(values: dict[str, Any]) -> dict[str, Any]:
+    """Returns the settings without the values whose meaning is not known here. A map keeps its other members."""
+    understood = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            value = {name: member for name, member in value.items() if not _has_unknown_value(key, name, member)}
+        if not invalid_value({key: value}):
+            understood[key] = value
+    return understood
+
+
+def _has_unknown_value(key: str, name: str, member: Any) -> bool:
+    """Returns whether one member of a map is at fault itself, as against the map for lacking the others."""
+    return any(fault.startswith(f"{key}.{name}") for fault in faults_in({key: {name: member}}))

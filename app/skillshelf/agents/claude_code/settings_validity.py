@@ -1,7 +1,7 @@
 """Checks a settings file as the client does. The keys are in `settings_keys.toml`."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -86,16 +86,24 @@ class _Key:
         return f"be {types} {bounds}".strip()
 
 
-def invalid_value(values: dict[str, Any]) -> str:
-    """Returns why the client would ignore a settings file with these values, or an empty text."""
+def invalid_value(values: dict[str, Any], accepted: Collection[str] = ()) -> str:
+    """Returns why the client would ignore a settings file with these values, or an empty text.
+
+    `accepted` holds the faults that the user's client is known not to mind.
+    """
+    return next((fault for fault in faults_in(values) if fault not in accepted), "")
+
+
+def faults_in(values: dict[str, Any]) -> Iterator[str]:
+    """Yields a sentence for each value for which the checked version of the client ignores a settings file."""
     if not values:
-        return ""
+        return
     for event in _BLOCKING_EVENTS:
         if values.get(event):
-            return f"{event} must be inside “hooks”."
+            yield f"{event} must be inside “hooks”."
     if any("hooks" in mapping(item) for item in sequence(values.get("hooks"))):
-        return "hooks must be a map of events."
-    return next(_faults(values, _known_keys(), path=""), "")
+        yield "hooks must be a map of events."
+    yield from _faults(values, _known_keys(), path="")
 
 
 @cache

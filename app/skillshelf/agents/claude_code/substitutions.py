@@ -27,7 +27,7 @@ def failing_start(setup: ClaudeSetup, placement: Placement, has_failed: bool) ->
         return None
     if denied := _held_back(setup, runs.substitutions, "deny", "So the skill does not start."):
         return denied
-    mode = _permission_mode(setup)
+    mode = permission_mode(setup)
     if has_failed or mode not in _LENIENT_MODES:
         if asked := _held_back(setup, runs.substitutions, "ask", _effect(mode)):
             return asked
@@ -38,7 +38,7 @@ def failing_start(setup: ClaudeSetup, placement: Placement, has_failed: bool) ->
     return None
 
 
-def _permission_mode(setup: ClaudeSetup) -> str:
+def permission_mode(setup: ClaudeSetup) -> str:
     """Returns the mode that the settings pick, or an empty text. A project's files cannot pick auto."""
     may_pick_auto = (setup.places.user_settings, *setup.places.managed_settings)
     for file, values in reversed(setup.settings.layers.items()):

@@ -11,6 +11,7 @@ from skillshelf.agents.claude_code.discovery import command_sources, skill_sourc
 from skillshelf.agents.claude_code.features import Features
 from skillshelf.agents.claude_code.fitting import width
 from skillshelf.agents.claude_code.loading import ClaudeSetup
+from skillshelf.agents.claude_code.logs.newer_client import accepted_faults, accepting
 from skillshelf.agents.claude_code.observations import AccountSkill, Observations, folder_name, synced_files
 from skillshelf.agents.claude_code.settings import DEFAULT_DESCRIPTION_CAP
 from skillshelf.agents.claude_code.windows import set_model
@@ -18,6 +19,7 @@ from skillshelf.model.agent_setup import Setup
 from skillshelf.model.disk import Disk, Kind, join
 from skillshelf.model.logs import ChangedSince, Learner, SentCatalog, SentEntry, usual_model, with_model
 from skillshelf.model.placement import SourceKind
+from skillshelf.model.versions import is_newer
 from skillshelf.model.wording import count
 
 _SHIPPED_NAMES = frozenset(built_in.name for built_in in CLIENT.built_ins)
@@ -30,6 +32,10 @@ class ClaudeLearner(Learner):
 
     def learn(self, earlier: Observations, sent: SentCatalog, setup: Setup, changed: ChangedSince) -> Observations:
         assert isinstance(setup, ClaudeSetup)
+        is_newer_client = is_newer(sent.version, than=CLIENT.version)
+        accepted = accepted_faults(earlier.accepted_faults, sent, setup, changed) if is_newer_client else {}
+        setup = accepting(setup, accepted)
+
         reading = _Reading(earlier, sent, setup, changed)
         models = earlier.models
         ran_on_default_model = not set_model(setup.settings) and not reading.settings_changed
@@ -43,6 +49,8 @@ class ClaudeLearner(Learner):
             account=list(reading.account()),
             models=models,
             unexplained={project: entries for project, entries in unexplained.items() if entries},
+            newer_version=sent.version if is_newer_client else "",
+            accepted_faults=accepted,
         )
 
     def with_evidence(
@@ -67,19 +75,20 @@ class ClaudeLearner(Learner):
             yield f"Built-ins that your client does not list: {', '.join(gone)}."
         if observations.account:
             yield f"Entries from your account: {', '.join(skill.name for skill in observations.account)}."
+        for file, faults in observations.accepted_faults.items():
+            yield (
+                f"Version {CLIENT.version} ignores {os.path.basename(file)}, because {faults[0]} "
+                f"Nothing shows that version {observations.newer_version} does, so the preview uses the rest of it."
+            )
         if model := usual_model(observations.models):
             yield f"Your default model is {model}, unless a setting names another."
 
     def settings_files(self, setup: Setup) -> Sequence[str]:
         assert isinstance(setup, ClaudeSetup)
-        return [*setup.places.settings_files, _plugin_records(setup)]
+        return [*setup.places.settings_files, setup.stores.installed_file]
 
     def cost(self, line: str, unit: str) -> int:
         return width(line) + 1
-
-
-def _plugin_records(setup: ClaudeSetup) -> str:
-    return os.path.join(setup.places.config, "plugins", "installed_plugins.json")
 
 
 def _among_built_ins(names: Sequence[str], known: Collection[str], other_client: bool) -> set[str]:
@@ -117,7 +126,7 @@ class _Reading:
         self._roots = [source.root for source in sources]
         # After a change, the disk may not show what the client saw.
         self.settings_changed = any(map(changed, places.settings_files))
-        self._disk_changed = self.settings_changed or any(map(changed, [*self._roots, _plugin_records(setup)]))
+        self._disk_changed = self.settings_changed or any(map(changed, [*self._roots, setup.stores.installed_file]))
 
     def built_ins(self) -> list[BuiltIn]:
         """Returns those in this catalog, and in their old places the earlier ones that it does not disprove."""

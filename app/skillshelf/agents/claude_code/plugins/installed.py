@@ -16,6 +16,7 @@ from skillshelf.agents.claude_code.plugins.records import (
     PluginRecords,
     marketplace_path,
 )
+from skillshelf.agents.claude_code.plugins.stores import Stores
 from skillshelf.agents.claude_code.plugins.validity import conflicting_part, listing_fault, manifest_fault
 from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.agents.claude_code.state_file import ClientState
@@ -38,6 +39,7 @@ class Plugin(NamedTuple):
     inactive: str  # why it does not load; empty if it does
     version: str = ""
     present: bool = True  # False if it is not installed for this project
+    original: str = ""  # its folder inside the marketplace, if it has one
 
     @property
     def dependencies(self) -> list[Dependency]:
@@ -67,14 +69,17 @@ class _Lookup(NamedTuple):
 class Plugins:
     """Finds the plugins of one project: from marketplaces, among the skills, and from the account."""
 
-    def __init__(self, folders: Folders, places: Places, settings: Settings, state: ClientState) -> None:
+    def __init__(
+        self, folders: Folders, places: Places, stores: Stores, settings: Settings, state: ClientState
+    ) -> None:
         self._folders = folders
         self._disk = folders.disk
         self._places = places
         self._settings = settings
         self._switches = settings.plugins
         self._state = state
-        self._records = PluginRecords(self._disk, places.config, folders.problems)
+        self._stores = stores
+        self._records = PluginRecords(self._disk, stores, folders.problems)
 
     def all(self) -> list[Plugin]:
         """Returns the plugins in catalog order, loaded or not."""
@@ -118,6 +123,7 @@ class Plugins:
                 listing={} if found.listing_fault else found.listing,
                 inactive=self._why_inactive(found),
                 present=bool(found.listing and (found.record or found.in_place)),
+                original=os.path.normpath(found.original) if found.original else "",
             )
         )
         if found.record and not found.in_place and found.record.get("resolvedVersion"):
@@ -135,6 +141,8 @@ class Plugins:
         records = self._records.installed.get(key, [])
         if has_usable_original and not market.in_place and not records:
             records = self._unrecorded(key, original, listing)
+        if self._stores.seeds and listing and not market.in_place:
+            records = self._with_seeded_copy(key, records, self._offered_version(original, listing))
         return _Lookup(
             key=key,
             market=market,
@@ -184,12 +192,24 @@ class Plugins:
 
     def _unrecorded(self, key: str, original: str, listing: dict[str, Any]) -> list[dict[str, Any]]:
         """Returns a made-up record for a cached copy of the marketplace's version, which the client finds too."""
-        version = self._read(manifest_path(original)).get("version") or listing.get("version")
+        version = self._offered_version(original, listing)
         folder = self._records.cached(key, version)
         is_orphaned = self._disk.kind(os.path.join(folder, ".orphaned_at")) is not Kind.MISSING
         if not version or is_orphaned or self._disk.kind(folder) is not Kind.FOLDER:
             return []
         return [{"installPath": folder}]
+
+    def _offered_version(self, original: str, listing: dict[str, Any]) -> Any:
+        manifest = self._read(manifest_path(original)) if original else {}
+        return manifest.get("version") or listing.get("version")
+
+    def _with_seeded_copy(self, key: str, records: list[dict[str, Any]], version: Any) -> list[dict[str, Any]]:
+        """Returns the records, or a made-up one for a seed's copy if none of theirs is on disk."""
+        for record in records:
+            if self._disk.kind(os.path.join(self._places.project, record["installPath"])) is Kind.FOLDER:
+                return records
+        seeded = self._records.seeded(key, version)
+        return [{"installPath": seeded}] if seeded else records
 
     def _applies_here(self, record: dict[str, Any]) -> bool:
         """Returns whether a record holds here. A project's holds for its whole repository, worktrees included."""
@@ -221,7 +241,7 @@ class Plugins:
     def _from_account(self) -> Iterator[Plugin]:
         """Yields those from claude.ai, by the client's documentation, as they cannot be observed without an account."""
         inactive = self._why_not_synced()
-        root = os.path.join(self._places.config, "plugins", ACCOUNT)
+        root = join(self._stores.own, ACCOUNT)
         for account in sorted(self._folders.children(root)):
             yield from self._in_folder(join(root, account), ACCOUNT, SourceKind.SYNCED, inactive)
 

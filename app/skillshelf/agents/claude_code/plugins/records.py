@@ -6,11 +6,17 @@ from typing import Any, NamedTuple
 from skillshelf.agents.claude_code.json_files import mapping, read_object, sequence
 from skillshelf.agents.claude_code.marketplace_sources import Origin, github_repository
 from skillshelf.agents.claude_code.plugins import validity
-from skillshelf.model.agent_setup import Problem
+from skillshelf.agents.claude_code.plugins.stores import SEED_VARIABLE, Stores
+from skillshelf.model.agent_setup import Problem, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
 
 META_FOLDER = ".claude-plugin"
 _INSTALLED_IGNORED = "Claude Code ignores installed_plugins.json, which has a fault."
+_KNOWN_MARKETPLACES = "known_marketplaces.json"
+_SEED_IS_NEW = (
+    f"Claude Code has yet to find its marketplace in {SEED_VARIABLE}. "
+    "It does so at its next start, and loads the plugin from the start after that."
+)
 
 
 class Marketplace(NamedTuple):
@@ -30,22 +36,56 @@ def marketplace_path(folder: str) -> str:
     return os.path.join(folder, META_FOLDER, "marketplace.json")
 
 
+def _versions_folder(store: str, key: str) -> str:
+    name, _, market = key.rpartition("@")
+    return os.path.join(store, "cache", market, name)
+
+
 class PluginRecords:
     """Reads installed_plugins.json and known_marketplaces.json, and adds their faults to the problems."""
 
-    def __init__(self, disk: Disk, config: str, problems: list[Problem]) -> None:
+    def __init__(self, disk: Disk, stores: Stores, problems: list[Problem]) -> None:
         self._disk = disk
         self._problems = problems
-        self._base = join(config, "plugins")
+        self._stores = stores
         self.installed: dict[str, list[dict[str, Any]]] = {}  # by name@marketplace
         self.fault = ""  # why no installed copy loads
-        self._read_installed(join(self._base, "installed_plugins.json"))
-        self.marketplaces = self._read_marketplaces(join(self._base, "known_marketplaces.json"))
+        self._read_installed(stores.installed_file)
+        self.marketplaces = self._read_marketplaces(join(stores.own, _KNOWN_MARKETPLACES))
+        self.marketplaces |= self._seeded_marketplaces()
 
     def cached(self, key: str, version: Any) -> str:
         """Returns the folder in which the client caches this version of a plugin."""
-        name, _, market = key.rpartition("@")
-        return os.path.join(self._base, "cache", market, name, str(version))
+        return join(_versions_folder(self._stores.own, key), str(version))
+
+    def seeded(self, key: str, version: Any) -> str:
+        """Returns a seed's copy of this version of a plugin, or else its only copy, or else an empty text."""
+        only_copies = []
+        for seed in self._stores.seeds:
+            folder = _versions_folder(seed, key)
+            versions = list(children_or_problem(self._disk, folder, self._problems))
+            if version in versions:
+                return join(folder, version)
+            if len(versions) == 1:
+                only_copies.append(join(folder, versions[0]))
+        return only_copies[0] if only_copies else ""
+
+    def _seeded_marketplaces(self) -> dict[str, Marketplace]:
+        """Returns the seeds' marketplaces. Each lies in its seed, whatever location its record names."""
+        markets = {}
+        for seed in reversed(self._stores.seeds):
+            path = join(seed, _KNOWN_MARKETPLACES)
+            known = read_object(self._disk, path, self._problems) or {}
+            for name, record in known.items():
+                located = mapping(record) | {"installLocation": os.path.join(seed, "marketplaces", name)}
+                market = self._marketplace(name, located, path)
+                if market is NO_MARKETPLACE:
+                    continue
+                is_new = name not in self.marketplaces and not self._stores.waits_for_seeds
+                if is_new and not market.fault:
+                    market = market._replace(fault=_SEED_IS_NEW)
+                markets[name] = market
+        return markets
 
     def _read_installed(self, path: str) -> None:
         if self._disk.kind(path) is Kind.MISSING:
