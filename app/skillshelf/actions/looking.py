@@ -8,7 +8,8 @@ from skillshelf.actions.session import Session
 from skillshelf.analysis import budget
 from skillshelf.analysis.contents.skill import Contents, read_contents
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.diagnosis.result import Diagnosis
+from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
+from skillshelf.analysis.routing import can_be_offered, router_is_active
 from skillshelf.analysis.search.lookup import resolve, search
 from skillshelf.analysis.search.rows import Row, count_own, row_for
 from skillshelf.analysis.view import View
@@ -20,6 +21,10 @@ from skillshelf.model.placement import ENABLED, State
 
 _BIGGEST = 8  # how many sources, and how many skills, the Overview ranks
 _COUNTED_FILTERS = ("all", "", "not-loaded", "rejected", "off", "hidden", "listed")
+_BROUGHT_BY_ROUTER = (
+    "The catalog cuts its description, but the router brings it when a request matches, "
+    "or at each start if it is pinned."
+)
 
 
 class Overview(NamedTuple):
@@ -102,12 +107,12 @@ def renamed_skill(session: Session, earlier_id: str) -> Skill | None:
 
 def why(view: View, skill: Skill) -> SkillDetails:
     """Returns how a skill stands, with the reason that it does or does not fire."""
-    return SkillDetails(
-        skill=skill,
-        row=row_for(view, skill),
-        entry=view.catalog.by_file.get(skill.file),
-        diagnosis=diagnose(view, skill),
-    )
+    entry = view.catalog.by_file.get(skill.file)
+    diagnosis = diagnose(view, skill)
+    is_cut = diagnosis.cause in (Cause.BUDGET, Cause.NAME_ONLY)
+    if entry and is_cut and router_is_active(view) and can_be_offered(view, entry):
+        diagnosis = diagnosis._replace(headline=_BROUGHT_BY_ROUTER, lost_text="")
+    return SkillDetails(skill=skill, row=row_for(view, skill), entry=entry, diagnosis=diagnosis)
 
 
 def contents_of(view: View, skill: Skill) -> Contents:

@@ -132,7 +132,8 @@ def test_a_file_raises_its_finding_alone_and_a_near_miss_raises_none(new_home, f
 def test_every_fault_has_its_words_and_a_case():
     assert set(FAULT_TEXTS) == set(Fault)
     between_agents = {"rejected", "unshared-field"}  # in test_findings_across_agents
-    assert {case[0] for case in CASES} | between_agents == set(Fault)
+    in_missing_and_outdated = {Fault.LINK_AS_FILE, Fault.NOT_INSTALLED, Fault.CALLED_SKILL_OFF}
+    assert {case[0] for case in CASES} | between_agents | in_missing_and_outdated == set(Fault)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator
 
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.diagnosis.unlisted import personal_folder_label
+from skillshelf.analysis.diagnosis.unlisted import not_linkable, personal_folder_label
+from skillshelf.analysis.findings.link_files import link_files_of
+from skillshelf.analysis.packs.locks import missing_skills
 from skillshelf.analysis.view import View
 from skillshelf.disk.git import repository_folders
 from skillshelf.disk.walk import BULKY, SKILL_FILE
@@ -31,6 +33,9 @@ def find_elsewhere(view: View, name: str, path: str) -> list[Skill]:
     if not paths and is_plain_name:
         for root in dict.fromkeys(_skill_roots(view, disk)):
             paths.extend(_skill_files_named(disk, root, name))
+        paths.extend(_behind_link_files(view, disk, name))
+    if not paths and is_plain_name:
+        paths = [missing.path for missing in missing_skills(view.inventory) if missing.name == name]
 
     skills: dict[str, Skill] = {}
     for found in paths:
@@ -38,6 +43,15 @@ def find_elsewhere(view: View, name: str, path: str) -> list[Skill]:
         if file not in view.inventory.by_file and file not in skills:
             skills[file] = _unloaded_skill(view.agent.id, found, file)
     return list(skills.values())
+
+
+def _behind_link_files(view: View, disk: Disk, name: str) -> Iterator[str]:
+    """Yields the skills of that name that the agent would reach if git had made its links."""
+    for link_file in link_files_of(view.inventory, view.agent.id):
+        if os.path.basename(link_file.path) == name:
+            yield from _skill_files_at(disk, link_file.folder)
+        yield from _skill_files_named(disk, link_file.folder, name)
+        yield from _skill_files_named(disk, join(link_file.folder, "skills"), name)
 
 
 def _unloaded_skill(agent: str, path: str, file: str) -> Skill:
@@ -131,6 +145,9 @@ def _roots_of_other_accounts(view: View, disk: Disk) -> list[str]:
 
 def diagnose_elsewhere(view: View, skill: Skill) -> Diagnosis:
     """Returns where a skill from `find_elsewhere` belongs, and how to bring it within the agent's reach."""
+    if diagnosis := not_linkable(view):
+        return diagnosis
+
     path = skill.placements[0].path
     root = os.path.dirname(os.path.dirname(path))
     if root in _roots_of_other_accounts(view, view.inventory.projects().disk):

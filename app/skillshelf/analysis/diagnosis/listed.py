@@ -13,7 +13,7 @@ from skillshelf.model.placement import WITH_TEXT, Placement, State
 from skillshelf.model.wording import count
 
 _RIVALS_NAMED = 3
-_WHOLE_TEXT_WRONG = (Fault.INVALID_YAML, Fault.NO_FRONTMATTER, Fault.ENCODING)
+_WHOLE_TEXT_WRONG = (Fault.INVALID_YAML, Fault.NO_FRONTMATTER, Fault.ENCODING, Fault.LINK_AS_FILE)
 _BUDGET_HEADLINES = {
     State.SHORTENED: "Its description is shortened to fit the budget.",
     State.NAME_ONLY: "Its description is dropped for budget: the model sees only its name.",
@@ -38,7 +38,9 @@ def diagnose_listed(view: View, skill: Skill, entry: Entry) -> Diagnosis:
         return _capped(view, entry)
     if failing_start := _failing_start(view, skill, placement):
         return failing_start
-    return _visible(view, skill, placement)
+
+    visible = _visible(view, skill, placement)
+    return _with_consent(view, skill, placement, visible)
 
 
 def _unexplained() -> Diagnosis:
@@ -195,6 +197,21 @@ def _failing_start(view: View, skill: Skill, placement: Placement) -> Diagnosis 
         return None
     headline = "A command in it stopped its last call." if last_call_failed else "A command in it is not permitted."
     return Diagnosis(cause=Cause.FAILING, headline=headline, explanation=obstacle.explanation, fix=obstacle.fix)
+
+
+def _with_consent(view: View, skill: Skill, placement: Placement, visible: Diagnosis) -> Diagnosis:
+    """Adds that each call needs consent. That is the cause itself if the last logged call was refused."""
+    consent = view.agent.checks.missing_consent(view.setup, placement)
+    if consent is None:
+        return visible
+
+    agent = view.agent.id
+    usage = view.usage.of(skill)
+    starts = [tally.last for tally in usage.tallies if tally.subject.agent == agent and not tally.typed]
+    refusals = [call.moment for call in usage.refused if not call.failed and call.subject.agent == agent]
+    if max(refusals, default=0) > max(starts, default=0):
+        return Diagnosis(Cause.DENIED, "The model's last call of it was refused.", consent.explanation, consent.fix)
+    return visible._replace(explanation=f"{visible.explanation} {consent.explanation} {consent.fix}")
 
 
 def _visible(view: View, skill: Skill, placement: Placement) -> Diagnosis:

@@ -115,14 +115,27 @@ def _out_of_reach(view: View, skill: Skill) -> Diagnosis:
     """Explains a skill that only other agents reach."""
     title = view.agent.title
     placement = skill.placements[0]
+    owner = view.inventory.agents[placement.agent]
     if not skill.has_file or skill.built_in:
-        owner = view.inventory.agents[placement.agent].title
-        explanation = f"It comes with {owner}."
-        fix = f"Use it in {owner}."
+        explanation = f"It comes with {owner.title}."
+        fix = f"Use it in {owner.title}."
+    elif diagnosis := not_linkable(view):
+        return diagnosis
+    elif owner.checks.out_of_reach:
+        explanation = f"{owner.title} keeps it in its own folder. {placement.reason}"
+        fix = f"Use it in {owner.title}, or copy its folder into {personal_folder_label(view)}."
     else:
         explanation = f"{title} does not look where it is: {view.inventory.workspace.shorten(placement.path)}."
         fix = _copy_or_link(placement, personal_folder_label(view))
     return Diagnosis(Cause.NOT_LOADED, f"{title} does not load it.", explanation, fix)
+
+
+def not_linkable(view: View) -> Diagnosis | None:
+    """Explains any skill from elsewhere, for an agent that has no folder to put one in."""
+    obstacle = view.agent.checks.out_of_reach
+    if obstacle is None:
+        return None
+    return Diagnosis(Cause.NOT_LOADED, f"{view.agent.title} does not have it.", obstacle.explanation, obstacle.fix)
 
 
 def _copy_or_link(placement: Placement, folder: str) -> str:
@@ -160,9 +173,10 @@ def _left_out_as_misread(view: View, placement: Placement) -> Diagnosis | None:
     if placement.state is not State.MANUAL_ONLY:
         return None
     misread = misreading(view.inventory, placement)
-    if misread is None or not misread.written:
+    if misread is None:
         return None
-    if misread.fault not in (Fault.INVALID_YAML, Fault.NO_FRONTMATTER):
+    has_lost_frontmatter = misread.written and misread.fault in (Fault.INVALID_YAML, Fault.NO_FRONTMATTER)
+    if not has_lost_frontmatter and misread.fault is not Fault.LINK_AS_FILE:
         return None
     return Diagnosis(
         cause=Cause.MISREAD,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
 from skillshelf.analysis.findings.frontmatter import Frontmatter, read_frontmatter
+from skillshelf.analysis.findings.link_files import link_target, stands_for_link
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
@@ -30,6 +31,10 @@ class Facts(NamedTuple):
 
 def read_facts(content: bytes) -> Facts:
     """Runs every check that needs only the file's bytes. The faults are in the order in which they are shown."""
+    target = link_target(content)
+    if target.lower().endswith(".md"):
+        return _facts_of_link_file(target)
+
     text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     frontmatter = read_frontmatter(text)
     fields = frontmatter.fields or {}
@@ -59,6 +64,20 @@ def read_facts(content: bytes) -> Facts:
         links=references.links,
         mentions=references.mentions,
         may_run=may_be_misread or _may_run(content, fields),
+    )
+
+
+def _facts_of_link_file(target: str) -> Facts:
+    """Returns only the one fault, as advice on frontmatter would make an empty skill of the file."""
+    return Facts(
+        faults={str(Fault.LINK_AS_FILE): stands_for_link(target)},
+        name="",
+        description="",
+        attempts_description=True,
+        fields=[],
+        links=[],
+        mentions=[],
+        may_run=True,
     )
 
 

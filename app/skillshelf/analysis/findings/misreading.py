@@ -19,6 +19,7 @@ UNPREDICTABLE = "What {} reads cannot be predicted."
 _NOT_A_LETTER = re.compile(r"\\u[0-9a-fA-F]{4}|\\[nt]|[\W_]")
 # The faults that can make an agent misread a description, in the order in which a reader meets them.
 _HAZARDS = (
+    Fault.LINK_AS_FILE,
     Fault.PAST_LIMIT,
     Fault.NO_FRONTMATTER,
     Fault.DASHES,

@@ -8,15 +8,17 @@ from typing import NamedTuple
 from skillshelf.analysis.contents.attachments import Attachments, attachments, measure_folder
 from skillshelf.analysis.contents.folder import folder_of
 from skillshelf.analysis.contents.running import PRE_APPROVED, labelled, plugin_runs, plugins_of, skill_runs
+from skillshelf.analysis.findings.link_files import link_files_in, project_roots
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
 from skillshelf.analysis.findings.simulated_home import HOME, PROJECT, SimulatedHome
-from skillshelf.analysis.findings.skill import Examiner, Finding
+from skillshelf.analysis.findings.skill import Examiner, Finding, link_file_finding
 from skillshelf.analysis.view import View
 from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, is_skill_file, skill_files
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Problem, Workspace
 from skillshelf.model.catalog import Catalog
+from skillshelf.model.checks import Installation
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within, join
 from skillshelf.model.errors import RefusalError, UnreadableError
@@ -122,6 +124,7 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     inventory = Inventory(home, Workspace(HOME, PROJECT), chosen, now)
     examiner = Examiner(inventory)
     findings = inventory_findings(inventory, examiner, problems)
+    findings += _link_file_findings(inventory, pack)
 
     # The pack's author answers for every file in it, also those that an install leaves out.
     left_out = _not_examined(inventory, pack, findings)
@@ -141,18 +144,53 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     if not findings and not pack.skill_files and not skills:
         raise RefusalError(f"There is no skill or command in {path}.")
     in_pack = [finding._replace(path=home.origin(finding.path), pack=None) for finding in findings]
-    view = View(inventory, choice)
+
+    # The pack's settings bear only on the costs, so that they cannot hide a danger from whoever installs it.
+    with_settings = SimulatedHome(disk, [*installations, _own_settings(inventory, pack)])
+    view = View(inventory.on(with_settings), choice)
     costs = list(_costs(view))
+    notes += _notes_on_own_settings(View(inventory, choice), costs)
     return PackCheck(
         folder=pack.folder,
         view=view,
         report=grouped(in_pack, examiner.coverage),
         costs=costs,
-        notes=notes + _agents_notes(inventory, costs),
+        notes=notes + _agents_notes(view.inventory, costs),
         runs=_runs(inventory, plugins, skills),
         skills=sorted(skills, key=lambda skill: skill.name),
         files=measure_folder(disk, pack.folder, pack.folder, FILES_LIMIT),
     )
+
+
+def _link_file_findings(inventory: Inventory, pack: OpenPack) -> list[Finding]:
+    """Returns the links to skills in the pack that git wrote as text files."""
+    roots = [join(pack.folder, "skills")]
+    for agent in inventory.agents:
+        roots += project_roots(inventory, agent, pack.folder)
+    return [link_file_finding(link_file) for link_file in link_files_in(inventory.disk, roots)]
+
+
+def _own_settings(inventory: Inventory, pack: OpenPack) -> Installation:
+    """Returns links that make the pack's shared settings those of the simulated project."""
+    links = {}
+    for agent in inventory.present:
+        for name in inventory.switches(agent.id).project_files:
+            path = os.path.join(pack.folder, *name.split("/"))
+            is_personal = ".local." in name
+            if not is_personal and inventory.disk.kind(path) is Kind.FILE:
+                links[f"{os.path.basename(PROJECT)}/{name}"] = path
+    return Installation(links=links)
+
+
+def _notes_on_own_settings(without_settings: View, costs: Sequence[InstallCost]) -> list[str]:
+    """Returns a sentence for each agent in which the pack's settings change what the pack asks for."""
+    asked = {(cost.agent, cost.asked) for cost in costs}
+    notes = {}
+    for cost in _costs(without_settings):
+        if (cost.agent, cost.asked) not in asked:
+            amount = f"{cost.asked:,} {cost.catalog.window.unit}"
+            notes[cost.agent] = f"Its own settings count. Without them it asks {cost.agent.title} for {amount}."
+    return list(notes.values())
 
 
 def _not_examined(inventory: Inventory, pack: OpenPack, findings: Sequence[Finding]) -> list[str]:

@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.findings.broken_calls import broken_calls
 from skillshelf.analysis.findings.dangers import Danger, Dangers
 from skillshelf.analysis.findings.facts import FACTS, Facts
+from skillshelf.analysis.findings.link_files import LinkFile, link_files_of, stands_for_link
 from skillshelf.analysis.findings.load_failures import LoadFailures
 from skillshelf.analysis.findings.misreading import UNPREDICTABLE, misreading
 from skillshelf.analysis.findings.references import References, reference_faults
 from skillshelf.analysis.findings.specification import name_mismatch
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.analysis.packs import Pack, pack_of, pack_of_plugin
+from skillshelf.analysis.packs.locks import missing_skills
 from skillshelf.disk.walk import FILES_LIMIT, SKILL_FILE, has_too_many_files, is_skill_file
 from skillshelf.model.checks import MANUAL_FIELD, Fault
 from skillshelf.model.disk import Disk, Kind, ancestors, join
@@ -23,6 +26,7 @@ from skillshelf.model.switches import Plugin
 _NOWHERE = (Kind.MISSING, Kind.LINK)  # a resolved path is still a link only in a loop
 # A command is not a skill of the specification, and is only ever run by its file's name.
 _FAULTS_OF_COMMANDS = (
+    Fault.LINK_AS_FILE,
     Fault.PAST_LIMIT,
     Fault.ENCODING,
     Fault.DASHES,
@@ -55,6 +59,19 @@ class Examiner:
         self._failures = LoadFailures(inventory, self._checks)
         self._dangers = Dangers(inventory)
         self.coverage = self._dangers.coverage
+
+    def absence_findings(self) -> list[Finding]:
+        """Returns what was meant to be installed or linked and is not, and so is no skill of the inventory."""
+        inventory = self._inventory
+        findings: list[Finding] = []
+        for agent in inventory.present:
+            findings += map(link_file_finding, link_files_of(inventory, agent.id))
+            for path, cause in agent.checks.missing_plugins(inventory.setup(agent.id)).values():
+                findings.append(Finding(Fault.NOT_INSTALLED, Severity.WARNING, path, cause))
+        for missing in missing_skills(inventory):
+            detail = f"It lists {missing.name}, which was not found on disk. {missing.fix}"
+            findings.append(Finding(Fault.NOT_INSTALLED, Severity.WARNING, missing.lock, detail))
+        return findings
 
     def plugin_findings(self, plugin: Plugin) -> list[Finding]:
         """Returns the dangers in all of a plugin but its skills, which have findings of their own."""
@@ -115,6 +132,8 @@ class Examiner:
             return [Finding(fault=fault, severity=Severity.ERROR, path=file, detail=str(error), skill=skill)]
 
         details = self._details(path, facts, active)
+        if skill and (calls := self._broken_calls(skill, active)):
+            details[Fault.CALLED_SKILL_OFF] = calls
         effects = self._trace_effects(facts, details, active, failed)
         dangers = list(self._dangers.of_skill(path, facts, skill))
         if not details and not dangers:
@@ -136,6 +155,12 @@ class Examiner:
             )
             findings.append(finding)
         return findings
+
+    def _broken_calls(self, skill: Skill, active: Sequence[Placement]) -> str:
+        sentences: list[str] = []
+        for agent in dict.fromkeys(placement.agent for placement in active):
+            sentences += broken_calls(self._inventory, skill, agent)
+        return " ".join(sentences)
 
     def _broken_link(self, path: str, skill: Skill | None) -> Finding:
         """Returns the finding for a path that leads nowhere, which names the nearest link on the way."""
@@ -220,6 +245,8 @@ class Examiner:
     def _explain_failure(self, placement: Placement, facts: Facts, details: Mapping[Fault, str]) -> tuple[Fault, str]:
         """Returns the fault to list a failure to load under, and a sentence on it."""
         title = self._inventory.agents[placement.agent].title
+        if Fault.LINK_AS_FILE in details:
+            return Fault.LINK_AS_FILE, f"{title} does not load it."
         if Fault.FILE_NAME in details:
             return Fault.FILE_NAME, f"{title} does not load it."
         if placement.state is not State.REJECTED:
@@ -240,6 +267,10 @@ def _is_named_by_plugin(name: str, active: Sequence[Placement]) -> bool:
     A plugin that is one skill lies in a folder named after its version.
     """
     return any(placement.source.plugin and placement.name.endswith(f":{name}") for placement in active)
+
+
+def link_file_finding(link_file: LinkFile) -> Finding:
+    return Finding(Fault.LINK_AS_FILE, Severity.ERROR, link_file.path, stands_for_link(link_file.text))
 
 
 def _danger_finding(danger: Danger, skill: Skill | None, pack: Pack | None) -> Finding:

@@ -64,6 +64,24 @@ FAULT_TEXTS = {
         title="A link leads nowhere",
         fix="Point the link at the skill again, or delete the link.",
     ),
+    Fault.LINK_AS_FILE: FaultText(
+        severity=Severity.ERROR,
+        title="A link was checked out as a text file",
+        fix=(
+            "Run `git config core.symlinks true`, delete the file, and restore it with `git checkout`. "
+            "On Windows, links need Developer Mode. Or replace the file with a copy of what it names."
+        ),
+    ),
+    Fault.NOT_INSTALLED: FaultText(
+        severity=Severity.WARNING,
+        title="A plugin or skill is asked for, but not installed",
+        fix="Install it, or remove its entry if it is unwanted.",
+    ),
+    Fault.CALLED_SKILL_OFF: FaultText(
+        severity=Severity.WARNING,
+        title="It calls a skill that the model cannot load",
+        fix="Switch the called skill on for the model, or take the call out. `skillshelf why` says what holds it back.",
+    ),
     Fault.UNREADABLE: FaultText(
         severity=Severity.ERROR,
         title="The file cannot be read",

@@ -2,7 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
+import re
+import shlex
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from skillshelf.agents import SHARED_FOLDER
@@ -16,11 +18,25 @@ from skillshelf.analysis.packs.pack import (
     read_record,
     without_credential,
 )
+from skillshelf.disk.git import repository_folders
 from skillshelf.disk.walk import SKILL_FILE
-from skillshelf.model.agent_setup import Workspace
+from skillshelf.model.agent_setup import Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.inventory import Skill
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.parked_names import SUFFIX
 from skillshelf.model.placement import IN_PROJECT, Placement, Source, SourceKind
+
+_PROJECT_LOCK = "skills-lock.json"
+_NOT_IN_FOLDER_NAMES = re.compile(r"[^a-z0-9._]+")
+
+
+class MissingSkill(NamedTuple):
+    """Describes a skill that a lock file lists, and that was not found on disk."""
+
+    name: str
+    lock: str
+    path: str  # where the installer would put its file
+    fix: str
 
 
 class _Lock(NamedTuple):
@@ -77,7 +93,7 @@ class Locks:
             return []
         if source.kind in IN_PROJECT:
             top = os.path.dirname(os.path.dirname(source.root))
-            paths = [join(top, "skills-lock.json")]
+            paths = [join(top, _PROJECT_LOCK)]
         elif source.kind is SourceKind.PERSONAL:
             top = self._workspace.home
             paths = _user_lock_files(self._workspace)
@@ -92,6 +108,67 @@ class Locks:
         if path not in self._records_by_path:
             self._records_by_path[path] = _parse_records(read_record(self._disk, path))
         return self._records_by_path[path]
+
+
+def missing_skills(inventory: Inventory) -> list[MissingSkill]:
+    """Returns those of the user's lock file, and of the project's."""
+    return inventory.cached(MissingSkill, lambda: list(_missing_skills(inventory)))
+
+
+def _missing_skills(inventory: Inventory) -> Iterator[MissingSkill]:
+    workspace = inventory.workspace
+    for lock in _user_lock_files(workspace):
+        if inventory.disk.kind(lock) is Kind.FILE:
+            yield from _missing_from(inventory, lock, workspace.home, options=["--global"])
+            break
+    for folder in repository_folders(inventory.disk, workspace.project):
+        yield from _missing_from(inventory, join(folder, _PROJECT_LOCK), folder, options=[])
+
+
+def _missing_from(inventory: Inventory, lock: str, top: str, options: list[str]) -> Iterator[MissingSkill]:
+    """Yields the missing skills of one lock file. `top` is the home or the project that it is for."""
+    disk = inventory.disk
+    records = _parse_records(read_record(disk, lock))
+    if not records:
+        return
+
+    names_in_use = _names_in_use(inventory)
+    for name, record in records.items():
+        pack = _pack_in_record(record)
+        folder_name = _folder_name(name)
+        if pack is None or not folder_name or folder_name in names_in_use or _is_in_dot_folder(disk, top, folder_name):
+            continue
+        command = shlex.join(["npx", "skills", "add", pack.origin, "--skill", field_text(name), *options])
+        path = os.path.join(top, SHARED_FOLDER, "skills", folder_name, SKILL_FILE)
+        yield MissingSkill(name=field_text(name), lock=lock, path=path, fix=f"Install it again: `{command}`.")
+
+
+def _folder_name(name: str) -> str:
+    """Returns the name of the folder in which the installer puts a skill."""
+    return _NOT_IN_FOLDER_NAMES.sub("-", name.lower()).strip(".-")
+
+
+def _names_in_use(inventory: Inventory) -> set[str]:
+    """Returns the folder names of the skills outside plugins, on or off. A broken link does not count."""
+    names = set()
+    for skill in inventory.skills:
+        placement = skill.placements[0]
+        is_own = placement.source.kind in (SourceKind.PERSONAL, *IN_PROJECT)
+        if is_own and inventory.disk.own_kind(skill.file) is Kind.FILE:
+            names.add(_folder_name(placement.name))
+            names.add(_folder_name(os.path.basename(os.path.dirname(placement.path))))
+    return names
+
+
+def _is_in_dot_folder(disk: Disk, top: str, folder_name: str) -> bool:
+    """Returns whether the skill is in some `.NAME/skills`, as the installer serves many more agents than are known."""
+    for name in children_or_problem(disk, top, []):
+        if not name.startswith("."):
+            continue
+        for root in ("skills", f"skills{SUFFIX}"):
+            if disk.kind(os.path.join(top, name, root, folder_name, SKILL_FILE)) is Kind.FILE:
+                return True
+    return False
 
 
 def _user_lock_files(workspace: Workspace) -> list[str]:

@@ -16,6 +16,7 @@ from skillshelf.model.parked_names import copy_number
 from skillshelf.model.parking import follow, unparked
 from skillshelf.model.placement import ENABLED, LISTED, RANK, Placement, SourceKind, State, is_switchable
 from skillshelf.model.switches import Plugin
+from skillshelf.model.wording import some
 
 _SUGGESTED = 5
 
@@ -238,6 +239,9 @@ def _no_such_skill(inventory: Inventory, typed: str) -> RefusalError:
     message = f"No skill has the name or path “{typed}”."
     if suggestions := _suggestions(inventory, without_mark(typed)):
         message += f"\nDid you mean {' or '.join(suggestions)}?"
+    for agent in inventory.present:
+        if missing := agent.checks.missing_plugins(inventory.setup(agent.id)):
+            message += f"\nIt may be in a plugin that is on in {agent.title}, but not installed: {some(missing)}."
     return RefusalError(message)
 
 

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.misreading import misreading
+from skillshelf.analysis.findings.skill import Examiner
+from skillshelf.analysis.findings.texts import FAULT_TEXTS
 from skillshelf.disk.git import Repositories
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.mending import Mended
@@ -82,10 +85,22 @@ def plan_repair(inventory: Inventory, skills: Sequence[Skill]) -> Plan:
 
     repaired = [repair.skill for repair in kept]
     notes = [f"{repair.skill.name}: {', '.join(dict.fromkeys(repair.done))}." for repair in kept]
-    notes += [f"{skill.name} needs no repair." for skill in sound]
+    examiner = Examiner(inventory)
+    for skill in sound:
+        notes += _notes_on_unrepaired(examiner, skill)
     title = f"Repair {name_or_count(repaired or skills)}"
     plan = replace(_steps(kept), title=title, skipped=tuple(skipped), notes=tuple(notes))
     return edit_plan(inventory, plan, repaired, cautions) if kept else plan
+
+
+def _notes_on_unrepaired(examiner: Examiner, skill: Skill) -> list[str]:
+    """Returns each finding that only the skill's author can clear, with its fix, or else that there is none."""
+    notes = []
+    for finding in examiner.findings(skill):
+        text = FAULT_TEXTS[finding.fault]
+        wrong = " ".join(filter(None, (f"{text.title}.", finding.detail, *finding.effects)))
+        notes.append(f"{skill.name} has no automatic repair for this {finding.severity}: {wrong} {text.fix}")
+    return notes or [f"{skill.name} needs no repair."]
 
 
 def repairable(inventory: Inventory, skills: Sequence[Skill]) -> list[Skill]:
@@ -105,6 +120,8 @@ def _repair(inventory: Inventory, skill: Skill) -> _Repair | None:
     """Returns the repair to try; None if there is nothing to mend."""
     refuse_unless_editable(inventory, skill)
     old = content_of(inventory.disk, skill)
+    if link_fault := inventory.disk.read(skill.file, FACTS).faults.get(Fault.LINK_AS_FILE):
+        raise RefusalError(f"{link_fault} {FAULT_TEXTS[Fault.LINK_AS_FILE].fix}")
     is_rejected = any(placement.state is State.REJECTED for placement in skill.placements)
     mended = Mended(old, _PROSE_FIELDS, _TEXT_FIELDS if is_rejected else ("description",))
     new = mended.text.encode()
