@@ -60,11 +60,11 @@ def test_the_help_imports_no_command():
     assert "skillshelf.actions" not in imported
 
 
-def test_the_help_has_the_first_line_of_each_command_and_sets_a_trial_apart():
+def test_the_help_has_the_first_sentence_of_each_command_and_sets_a_trial_apart():
     printed = CliRunner().invoke(skillshelf, ["--help"], terminal_width=200).stdout
     context = click.Context(skillshelf)
     for name in skillshelf.list_commands(context):
-        assert skillshelf.get_command(context, name).help.splitlines()[0] in printed
+        assert skillshelf.get_command(context, name).get_short_help_str(200) + "\n" in printed
     assert "spend tokens:\n  trial " in printed
 
 

@@ -1,14 +1,18 @@
-"""Reads the first line of each command's help from its source, as importing every command takes a quarter second."""
+"""Reads the first sentence of each command's help from its source, as importing every command takes a quarter second."""
 
 import ast
 import os
 from functools import cache
 
+import click
+
+_LONGEST = 200  # characters
+
 
 def summary_of(module: str, command: str) -> str:
-    """Returns the first line of the docstring of `COMMAND_command`, in that module of this package."""
+    """Returns the first sentence of the docstring of `COMMAND_command`, in that module of this package."""
     docstring = _docstrings(module)[f"{command}_command"]
-    return docstring.partition("\n")[0]
+    return click.Command(command, help=docstring).get_short_help_str(_LONGEST)
 
 
 @cache
