@@ -87,6 +87,19 @@ def _page(url: str) -> str:
 
 
 def _check_hook(program: str, home: Path) -> None:
+    """Sends prompts until the hook offers socks. After an upgrade it is silent while it rebuilds its index."""
+    start = time.monotonic()
+    prompts = 1
+    while _SOCKS not in _hooks_answer(home):
+        if time.monotonic() - start > _SECONDS:
+            sys.exit("The router's hook does not offer the skill that matches.")
+        time.sleep(1)
+        prompts += 1
+    print(f"The router's hook answers prompt {prompts}, after {time.monotonic() - start:.1f} s")
+    _run([program, "router", "status"], home)
+
+
+def _hooks_answer(home: Path) -> str:
     """Calls the prompt's hook as the agent would, by the command in its settings."""
     settings = json.loads((home / ".claude" / "settings.json").read_bytes())
     hook = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]
@@ -96,10 +109,7 @@ def _check_hook(program: str, home: Path) -> None:
         "cwd": str(home),
         "prompt": "Sort my odd socks into pairs",
     }
-    answer = _run(["sh", "-c", hook["command"]], home, json.dumps(event))
-    _expect(_SOCKS, answer, "The hook's answer")
-    _run([program, "router", "status"], home)
-    print(f"The router's hook answers from {hook['command']}")
+    return _run(["sh", "-c", hook["command"]], home, json.dumps(event))
 
 
 def _expect(wanted: str, text: str, what: str) -> None:
