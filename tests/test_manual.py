@@ -15,7 +15,7 @@ from skillshelf.demo.files import write_home
 from skillshelf.demo.habits import live_in
 from skillshelf.demo.lifetime import DemoShelf
 from skillshelf.model.checks import Fault
-from skillshelf.plans.fit.fixes import Remedy
+from skillshelf.plans.fixes import Remedy
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "CHANGELOG.md", *sorted(p.relative_to(ROOT).as_posix() for p in ROOT.glob("docs/**/*.md"))]

@@ -1,99 +1,168 @@
-"""Pins, and the plan that gets them described."""
+"""Plans a draft and applies it, as one change with its pins. The Fit page, the Overview and `fit` all come here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
-from skillshelf.actions.looking import search_skills
-from skillshelf.actions.pins import Pinned, pinned
+from skillshelf.actions.drafts import stored_draft
+from skillshelf.actions.hooks import missed_hooks, plan_on
+from skillshelf.actions.pins import pin_states, pinned, plan_pinning, plan_unpinning
 from skillshelf.actions.session import Session
-from skillshelf.analysis.pins import pin_of
+from skillshelf.analysis.advice import advice_for
+from skillshelf.analysis.pins import project_scope
 from skillshelf.analysis.view import View
+from skillshelf.model.draft import Draft, Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import SkillKey
+from skillshelf.model.keys import EVERYWHERE
+from skillshelf.model.notes import ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
-from skillshelf.plans.fit.goal import Goal, goal_for, in_use, read_by_agent, states
-from skillshelf.plans.fit.planner import Fit, both_ways, without
-from skillshelf.plans.fit.suggestions import Suggestion, suggestions
-from skillshelf.store.choices import Pins
-
-_NOTHING: frozenset[str] = frozenset()
-
-
-class FitRequest(NamedTuple):
-    keep: Sequence[SkillKey] = ()  # in place of the pins
-    tried: SkillKey | None = None  # beside the pins, and pinned when the plan is applied
-    spared: frozenset[str] = _NOTHING  # what the planner must leave alone
-    unticked: frozenset[str] = _NOTHING  # steps to leave out
-    raise_budget: bool = False
+from skillshelf.plans.fit.goal import Goal, read_by_agent, states
+from skillshelf.plans.fit.planner import Planner
+from skillshelf.plans.fit.result import Fit
+from skillshelf.plans.fit.start import Start
+from skillshelf.store.drafts import Drafts
 
 
-class Ways(NamedTuple):
-    pins: Pinned
-    tried: Skill | None
-    whole: Fit
-    chosen: Fit  # without the unticked steps
-    raised: Fit | None  # where a higher budget is another way out
+def plan_router(session: Session, view: View) -> Plan:
+    """Returns the plan that turns the router on for the view's agent alone."""
+    return plan_on(session, view.on(view.inventory), ROUTER)
 
 
-def set_pins(session: Session, skills: Iterable[Skill]) -> None:
-    Pins(session.shelf.folder).add([pin_of(skill) for skill in skills])
-    session.shelf.show_anew()
+def planner_for(session: Session, draft: Draft, goal: Goal) -> Planner:
+    view = session.view
+    key = (Planner, draft._replace(options=draft.options._replace(way=None)), goal, tuple(view.pinned_skills))
+    shared = view.cached(key, lambda: Planner(view, draft, goal, partial(plan_router, session)))
+    return shared.with_way(draft.options.way)
 
 
-def plan_fit(session: Session, request: FitRequest) -> Ways:
-    view, pins, by_key = session.view, pinned(session), session.view.inventory.by_key
-    tried = by_key.get(request.tried) if request.tried else None
-    tried = tried if tried and tried not in pins.skills and read_by_agent(view, [tried]) else None
-    if request.keep:
-        goal = Goal(tuple(dict.fromkeys(by_key[key] for key in request.keep if key in by_key)), pinned=True)
-    else:
-        goal = goal_for(view, [*pins.skills, *filter(None, [tried])])
-    whole, raised = both_ways(view, goal, request.spared)
-    if request.raise_budget:
-        return Ways(pins, tried, raised or whole, raised or whole, None)
-    chosen = view.cached((Ways, goal, request.spared, request.unticked), lambda: without(view, whole, request.unticked))
-    return Ways(pins, tried, whole, chosen, raised)
+def plan_draft(session: Session) -> Planner:
+    """Returns the planner of this project's stored draft."""
+    draft = stored_draft(session)
+    return planner_for(session, draft, goal_of(session, draft))
 
 
-def apply_fit(session: Session, request: FitRequest, consent: Consent = AT_ONCE) -> tuple[Outcome, Fit]:
-    """The fit has the states that the disk shows afterwards."""
+def goal_of(session: Session, draft: Draft) -> Goal:
+    """Returns the pins and the skills that this agent has used, as the user's own choices have changed that list."""
+    view = session.view
+    answers = {}
+    for wish in draft.wishes:
+        if skill := view.inventory.by_key.get(wish.key):
+            answers[skill] = wish.is_wanted
+    switched_down = Start(view, draft).switched_down
+    used = [skill for skill in advice_for(view, draft.options.here).in_use if skill not in switched_down]
+    everything = [*answers, *view.pinned_skills, *used]
+    return Goal(read_by_agent(view, [skill for skill in everything if answers.get(skill, True)]))
+
+
+def goal_for_command(session: Session, keep: Sequence[Skill], here: bool) -> Goal:
+    """Returns the skills to keep, or else the pins, or else the skills in use."""
+    if keep:
+        return Goal(tuple(dict.fromkeys(keep)), "pinned skill")
+    problem = pinned(session).problem
+    if problem:
+        raise RefusalError(problem)
+    pins = read_by_agent(session.view, session.view.pinned_skills)
+    if pins:
+        return Goal(pins, "pinned skill")
+    return Goal(tuple(advice_for(session.view, here).in_use), "skill in use")
+
+
+def whole_plan(session: Session, planner: Planner) -> Plan:
+    """Returns all that Apply does to a stored draft: the chosen way, the pins, and the draft's own tidying."""
+    fit = planner.chosen
+    if fit.obstacle:
+        return fit.plan
+    draft = planner.draft
+    plan = _with_pins(session, fit, draft)
+    if plan.is_empty:
+        return plan
+    drafts = Drafts(session.shelf.folder, session.view.inventory)
+    drafts.bring_up_to_date()
+    tidying = drafts.steps(draft, draft.after_apply(session.view.agent.id))
+    return replace(plan, records=(*plan.records, *tidying))
+
+
+def _with_pins(session: Session, fit: Fit, draft: Draft) -> Plan:
+    """Returns the fit's plan, with the goal's skills pinned and the pins that the user took off the list removed."""
+    view = session.view
+    scope = project_scope(view.inventory) if draft.options.here else EVERYWHERE
+    pins = pinned(session).skills
+    plan = fit.plan.then(plan_pinning(session, [skill for skill in fit.goal.skills if skill not in pins], scope))
+
+    unwanted = {view.inventory.by_key.get(wish.key) for wish in draft.wishes if not wish.is_wanted}
+    going = [pin for skill, pin in pins.items() if skill in unwanted]
+    if draft.options.here:  # the other projects keep a pin that is theirs too
+        going = [pin for pin in going if pin.scope == scope]
+    return plan.then(plan_unpinning(session, going))
+
+
+def apply_draft(session: Session, consent: Consent = AT_ONCE) -> Outcome:
+    """Applies the stored draft as one change, which one undo takes back whole."""
     session.read_logs()
-    found: list[Ways] = []
+    planned: list[Fit] = []
 
     def make_plan(_view: View) -> Plan:
-        found.append(ways := plan_fit(session, request))
-        if ways.pins.problem and not request.keep:
-            raise RefusalError(ways.pins.problem)
-        return ways.chosen.plan
+        planner = plan_draft(session)
+        if planner.chosen.obstacle:
+            raise RefusalError(f"{planner.chosen.obstacle} Nothing was changed.")
+        planned.append(planner.chosen)
+        return whole_plan(session, planner)
 
-    outcome, (ways,) = change(session, make_plan, consent), found
-    fit = replace(ways.chosen, states=states(session.view, ways.chosen.goal.skills)) if outcome.number else ways.chosen
-    if outcome.number and ways.tried:
-        set_pins(session, [ways.tried])
-    return outcome._replace(missed=(*outcome.missed, *not_described(fit.states))), fit
-
-
-def not_described(found: Mapping[Skill, State]) -> list[Skipped]:
-    return [
-        Skipped(s.name, f"It is {state}, not described.") for s, state in found.items() if state is not State.DESCRIBED
-    ]
+    outcome = change(session, make_plan, consent)
+    if not outcome.number:
+        return outcome
+    outcome, _ = _read_back(session, outcome, planned[0])
+    return outcome
 
 
-def next_actions(session: Session) -> Sequence[Suggestion]:
-    view, pins = session.view, tuple(pinned(session).skills)
-    return view.cached((Suggestion, pins), lambda: suggestions(view, *both_ways(view, goal_for(view, pins))))
+def apply_way(session: Session, draft: Draft, keep: Sequence[Skill], consent: Consent = AT_ONCE) -> tuple[Outcome, Fit]:
+    """Applies a command's own draft. Only the router pins its skills, as it cannot do without."""
+    planned: list[Fit] = []
+
+    def make_plan(view: View) -> Plan:
+        current = [view.inventory.by_key.get(skill.key, skill) for skill in keep]
+        planned.append(fit_for_command(session, draft, current))
+        return plan_for_command(session, planned[0], draft)
+
+    outcome = change(session, make_plan, consent)
+    if not outcome.number:
+        return outcome, planned[0]
+    return _read_back(session, outcome, planned[0])
 
 
-def lost_pins(session: Session) -> list[tuple[Skill, State]]:
-    now = states(session.view, read_by_agent(session.view, pinned(session).skills))
-    return [(skill, state) for skill, state in now.items() if state is not State.DESCRIBED]
+def planner_for_command(session: Session, draft: Draft, keep: Sequence[Skill]) -> Planner:
+    """Returns the planner of a command's own draft. One that only names a budget has no goal but `keep`."""
+    if draft.options.way is None and not keep:
+        return planner_for(session, draft, Goal(()))
+    return planner_for(session, draft, goal_for_command(session, keep, draft.options.here))
 
 
-def pinnable(session: Session, typed: str) -> Sequence[Skill]:
-    """With nothing typed, the most used."""
-    found = (row.skill for row in search_skills(session, typed))
-    return read_by_agent(session.view, found) if typed.strip() else in_use(session.view)
+def fit_for_command(session: Session, draft: Draft, keep: Sequence[Skill]) -> Fit:
+    return planner_for_command(session, draft, keep).fit(draft.options.way)
+
+
+def plan_for_command(session: Session, fit: Fit, draft: Draft) -> Plan:
+    if fit.way is Way.ROUTER and not fit.obstacle:
+        return _with_pins(session, fit, draft)
+    return fit.plan
+
+
+def _read_back(session: Session, outcome: Outcome, planned: Fit) -> tuple[Outcome, Fit]:
+    """Returns the outcome with what the disk shows to be missed, and the fit with the states that it shows."""
+    view = session.view
+    missed = list(outcome.missed)
+    routed = []
+    if planned.way is Way.ROUTER:
+        missed += missed_hooks(session, view, ROUTER)
+    if planned.routed:
+        in_note = {pin.skill.key for pin in pin_states(session) if pin.is_in_start_note}
+        routed = [skill for skill in planned.goal.skills if skill.key in in_note]
+
+    fit = replace(planned, after=view, states=states(view, planned.goal.skills), routed=routed)
+    for skill, state in fit.states.items():
+        if state is not State.DESCRIBED and skill not in routed:
+            missed.append(Skipped(skill.name, f"It is {state}, not described."))
+    return outcome._replace(missed=tuple(missed)), fit

@@ -1,73 +1,98 @@
-"""From a cause to its fix: the cheapest fixes for one skill, and the guided clean-up of them all."""
+"""Finds and applies the fixes for one skill."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
-from skillshelf.actions.fit import not_described, set_pins
-from skillshelf.actions.pins import pinned
+from skillshelf.actions.fit import plan_router
+from skillshelf.actions.hooks import missed_hooks
+from skillshelf.actions.pins import plan_pinning
 from skillshelf.actions.session import Session
+from skillshelf.analysis.routing import can_be_offered, is_cut, router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import SkillKey
-from skillshelf.model.placement import State
+from skillshelf.model.keys import EVERYWHERE, SkillKey
+from skillshelf.model.notes import ROUTER
 from skillshelf.model.plan import Plan
-from skillshelf.plans.fit.clean_up import Answers, CleanUp
-from skillshelf.plans.fit.fixes import Fix, Remedy, fixes_for
-from skillshelf.plans.fit.goal import states
-from skillshelf.plans.fit.planner import Fit
+from skillshelf.plans.fit.result import Fit
+from skillshelf.plans.fit.routed import PROMPT_TOKENS
+from skillshelf.plans.fixes import Fix, Remedy, fixes_for
+from skillshelf.plans.fixes.fix import typed_name
 
 _FEW = 3  # with more skills cut than this, one plan is less work than a fix for each
+_WAYS_OF_FIT = (Remedy.ROUTER, Remedy.PIN, Remedy.BUDGET, Remedy.DESCRIPTIONS)
 
 
 def fixes(session: Session, skill: Skill) -> Sequence[Fix]:
-    view, pins = session.view, tuple(pinned(session).skills)
-    return view.cached((Fix, skill.key, pins), lambda: list(fixes_for(view, skill, pins)))
+    view = session.view
+    by_router = partial(_by_router, session, skill)
+    return view.cached((Fix, skill.key, tuple(view.pinned_skills)), lambda: list(fixes_for(view, skill, by_router)))
+
+
+def _by_router(session: Session, skill: Skill) -> Fix | None:
+    """Returns the fix that turns the router on, or that pins the skill if it is on already."""
+    view = session.view
+    entry = view.catalog.by_file[skill.file]
+    if not is_cut(entry) or not can_be_offered(view, entry):
+        return None
+    if router_is_active(view):
+        return _by_pin(session, skill)
+
+    plan = plan_router(session, view)
+    if plan.is_empty or plan.cautions:  # a caution says that the agent would not run the hooks
+        return None
+    when = "as each conversation starts" if skill in view.pinned_skills else "whenever a request matches it"
+    return Fix(
+        kind=Remedy.ROUTER,
+        action=f"Turn the router on, which gives the model its description {when}.",
+        price=f"No skill is given up. A prompt that matches costs about {PROMPT_TOKENS} tokens more.",
+        plan=plan,
+        command=["router", "on", "--agent", view.agent.id],
+    )
+
+
+def _by_pin(session: Session, skill: Skill) -> Fix | None:
+    view = session.view
+    if skill in view.pinned_skills:
+        return None
+    return Fix(
+        kind=Remedy.PIN,
+        action="Pin it, so that the router gives its description in every conversation, whatever the request.",
+        price="No other skill loses its description.",
+        plan=plan_pinning(session, [skill], EVERYWHERE),
+        command=["pin", typed_name(view, skill)],
+    )
 
 
 def smaller_steps(session: Session, fit: Fit) -> list[tuple[Skill, Fix]]:
-    """What would do for single skills of a goal, in place of its plan. The plan has its own offer of a budget."""
-    view, found = session.view, list[tuple[Skill, Fix]]()
-    cut = [
-        s for s, state in states(view, fit.goal.skills).items() if state is not State.DESCRIBED and s not in fit.blocked
-    ]
-    for skill in [*fit.blocked, *(cut if len(cut) <= _FEW else ())]:
-        others = tuple(other for other in fit.goal.skills if other is not skill)
-        offers: list[Fix] = view.cached((Fit, Fix, skill.key, others), partial(list, fixes_for(view, skill, others)))
-        found += [(skill, fix) for fix in offers if fix.kind is not Remedy.BUDGET]
+    """Returns fixes for the skills that a fit cannot help, and for the cut ones if they are few."""
+    view = session.view
+    cut = [skill for skill in fit.goal.skills if skill not in fit.blocked and _lacks_description(view, skill)]
+    skills = list(fit.blocked)
+    if len(cut) <= _FEW:
+        skills += cut
+    found = []
+    for skill in skills:
+        found += [(skill, fix) for fix in fixes(session, skill) if fix.kind not in _WAYS_OF_FIT]
     return found
+
+
+def _lacks_description(view: View, skill: Skill) -> bool:
+    entry = view.catalog.by_file.get(skill.file)
+    return entry is None or is_cut(entry)
 
 
 def apply_fix(session: Session, key: SkillKey, kind: Remedy, consent: Consent = AT_ONCE) -> Outcome:
     def make_plan(view: View) -> Plan:
         skill = view.inventory.subject(key)
-        offers = fixes(session, skill) if isinstance(skill, Skill) else ()
-        if not (plan := next((fix.plan for fix in offers if fix.kind == kind), None)):
-            raise RefusalError("That fix no longer works, so nothing was changed.")
-        return plan
-
-    return change(session, make_plan, consent)
-
-
-def clean_up(session: Session, answers: Answers) -> CleanUp:
-    view, pins = session.view, tuple(pinned(session).skills)
-    if not view.catalog.known:
-        raise RefusalError(f"What {view.agent.title} sends to its model is not known, so nothing can be planned.")
-    return view.cached((CleanUp, pins, answers), lambda: CleanUp(view, pins, answers))
-
-
-def apply_clean_up(session: Session, answers: Answers, consent: Consent = AT_ONCE) -> Outcome:
-    """One change. The skills that were kept described are pinned, so that the overview watches over them."""
-    session.read_logs()
-    kept: list[Skill] = []
-
-    def make_plan(_view: View) -> Plan:
-        kept.extend((chosen := clean_up(session, answers)).kept)
-        return chosen.plan()
+        offered = fixes(session, skill) if isinstance(skill, Skill) else ()
+        for fix in offered:
+            if fix.kind == kind and fix.plan:
+                return fix.plan
+        raise RefusalError("That fix no longer works, so nothing was changed.")
 
     outcome = change(session, make_plan, consent)
-    if not outcome.number:
-        return outcome
-    set_pins(session, kept)
-    return outcome._replace(missed=(*outcome.missed, *not_described(states(session.view, kept))))
+    if outcome.number and kind is Remedy.ROUTER:
+        return outcome._replace(missed=(*outcome.missed, *missed_hooks(session, session.view, ROUTER)))
+    return outcome

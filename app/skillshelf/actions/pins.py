@@ -48,6 +48,11 @@ class PinState(NamedTuple):
     reach: Reach
 
     @property
+    def is_in_start_note(self) -> bool:
+        """Returns whether the router gives its description, whenever the agent runs the hooks."""
+        return self.reach in (Reach.ROUTER, Reach.NEEDS_ROUTER)
+
+    @property
     def reaches_model(self) -> bool:
         return self.reach in (Reach.CATALOG, Reach.ROUTER)
 
@@ -151,15 +156,20 @@ def _pins_called(session: Session, typed: str, pins: Sequence[Pin]) -> list[Pin]
 
 def unpin(session: Session, ids: Collection[str], consent: Consent = AT_ONCE) -> Outcome:
     def make_plan(_view: View) -> Plan:
-        stored = Pins(session.shelf.folder)
-        stored.bring_up_to_date()
-        going = [pin for pin in stored.all() if pin.id in ids]
+        going = [pin for pin in Pins(session.shelf.folder).all() if pin.id in ids]
         if not going:
             raise AlreadySoError("There is no such pin.")
-        scope = widest(pin.scope for pin in going)
-        return Plan(f"Unpin {_names(going)}", records=tuple(map(stored.removing, going)), scope=scope)
+        return plan_unpinning(session, going)
 
     return change(session, make_plan, consent)
+
+
+def plan_unpinning(session: Session, pins: Sequence[Pin]) -> Plan:
+    stored = Pins(session.shelf.folder)
+    if pins:
+        stored.bring_up_to_date()
+    scope = widest(pin.scope for pin in pins)
+    return Plan(f"Unpin {_names(pins)}", records=tuple(map(stored.removing, pins)), scope=scope)
 
 
 def _names(pins: Sequence[Pin]) -> str:

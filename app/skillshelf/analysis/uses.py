@@ -29,6 +29,7 @@ class SkillUsage(NamedTuple):
     tallies: Sequence[Tally]
     refused: Sequence[RefusedCall] = ()  # calls that did not start it, which are no uses
     hook: str = ""  # the one that loads it as each conversation starts, which no log counts
+    by_agent: Mapping[str, int] = {}  # `uses`, by the id of each agent that has any
 
     @property
     def is_wanted(self) -> bool:
@@ -37,8 +38,8 @@ class SkillUsage(NamedTuple):
 
     @property
     def least_uses(self) -> int:
-        """Returns the uses by which to weigh skills against each other. One that a hook loads has at least one."""
-        if self.hook:
+        """Returns the uses by which to weigh skills against each other. One that is wanted has at least one."""
+        if self.is_wanted:
             return max(self.uses, 1)
         return self.uses
 
@@ -49,7 +50,7 @@ class Usage:
     def __init__(self, inventory: Inventory, history: UsageHistory) -> None:
         self.history = history
         self._inventory = inventory
-        self._is_ours_by_project: dict[str, bool] = {}
+        self._lies_in_repository: dict[str, bool] = {}
 
     def of(self, skill: Skill) -> SkillUsage:
         """Returns the skill's uses in all agents together."""
@@ -87,6 +88,7 @@ class Usage:
             tallies=tallies,
             refused=self._refused_by_skill.get(skill.key, ()),
             hook=self._start_hook_by_file.get(skill.file, ""),
+            by_agent=uses_by_agent,
         )
 
     def _answers_to_name(self, skill: Skill, placement: Placement) -> bool:
@@ -209,16 +211,21 @@ class Usage:
             return by_file[placement.file].key
         return None
 
+    def is_this_project(self, project: str) -> bool:
+        """Returns whether a log's project certainly lies in the inventory's repository."""
+        disk = self._unwatched_disk
+        if not project:
+            return False
+        if project not in self._lies_in_repository:
+            ours = repository_folders(disk, self._inventory.workspace.project)[-1]
+            theirs = repository_folders(disk, project)[-1]
+            self._lies_in_repository[project] = is_within(theirs, ours)
+        return self._lies_in_repository[project]
+
     def _is_ours(self, project: str) -> bool:
-        """Returns whether a log's project is in the same repository as the inventory's."""
-        if project not in self._is_ours_by_project:
-            disk = self._unwatched_disk
-            our_repository = repository_folders(disk, self._inventory.workspace.project)[-1]
-            its_repository = repository_folders(disk, project)[-1]
-            # One of our worktrees may have been deleted, so a folder counts as another project only while it is there.
-            is_ours = is_within(its_repository, our_repository) or disk.kind(project) is not Kind.FOLDER
-            self._is_ours_by_project[project] = is_ours
-        return self._is_ours_by_project[project]
+        """Returns whether a log's project may be in the inventory's repository."""
+        # One of our worktrees may have been deleted, so a folder counts as another project only while it is there.
+        return self.is_this_project(project) or self._unwatched_disk.kind(project) is not Kind.FOLDER
 
     @cached_property
     def _unwatched_disk(self) -> Disk:

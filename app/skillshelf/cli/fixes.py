@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from skillshelf.cli.output import say
-from skillshelf.plans.fit.fixes import Fix
+from skillshelf.plans.fixes import Fix
 
 _PLACE_OPTIONS = {
     "home": "--home",

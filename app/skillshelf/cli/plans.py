@@ -8,7 +8,7 @@ import click
 from skillshelf.actions.changing import Consent, Outcome
 from skillshelf.cli.options import Call
 from skillshelf.cli.output import say, say_json, warn
-from skillshelf.model.plan import Change, Edit, Plan, Splice
+from skillshelf.model.plan import Change, Edit, Plan, Splice, shown_steps
 from skillshelf.plans.effect import changes_only_records
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
@@ -44,7 +44,7 @@ def _details(outcome: Outcome, shorten: Callable[[str], str]) -> Iterator[str]:
     if not outcome.warned:
         yield from outcome.pin_warning
         yield from plan.cautions
-    for step in plan.operations:
+    for step in shown_steps(plan):
         yield f"  {step.sentence(shorten)}"
         if isinstance(step, Splice):
             yield from (f"    {line}" for line in step.diff())
@@ -90,7 +90,7 @@ def steps_json(steps: Plan | Change) -> dict[str, Any]:
         "edits": [_edit_json(edit) for edit in steps.edits],
         "files": [_splice_json(splice) for splice in steps.splices],
         "links": [link._asdict() for link in steps.links],
-        "records": [{"file": record.file, "summary": record.summary} for record in steps.records],
+        "records": [{"file": record.file, "summary": record.summary} for record in steps.records if record.summary],
         "scope": steps.scope._asdict() if steps.scope else None,
         "notes": notes,
     }

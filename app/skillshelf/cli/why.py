@@ -13,7 +13,7 @@ from skillshelf.cli.fixes import command_line, fix_json, say_command, say_fix
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.model.inventory import Skill
-from skillshelf.plans.fit.fixes import Fix, Remedy
+from skillshelf.plans.fixes import Fix, Remedy
 
 
 @click.command("why")

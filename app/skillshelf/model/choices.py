@@ -1,7 +1,7 @@
-"""What the user has chosen: the agent and window to show, staged changes, pins and profiles."""
+"""What the user has chosen: the agent and window to show, pins and profiles."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from skillshelf.model.errors import RefusalError
@@ -12,49 +12,6 @@ PLUGIN_SOURCE = "plugin:"
 WINDOW_LIMIT = 1_000_000_000
 _WINDOW = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?)([km]?)")
 _FACTORS = {"": 1, "k": 1000, "m": 1_000_000}
-
-
-class StagedSwitch(NamedTuple):
-    key: SkillKey  # of a skill or a plugin
-    name: str  # to show if it goes from the disk
-    target: Target
-    agent: str  # empty for every agent
-    here: bool
-
-
-class StagedBudget(NamedTuple):
-    agent: str
-    model: str
-    tokens: int | None
-    amount: int | None
-    describe: bool
-
-
-class TriedDescription(NamedTuple):
-    key: SkillKey
-    name: str
-    text: str
-
-
-class Staged(NamedTuple):
-    switches: tuple[StagedSwitch, ...] = ()
-    budget: StagedBudget | None = None
-    descriptions: tuple[TriedDescription, ...] = ()
-
-    def with_switches(self, more: Sequence[StagedSwitch]) -> "Staged":
-        """Each replaces those that it could contradict."""
-        agents = {switch.key: switch.agent for switch in more}
-        kept = (s for s in self.switches if s.key not in agents or (s.agent and agents[s.key] not in ("", s.agent)))
-        return self._replace(switches=(*more, *kept))
-
-    def without_switch(self, subject: str, agent: str) -> "Staged":
-        return self._replace(switches=tuple(s for s in self.switches if (s.key.id, s.agent) != (subject, agent)))
-
-    def with_description(self, tried: TriedDescription) -> "Staged":
-        return self._replace(descriptions=tuple({d.key: d for d in (*self.descriptions, tried)}.values()))
-
-    def without_description(self, skill: str) -> "Staged":
-        return self._replace(descriptions=tuple(d for d in self.descriptions if d.key.id != skill))
 
 
 class Pin(NamedTuple):
@@ -82,12 +39,10 @@ class ProfileKey(NamedTuple):
 
     @property
     def plugin(self) -> "ProfileKey | None":
-        """The plugin that the skill is in."""
-        return (
-            ProfileKey(self.agent, self.source.removeprefix(PLUGIN_SOURCE))
-            if self.source.startswith(PLUGIN_SOURCE)
-            else None
-        )
+        """Returns the key of the plugin that the skill is in, if it is in one."""
+        if not self.source.startswith(PLUGIN_SOURCE):
+            return None
+        return ProfileKey(self.agent, self.source.removeprefix(PLUGIN_SOURCE))
 
     @property
     def label(self) -> str:
@@ -104,8 +59,12 @@ class Profile(NamedTuple):
 
 
 def parse_window(typed: str) -> int:
-    found = _WINDOW.fullmatch(re.sub(r"[\s_]|,(?=\d{3})", "", typed.lower()))
-    tokens = round(float(found[1]) * _FACTORS[found[2]]) if found else 0
+    """Returns the tokens of a window that is written as 200k, 1M or 128,000."""
+    without_separators = re.sub(r"[\s_]|,(?=\d{3})", "", typed.lower())
+    tokens = 0
+    if found := _WINDOW.fullmatch(without_separators):
+        number, suffix = found.groups()
+        tokens = round(float(number) * _FACTORS[suffix])
     if not 1000 <= tokens <= WINDOW_LIMIT:
         raise RefusalError(f"“{typed[:40]}” is not a window. Give 1k to 1000M tokens, such as 200k, 1M or 128000.")
     return tokens

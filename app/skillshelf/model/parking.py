@@ -7,8 +7,7 @@ import os
 from collections.abc import Sequence
 
 from skillshelf.model.disk import Disk, Kind, ancestors, is_within
-from skillshelf.model.parked_names import SUFFIX, numbered
-from skillshelf.model.parked_names import original as original
+from skillshelf.model.parked_names import SUFFIX, numbered, original
 from skillshelf.model.placement import Placement, Source
 
 INSIDE = "top-level" + SUFFIX  # the disabled folder within a plugin whose skills lie at its top level

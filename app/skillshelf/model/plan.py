@@ -230,7 +230,7 @@ class RecordEdit(NamedTuple):
     field: str  # the name of a top-level list in it
     before: Any  # the item as plain JSON, or None if it is added
     after: Any  # the item as plain JSON, or None if it is removed
-    summary: str  # the sentence that a plan shows
+    summary: str  # the sentence that a plan shows; empty for bookkeeping, which it does not
     version: int = 1  # the format that the items are in, which a new file is given
     identity: tuple[str, ...] = ()  # the fields by which an item is known after a change; the same for a whole list
 
@@ -239,7 +239,7 @@ class RecordEdit(NamedTuple):
 
     def reversed(self) -> "RecordEdit":
         """Returns the edit that takes this one back."""
-        if self.summary.startswith(_TAKE_BACK):
+        if not self.summary or self.summary.startswith(_TAKE_BACK):
             summary = self.summary.removeprefix(_TAKE_BACK)
         else:
             summary = _TAKE_BACK + self.summary
@@ -378,3 +378,8 @@ class Change:
     @property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(chain.from_iterable(rewrite.edits for rewrite in self.rewrites))
+
+
+def shown_steps(steps: Plan | Change) -> list[Operation]:
+    """Returns the steps to show, which are all but skillshelf's own bookkeeping."""
+    return [step for step in steps.operations if not isinstance(step, RecordEdit) or step.summary]

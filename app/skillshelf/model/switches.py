@@ -101,7 +101,7 @@ class Switches(Generic[AgentSetup]):
         """Returns what goes off with the plugin besides its skills, such as "the MCP server github"."""
         return ()
 
-    def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
+    def budget_edits(self, window: Window, budget: int, here: bool = False, fixed: bool = False) -> Sequence[Edit]:
         """Returns the setting that gives the window at least this budget."""
         raise RefusalError("This agent has no setting for its budget.")
 

@@ -1,6 +1,6 @@
 """Puts numbers and times into words, for pages and the command line alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 DAY = 86_400  # seconds
@@ -61,3 +61,9 @@ def no_use_seen(since: float | None) -> str:
 def sentence_case(text: str) -> str:
     """Returns the text with a capital first letter. Unlike `str.capitalize`, it leaves the rest alone."""
     return text[:1].upper() + text[1:]
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Returns all the parts as in "a, b and c"."""
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last

@@ -8,7 +8,7 @@ from functools import partial
 
 from skillshelf.analysis.projects import KnownProjects
 from skillshelf.disk.git import repository_folders
-from skillshelf.model import parking
+from skillshelf.model import parked_names, parking
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import EVERYWHERE, SkillKey
 from skillshelf.model.placement import Placement
@@ -103,7 +103,7 @@ def namesakes_meant(inventory: Inventory, decision: Decision, moved: MovedPaths)
         return []
     by_ending: dict[tuple[str, ...], Placement] = {}
     for placement in inventory.placed(decision.agent).get(decision.key, ()):
-        ending = _ending(os.path.join(placement.source.root, parking.original(placement.entry)))
+        ending = _ending(os.path.join(placement.source.root, parked_names.original(placement.entry)))
         if ending not in by_ending or not placement.parked:  # a parked copy yields to one that has taken its place
             by_ending[ending] = placement
     if len(by_ending) < 2:

@@ -1,14 +1,11 @@
-"""The pins, the staged changes and the folders that the user added."""
+"""Stores the pins, and the folders that the user added."""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from skillshelf.model.choices import Pin, Staged
+from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.inventory import Inventory
 from skillshelf.model.keys import EVERYWHERE, Scope, short_id
 from skillshelf.model.plan import RecordEdit
 from skillshelf.store import version_1
@@ -40,11 +37,6 @@ class Pins:
     def holding_in(self, project: Scope) -> list[Pin]:
         return [pin for pin in self.all() if pin.scope in (EVERYWHERE, project)]
 
-    def add(self, pins: Sequence[Pin]) -> None:
-        keys = {key for pin in pins for key in pin.keys}
-        with self._file.editing() as content:
-            content.pins = [*(pin for pin in content.pins if keys.isdisjoint(pin.keys)), *pins]
-
     def bring_up_to_date(self) -> None:
         """Saves a file of an earlier format in the current one, to which alone the steps apply."""
         self._file.bring_up_to_date()
@@ -54,24 +46,6 @@ class Pins:
 
     def removing(self, pin: Pin) -> RecordEdit:
         return self._file.record_edit("pins", before=pin, after=None, summary=f"Unpin {pin.name}")
-
-
-class _StagedFile(Stored):
-    version: int = 2
-    projects: dict[str, Staged] = {}
-
-
-class Staging:
-    def __init__(self, folder: Path, inventory: Inventory) -> None:
-        self._file = StoredFile(folder / "what-if.json", _StagedFile, partial(version_1.upgraded_staged, inventory))
-        self._project = inventory.workspace.project
-
-    def read(self) -> Staged:
-        return self._file.read().projects.get(self._project, Staged())
-
-    def update(self, edit: Callable[[Staged], Staged]) -> None:
-        with self._file.editing() as content:
-            content.projects[self._project] = edit(content.projects.get(self._project, Staged()))
 
 
 FolderKind = Literal["projects", "extra"]

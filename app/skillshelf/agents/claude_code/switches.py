@@ -173,13 +173,14 @@ class ClaudeSwitches(Switches[ClaudeSetup]):
             return []
         return sorted(self.disk.children(usual))
 
-    def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
-        if FIXED_BUDGET in window.basis:
-            return _set(self.setup, ("env", FIXED_BUDGET), str(budget), here=False)
+    def budget_edits(self, window: Window, budget: int, here: bool = False, fixed: bool = False) -> Sequence[Edit]:
+        is_fixed_already = FIXED_BUDGET in window.basis  # it beats any share
         whole = (window.tokens or 0) * window.units_per_token
-        if not 0 < budget <= whole:
+        if not is_fixed_already and not 0 < budget <= whole:
             raise RefusalError(f"The budget must be between 1 and {whole:,.0f} characters, which is the whole window.")
-        return _set(self.setup, ("skillListingBudgetFraction",), _least_fraction(budget, whole), here=False)
+        if fixed or is_fixed_already:
+            return _set(self.setup, ("env", FIXED_BUDGET), str(budget), here)
+        return _set(self.setup, ("skillListingBudgetFraction",), _least_fraction(budget, whole), here)
 
 
 def _least_fraction(budget: int, whole: float) -> float:

@@ -155,7 +155,9 @@ class CodexSwitches(Switches[CodexSetup]):
             return list(declared[key])
         return list(declared)
 
-    def budget_edits(self, window: Window, budget: int) -> Sequence[Edit]:
+    def budget_edits(self, window: Window, budget: int, here: bool = False, fixed: bool = False) -> Sequence[Edit]:
+        if here:
+            raise RefusalError("skillshelf sets the budget of Codex only for every project.")
         if not 0 < budget <= FIXED_BUDGET_LIMIT:
             raise RefusalError(f"Codex takes a budget of 1 to {FIXED_BUDGET_LIMIT:,} tokens.")
         return [self._edit(("skills", "max_context_tokens"), budget)]

@@ -1,4 +1,4 @@
-"""Every switch that could make room, from the least disruptive to the most."""
+"""Lists every switch that could make room, from the least disruptive to the most."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -6,22 +6,21 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from skillshelf.analysis.duplicates import Duplicates, Kinship, Redundant, find_duplicates
+from skillshelf.analysis.advice import advice_for, pack_name
+from skillshelf.analysis.duplicates import Redundant, find_duplicates
 from skillshelf.analysis.view import View
 from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import short_id
 from skillshelf.model.placement import ENABLED, WITH_TEXT, State
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
-from skillshelf.plans.fit.packs import pack_name
 from skillshelf.plans.switching.requests import supported_targets
 
 
 class Tier(Enum):
-    """In the order in which they are used, each with its heading."""
+    """The kinds of step, in the order in which they are used, each with its heading."""
 
-    NEEDED = "First, so that the pins can be described"
+    NEEDED = "First, so that the chosen skills can be described"
     COPY = "Switch off spare copies"
     NEAR_COPY = "Switch off near copies"
     UNUSED_NAME = "No use seen: name only"
@@ -51,124 +50,140 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    def __init__(self, view: View, model: FitModel, pins: Collection[Skill]) -> None:
-        self.view, self.model = view, model
-        self._pins = pins
+    """Knows what each listed skill and plugin of one view can be switched to, and what that would give up."""
+
+    def __init__(self, view: View, model: FitModel, kept: Collection[Skill], here: bool) -> None:
+        """`kept` holds the skills that no step may touch. With `here`, every step is for this project alone."""
+        self.view = view
+        self.model = model
+        self.here = here
+        self.advice = advice_for(view, here)
+        self._kept = kept
         self._switches = view.inventory.switches(view.agent.id)
         self._entries = {view.inventory.by_file[file]: entry for file, entry in view.catalog.by_file.items()}
+        self._must_stay_loadable = self.advice.needed_by_others(kept)
+
         self.members: dict[Plugin, list[Skill]] = defaultdict(list)  # the skills that are on, listed or not
-        self._shadowed: dict[str, list[Skill]] = defaultdict(list)
+        self._shadowed: dict[str, list[Skill]] = defaultdict(list)  # by name
         for placement in view.setup.placements:
             skill = view.inventory.by_file[placement.file]
-            if placement.state in ENABLED and (plugin := self._switches.plugins.get(placement.source.plugin)):
+            plugin = self._switches.plugins.get(placement.source.plugin)
+            if plugin and placement.state in ENABLED and skill not in self.members[plugin]:
                 self.members[plugin].append(skill)
             if placement.state is State.SHADOWED and skill not in self._entries:
                 self._shadowed[placement.name].append(skill)
-        self.uses = {skill: view.usage.of(skill).least_uses for skill in self._entries}
 
-    def replacements(self, skill: Skill) -> Sequence[Skill]:
-        """Shadowed namesakes, which would take its line if it went off alone."""
+    def shadowed_by(self, skill: Skill) -> Sequence[Skill]:
+        """Returns the namesakes that would take the skill's line if it went off alone."""
         return self._shadowed.get(self._entries[skill].placement.name, ())
 
-    def pack(self, subject: Skill | Plugin) -> str:
-        return pack_name(self.view, subject)
-
     def listed(self, plugin: Plugin) -> list[Skill]:
-        return [skill for skill in dict.fromkeys(self.members[plugin]) if skill in self._entries]
+        return [skill for skill in self.members[plugin] if skill in self._entries]
 
-    def plugin_uses(self, plugin: Plugin) -> int:
-        return sum(self.view.usage.of(skill).least_uses for skill in set(self.members[plugin]))
+    def uses(self, subject: Skill | Plugin) -> int:
+        skills = self.members[subject] if isinstance(subject, Plugin) else [subject]
+        return sum(map(self.advice.weight, skills))
+
+    def frees(self, candidate: Candidate) -> int:
+        return sum(self.model.frees(file, candidate.target) for file in candidate.files)
 
     def whole_plugin(self, plugin: Plugin) -> Candidate:
         files = tuple(skill.file for skill in self.listed(plugin))
-        return Candidate(
-            Tier.USED_OFF if self.plugin_uses(plugin) else Tier.PLUGIN, plugin, Target.OFF, files, plugin.name
-        )
+        return Candidate(self._tier_with_plugin(plugin), plugin, Target.OFF, files, root=plugin.name)
 
-    def frees(self, option: Candidate) -> int:
-        return sum(self.model.frees(file, option.target) for file in option.files)
+    def _tier_with_plugin(self, subject: Skill | Plugin) -> Tier:
+        """Returns the tier of a step that takes a whole plugin off."""
+        return Tier.USED_OFF if self.uses(subject) else Tier.PLUGIN
 
-    def in_order(self, spared: Collection[str]) -> list[Candidate]:
-        """Within a tier the least used go first, and then the pack that frees the most, which makes for few decisions.
+    def in_order(self, refused: Collection[str]) -> list[Candidate]:
+        """Returns the candidates that free room, without the skills and plugins whose ids are among `refused`.
 
-        `spared` holds ids of skills, plugins and packs, and names of tiers, that must not be used.
+        Within a tier the least used go first, and then the pack that frees the most, which makes for few decisions.
         """
-        found: list[Candidate] = []
-        open_skills = {s for s in self._entries if s not in self._pins and s.id not in spared}
-        open_skills = {s for s in open_skills if short_id(self.pack(s)) not in spared}
-        last_ones: set[Skill] = set()
-        for plugin, members in self.members.items():
+        candidates = [candidate for candidate in self._all(refused) if self.frees(candidate) > 0]
+        packs = {candidate.subject: pack_name(self.view, candidate.subject) for candidate in candidates}
+        freed_by_pack = Counter[tuple[Tier, str]]()
+        for candidate in candidates:
+            freed_by_pack[candidate.tier, packs[candidate.subject]] += self.frees(candidate)
+
+        def disruption(candidate: Candidate) -> tuple[int, int, int, str, int]:
+            pack = packs[candidate.subject]
+            uses = self.uses(candidate.subject)
+            return ORDER[candidate.tier], uses, -freed_by_pack[candidate.tier, pack], pack, -self.frees(candidate)
+
+        return sorted(candidates, key=disruption)
+
+    def _all(self, refused: Collection[str]) -> Iterator[Candidate]:
+        free = {skill for skill in self._entries if skill not in self._kept and skill.id not in refused}
+        held_back: set[Skill] = set()
+        for plugin in self.members:
             listed = self.listed(plugin)
-            if plugin.id in spared or short_id(plugin.name) in spared:
-                open_skills.difference_update(listed)
-            elif not listed or not open_skills.issuperset(listed):
-                continue
+            if plugin.id in refused:
+                free.difference_update(listed)
+            elif not listed or not free.issuperset(listed) or not self._must_stay_loadable.isdisjoint(listed):
+                continue  # some skill stays, and so does the plugin
             elif not all(Target.OFF in self._targets[skill] for skill in listed):
-                open_skills.difference_update(listed)
-                found.append(self.whole_plugin(plugin))
-            elif len(listed) == len(set(members)) and (
-                Tier.PLUGIN.name in spared or self._switches.plugin_extras(plugin)
-            ):
-                # The plugin would go with its last skill, hooks and servers and all, so that one is held back.
-                last_ones.add(min(listed, key=lambda s: (-self.uses[s], self.model.frees(s.file, Target.OFF))))
+                free.difference_update(listed)
+                yield self.whole_plugin(plugin)
+            elif len(listed) == len(self.members[plugin]) and self._switches.plugin_extras(plugin):
+                # The plugin would go with its last skill, hooks and servers and all, so that one goes late.
+                held_back.add(min(listed, key=self._best_to_keep))
+
         for skill in self._entries:
-            if skill in last_ones:
-                found.append(self._candidate(Tier.USED_OFF if self.uses[skill] else Tier.PLUGIN, skill, Target.OFF))
-            elif skill in open_skills:
-                found += [*self._as_copy(skill), *self.for_skill(skill)]
+            if skill in held_back:
+                yield self._candidate(self._tier_with_plugin(skill), skill, Target.OFF)
+            elif skill in free:
+                yield from self._as_copy(skill)
+                yield from self.for_skill(skill)
 
-        by_pack = Counter[tuple[Tier, str]]()
-        for option in found:
-            by_pack[option.tier, self.pack(option.subject)] += self.frees(option)
-
-        def disruption(option: Candidate) -> tuple[object, ...]:
-            subject, pack = option.subject, self.pack(option.subject)
-            uses = self.plugin_uses(subject) if isinstance(subject, Plugin) else self.uses[subject]
-            return ORDER[option.tier], uses, -by_pack[option.tier, pack], pack, -self.frees(option)
-
-        return sorted((r for r in found if r.tier.name not in spared and self.frees(r) > 0), key=disruption)
+    def _best_to_keep(self, skill: Skill) -> tuple[int, int]:
+        """Returns a sort key that puts the most used first, and of those the one that takes the least room."""
+        return -self.uses(skill), self.model.frees(skill.file, Target.OFF)
 
     def for_skill(self, skill: Skill) -> Iterator[Candidate]:
-        """Off frees no more than manual only, so it is offered only where that is not."""
-        entry, targets = self._entries[skill], self._targets[skill]
-        leaving = next((target for target in (Target.MANUAL_ONLY, Target.OFF) if target in targets), None)
-        for target in filter(None, (Target.NAME_ONLY if Target.NAME_ONLY in targets else None, leaving)):
-            if not self.uses[skill] and skill.built_in:
-                tier = Tier.BUILT_IN_NAME if target is Target.NAME_ONLY else Tier.BUILT_IN
-            elif not self.uses[skill]:
-                tier = _UNUSED[target]
-            else:
-                cut = target is Target.NAME_ONLY and entry.state not in WITH_TEXT
-                tier = Tier.ALREADY_CUT if cut else _USED[target]
-            yield self._candidate(tier, skill, target)
+        """Yields name only, and then the mildest way out of the catalog, where the skill can have them."""
+        targets = self._targets[skill]
+        if Target.NAME_ONLY in targets:
+            yield self._candidate(self._tier(skill, Target.NAME_ONLY), skill, Target.NAME_ONLY)
+        if skill in self._must_stay_loadable:
+            return
+        for target in (Target.MANUAL_ONLY, Target.OFF):  # off frees no more than manual only
+            if target in targets:
+                yield self._candidate(self._tier(skill, target), skill, target)
+                return
+
+    def _tier(self, skill: Skill, target: Target) -> Tier:
+        stays_listed = target is Target.NAME_ONLY
+        if not self.advice.is_unused(skill):
+            is_cut = self._entries[skill].state not in WITH_TEXT
+            return Tier.ALREADY_CUT if stays_listed and is_cut else _USED[target]
+        if skill.built_in:
+            return Tier.BUILT_IN_NAME if stays_listed else Tier.BUILT_IN
+        return _UNUSED[target]
 
     def _as_copy(self, skill: Skill) -> Iterator[Candidate]:
+        """Yields the step that switches the skill off in favour of its copy, if that is possible."""
         copy = self._copies.get(skill)
-        if (
-            not copy
-            or copy.kept not in self._entries
-            or self.replacements(skill)
-            or Target.OFF not in self._targets[skill]
-        ):
+        if not copy or skill in self._must_stay_loadable:
             return
-        if copy.exact or not self.uses[skill]:
-            yield self._candidate(Tier.COPY if copy.exact else Tier.NEAR_COPY, skill, Target.OFF)._replace(
-                kept=copy.kept
-            )
+        if self.shadowed_by(skill) or Target.OFF not in self._targets[skill]:
+            return
+        if copy.exact:
+            yield self._candidate(Tier.COPY, skill, Target.OFF, kept=copy.kept)
+        elif self.advice.is_unused(skill):
+            yield self._candidate(Tier.NEAR_COPY, skill, Target.OFF, kept=copy.kept)
 
-    def _candidate(self, tier: Tier, skill: Skill, target: Target) -> Candidate:
-        return Candidate(tier, skill, target, (skill.file,), self._entries[skill].placement.source.root)
+    def _candidate(self, tier: Tier, skill: Skill, target: Target, kept: Skill | None = None) -> Candidate:
+        root = self._entries[skill].placement.source.root
+        return Candidate(tier, skill, target, files=(skill.file,), root=root, kept=kept)
 
     @cached_property
     def _targets(self) -> Mapping[Skill, Sequence[Target]]:
-        return {skill: supported_targets(self.view.inventory, skill, self.view.agent.id) for skill in self._entries}
+        inventory = self.view.inventory
+        return {skill: supported_targets(inventory, skill, self.view.agent.id, self.here) for skill in self._entries}
 
     @cached_property
     def _copies(self) -> Mapping[Skill, Redundant]:
-        """A pinned copy is the one to keep."""
-        clusters = [
-            cluster.keeping(pin) if (pin := next((s for s in cluster.skills if s in self._pins), None)) else cluster
-            for cluster in find_duplicates(self.view).clusters
-            if cluster.kind is not Kinship.SAME_NAME and sum(skill in self._entries for skill in cluster.skills) > 1
-        ]
-        return {copy.skill: copy for copy in Duplicates(clusters).redundant}
+        """Returns the near copies and the spare ones whose stand-in is listed."""
+        near = [copy for copy in find_duplicates(self.view).redundant if not copy.exact and copy.kept in self._entries]
+        return {copy.skill: copy for copy in (*near, *self.advice.spare_copies)}

@@ -1,51 +1,98 @@
-"""The skills that must be described: the pinned ones, or else those in use."""
+"""The skills that must reach the model, and the switches that they need before room can help them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.projects import KnownProjects, names_of
 from skillshelf.analysis.view import View
-from skillshelf.model.inventory import Skill
+from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.placement import State, is_switchable
-from skillshelf.model.wording import count
+from skillshelf.model.plan import Target
+from skillshelf.model.wording import count, some
+from skillshelf.plans.switching.requests import level_of
 
 
 class Goal(NamedTuple):
     skills: tuple[Skill, ...]
-    pinned: bool
+    noun: str = "chosen skill"
 
     @property
     def label(self) -> str:
-        size = len(self.skills)
-        return count(size, "pinned skill") if self.pinned else f"{count(size, 'skill')} in use"
+        """Returns words such as "5 chosen skills"."""
+        return count(len(self.skills), self.noun, self.noun.replace("skill", "skills"))
 
 
 def read_by_agent(view: View, skills: Iterable[Skill]) -> tuple[Skill, ...]:
-    return tuple(s for s in dict.fromkeys(skills) if (p := s.placement(view.agent.id)) and is_switchable(p))
+    """Returns those that the view's agent loads, or would if they were on, each once."""
+    found = []
+    for skill in dict.fromkeys(skills):
+        placement = skill.placement(view.agent.id)
+        if placement and is_switchable(placement):
+            found.append(skill)
+    return tuple(found)
 
 
-def in_use(view: View) -> list[Skill]:
-    """The most used first. One that the user has already set to a softer state is meant to be there."""
-    every = bool(view.inventory.switches(view.agent.id).describing_edits())  # one setting has made them all name only
-    files = (e.placement.file for e in view.catalog.entries if every or e.placement.state is State.DESCRIBED)
-    listed = map(view.inventory.by_file.get, files)
-    uses = {skill: view.usage.of(skill).uses for skill in listed if skill}
-    return sorted((skill for skill in uses if uses[skill]), key=lambda skill: -uses[skill])
-
-
-def goal_for(view: View, pinned: Iterable[Skill]) -> Goal:
-    """Pins are shared by all agents, and each counts for those that read its skill."""
-    skills = read_by_agent(view, pinned)
-    return Goal(skills, pinned=True) if skills else Goal(tuple(in_use(view)), pinned=False)
+def counterpart(view: View, skill: Skill) -> Skill | None:
+    """Returns the same skill in the view's inventory, for one from another, such as that before a plan."""
+    return view.inventory.by_id.get(skill.id) or view.inventory.by_file.get(skill.file)
 
 
 def states(view: View, skills: Iterable[Skill]) -> dict[Skill, State]:
-    """For skills of any inventory, such as the one before a plan."""
-
-    def state(skill: Skill) -> State:
+    """Returns the state in this view of skills from any inventory."""
+    found = {}
+    for skill in skills:
         entry = view.catalog.by_file.get(skill.file)
         if entry:
-            return entry.state
-        moved = view.inventory.by_id.get(skill.id)
-        return view.state(moved) if moved else State.NOT_LOADED
+            found[skill] = entry.state
+        elif moved := counterpart(view, skill):
+            found[skill] = view.state(moved)
+        else:
+            found[skill] = State.NOT_LOADED
+    return found
 
-    return {skill: state(skill) for skill in skills}
+
+def why_room_cannot_help(view: View, skills: Iterable[Skill], accepted: Sequence[State]) -> Mapping[Skill, str]:
+    """Returns the reason for each skill that is in none of the accepted states before any budget applies."""
+    reasons = {}
+    for skill in skills:
+        placement = (counterpart(view, skill) or skill).placement(view.agent.id)
+        if placement is None:
+            reasons[skill] = f"{view.agent.title} does not read it."
+        elif placement.state not in accepted:
+            reasons[skill] = f"It is {placement.state}. {placement.reason}"
+        elif placement.file not in view.catalog.by_file:
+            reasons[skill] = " ".join(view.setup.notes) or f"{view.agent.title} does not list it."
+    return reasons
+
+
+def projects_with_own_choice(view: View, skill: Skill) -> list[str]:
+    """Returns the other projects that have switched the skill or its plugin on, though it is off in general.
+
+    The user has then limited it on purpose, so it should come on in this project alone.
+    """
+    inventory = view.inventory
+    placement = skill.placement(view.agent.id)
+    if placement is None:
+        return []
+    plugin = inventory.switches(view.agent.id).plugins.get(placement.source.plugin)
+    is_plugin_off = plugin is not None and not plugin.on
+    subject = plugin if plugin and is_plugin_off else skill
+    key = plugin.key if plugin and is_plugin_off else key_of(placement)
+
+    known = KnownProjects(inventory)
+    names = names_of(inventory, [subject])
+    if _is_on(known.everywhere(names, in_settings=True), view.agent.id, key):
+        return []
+    others = known.others(names, in_settings=True)
+    return [other.workspace.project for other in others if _is_on(other, view.agent.id, key)]
+
+
+def _is_on(inventory: Inventory, agent: str, key: SkillKey) -> bool:
+    return level_of(inventory, agent, key) is Target.ON
+
+
+def on_only_in(view: View, projects: Sequence[str]) -> str:
+    """Returns a sentence on the projects that `projects_with_own_choice` gave."""
+    where = some([view.inventory.workspace.shorten(project) for project in projects], 3)
+    return f"It is on only in {where}, so it comes on for this project and no other."

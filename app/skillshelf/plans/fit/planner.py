@@ -1,251 +1,247 @@
-"""From a goal to a plan. The search runs on a quick model, and every figure given out comes from a simulation."""
+"""Turns a draft into a plan, in each of the three ways. A way is worked out only when it is asked for."""
 
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import copy
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from statistics import median
 
+from skillshelf.analysis.routing import hooks_of, installed_hooks, router_is_active
 from skillshelf.analysis.view import View
-from skillshelf.model.catalog import Catalog
+from skillshelf.model.draft import Draft, Way
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import short_id
+from skillshelf.model.notes import ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count
-from skillshelf.plans.effect import Effect, effect
-from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
-from skillshelf.plans.fit.goal import Goal, states
-from skillshelf.plans.fit.search import Search
-from skillshelf.plans.fit.steps import Step, steps_for
-from skillshelf.plans.switching.planner import plan_switches
-from skillshelf.plans.switching.requests import Budget, SwitchRequest, current_target, supported_targets
+from skillshelf.plans.effect import effect
+from skillshelf.plans.fit.budget import cheapest_budget, headroom, highest_budget
+from skillshelf.plans.fit.candidates import Candidates, Tier
+from skillshelf.plans.fit.goal import Goal, counterpart, states, why_room_cannot_help
+from skillshelf.plans.fit.result import Fit
+from skillshelf.plans.fit.routed import PROMPT_TOKENS, with_start_note
+from skillshelf.plans.fit.start import Start
+from skillshelf.plans.fit.steps import FitStep
+from skillshelf.plans.fit.trim import TooSmallError, trimmed
+from skillshelf.plans.switching.planner import AlreadySoError
+from skillshelf.plans.switching.requests import Budget
 
-DESCRIBE, RAISE = "describe", "raise"  # the ids of the steps that are settings
-_ATTEMPTS = 8
-_RESERVE = 16
-_HEADROOM = 0.05  # of the budget
+_MOST_PRICED = 60  # skills; pricing each takes a model of its own
+_EXPENSIVE = 0.1  # the share of a raise from which one skill's part in it is worth telling
+
+RouterPlan = Callable[[View], Plan]  # gives the plan that turns the router on for a view's agent, or refuses
 
 
-@dataclass(frozen=True)
-class Fit:
-    """With an obstacle, there are no steps and the plan is empty."""
+class Planner:
+    def __init__(self, view: View, draft: Draft, goal: Goal, plan_router: RouterPlan) -> None:
+        if not view.catalog.known:
+            raise RefusalError(f"What {view.agent.title} sends to its model is not known, so nothing can be planned.")
+        self.view = view
+        self.draft = draft
+        self.goal = goal
+        self._plan_router = plan_router
+        self._start = Start(view, draft)
+        self._here = draft.options.here
+        self._fits: dict[Way | None, Fit] = {}
+        self._turn = threading.RLock()  # pages share a planner, and a search changes its model
 
-    goal: Goal
-    steps: Sequence[Step]
-    plan: Plan
-    effect: Effect
-    catalog: Catalog  # after the plan
-    states: Mapping[Skill, State]  # of the goal's skills, after the plan
-    budget: int | None = None  # what the plan asks the budget to be raised to
-    obstacle: str = ""
-    short: int | None = None  # in the window's unit, where room is the obstacle
-    blocked: Mapping[Skill, str] = field(default_factory=dict)  # pins that no room would help, each with the reason
-    spare: int = 0  # the room that new skills can take before a pin loses its description
+    def with_way(self, way: Way | None) -> "Planner":
+        """Returns a planner for the same draft with another way chosen. It shares all that is worked out."""
+        other = copy.copy(self)
+        other.draft = self.draft._replace(options=self.draft.options._replace(way=way))
+        return other
+
+    def fit(self, way: Way | None) -> Fit:
+        """Returns what the way makes of the draft. None stands for the draft's own changes alone."""
+        planners = {None: self._as_it_is, Way.ROUTER: self._routed, Way.BUDGET: self._raised, Way.TRIM: self._trimmed}
+        with self._turn:
+            if way not in self._fits:
+                try:
+                    self._fits[way] = planners[way]()
+                except RefusalError as refusal:
+                    self._fits[way] = self._refused(way, refusal)
+            return self._fits[way]
 
     @property
-    def described(self) -> int:
-        return sum(state is State.DESCRIBED for state in self.states.values())
+    def proposed(self) -> Way | None:
+        """Returns the way that gives up least, or None if the goal needs none.
+
+        Only a trim gives up skills, so it comes last. Of the other two, the one with fewer tokens wins.
+        """
+        if self.fit(None).does_all_it_can:
+            return None
+        keeping_all = [fit for fit in map(self.fit, (Way.ROUTER, Way.BUDGET)) if _keeps_every_skill(fit)]
+        if keeping_all:
+            return min(keeping_all, key=_tokens_over_windows).way
+        working = (way for way in (Way.BUDGET, Way.TRIM) if not self.fit(way).obstacle)
+        return next(working, None)
 
     @property
-    def reached(self) -> bool:
-        return self.described == len(self.states) and not self.obstacle
+    def chosen(self) -> Fit:
+        """Returns the fit that Apply carries out: that of the user's way, or else of the proposed one."""
+        return self.fit(self.draft.options.way or self.proposed)
 
-    @property
-    def does_all_it_can(self) -> bool:
-        return all(state is State.DESCRIBED or skill in self.blocked for skill, state in self.states.items())
+    def expensive_skills(self) -> Mapping[Skill, int]:
+        """Returns the skills without which the budget would have to rise much less, each with by how much."""
+        raised = self.fit(Way.BUDGET)
+        amount = raised.budget.amount if raised.budget else None
+        wanted = [skill for skill in self.goal.skills if skill not in raised.blocked]
+        if amount is None or not 1 < len(wanted) <= _MOST_PRICED:
+            return {}
+        base = self._described_start(Way.BUDGET).after
+        enough = self._model(base, wanted).enough
+        least = (enough - (self.view.window.budget or 0)) * _EXPENSIVE
+        savings = {}
+        for skill in wanted:
+            others = [other for other in wanted if other is not skill]
+            savings[skill] = enough - self._model(base, others).enough
+        return {skill: saving for skill, saving in savings.items() if saving >= least > 0}
 
-    @property
-    def lacks_room(self) -> bool:
-        """Whether a higher budget is another way out."""
-        return bool(self.short) or any(step.tier is not Tier.NEEDED for step in self.steps)
+    def _as_it_is(self) -> Fit:
+        if router_is_active(self.view):
+            return with_start_note(self._routed_start(None))
+        return self._described_start(None, describe=False)
 
-
-def headroom(view: View) -> int:
-    """So that the next install does not undo a plan. None is kept where it would not hold a typical skill."""
-    room = int((view.window.budget or 0) * _HEADROOM)
-    return room if view.catalog.own and room >= median(entry.full_cost for entry in view.catalog.own) else 0
-
-
-def find_fit(
-    view: View, goal: Goal, spared: Collection[str] = (), raise_budget: bool = False, switching: bool = True
-) -> Fit:
-    """`spared` holds what no step may touch, as in `Candidates.in_order`.
-
-    With `raise_budget` the budget goes up first, and skills are switched only if the agent's highest is too low.
-    Without `switching` none is, and the goal may be missed.
-    """
-    if not view.catalog.known:
-        raise RefusalError(f"What {view.agent.title} sends to its model is not known, so nothing can be planned.")
-    unchanged = simulate(view, goal, [])
-    try:
-        return unchanged if unchanged.reached else _planned(view, unchanged, spared, raise_budget, switching)
-    except RefusalError as refusal:
-        return replace(unchanged, obstacle=str(refusal))
-
-
-def both_ways(view: View, goal: Goal, spared: frozenset[str] = frozenset()) -> tuple[Fit, Fit | None]:
-    """The plan within the budget, and the one that raises it where that is another way out."""
-    fit = view.cached((Fit, goal, spared), lambda: find_fit(view, goal, spared))
-    raised = partial(find_fit, view, goal, spared, raise_budget=True)
-    return fit, view.cached((Fit, goal, spared, RAISE), raised) if fit.lacks_room else None
-
-
-def _planned(view: View, unchanged: Fit, spared: Collection[str], raise_budget: bool, switching: bool) -> Fit:
-    goal = unchanged.goal
-    start = simulate(view, goal, list(_needed_steps(view, goal)))
-    if start.reached:
-        return start
-    base, build = view.after(start.plan) if start.steps else view, view.agent.fit_model
-    blocked = dict(_blocked(base, goal))
-    start = replace(start, blocked=blocked)
-    if (
-        blocked
-        and start.does_all_it_can
-        and start.steps
-        and not start.plan.is_empty
-        and len(blocked) < len(goal.skills)
-    ):
-        return start
-    if start.does_all_it_can or build is None:
-        causes = "".join(f" {reason}" for _, reason in start.plan.skipped[:1])
-        return replace(
-            unchanged, obstacle=f"Room would not help {count(len(blocked), 'skill')}.{causes}", blocked=blocked
-        )
-    pins = {base.inventory.by_id[skill.id] for skill in goal.skills if skill not in blocked}
-    model = build(base.setup, base.catalog, {pin.file for pin in pins}, view.inventory.now)
-    if raise_budget:
-        amount = _highest_budget(base, model.enough + headroom(base))
-        loss = "Room in every conversation, with other models too."
-        step = Step(RAISE, Tier.NEEDED, "Raise the budget", Target.ON, amount - (base.window.budget or 0), loss)
-        start = simulate(view, goal, [*start.steps, step], amount)
-        start = replace(start, blocked=blocked, spare=max(0, amount - model.enough))
-    if start.does_all_it_can or not switching:
-        return start
-    return _made_room(view, replace(unchanged, blocked=blocked), start, Candidates(base, model, pins), set(spared))
-
-
-def _made_room(view: View, unchanged: Fit, start: Fit, candidates: Candidates, spared: set[str]) -> Fit:
-    """One simulation is enough, unless it shows what the model cannot."""
-    room, reserve, cause = start.catalog.window.budget or 0, 0, ""
-    for _ in range(_ATTEMPTS):
-        search = Search(candidates.model, room - reserve)
-        if not search.take_until_fit(options := candidates.in_order(spared)):
-            short = search.shortfall()
-            gap = f"{short:,} {view.window.unit} short of the {room + short:,} that it takes"
-            obstacle = f"With every switch that may be used, the budget is still {gap}.{cause}"
-            return replace(unchanged, obstacle=obstacle, short=short)
-        search, spare = _with_headroom(candidates, search, options, room - reserve)
-        search.prune([listed for plugin in candidates.members if len(listed := candidates.listed(plugin)) > 1])
-        steps = [_on_view(view, step) for step in steps_for(candidates, search.chosen)]
-        fit = simulate(view, start.goal, [*start.steps, *steps], start.budget)
-        fit = replace(fit, blocked=start.blocked, spare=spare)
-        if refused := dict(fit.plan.skipped):
-            spared.update(step.id for step in steps if any(request.name in refused for request in step.requests))
-            cause = f" Some switches are refused: {fit.plan.skipped[0].reason}"
-        elif fit.does_all_it_can:
-            return fit
-        else:  # a switch had a side effect on some line, such as an alias that became free
-            reserve = max(2 * reserve, _RESERVE)
-        search.reset()
-    raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
-
-
-def _with_headroom(
-    candidates: Candidates, tight: Search, options: Sequence[Candidate], room: int
-) -> tuple[Search, int]:
-    """Headroom is never worth a kind of step that the pins themselves do not need, unless it is a mild one."""
-    if not (wanted := headroom(candidates.view)):
-        return tight, 0
-    harshest = max((ORDER[option.tier] for option in tight.chosen), default=0)
-    allowed = [option for option in options if ORDER[option.tier] <= max(harshest, ORDER[Tier.UNUSED_OFF])]
-    tight.reset()
-    for spare in (wanted, wanted // 2):
-        search = Search(candidates.model, room - spare, surely=True)
-        if search.take_until_fit(allowed):
-            return search, spare
-        search.reset()
-    search = Search(candidates.model, room)
-    search.take_until_fit(options)
-    return search, 0
-
-
-def without(view: View, fit: Fit, unticked: Collection[str]) -> Fit:
-    """The same plan less some steps, given by id, by the id of their pack or the name of their tier."""
-    steps = [s for s in fit.steps if not any(word in unticked for word in (s.id, short_id(s.pack), s.tier.name))]
-    if len(steps) == len(fit.steps):
-        return fit
-    return replace(simulate(view, fit.goal, steps, fit.budget), blocked=fit.blocked)
-
-
-def settings_of(view: View, steps: Sequence[Step], amount: int | None) -> Budget | None:
-    describe = any(step.id == DESCRIBE for step in steps)
-    return Budget(view.agent.id, view.window, amount, describe) if amount or describe else None
-
-
-def simulate(view: View, goal: Goal, steps: Sequence[Step], amount: int | None = None) -> Fit:
-    title = f"Fit {goal.label} in {view.agent.title}" + (f" at {view.window.label}" if view.window.tokens else "")
-    plan, after, ids = Plan(title), view, {step.id for step in steps}
-    amount = amount if RAISE in ids else None
-    if steps:
-        budget = settings_of(view, steps, amount)
-        plan = plan_switches(view.inventory, [request for step in steps for request in step.requests], budget, title)
-        after = view.after(plan)
-        # A switch by name can leave a shadowed namesake as it is, which is no loss once the name is gone.
-        gone = {s.name for s in steps if s.requests[1:]} - {entry.placement.name for entry in after.catalog.entries}
-        plan = replace(plan, skipped=tuple(skipped for skipped in plan.skipped if skipped.name not in gone))
-    return Fit(goal, steps, plan, effect(view, after), after.catalog, states(after, goal.skills), amount)
-
-
-def _needed_steps(view: View, goal: Goal) -> Iterator[Step]:
-    inventory, agent = view.inventory, view.agent.id
-    if inventory.switches(agent).describing_edits():
-        loss = f"{view.agent.title} sends only names now. Descriptions take more of every conversation."
-        yield Step(DESCRIBE, Tier.NEEDED, "Switch descriptions on", Target.ON, 0, loss)
-    for skill in goal.skills:
-        now = current_target(inventory, skill, agent)
-        if now is not Target.ON and Target.ON in supported_targets(inventory, skill, agent):
-            request, loss = SwitchRequest(skill, Target.ON, agent), f"It is {now} now, and is switched on."
-            yield Step(skill.id, Tier.NEEDED, skill.name, Target.ON, 0, loss, (request,), skill)
-
-
-def _blocked(view: View, goal: Goal) -> Iterator[tuple[Skill, str]]:
-    for skill in goal.skills:
-        placement = view.inventory.by_id.get(skill.id, skill).placement(view.agent.id)
-        if placement is None:
-            yield skill, f"{view.agent.title} does not read it."
-        elif placement.state is not State.DESCRIBED:
-            yield skill, f"It is {placement.state}. {placement.reason}"
-        elif placement.file not in view.catalog.by_file:
-            yield skill, " ".join(view.setup.notes) or f"{view.agent.title} does not list it."
-
-
-def _on_view(view: View, step: Step) -> Step:
-    """The search saw the inventory after the needed steps, and a plan starts from the one before."""
-    known = view.inventory.by_id
-    requests = (
-        request._replace(subject=known.get(request.subject.id, request.subject))
-        if isinstance(request.subject, Skill)
-        else request
-        for request in step.requests
-    )
-    return step._replace(requests=tuple(requests))
-
-
-def _highest_budget(view: View, wanted: int) -> int:
-    """The wanted one, or as near to it as the agent's setting goes. Refuses if that is no more than it has."""
-    switches, now = view.inventory.switches(view.agent.id), view.window.budget or 0
-
-    def is_refused(amount: int) -> bool:
+    def _routed(self) -> Fit:
+        view = self.view
+        if view.agent.hooks is None:
+            raise RefusalError(f"{view.agent.title} cannot have the router.")
+        start = self._routed_start(Way.ROUTER)
         try:
-            switches.budget_edits(view.window, amount)
-        except RefusalError:
-            return True
-        return False
+            hooks_on = self._plan_router(start.after)
+        except AlreadySoError:
+            hooks_on = Plan("")
+        if hooks_on.skipped:
+            raise RefusalError(hooks_on.skipped[0].reason)
+        if self._here and not hooks_on.is_empty:
+            wider = "The router's hooks hold in every project. Only the pins and switches are for this one."
+            hooks_on = replace(hooks_on, cautions=(wider, *hooks_on.cautions))
 
-    try:
-        switches.budget_edits(view.window, now + 1)
-    except RefusalError as refusal:
-        raise RefusalError(f"{refusal} It is {now:,} {view.window.unit} now. {view.window.basis}") from refusal
-    return now + max(1, bisect_left(range(now + 1, wanted + 1), True, key=is_refused))
+        fit = self._simulated(start, start.plan.then(hooks_on))
+        hooks = hooks_of(fit.after)
+        obstacle = hooks.obstacle(installed_hooks(fit.after, ROUTER)) if hooks else None
+        if obstacle:
+            raise RefusalError(f"{obstacle.explanation} {obstacle.fix}")
+        return with_start_note(fit)
+
+    def _raised(self) -> Fit:
+        """Raises the budget, and trims too if the agent's highest is too low."""
+        start = self._described_start(Way.BUDGET)
+        if start.does_all_it_can:
+            return self._unless_useless(start)
+        base = start.after
+        enough = self._model(base, self._unblocked(start)).enough
+        amount = highest_budget(base, enough + headroom(base), self._here)
+        describe = bool(start.budget and start.budget.describe)
+        budget = cheapest_budget(self.view, amount, self._here, describe)
+
+        added = (budget.amount or 0) - (base.window.budget or 0)
+        gives_up = "Room in every conversation, with other models too."
+        step = FitStep("raise", Tier.NEEDED, "Raise the budget", Target.ON, gives_up, frees=added)
+        raised = self._with_steps(replace(start, budget=budget), [*start.steps, step])
+        if raised.does_all_it_can:
+            return replace(raised, spare=max(0, (raised.catalog.window.budget or 0) - enough))
+        return self._with_room(raised, base)
+
+    def _trimmed(self) -> Fit:
+        start = self._described_start(Way.TRIM)
+        if start.does_all_it_can:
+            return self._unless_useless(start)
+        return self._with_room(start, start.after)
+
+    def _with_room(self, start: Fit, base: View) -> Fit:
+        """Returns the start with the switches that make room. `base` is the view on which they are chosen."""
+        wanted = self._unblocked(start)
+        kept = {counterpart(base, skill) or skill for skill in (*self.goal.skills, *self._start.kept)}
+        candidates = Candidates(base, self._model(base, wanted), kept, self._here)
+        return trimmed(start, candidates, partial(self._with_steps, start))
+
+    def _unless_useless(self, start: Fit) -> Fit:
+        """Returns a start that needs no room, unless it helps none of the skills that are held back."""
+        helps_some = bool(start.steps) and not start.plan.is_empty and len(start.blocked) < len(self.goal.skills)
+        if start.reached or helps_some or self._start.has_changes:
+            return start
+        causes = "".join(f" {skipped.reason}" for skipped in start.plan.skipped[:1])
+        raise RefusalError(f"Room would not help {count(len(start.blocked), 'skill')}.{causes}")
+
+    def _unblocked(self, start: Fit) -> list[Skill]:
+        return [skill for skill in self.goal.skills if skill not in start.blocked]
+
+    def _model(self, base: View, wanted: Sequence[Skill]) -> FitModel:
+        build = base.agent.fit_model
+        if build is None:
+            raise RefusalError(f"{base.agent.title} has no budget.")
+        files = {(counterpart(base, skill) or skill).file for skill in wanted}
+        return build(base.setup, base.catalog, files, base.inventory.now)
+
+    def _described_start(self, way: Way | None, describe: bool = True) -> Fit:
+        """Returns the draft's own changes, with what the catalog needs before it can describe the goal's skills."""
+        view = self.view
+        steps = list(self._start.needed_steps(self.goal.skills, accepted=[Target.ON]))
+        budget = None
+        sends_only_names = bool(view.inventory.switches(view.agent.id).describing_edits())
+        if describe and sends_only_names and self.goal.skills:
+            gives_up = f"{view.agent.title} sends only names now. Descriptions take more of every conversation."
+            steps.insert(0, FitStep("describe", Tier.NEEDED, "Switch descriptions on", Target.ON, gives_up))
+            budget = self._start.own_budget or Budget(view.agent.id, view.window, amount=None)
+            budget = budget._replace(describe=True)
+
+        start = self._with_steps(replace(self._unchanged(way), budget=budget), steps)
+        # Where one setting withholds every description, that is for the ways to mend, and blocks no single skill.
+        accepted = [State.DESCRIBED, State.NAME_ONLY] if sends_only_names and not describe else [State.DESCRIBED]
+        return replace(start, blocked=why_room_cannot_help(start.after, self.goal.skills, accepted))
+
+    def _routed_start(self, way: Way | None) -> Fit:
+        """Returns the draft's own changes, with what the router needs. To it, a skill that is name only will do."""
+        steps = list(self._start.needed_steps(self.goal.skills, accepted=[Target.ON, Target.NAME_ONLY]))
+        start = self._with_steps(self._unchanged(way), steps)
+        blocked = why_room_cannot_help(start.after, self.goal.skills, [State.DESCRIBED, State.NAME_ONLY])
+        return replace(start, blocked=blocked)
+
+    def _unchanged(self, way: Way | None) -> Fit:
+        view = self.view
+        where = f" at {view.window.label}" if view.window.tokens else ""
+        title = f"Fit {self.goal.label} in {view.agent.title}{where}"
+        if not self.goal.skills:
+            title = f"Change the catalog of {view.agent.title}"
+        return Fit(way, self.goal, [], Plan(title), effect(view, view), view, states(view, self.goal.skills))
+
+    def _refused(self, way: Way | None, refusal: RefusalError) -> Fit:
+        """Returns a fit that changes nothing, and says why."""
+        short = refusal.short if isinstance(refusal, TooSmallError) else None
+        try:
+            blocked = self._described_start(way).blocked
+        except RefusalError:
+            blocked = {}
+        return replace(self._unchanged(way), obstacle=str(refusal), short=short, blocked=blocked)
+
+    def _with_steps(self, fit: Fit, steps: Sequence[FitStep]) -> Fit:
+        """Returns the fit with these steps in place of its own, simulated."""
+        plan = self._start.plan(fit.plan.title, steps, fit.budget)
+        if self._here and fit.budget and fit.budget.describe:
+            wider = f"{self.view.agent.title} then sends descriptions in every project."
+            plan = replace(plan, cautions=(wider, *plan.cautions))
+        fit = self._simulated(replace(fit, steps=steps), plan)
+
+        # A switch by name can leave a shadowed namesake as it is, which is no loss once the name is gone.
+        listed = {entry.placement.name for entry in fit.catalog.entries}
+        gone = {step.name for step in steps if len(step.requests) > 1} - listed
+        skipped = tuple(one for one in plan.skipped if one.name not in gone)
+        return replace(fit, plan=replace(plan, skipped=skipped))
+
+    def _simulated(self, fit: Fit, plan: Plan) -> Fit:
+        after = self.view.after(plan)
+        return replace(
+            fit, plan=plan, effect=effect(self.view, after), after=after, states=states(after, self.goal.skills)
+        )
+
+
+def _keeps_every_skill(fit: Fit) -> bool:
+    return not fit.obstacle and fit.does_all_it_can and not fit.trimming_steps
+
+
+def _tokens_over_windows(fit: Fit) -> int:
+    per_prompt = PROMPT_TOKENS if fit.way is Way.ROUTER else 0
+    return sum(tokens + per_prompt for tokens in fit.tokens.values())

@@ -1,4 +1,4 @@
-"""Takes candidates in order until the pins fit, then takes back every step that it can, the most disruptive first."""
+"""Takes candidates in order until the goal fits, then takes back every step that it can, the most disruptive first."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,90 +14,105 @@ _ROUNDING = 2  # by how much two claims can differ and still be the same to the 
 
 
 class Search:
-    def __init__(self, model: FitModel, budget: int, surely: bool = False) -> None:
-        """With `surely` the pins must also fit any larger budget, so that what is held back is room to spare."""
-        self._model, self._budget = model, budget
-        self._surely = surely and not model.steady
+    """Switches entries in the quick model, which `reset` puts back as it was."""
+
+    def __init__(self, model: FitModel, budget: int, with_room_to_spare: bool = False) -> None:
+        """With `with_room_to_spare` the goal must fit any larger budget too, which in some agents is more to ask."""
+        self._model = model
+        self._budget = budget
+        self._must_fit_larger_budgets = with_room_to_spare and not model.steady
         self._tried: list[Candidate] = []
-        self._taken: dict[Skill | Plugin, list[Candidate]] = defaultdict(
-            list
-        )  # a subject's last option is the one in force
-        self._too_heavy: dict[str, int] = {}
+        # A skill can be taken twice, to name only and then further. The last step is the one in force.
+        self._taken: dict[Skill | Plugin, list[Candidate]] = defaultdict(list)
+        self._too_heavy: dict[str, int] = {}  # by root: the least claim that did not fit back in
 
     @property
     def chosen(self) -> list[Candidate]:
-        return [option for option in self._tried if self._in_force(option)]
+        return [candidate for candidate in self._tried if self._is_in_force(candidate)]
 
-    def take_until_fit(self, options: Sequence[Candidate]) -> bool:
-        """False if the pins do not fit even with all of them."""
-        for option in options:
-            taken = self._taken[option.subject]
-            if taken and taken[-1].target is not Target.NAME_ONLY:
+    def take_until_fit(self, candidates: Sequence[Candidate]) -> bool:
+        """Returns whether the goal fits, if need be with all of them."""
+        for candidate in candidates:
+            taken = self._taken[candidate.subject]
+            has_left_catalog = bool(taken) and taken[-1].target is not Target.NAME_ONLY
+            if has_left_catalog:
                 continue
             if self._fits():
                 return True
-            taken.append(option)
-            self._tried.append(option)
-            self._put(option, option.target)
+            taken.append(candidate)
+            self._tried.append(candidate)
+            self._put(candidate, candidate.target)
         return self._fits()
 
     def shortfall(self) -> int:
-        """With all candidates taken: by how much the budget is too small."""
-        budgets = range(self._budget + 1, max(self._model.enough, self._budget + 1))
-        return bisect_left(budgets, True, key=self._model.fits) + 1
+        """Returns by how much the budget is too small, once all candidates are taken."""
+        smallest = self._budget + 1
+        larger_budgets = range(smallest, max(self._model.enough, smallest))
+        return 1 + bisect_left(larger_budgets, True, key=self._model.fits)
 
-    def prune(self, bundles: Sequence[Sequence[Skill]]) -> None:
-        """A bundle's skills are shown as one step when all of them go, so they are tried together too."""
-        changed = True
-        while changed:
-            changed = False
-            for option in reversed(self._tried):
-                if self._in_force(option):
-                    changed |= self._soften(option)
-            for bundle in bundles:
-                if all(self._taken[skill] for skill in bundle):
-                    changed |= self._drop([self._taken[skill][-1] for skill in bundle])
+    def prune(self, plugins: Sequence[Sequence[Skill]]) -> None:
+        """Takes back or softens each step that the goal can do without, until none is left.
+
+        A plugin's skills are shown as one step when all of them go, so they are also tried together.
+        """
+        has_changed = True
+        while has_changed:
+            has_changed = False
+            for candidate in reversed(self._tried):
+                if self._is_in_force(candidate) and self._soften(candidate):
+                    has_changed = True
+            for skills in plugins:
+                all_are_taken = all(self._taken[skill] for skill in skills)
+                if all_are_taken and self._take_back([self._taken[skill][-1] for skill in skills]):
+                    has_changed = True
 
     def reset(self) -> None:
-        for option in self._tried:
-            self._put(option, Target.ON)
+        for candidate in self._tried:
+            self._put(candidate, Target.ON)
 
     def _fits(self) -> bool:
-        return self._model.enough <= self._budget if self._surely else self._model.fits(self._budget)
+        if self._must_fit_larger_budgets:
+            return self._model.enough <= self._budget
+        return self._model.fits(self._budget)
 
-    def _in_force(self, option: Candidate) -> bool:
-        taken = self._taken[option.subject]
-        return bool(taken) and taken[-1] is option
+    def _is_in_force(self, candidate: Candidate) -> bool:
+        taken = self._taken[candidate.subject]
+        return bool(taken) and taken[-1] is candidate
 
-    def _soften(self, option: Candidate) -> bool:
-        taken = self._taken[option.subject]
-        if len(taken) > 1 and self._try([option], taken[-2].target):
+    def _soften(self, candidate: Candidate) -> bool:
+        """Goes back to the subject's milder step, or else to none. Returns whether the goal allowed either."""
+        taken = self._taken[candidate.subject]
+        if len(taken) > 1 and self._try([candidate], taken[-2].target):
             taken.pop()
             return True
-        return self._drop([option])
+        return self._take_back([candidate])
 
-    def _drop(self, options: Sequence[Candidate]) -> bool:
-        dropped = self._try(options, Target.ON)
-        for option in options if dropped else ():
-            self._taken[option.subject].clear()
-        return dropped
-
-    def _try(self, options: Sequence[Candidate], target: Target) -> bool:
-        """Leaves the entries at the target if the pins still fit."""
-        root = options[0].root
-        weight = sum(self._model.claim(file, target).least for option in options for file in option.files)
-        # Room only shrinks from here on, so what is heavier than a neighbour that did not fit will not either.
-        if self._model.steady and weight > self._too_heavy.get(root, weight) + _ROUNDING:
+    def _take_back(self, candidates: Sequence[Candidate]) -> bool:
+        if not self._try(candidates, Target.ON):
             return False
-        for option in options:
-            self._put(option, target)
+        for candidate in candidates:
+            self._taken[candidate.subject].clear()
+        return True
+
+    def _try(self, candidates: Sequence[Candidate], target: Target) -> bool:
+        """Moves the entries to the target if the goal still fits then, and returns whether it did."""
+        root = candidates[0].root
+        files = [file for candidate in candidates for file in candidate.files]
+        claim = sum(self._model.claim(file, target).least for file in files)
+        too_heavy = self._too_heavy.get(root, claim)
+        # Room only shrinks from here on, so what is heavier than a neighbour that did not fit will not fit either.
+        if self._model.steady and claim > too_heavy + _ROUNDING:
+            return False
+
+        for candidate in candidates:
+            self._put(candidate, target)
         if self._fits():
             return True
-        for option in options:
-            self._put(option, option.target)
-        self._too_heavy[root] = min(weight, self._too_heavy.get(root, weight))
+        for candidate in candidates:
+            self._put(candidate, candidate.target)
+        self._too_heavy[root] = min(claim, too_heavy)
         return False
 
-    def _put(self, option: Candidate, target: Target) -> None:
-        for file in option.files:
+    def _put(self, candidate: Candidate, target: Target) -> None:
+        for file in candidate.files:
             self._model.put(file, target)

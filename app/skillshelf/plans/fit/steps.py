@@ -1,18 +1,18 @@
-"""The chosen switches as the user reads them: what each frees, and what is given up."""
+"""The planner's switches as the user reads them: what each frees, and what is given up."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from skillshelf.analysis.advice import pack_name
 from skillshelf.model.inventory import Skill
-from skillshelf.model.keys import short_id
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import count, some
 from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
 from skillshelf.plans.switching.requests import SwitchRequest
 
-_DECISIONS = 5
+_GROUPS_SHOWN = 5
 _LOSSES = {
     Target.NAME_ONLY: "The model sees its name and no description, in every window.",
     Target.MANUAL_ONLY: "The model no longer sees it. You can still type its name.",
@@ -20,125 +20,171 @@ _LOSSES = {
 }
 
 
-class Step(NamedTuple):
-    id: str
+class FitStep(NamedTuple):
+    """One switch or setting that the planner has chosen."""
+
+    id: str  # of its skill or plugin
     tier: Tier
     name: str
     target: Target
-    frees: int  # of the room that the pins compete for, in the window's unit
     gives_up: str
+    frees: int = 0  # of the room that the goal competes for, in the window's unit
     requests: tuple[SwitchRequest, ...] = ()
     skill: Skill | None = None
     uses: int = 0
     pack: str = ""
+    skill_count: int = 1  # more for a whole plugin
 
 
 class StepGroup(NamedTuple):
-    """One decision: all that the plan does to one pack, or to the small ones together."""
+    """All that a plan does to one pack, or to the small ones together."""
 
-    packs: Sequence[str]  # none for what the pins need first
-    steps: Sequence[Step]
-
-    @property
-    def ids(self) -> list[str]:
-        return [short_id(pack) for pack in self.packs or [""]]
+    packs: Sequence[str]  # none for what the goal needs first
+    steps: Sequence[FitStep]
 
     @property
     def title(self) -> str:
-        return count(len(self.packs), "smaller pack") if self.packs[1:] else "".join(self.packs) or Tier.NEEDED.value
+        if not self.packs:
+            return Tier.NEEDED.value
+        if len(self.packs) == 1:
+            return self.packs[0]
+        return count(len(self.packs), "smaller pack")
 
     @property
     def summary(self) -> str:
+        """Returns counts such as "40 skills with no use seen set to name only"."""
         if not self.packs:
-            return some((step.name for step in self.steps), 3)
-        kinds = Counter((*_kind(step), step.target) for step in self.steps)
-        return ", ".join(
-            f"{count(number, one, many)} set to {target}" for (one, many, target), number in kinds.most_common()
-        )
+            return some([step.name for step in self.steps], 3)
+        kinds = Counter((_nouns(step), step.target) for step in self.steps)
+        parts = [f"{count(number, *nouns)} set to {target}" for (nouns, target), number in kinds.most_common()]
+        return ", ".join(parts)
 
     @property
     def frees(self) -> int:
         return sum(step.frees for step in self.steps)
 
-    @property
-    def gives_up(self) -> str:
-        """Empty unless it is the same for every step."""
-        losses = {step.gives_up for step in self.steps}
-        return losses.pop() if len(losses) == 1 else ""
 
-
-def _kind(step: Step) -> tuple[str, str]:
-    """What the step is about, for one and for several."""
-    if step.tier in (Tier.COPY, Tier.NEAR_COPY):
-        word = "spare" if step.tier is Tier.COPY else "near"
-        return f"{word} copy", f"{word} copies"
-    noun = "whole plugin" if step.skill is None else "built-in" if step.skill.built_in else "skill"
+def _nouns(step: FitStep) -> tuple[str, str]:
+    """Returns what the step is about, for one and for several."""
+    if step.tier is Tier.COPY:
+        return "spare copy", "spare copies"
+    if step.tier is Tier.NEAR_COPY:
+        return "near copy", "near copies"
+    if step.skill is None:
+        noun = "whole plugin"
+    elif step.skill.built_in:
+        noun = "built-in"
+    else:
+        noun = "skill"
     use = "in use" if step.uses else "with no use seen"
     return f"{noun} {use}", f"{noun}s {use}"
 
 
-def step_groups(steps: Iterable[Step]) -> list[StepGroup]:
+def step_groups(steps: Iterable[FitStep]) -> list[StepGroup]:
+    """Returns the steps by pack: first what the goal needs, then the packs that free the most, then all the rest."""
     by_pack = defaultdict(list)
     for step in steps:
         by_pack[step.pack].append(step)
-    groups = [StepGroup([pack] if pack else [], steps) for pack, steps in by_pack.items()]
+    groups = [StepGroup([pack] if pack else [], members) for pack, members in by_pack.items()]
     groups.sort(key=lambda group: (bool(group.packs), -group.frees, group.packs))
-    if len(groups) > _DECISIONS:
-        small = groups[_DECISIONS - 1 :]
-        groups[_DECISIONS - 1 :] = [StepGroup([g.title for g in small], [step for g in small for step in g.steps])]
-    return groups
+    if len(groups) <= _GROUPS_SHOWN:
+        return groups
+
+    big = groups[: _GROUPS_SHOWN - 1]
+    small = groups[_GROUPS_SHOWN - 1 :]
+    rest = StepGroup([group.title for group in small], [step for group in small for step in group.steps])
+    return [*big, rest]
 
 
-def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Step]:
-    leaving = {file for option in chosen if option.target is not Target.NAME_ONLY for file in option.files}
-    options = [
-        _no_copy(candidates, option) if option.kept and option.kept.file in leaving else option for option in chosen
-    ]
-    off = {option.subject for option in options if option.target is Target.OFF}
-    off |= {replacement for skill in off if isinstance(skill, Skill) for replacement in candidates.replacements(skill)}
-    # A plugin goes off with its last skill, so that is one step.
-    emptied = [plugin for plugin, members in candidates.members.items() if off.issuperset(members)]
-    merged = {skill for plugin in emptied for skill in candidates.members[plugin]}
-    options = [option for option in options if option.subject not in merged] + [
-        candidates.whole_plugin(p) for p in emptied
-    ]
-    steps = (
-        _step(candidates, option)._replace(pack=candidates.pack(option.subject)) for option in options if option.files
-    )
+def steps_for(candidates: Candidates, chosen: Sequence[Candidate]) -> list[FitStep]:
+    """Returns a step for each chosen candidate, the mildest first."""
+    chosen = _with_plugins_whole(candidates, _without_orphaned_copies(candidates, chosen))
+    steps = []
+    for candidate in chosen:
+        if not candidate.files:
+            continue
+        if isinstance(candidate.subject, Plugin):
+            steps.append(_plugin_step(candidates, candidate, candidate.subject))
+        else:
+            steps.append(_skill_step(candidates, candidate, candidate.subject))
     return sorted(steps, key=lambda step: (ORDER[step.tier], -step.uses, -step.frees, step.name))
 
 
-def _no_copy(candidates: Candidates, option: Candidate) -> Candidate:
-    """Its stand-in leaves the catalog too, so it goes as any other skill would."""
-    assert isinstance(option.subject, Skill)
-    return list(candidates.for_skill(option.subject))[-1]
+def _without_orphaned_copies(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Candidate]:
+    """Lets a copy whose stand-in leaves the catalog too go as any other skill would, and not as a spare one."""
+    leaving: set[str] = set()
+    for candidate in chosen:
+        if candidate.target is not Target.NAME_ONLY:
+            leaving.update(candidate.files)
+
+    mended = []
+    for candidate in chosen:
+        is_orphaned = candidate.kept is not None and candidate.kept.file in leaving
+        if is_orphaned and isinstance(candidate.subject, Skill):
+            *_, way_out = candidates.for_skill(candidate.subject)
+            mended.append(way_out)
+        else:
+            mended.append(candidate)
+    return mended
 
 
-def _step(candidates: Candidates, option: Candidate) -> Step:
-    subject, view, frees = option.subject, candidates.view, candidates.frees(option)
-    request = SwitchRequest(subject, option.target, view.agent.id)
-    if isinstance(subject, Plugin):
-        extras = view.inventory.switches(view.agent.id).plugin_extras(subject)
-        loss = ", ".join([f"Its {count(len(set(candidates.members[subject])), 'skill')}", *extras]) + "."
-        return Step(
-            subject.id,
-            option.tier,
-            subject.name,
-            option.target,
-            frees,
-            loss,
-            (request,),
-            uses=candidates.plugin_uses(subject),
-        )
-    replacements = candidates.replacements(subject) if option.target is Target.OFF else ()
-    loss = _LOSSES[option.target]
-    if option.kept:
-        kept = view.catalog.by_file[option.kept.file].placement
-        stays = f"{kept.name} ({kept.source.label})"
-        differs = f"Its text or files differ from those of {stays}, which stays. You give up the difference."
-        loss = f"Only this name: {stays} is the same, and stays." if option.tier is Tier.COPY else differs
-    if replacements:
-        loss += f" With it go {count(len(replacements), 'shadowed namesake')}, which would take its line."
-    requests = (request, *(request._replace(subject=replacement) for replacement in replacements))
-    name = view.catalog.by_file[subject.file].placement.name
-    return Step(subject.id, option.tier, name, option.target, frees, loss, requests, subject, candidates.uses[subject])
+def _with_plugins_whole(candidates: Candidates, chosen: Sequence[Candidate]) -> list[Candidate]:
+    """Merges the steps that switch off all the skills of a plugin, which then goes off with them."""
+    going: set[Skill] = set()
+    for candidate in chosen:
+        if candidate.target is Target.OFF and isinstance(candidate.subject, Skill):
+            going.update([candidate.subject, *candidates.shadowed_by(candidate.subject)])
+
+    emptied = [plugin for plugin, members in candidates.members.items() if going.issuperset(members)]
+    merged = {skill for plugin in emptied for skill in candidates.members[plugin]}
+    others = [candidate for candidate in chosen if candidate.subject not in merged]
+    return others + [candidates.whole_plugin(plugin) for plugin in emptied]
+
+
+def _plugin_step(candidates: Candidates, candidate: Candidate, plugin: Plugin) -> FitStep:
+    view = candidates.view
+    skills = candidates.members[plugin]
+    extras = view.inventory.switches(view.agent.id).plugin_extras(plugin)
+    return FitStep(
+        id=plugin.id,
+        tier=candidate.tier,
+        name=plugin.name,
+        target=Target.OFF,
+        gives_up=", ".join([f"Its {count(len(skills), 'skill')}", *extras]) + ".",
+        frees=candidates.frees(candidate),
+        requests=(SwitchRequest(plugin, Target.OFF, view.agent.id, candidates.here),),
+        uses=candidates.uses(plugin),
+        pack=plugin.name,
+        skill_count=len(skills),
+    )
+
+
+def _skill_step(candidates: Candidates, candidate: Candidate, skill: Skill) -> FitStep:
+    view = candidates.view
+    namesakes = candidates.shadowed_by(skill) if candidate.target is Target.OFF else ()
+    gives_up = _loss_of(candidates, candidate)
+    if namesakes:
+        gives_up += f" With it go {count(len(namesakes), 'shadowed namesake')}, which would take its line."
+    requests = [SwitchRequest(one, candidate.target, view.agent.id, candidates.here) for one in (skill, *namesakes)]
+    return FitStep(
+        id=skill.id,
+        tier=candidate.tier,
+        name=view.catalog.by_file[skill.file].placement.name,
+        target=candidate.target,
+        gives_up=gives_up,
+        frees=candidates.frees(candidate),
+        requests=tuple(requests),
+        skill=skill,
+        uses=candidates.uses(skill),
+        pack=pack_name(view, skill),
+    )
+
+
+def _loss_of(candidates: Candidates, candidate: Candidate) -> str:
+    if candidate.kept is None:
+        return _LOSSES[candidate.target]
+    kept = candidates.view.catalog.by_file[candidate.kept.file].placement
+    stays = f"{kept.name} ({kept.source.label})"
+    if candidate.tier is Tier.COPY:
+        return f"Only this name: {stays} is the same, and stays."
+    return f"Its text or files differ from those of {stays}, which stays. You give up the difference."

@@ -1,52 +1,105 @@
-"""How a fit reads, on pages and on the command line alike."""
+"""Says how a fit reads, on pages and on the command line alike."""
+
+from collections import Counter
 
 from skillshelf.analysis.view import View
-from skillshelf.model.wording import count
+from skillshelf.model.draft import Way
+from skillshelf.model.plan import Target
+from skillshelf.model.wording import count, joined
 from skillshelf.plans.effect import Effect
-from skillshelf.plans.fit.candidates import Tier
-from skillshelf.plans.fit.planner import Fit
+from skillshelf.plans.fit.result import Fit
+from skillshelf.plans.fit.routed import PROMPT_TOKENS
 from skillshelf.plans.fit.steps import step_groups
+
+WAY_TITLES = {Way.ROUTER: "Use the router", Way.BUDGET: "Raise the budget", Way.TRIM: "Trim"}
+_BECOME = {
+    Target.NAME_ONLY: ("loses its description", "lose their descriptions"),
+    Target.MANUAL_ONLY: ("is hidden from the model", "are hidden from the model"),
+    Target.OFF: ("goes off", "go off"),
+}
 
 
 def fit_verdict(view: View, fit: Fit) -> str:
-    goal, where = fit.goal, f" at {view.window.label}" if view.window.tokens else ""
+    """Returns a sentence on how much of the goal the fit reaches."""
+    goal = fit.goal
+    where = f" at {view.window.label}" if view.window.tokens else ""
     if not goal.skills:
-        if any(view.usage.of(skill).uses for skill in view.inventory.skills if skill.placement(view.agent.id)):
-            return f"No skill is pinned, and those in use are off, hidden or name only in {view.agent.title}."
-        return f"No skill is pinned, and none in {view.agent.title} shows any use yet."
-    if fit.obstacle and fit.described and fit.does_all_it_can:
-        return f"{fit.described:,} of your {goal.label} {'is' if fit.described == 1 else 'are'} described{where}."
+        return _without_goal(view)
+    if fit.obstacle and fit.reached_count and fit.does_all_it_can:
+        return f"{fit.reached_count:,} of your {goal.label} {_is_or_are(fit.reached_count)} described{where}."
     if fit.obstacle:
         return f"No plan can describe your {goal.label}{where}."
-    if not fit.steps and fit.reached:
-        return f"Your {goal.label} {'is' if len(goal.skills) == 1 else 'are'} described{where}."
-    share = "" if fit.reached else f"{fit.described:,} of "
+
+    share = "" if fit.reached else f"{fit.reached_count:,} of "
+    if fit.routed:
+        return f"With the router, the model gets the descriptions of {share}your {goal.label}{where}."
+    if not fit.steps:
+        sentence = f"{share}your {goal.label} {_is_or_are(fit.reached_count)} described{where}."
+        return sentence[0].upper() + sentence[1:]
     return f"{count(len(step_groups(fit.steps)), 'decision')} would describe {share}your {goal.label}{where}."
 
 
+def _is_or_are(number: int) -> str:
+    return "is" if number == 1 else "are"
+
+
+def _without_goal(view: View) -> str:
+    own = [skill for skill in view.inventory.skills if skill.placement(view.agent.id)]
+    if any(view.usage.of(skill).by_agent.get(view.agent.id) for skill in own):
+        return f"No skill is pinned, and those in use are off, hidden or name only in {view.agent.title}."
+    return f"No skill is pinned, and none in {view.agent.title} shows any use yet."
+
+
+def gives_up(view: View, fit: Fit) -> str:
+    """Returns a sentence or two on what the way gives up, or on what stands in it."""
+    if fit.obstacle:
+        return fit.obstacle
+    if fit.way is Way.ROUTER:
+        return f"No skill. It takes two hooks, and about {PROMPT_TOKENS} tokens on a prompt that matches."
+    sentences = []
+    if fit.catalog.window.budget != view.window.budget:
+        window = fit.catalog.window
+        raised = f"the budget goes from {view.window.budget:,} to {window.budget:,} {window.unit}"
+        sentences.append(f"Tokens in every request: {raised}.")
+    elif fit.budget and fit.budget.describe:
+        sentences.append("Tokens in every request: descriptions are switched on.")
+    if fit.trimming_steps:
+        sentences.append(_trimmed_skills(fit))
+    return " ".join(sentences) or "Nothing, as the catalog has room for them."
+
+
+def _trimmed_skills(fit: Fit) -> str:
+    """Returns a sentence such as "120 skills lose their descriptions and 3 skills go off"."""
+    numbers = Counter[Target]()
+    for step in fit.trimming_steps:
+        numbers[step.target] += step.skill_count
+    parts = []
+    for target, (one, many) in _BECOME.items():
+        if numbers[target]:
+            parts.append(count(numbers[target], f"skill {one}", f"skills {many}"))
+    return f"{joined(parts)}."
+
+
+def tokens_phrase(fit: Fit) -> str:
+    """Returns words such as "2,100 at 200k and 10,000 at 1M"."""
+    if not fit.catalog.window.tokens:
+        return f"{fit.catalog.estimated_tokens:,}"
+    return joined([f"{tokens:,} at {label}" for label, tokens in fit.tokens.items()])
+
+
 def headroom_sentence(fit: Fit) -> str:
-    if not fit.spare:
-        return "It leaves little room to spare, so a new skill can undo it." if fit.lacks_room else ""
-    return f"New skills can take {fit.spare:,} {fit.catalog.window.unit} before one of these is cut."
+    if fit.spare:
+        return f"New skills can take {fit.spare:,} {fit.catalog.window.unit} before one of these is cut."
+    if fit.lacks_room:
+        return "It leaves little room to spare, so a new skill can undo it."
+    return ""
 
 
 def consequences(view: View, effect: Effect, done: bool = False) -> str:
-    """What comes back is half of the story where a plan also takes skills out of the catalog."""
-    before, after = next((w.before, w.after) for w in effect.windows if w.before.window == view.window)
-    gone = len(before.entries) - len(after.entries)
-    left = f" {count(gone, 'skill')} {'left' if done else 'would leave'} the catalog." if gone > 0 else ""
-    tokens = f"an estimated {after.estimated_tokens:,} tokens in every request"
-    return f"{effect.sentence(done)}{left} The catalog {'takes' if done else 'would take'} {tokens}."
-
-
-def budget_sentence(view: View, raised: Fit) -> str:
-    """For a fit that was allowed to raise the budget."""
-    if raised.obstacle:
-        return raised.obstacle
-    window, switched = raised.catalog.window, sum(step.tier is not Tier.NEEDED for step in raised.steps)
-    besides = f", which is the most it takes, and {count(switched, 'switch', 'switches')} besides" if switched else ""
-    return (
-        f"A budget of {window.budget:,} {window.unit} in place of {view.window.budget:,}{besides}. "
-        f"The catalog would take an estimated {raised.catalog.estimated_tokens:,} tokens in every request, "
-        f"against {view.catalog.estimated_tokens:,} now."
-    )
+    """Returns the effect with the skills that leave the catalog, as what comes back is only half of the story."""
+    sentences = [effect.sentence(done)]
+    (chosen,) = [window for window in effect.windows if window.before.window == view.window]
+    gone = len(chosen.before.entries) - len(chosen.after.entries)
+    if gone > 0:
+        sentences.append(f"{count(gone, 'skill')} {'left' if done else 'would leave'} the catalog.")
+    return " ".join(sentences)

@@ -130,7 +130,7 @@ def _budget_edits(inventory: Inventory, budget: Budget) -> list[Edit]:
     if budget.describe:
         edits += switches.describing_edits()
     if budget.amount is not None:
-        edits += switches.budget_edits(budget.window, budget.amount)
+        edits += switches.budget_edits(budget.window, budget.amount, budget.here, budget.fixed)
     return edits
 
 

@@ -43,6 +43,8 @@ class Budget(NamedTuple):
     window: Window
     amount: int | None  # at least this much, in the window's unit; None leaves it
     describe: bool = False  # also switch descriptions on, in an agent that leaves them all out
+    here: bool = False  # for the inventory's project only
+    fixed: bool = False  # the same in every window, and not a share of each, in an agent that has both settings
 
 
 def concerned(inventory: Inventory, request: SwitchRequest, skill: Skill) -> list[Placement]:

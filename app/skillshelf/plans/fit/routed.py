@@ -1,0 +1,30 @@
+"""Works out what the router would give the model as a conversation starts, if a fit's skills were pinned."""
+
+from dataclasses import replace
+
+from skillshelf.analysis.routing import offers_of
+from skillshelf.analysis.view import View
+from skillshelf.model.notes import Note
+from skillshelf.plans.fit.goal import counterpart
+from skillshelf.plans.fit.result import Fit
+from skillshelf.router.note import pins_note
+
+PROMPT_TOKENS = 300  # about what a note costs on a prompt that matches
+_BYTES_PER_TOKEN = 4
+
+
+def with_start_note(fit: Fit) -> Fit:
+    """Returns the fit with the skills that the note would describe, and with that note's cost in each window."""
+    after = fit.after
+    skills_by_file = {(counterpart(after, skill) or skill).file: skill for skill in fit.goal.skills}
+
+    def note_at(view: View) -> Note:
+        offers = offers_of(view, skills_by_file)
+        return pins_note([offer for offer in offers if offer.is_cut and offer.is_pinned])
+
+    routed = {skills_by_file[offer.file] for offer in note_at(after).offers}
+    tokens = []
+    for catalog in after.catalogs:
+        in_window = replace(after, choice=after.choice._replace(tokens=catalog.window.tokens))
+        tokens.append(round(len(note_at(in_window).text.encode()) / _BYTES_PER_TOKEN))
+    return replace(fit, routed=routed, note_tokens=tokens)

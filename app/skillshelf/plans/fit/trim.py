@@ -1,0 +1,81 @@
+"""Finds the mildest switches that make room for a goal. It searches a quick model, and a simulation checks it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from skillshelf.model.errors import RefusalError
+from skillshelf.plans.fit.budget import headroom
+from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
+from skillshelf.plans.fit.result import Fit
+from skillshelf.plans.fit.search import Search
+from skillshelf.plans.fit.steps import FitStep, steps_for
+
+_ATTEMPTS = 8
+_FIRST_RESERVE = 16
+
+
+class TooSmallError(RefusalError):
+    """The budget is too small for the goal, whatever is switched."""
+
+    def __init__(self, message: str, short: int) -> None:
+        super().__init__(message)
+        self.short = short
+
+
+def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[FitStep]], Fit]) -> Fit:
+    """Returns the start with enough further steps. One simulation will do, unless it shows what the model cannot."""
+    window = start.catalog.window
+    budget = window.budget or 0
+    reserve = 0  # room held back for side effects that the model does not know
+    refused: set[str] = set()
+    cause = ""
+    for _ in range(_ATTEMPTS):
+        options = candidates.in_order(refused)
+        search = Search(candidates.model, budget - reserve)
+        if not search.take_until_fit(options):
+            short = search.shortfall()
+            gap = f"{short:,} {window.unit} short of the {budget + short:,} that it takes"
+            raise TooSmallError(f"With every switch that may be used, the budget is still {gap}.{cause}", short)
+
+        search, spare = _with_headroom(candidates, search, options, budget - reserve)
+        plugins = [candidates.listed(plugin) for plugin in candidates.members]
+        search.prune([skills for skills in plugins if len(skills) > 1])
+        steps = steps_for(candidates, search.chosen)
+        fit = replace(simulate([*start.steps, *steps]), spare=spare)
+
+        newly_skipped = [skipped for skipped in fit.plan.skipped if skipped not in start.plan.skipped]
+        if newly_skipped:
+            names = {skipped.name for skipped in newly_skipped}
+            refused.update(step.id for step in steps if any(request.name in names for request in step.requests))
+            cause = f" Some switches are refused: {newly_skipped[0].reason}"
+        elif fit.does_all_it_can:
+            return fit
+        else:  # a switch had a side effect on some line, such as an alias that became free
+            reserve = max(2 * reserve, _FIRST_RESERVE)
+        search.reset()
+    raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
+
+
+def _with_headroom(
+    candidates: Candidates, tight: Search, options: Sequence[Candidate], budget: int
+) -> tuple[Search, int]:
+    """Returns a search that leaves room for the next install, and that room, or else one as tight as the given.
+
+    Headroom is never worth a kind of step that the goal itself does not need, unless it is a mild one.
+    """
+    wanted = headroom(candidates.view)
+    if not wanted:
+        return tight, 0
+    harshest_needed = max((ORDER[candidate.tier] for candidate in tight.chosen), default=0)
+    harshest_allowed = max(harshest_needed, ORDER[Tier.UNUSED_OFF])
+    allowed = [candidate for candidate in options if ORDER[candidate.tier] <= harshest_allowed]
+    tight.reset()
+
+    for spare in (wanted, wanted // 2):
+        search = Search(candidates.model, budget - spare, with_room_to_spare=True)
+        if search.take_until_fit(allowed):
+            return search, spare
+        search.reset()
+    search = Search(candidates.model, budget)
+    search.take_until_fit(options)
+    return search, 0
