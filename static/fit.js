@@ -1,17 +1,16 @@
-// There can be thousands of boxes, so the URL names only those that differ from the advice, which is mostly a tick.
+// The Fit page. It uses app.js.
 
-// Puts a box's ids into its form's hidden field, or takes them out if the box is as advised again.
-function noteDifferenceFromAdvice({ target: box }) {
-  if (!box.dataset.step) return;
-  const field = document.getElementById(box.dataset.field ?? "skip");
-  const differing = new Set(field.value.split(" ").filter(Boolean));
-  const isAdvised = !Object.hasOwn(box.dataset, "unticked");
-  for (const id of box.dataset.step.split(" ")) {
-    if (box.checked === isAdvised) differing.delete(id);
-    else differing.add(id);
-  }
-  field.value = [...differing].join(" ");
-}
+// After Add, the next name can be typed at once.
+on("click", ({ target }) => {
+  if (!target.matches("#found .add")) return;
+  byId("search").focus({ preventScroll: true });
+  byId("search").select();
+});
 
-// Captured, so that it runs before htmx sends the form.
-document.addEventListener("change", noteDifferenceFromAdvice, { capture: true });
+// A radio button that was once clicked ignores its attribute, so an Apply or an Undo would not show on it.
+on("htmx:after:swap", (event) => {
+  const ways = byId("ways");
+  const isAnswerToChoice = event.detail.ctx.request.method === "POST"; // the page has yet to show it
+  if (!ways || isAnswerToChoice) return;
+  for (const radio of ways.querySelectorAll("[type=radio]")) radio.checked = radio.value === ways.dataset.chosen;
+});

@@ -1,6 +1,6 @@
 """Reading the dashboard without a browser."""
 
-LATE_PARTS = ("/parts/attention", "/parts/next", "/parts/projects")
+LATE_PARTS = ("/parts/attention", "/parts/proposal", "/parts/hints", "/parts/projects")
 
 
 def every_page(client):

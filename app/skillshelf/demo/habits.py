@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from skillshelf.actions.fit import set_pins
+from skillshelf.actions.drafts import want
 from skillshelf.actions.looking import find_skill
+from skillshelf.actions.pins import pin
 from skillshelf.actions.review import look
 from skillshelf.actions.session import Session, Shelf
-from skillshelf.actions.staging import stage_switches
 from skillshelf.actions.switching import switch
 from skillshelf.analysis.search.lookup import resolve
 from skillshelf.analysis.view import View
@@ -32,6 +32,7 @@ def live_in(shelf: Shelf) -> None:
     """Does in the home what habits.toml says that its owner has done."""
     habits = read_data("habits")
     session = Session(shelf, shelf.view(Choice()))
+    pin(session, [find_skill(session, name) for name in habits["pins"]])
     for habit in habits["switches"]:
         skill = find_skill(session, habit["skill"])
         switch(session, [skill.key], Target(habit["to"]))
@@ -44,9 +45,7 @@ def live_in(shelf: Shelf) -> None:
     for name, off in habits["profiles"].items():
         profile = _profile(shelf.view(Choice()).inventory, name, off)
         Profiles(shelf.folder).save(profile)
-    set_pins(session, [find_skill(session, name) for name in habits["pins"]])
-    staged = find_skill(session, habits["staged"])
-    stage_switches(session, [staged.key], Target.MANUAL_ONLY)
+    want(session, [find_skill(session, habits["wanted"])])
 
     for agent, uses_by_project in habits["uses"].items():
         _log_conversations(shelf, Choice(agent), uses_by_project)

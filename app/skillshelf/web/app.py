@@ -15,10 +15,12 @@ from skillshelf.actions.session import Shelf
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import STATIC
+from skillshelf.web.fit import packs, ways
 from skillshelf.web.guards import Guards
 from skillshelf.web.page import GoneError, Page, Section
 from skillshelf.web.pages import (
     catalog,
+    drafts,
     duplicates,
     editor,
     findings,
@@ -27,7 +29,9 @@ from skillshelf.web.pages import (
     frame,
     history,
     hooks,
+    late_parts,
     overview,
+    pins,
     profiles,
     projects,
     review,
@@ -39,7 +43,6 @@ from skillshelf.web.pages import (
     switches,
     trials,
     usage,
-    what_if,
 )
 from skillshelf.web.rendering import compile_templates, environment, html_response
 
@@ -55,7 +58,9 @@ _PAGES = (
     catalog,
     duplicates,
     fit,
-    what_if,
+    drafts,
+    pins,
+    late_parts,
     profiles,
     history,
     scanning,
@@ -82,8 +87,8 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("usage/reading.html", usage.reading_notice),
         ("trials/running.html", trials.running_notice),
     ],
-    "router-on": [("router/lines.html", hooks.router_on_section)],
-    "router-off": [("router/lines.html", hooks.router_off_section)],
+    "leading-hooks": [("router/lines.html", hooks.leading_section)],
+    "other-hooks": [("router/lines.html", hooks.other_section)],
     "router-check": [("router/check.html", hooks.router_check_section)],
     "alerts-check": [("router/check.html", hooks.alerts_check_section)],
     "search": [("overview/search.html", search.search_section)],
@@ -93,7 +98,8 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("usage/self_check_summary.html", self_check.overview_section),
         ("overview/agents.html", overview.agents_section),
     ],
-    "next": [("fit/next.html", overview.next_section)],
+    "proposal": [("overview/proposal.html", overview.proposal_section)],
+    "hints": [("overview/hints.html", overview.hints_section)],
     "overview": [
         ("overview/projects.html", projects.projects_section),
         ("overview/figures.html", overview.figures_section),
@@ -101,10 +107,9 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
     "projects": [("overview/project_table.html", projects.table_section)],
     "skills": [("usage/section.html", usage.uses_section)],
     "findings": [("findings/section.html", findings.review_section)],
-    "fit": [
-        ("what_if/section.html", what_if.staging_section),
-        ("profiles/section.html", profiles.profiles_section),
-    ],
+    "trim": [("fit/trim.html", ways.trim_section)],
+    "spare-copies": [("fit/spare_copies.html", packs.spare_copies_section)],
+    "fit": [("profiles/section.html", profiles.profiles_section)],
     "skill": [
         ("findings/skill.html", findings.skill_section),
         ("editing/editor.html", editor.editor_section),
@@ -112,8 +117,8 @@ _SECTIONS: Mapping[str, Sequence[tuple[str, Callable[[Page], Section]]]] = {
         ("parts/skill_switches.html", switches.switches_section),
     ],
     "switches": [
-        ("fit/of_skill.html", fit.pin_section),
-        ("what_if/skill.html", what_if.what_if_section),
+        ("fit/pin_of_skill.html", pins.pin_section),
+        ("fit/draft_of_skill.html", drafts.skill_section),
     ],
     "skill-facts": [
         ("usage/of_skill.html", usage.usage_section),

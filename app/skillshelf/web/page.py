@@ -22,7 +22,7 @@ from skillshelf.model.keys import short_id
 from skillshelf.plans.undo import is_redone_by_undo
 from skillshelf.web.parts.lists import Item, Slice, excerpt
 from skillshelf.web.parts.plans import can_change_catalog, plan_details, remarks_of
-from skillshelf.web.parts.routing import should_offer_alerts
+from skillshelf.web.parts.routing import should_offer_alerts, turns_hooks_on, with_notes_folded
 from skillshelf.web.rendering import environment, html_response
 
 SELECTORS = ("agent", "project", "model", "window")
@@ -220,13 +220,16 @@ class Page(Session):
         if plan.undoes and outcome.number:
             history = self.history
             offers_redo = is_redone_by_undo(history, history.find(outcome.number))
+        remarks = remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True)
+        if turns_hooks_on(plan):
+            remarks = with_notes_folded(self.view, remarks)
         return self.changed(
             "parts/outcome.html",
             outcome=outcome,
             headline=f"{plan.title}: {outcome.verdict}" if outcome.number else plan.title,
             effect=outcome.effect.sentence(done=True) if can_affect_catalog else "",
             missed=excerpt(outcome.missed, _MISSED_SHOWN),
-            remarks=remarks_of(plan, self.shorten, outcome.pin_warning, is_applied=True),
+            remarks=remarks,
             fixed=fixed,
             offers_redo=offers_redo,
             offers_alerts=should_offer_alerts(self.view, plan),

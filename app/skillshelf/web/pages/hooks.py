@@ -1,14 +1,14 @@
 """Shows whether the router and the alerts are on and really work, and turns them on and off."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.changing import Outcome
 from skillshelf.actions.hooks import hook_status, turn_off, turn_on
-from skillshelf.analysis.routing import hooks_of, installed_hooks
+from skillshelf.analysis.routing import installed_hooks
+from skillshelf.analysis.view import View
 from skillshelf.model.logs import OfferCount
 from skillshelf.model.notes import ALERTS, ROUTER
 from skillshelf.web.page import CurrentPage, Page, Section, Text, cautious, confirmed
@@ -25,10 +25,7 @@ class HookLine(NamedTuple):
 
 @router.post("/hooks/{purpose}/on")
 def post_on(page: CurrentPage, purpose: Purpose, shown: Text = "") -> HTMLResponse:
-    outcome = turn_on(page, purpose, confirmed(shown))
-    if outcome.number:
-        outcome = _with_only_what_is_left_to_do(page, outcome)
-    return page.answer(outcome)
+    return page.answer(turn_on(page, purpose, confirmed(shown)))
 
 
 @router.post("/hooks/{purpose}/off")
@@ -36,31 +33,28 @@ def post_off(page: CurrentPage, purpose: Purpose, shown: Text = "") -> HTMLRespo
     return page.answer(turn_off(page, purpose, cautious(shown)))
 
 
-def _with_only_what_is_left_to_do(page: Page, outcome: Outcome) -> Outcome:
-    """Returns the outcome without the notes that the user has just agreed to, but for the agent's own consent."""
-    hooks = hooks_of(page.view)
-    notes = (hooks.consent,) if hooks and hooks.consent else ()
-    return outcome._replace(plan=replace(outcome.plan, notes=notes))
+def leading_section(page: Page) -> Section:
+    """Returns the lines that stand right below the verdict."""
+    return _lines(page.view, _leading_purposes(page.view))
 
 
-def router_on_section(page: Page) -> Section:
-    """Returns the lines on the hooks if the router is on. They then stand right below the verdict."""
-    return _lines(page) if installed_hooks(page.view, ROUTER) else None
+def other_section(page: Page) -> Section:
+    """Returns the lines that stand further down."""
+    leading = _leading_purposes(page.view)
+    return _lines(page.view, [purpose for purpose in (ROUTER, ALERTS) if purpose not in leading])
 
 
-def router_off_section(page: Page) -> Section:
-    """Returns the lines on the hooks if the router is off. They then stand further down."""
-    return None if installed_hooks(page.view, ROUTER) else _lines(page)
+def _leading_purposes(view: View) -> list[str]:
+    if installed_hooks(view, ROUTER):
+        return [ROUTER, ALERTS]
+    return [ROUTER] if is_router_proposed(view) else []
 
 
-def _lines(page: Page) -> Section:
-    view = page.view
-    lines = [HookLine(purpose, bool(installed_hooks(view, purpose))) for purpose in (ROUTER, ALERTS)]
+def _lines(view: View, purposes: Sequence[str]) -> Section:
+    lines = [HookLine(purpose, bool(installed_hooks(view, purpose))) for purpose in purposes]
     has_use_for_hooks = bool(view.catalog.own) or any(line.is_on for line in lines)
-    if view.agent.hooks is None or not has_use_for_hooks:
+    if view.agent.hooks is None or not lines or not has_use_for_hooks:
         return None
-    if is_router_proposed(view):  # the main button offers it
-        lines = [line for line in lines if line.purpose != ROUTER]
     return {"lines": lines}
 
 

@@ -1,28 +1,30 @@
 """Shows the Overview: what is lost, what to do next, and what takes the room."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.fit import next_actions
+from skillshelf.actions.fit import plan_draft
 from skillshelf.actions.looking import Overview, overview_of
 from skillshelf.actions.pins import Reach, pin_states, pinned
+from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.budget import Losses, SourceCost, budget_verdict, losses
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
+from skillshelf.model.draft import Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
-from skillshelf.plans.fit.suggestions import Suggestion
+from skillshelf.plans.fit.wording import tokens_phrase
+from skillshelf.web.fit.ways import way_card
 from skillshelf.web.page import CurrentPage, Page, Section
 from skillshelf.web.parts.lists import Excerpt, excerpt
-from skillshelf.web.parts.routing import LostSkill, Rescue, is_router_proposed, rescue_of, with_reasons
+from skillshelf.web.parts.routing import LostSkill, Rescue, rescue_of, with_reasons
 from skillshelf.web.parts.windows import loss_phrase, shared_scale, window_card
 
 router = APIRouter()
 _PINS_SHOWN = 5
-LaterSlot = Literal["attention", "next", "projects", "router-check", "alerts-check"]
 
 
 class Verdict(NamedTuple):
@@ -66,7 +68,6 @@ def overview(page: CurrentPage) -> HTMLResponse:
         lost=with_reasons(view, unpinned_lost if verdict.rescue.is_active else ()),
         rejected=counts["rejected"],
         has_no_skills=not counts[""] and not counts["rejected"],
-        proposes_router=is_router_proposed(view),
         fit_link=_fit_link(page, verdict, has_lost_pins=pin_warning.total > 0),
         pins_problem=pins.problem,
         pin_warning=pin_warning,
@@ -96,25 +97,16 @@ def _fit_link(page: Page, verdict: Verdict, has_lost_pins: bool) -> Link | None:
     """Returns the link to Fit for the chosen window, or for another if only that one is short of room."""
     view = page.view
     if has_lost_pins:
-        return Link("Make room for your pins", page.url("/fit"))
+        return Link("Get your pins to the model", page.url("/fit"))
     if not verdict.losses.total or verdict.rescue.is_active:
         return None
-    if view.catalog.names_only:
-        return Link("Get descriptions sent", page.url("/fit"))
-    if view.catalog.shortfall:
-        return Link("Clean up", page.url("/fit/clean-up"))
+    if view.catalog.names_only or view.catalog.shortfall:
+        return Link("Get your skills to the model", page.url("/fit"))
     for catalog in reversed(view.catalogs):
         if catalog.shortfall:
             label = catalog.window.label
-            return Link(f"Clean up for {label}", page.url("/fit/clean-up", window=label))
+            return Link(f"Fit your skills to {label}", page.url("/fit", window=label))
     return None
-
-
-@router.get("/parts/{slot}")
-def load_part(page: CurrentPage, slot: LaterSlot) -> HTMLResponse:
-    """Returns a part of the Overview that takes long to work out, and so loads after the page."""
-    page.path = "/"  # the part's links lead on from the Overview
-    return page.render("overview/part.html", slot=slot)
 
 
 def agents_section(page: Page) -> Section:
@@ -124,43 +116,28 @@ def agents_section(page: Page) -> Section:
     return {"verdicts": [_verdict(other) for other in others]}
 
 
-class NextAction(NamedTuple):
-    """A suggestion with its button, which posts `fields` to /switch, or else leads to `url`."""
+def proposal_section(page: Page) -> Section:
+    """Returns the way that Fit proposes for the draft, unless that is the router, which has a line of its own."""
+    try:
+        planner = plan_draft(page)
+    except RefusalError:  # Fit says why
+        return None
+    way = planner.proposed
+    if way is None or way is Way.ROUTER:
+        return None
+    return {"card": way_card(planner, way), "tokens": tokens_phrase(planner.fit(way))}
 
-    suggestion: Suggestion
-    label: str
-    fields: Mapping[str, str | None] | None = None
-    url: str = ""
 
-
-def next_section(page: Page) -> Section:
+def hints_section(page: Page) -> Section:
+    """Returns what could go with nothing lost. It waits for the search for duplicates."""
     if not page.view.catalog.own:
         return None
-    try:
-        suggestions = next_actions(page)
-    except RefusalError as refusal:  # nobody asked for this request, so a toast would be out of place
-        return {"actions": (), "refusal": str(refusal)}
-    if not suggestions:
-        return None
-    return {"actions": [_next_action(page, suggestion) for suggestion in suggestions], "refusal": ""}
-
-
-def _next_action(page: Page, suggestion: Suggestion) -> NextAction:
-    requests = suggestion.requests
-    if not requests:
-        label = "See the plan" if suggestion.id == "plan" else "See the setting"
-        anchor = "#budget" if suggestion.id == "budget" else ""
-        return NextAction(suggestion, label, url=page.url("/fit") + anchor)
-
-    is_plugin = suggestion.id == "plugin"
-    subject_field = "plugin" if is_plugin else "skill"
-    fields = {
-        subject_field: " ".join(request.subject.id for request in requests),
-        "to": requests[0].target.value,
-        "only": requests[0].agent,
+    advice = advice_for(page.view)
+    return {
+        "spare_copies": len(advice.spare_copies),
+        "unused_packs": len(advice.unused_packs),
+        "unused_skills": sum(len(pack.skills) for pack in advice.unused_packs),
     }
-    shows_plan_first = is_plugin or len(requests) > 1
-    return NextAction(suggestion, "Review the change" if shows_plan_first else "Do it", fields)
 
 
 class RankedSource(NamedTuple):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from skillshelf.actions.asking import Answer, ask_why
 from skillshelf.actions.looking import why
 from skillshelf.actions.matching import Notes, try_request
-from skillshelf.analysis.diagnosis.result import Diagnosis
 from skillshelf.analysis.search.matching import CAVEAT, Match, Ranking, reads_as_request
 from skillshelf.analysis.search.rows import Row
 from skillshelf.analysis.search.scoring import REQUEST_LIMIT
@@ -31,7 +30,7 @@ class Diagnosed(NamedTuple):
     best: Found
     diagnosis: ShownDiagnosis
     is_exact: bool
-    namesakes: Sequence[tuple[Found, Diagnosis]]
+    namesakes: Sequence[tuple[Found, ShownDiagnosis]]
     with_this_name: int  # the best and its namesakes
     others: Sequence[Found]
     total: int
@@ -101,11 +100,15 @@ def _is_request(page: Page, text: str, answer: Answer) -> bool:
 def _diagnosed(page: Page, answer: Answer) -> Diagnosed:
     view = page.view
     best, *others = answer.rows
+    namesakes = []
+    for namesake in answer.namesakes:
+        diagnosis = shown_diagnosis(page, namesake.row.skill, namesake.diagnosis)
+        namesakes.append((_found(view, namesake.row), diagnosis))
     return Diagnosed(
         best=_found(view, best),
         diagnosis=shown_diagnosis(page, best.skill, why(view, best.skill).diagnosis),
         is_exact=answer.is_exact,
-        namesakes=[(_found(view, namesake.row), namesake.diagnosis) for namesake in answer.namesakes],
+        namesakes=namesakes,
         with_this_name=len(answer.namesakes) + 1,
         others=[_found(view, row) for row in others[:_OTHERS_SHOWN]],
         total=len(answer.rows),

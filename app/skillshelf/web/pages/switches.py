@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse
 
-from skillshelf.actions.switching import AgentSwitches, keys_by_id, switch, switches_of
+from skillshelf.actions.switching import AgentSwitches, keys_by_id, only_here, switch, switches_of
 from skillshelf.analysis.search.rows import Row, row_for
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.plan import Target
@@ -46,6 +46,18 @@ def post_switch(
     return page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact, selection=selection)
 
 
+@router.post("/only-here")
+def post_only_here(
+    page: CurrentPage, skill: Text = "", only: Text = "", here: Text = "", selection: Text = "", shown: Text = ""
+) -> HTMLResponse:
+    """Switches the skills and plugins whose ids `skill` holds on in this project, and off in the others.
+
+    `here` and `selection` are only handed back, as selection.js compares an open plan's fields with its own.
+    """
+    outcome = only_here(page, keys_by_id(page, skill.split()), only or None, confirmed(shown))
+    return page.answer(outcome, skill=skill, only=only, here=here, selection=selection)
+
+
 class Button(NamedTuple):
     id: str
     label: str
@@ -79,6 +91,8 @@ def switches_section(page: Page) -> Section:
     row = row_for(page.view, skill)
     agents = switches_of(inventory, skill)
     return {
+        "skill": skill,
+        "can_be_limited": any(Target.ON in switches.here for switches in agents),
         "toggle": toggle_of(row),
         "toggle_label": _toggle_label(row, agents),
         "agents": [_agent_row(skill, switches) for switches in agents],
@@ -152,6 +166,6 @@ def _plugin_row(inventory: Inventory, plugin: Plugin) -> PluginRow:
     fields = {"plugin": plugin.id, "to": target}
     buttons = [
         Button(f"plugin-{plugin.agent}-1", f"Switch the whole plugin {target}…", fields | {"here": ""}),
-        Button(f"plugin-{plugin.agent}-2", "Only in this project…", fields | {"here": "1"}),
+        Button(f"plugin-{plugin.agent}-2", f"Switch it {target} in this project…", fields | {"here": "1"}),
     ]
     return PluginRow(plugin, buttons, inventory.switches(plugin.agent).plugin_extras(plugin))

@@ -17,7 +17,6 @@ class Routing(NamedTuple):
     """What the router does, or would do, for a skill whose description is cut."""
 
     is_active: bool
-    is_installed: bool
     at_start: bool  # as the skill is pinned; otherwise only with a request that matches
 
 
@@ -52,15 +51,16 @@ def shown_diagnosis(session: Session, skill: Skill, diagnosis: Diagnosis) -> Sho
 
 
 def _routing(session: Session, skill: Skill) -> Routing | None:
-    """Returns None for a skill that does not need the router, or that it cannot bring."""
+    """Returns None if the router is off, or the skill does not need it, or it cannot bring the skill."""
     view = session.view
+    if not installed_hooks(view, ROUTER):  # it is then among the fixes
+        return None
     entry = view.catalog.by_file.get(skill.file)
     if entry is None or not is_cut(entry) or not can_be_offered(view, entry):
         return None
     at_start = [pin.skill for pin in pin_states(session) if pin.reach in (Reach.ROUTER, Reach.NEEDS_ROUTER)]
     return Routing(
         is_active=router_is_active(view),
-        is_installed=bool(installed_hooks(view, ROUTER)),
         at_start=skill in at_start,
     )
 

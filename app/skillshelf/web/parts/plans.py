@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skillshelf.actions.changing import Outcome
 from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model.catalog import Catalog
-from skillshelf.model.plan import Change, Operation, Plan, Splice
+from skillshelf.model.plan import Change, Operation, Plan, Splice, shown_steps
 from skillshelf.model.wording import count
 from skillshelf.plans.effect import Effect, changes_only_records
 from skillshelf.web.parts.diffs import DiffLine, diff_lines
@@ -79,8 +79,9 @@ def can_change_catalog(plan: Plan) -> bool:
 
 
 def _changes_only_hooks(plan: Plan | Change) -> bool:
+    """Returns whether the plan changes hooks, and besides them only skillshelf's own records."""
     hook_edits = [edit for edit in plan.edits if edit.keys[0] == "hooks"]
-    return bool(hook_edits) and len(hook_edits) == len(plan.operations)
+    return bool(hook_edits) and len(hook_edits) == len(plan.operations) - len(plan.records)
 
 
 def effect_rows(effects: Iterable[Effect]) -> list[EffectRow]:
@@ -117,11 +118,12 @@ def _refusals(plan: Plan) -> list[tuple[str, str]]:
 
 def writes_of(plan: Plan | Change, shorten: Shorten, most_steps: int = _STEPS_SHOWN) -> Writes | None:
     """Returns the steps of a plan or a change, or None if it has none."""
-    if not plan.operations:
+    shown = shown_steps(plan)
+    if not shown:
         return None
-    operations = excerpt(plan.operations, most_steps)
+    operations = excerpt(shown, most_steps)
     steps = [_shown_step(operation, shorten) for operation in operations.items]
-    is_easy_to_read = len(plan.operations) <= _STEPS_UNFOLDED and not _changes_only_hooks(plan)
+    is_easy_to_read = len(shown) <= _STEPS_UNFOLDED and not _changes_only_hooks(plan)
     return Writes(
         tally=_tally(plan),
         steps=Excerpt(steps, operations.more),
@@ -144,6 +146,6 @@ def _tally(plan: Plan | Change) -> str:
         "move": len(plan.moves),
         "link": len(plan.links),
         "setting": len(plan.edits),
-        "record": len(plan.records),
+        "record": sum(1 for record in plan.records if record.summary),
     }
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)

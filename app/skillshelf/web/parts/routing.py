@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skillshelf.actions.matching import Notes, notes_for
 from skillshelf.actions.session import Session
 from skillshelf.analysis.diagnosis import diagnose
-from skillshelf.analysis.routing import can_be_offered, installed_hooks, router_is_active
+from skillshelf.analysis.routing import can_be_offered, hooks_of, installed_hooks, router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.demo.example import EXAMPLE_REQUEST
 from skillshelf.model.catalog import Entry
@@ -15,6 +15,7 @@ from skillshelf.model.notes import ALERTS, ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan
 from skillshelf.web.parts.lists import Excerpt, excerpt
+from skillshelf.web.parts.plans import Remarks
 
 _LOST_SHOWN = 5
 
@@ -63,12 +64,22 @@ def is_router_proposed(view: View) -> bool:
     return rescue_of(view).offered > 0 and not installed_hooks(view, ROUTER)
 
 
+def turns_hooks_on(plan: Plan) -> bool:
+    adds_hooks = any(edit.keys[0] == "hooks" and edit.action == "add" for edit in plan.edits)
+    return adds_hooks and not plan.undoes
+
+
 def should_offer_alerts(view: View, applied: Plan) -> bool:
     """Returns whether a plan has just turned the router on, while the alerts are off."""
-    adds_hooks = any(edit.keys[0] == "hooks" and edit.action == "add" for edit in applied.edits)
-    if not adds_hooks or applied.undoes:
-        return False
-    return bool(installed_hooks(view, ROUTER)) and not installed_hooks(view, ALERTS)
+    return turns_hooks_on(applied) and bool(installed_hooks(view, ROUTER)) and not installed_hooks(view, ALERTS)
+
+
+def with_notes_folded(view: View, remarks: Remarks) -> Remarks:
+    """Folds away the notes on hooks, which the user has just read, but for the consent that the agent will ask for."""
+    hooks = hooks_of(view)
+    notes = [*remarks.notes, *remarks.folded_notes]
+    left_to_do = [note for note in notes if hooks and note == hooks.consent]
+    return remarks._replace(notes=left_to_do, folded_notes=[note for note in notes if note not in left_to_do])
 
 
 def with_reasons(view: View, skills: Sequence[Skill]) -> Excerpt[LostSkill]:
