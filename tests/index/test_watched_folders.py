@@ -21,7 +21,8 @@ def test_no_folder_on_the_way_to_a_root_is_watched(home, monkeypatch, platform):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home.path))
     watched = watched_by(shelf)
-    assert {str(home / ".claude"), str(home / ".claude/skills"), str(home.project)} <= watched
+    assert {str(home / ".claude"), str(home.project)} <= watched
+    assert (str(home / ".claude/skills") in watched) == (platform != "darwin")  # there, every watch is recursive
     assert all(is_within(folder, str(home.path)) for folder in watched)
     assert str(home / "work") not in watched
     assert (str(home.path) in watched) == (platform != "darwin")

@@ -5,8 +5,8 @@ Events are only hints. A timer runs the same function, for the changes that rais
 
 import contextlib
 import logging
+import math
 import os
-import queue
 import sys
 import threading
 import time
@@ -26,6 +26,8 @@ _TICK_SECONDS = 1.0
 _TIMER_SHARE = 0.002  # of one core, spent on the timer while every path is watched
 _LONGEST_PAUSE_SECONDS = 60
 _WATCH_LIMIT = 200  # each watch is a thread
+_DESCRIPTOR_SHARE = 0.5  # of the limit on open files; pages, the database and changes need the rest
+_DESCRIPTORS_OF_STREAM = 2  # an allowance for an FSEvents stream itself, beside those for its path
 # Reading a file raises events too, so they are listed.
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -60,6 +62,7 @@ class Watcher(events.FileSystemEventHandler):
         self._watches: dict[_Watch, ObservedWatch] = {}
         self._followed: tuple[Snapshot, int, Set[str]] | None = None  # what the watches were chosen for
         self._watches_everything = False
+        self._retry_due = 0.0  # when the watches that are lacking are next tried
         self._hint = threading.Event()  # set when something may have changed
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
@@ -89,6 +92,7 @@ class Watcher(events.FileSystemEventHandler):
         timer_due = 0.0
         while not self._stopping.is_set():
             try:
+                self._drop_ended_watches()
                 # A change between a look at the disk and its watch raised no event.
                 has_new_watches = self._follow_snapshot()
                 if has_new_watches or self._hint.is_set() or time.monotonic() >= timer_due:
@@ -110,40 +114,93 @@ class Watcher(events.FileSystemEventHandler):
             return 0
         return min(_LONGEST_PAUSE_SECONDS, spent / _TIMER_SHARE)
 
+    def _drop_ended_watches(self) -> None:
+        """Leaves to the timer each folder whose watch has ended, of which watchdog tells no handler."""
+        ended = {emitter.watch for emitter in self._observer.emitters if not emitter.is_alive()}
+        if not ended:
+            return
+        for watch, observed in list(self._watches.items()):
+            if observed in ended:
+                self._unwatch(watch)
+        self._watches_everything = False
+        self._hint.set()
+
     def _follow_snapshot(self) -> bool:
         """Watches what the current snapshot has looked at, and returns whether that has changed."""
         aside = self._aside()
         snapshot = self._snapshot()
         path_count = len(snapshot.folders) + len(snapshot.single_paths)  # a snapshot only ever gains paths
         state = (snapshot, path_count, aside)
-        if state == self._followed:
+        should_retry = not self._watches_everything and time.monotonic() >= self._retry_due
+        if state == self._followed and not should_retry:
             return False
         self._followed = state
+        self._retry_due = time.monotonic() + _LONGEST_PAUSE_SECONDS
         self._set_watches(_watches_for(snapshot, aside))
         return True
 
     def _set_watches(self, wanted: set[_Watch]) -> None:
         for watch in self._watches.keys() - wanted:
-            with contextlib.suppress(KeyError):
-                self._observer.unschedule(self._watches.pop(watch))
-        missing = sorted(wanted - self._watches.keys())
-        room = _WATCH_LIMIT - len(self._watches)
-        for watch in missing[:room]:
-            # Past the system's limit on watches, the timer takes over. On Windows, a folder just gone gives `Empty`.
-            with contextlib.suppress(OSError, queue.Empty):
-                self._watches[watch] = self._observer.schedule(
-                    self, watch.folder, recursive=watch.recursive, event_filter=_CHANGES
-                )
+            self._unwatch(watch)
+        for watch in _affordable(sorted(wanted - self._watches.keys()), held=self._watches.keys()):
+            self._try_to_watch(watch)
         self._watches_everything = len(self._watches) == len(wanted)
+
+    def _try_to_watch(self, watch: _Watch) -> None:
+        """Starts the watch. If the system refuses, the timer takes over."""
+        try:
+            self._watches[watch] = self._observer.schedule(
+                self, watch.folder, recursive=watch.recursive, event_filter=_CHANGES
+            )
+        except Exception:
+            # Linux gives `OSError` and Windows `queue.Empty`. On macOS, watchdog passes on whatever its stream raised.
+            logging.getLogger(__name__).debug("Could not watch %s", watch.folder, exc_info=True)
+
+    def _unwatch(self, watch: _Watch) -> None:
+        with contextlib.suppress(KeyError):
+            self._observer.unschedule(self._watches.pop(watch))
+
+
+def _affordable(missing: Iterable[_Watch], held: Set[_Watch]) -> list[_Watch]:
+    """Returns as many of the missing watches as the limits on threads and open files allow beside those held."""
+    descriptors_left = _descriptors_for_watches() - sum(map(_descriptors_held_by, held))
+    affordable = []
+    for watch in missing:
+        needed = _descriptors_held_by(watch)
+        if needed <= descriptors_left:
+            descriptors_left -= needed
+            affordable.append(watch)
+    return affordable[: _WATCH_LIMIT - len(held)]
+
+
+def _descriptors_for_watches() -> float:
+    """Returns how many descriptors all watches may hold. Only macOS needs a bound: it allows 256 by default."""
+    if sys.platform == "darwin":
+        import resource
+
+        limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if limit != resource.RLIM_INFINITY:
+            return limit * _DESCRIPTOR_SHARE
+    return math.inf
+
+
+def _descriptors_held_by(watch: _Watch) -> int:
+    """Returns an estimate for macOS, where a stream keeps each folder of its path open to learn of its renaming."""
+    return len(list(ancestors(watch.folder))) + _DESCRIPTORS_OF_STREAM
 
 
 def _watches_for(snapshot: Snapshot, aside: Set[str]) -> set[_Watch]:
     """Returns a recursive watch for each tree of listed folders, and a flat one for each other folder that matters."""
     trees = _listed_trees(snapshot)
     flat = {folder for folder in _holders(snapshot.single_paths, trees) if not _is_too_wide(folder)}
+    folders = _without_projects_aside(trees | flat, aside, snapshot)
+    if sys.platform == "darwin":
+        # FSEvents reports all that is below a folder in any case. For a flat watch, watchdog then drops too much:
+        # also that a child folder was made or deleted.
+        trees = {folder for folder in folders if os.path.isdir(folder)}
     tree_prefixes = tuple(os.path.join(tree, "") for tree in trees)
     watches = set()
-    for folder in _without_projects_aside(trees | flat, aside, snapshot):
+    for folder in folders:
         if folder.startswith(tree_prefixes):
             continue
         with contextlib.suppress(OSError, ValueError):
