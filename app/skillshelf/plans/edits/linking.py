@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from skillshelf.disk.git import Repositories, repository_of
 from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model import parking
 from skillshelf.model.disk import Kind, is_within, join
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
@@ -23,6 +24,7 @@ def plan_links(inventory: Inventory, skills: Sequence[Skill], agent: str) -> Pla
     """Returns a plan that links a project's skill within that project, and any other into the personal folder."""
     title = inventory.agents[agent].title
     links: dict[Skill, Link] = {}
+    steps: list[Link] = []  # those links, each after the removal of any broken one in its place
     skipped = []
     notes = []
     for skill in dict.fromkeys(skills):
@@ -32,14 +34,16 @@ def plan_links(inventory: Inventory, skills: Sequence[Skill], agent: str) -> Pla
         try:
             _refuse_unless_linkable(inventory, skill, agent)
             link = _link(inventory, skill, agent, taken={link.path for link in links.values()})
-            _confirm(inventory, skill, agent, Plan("", links=(*links.values(), link)))
+            more = [*_making_room(inventory, link.path), link]
+            _confirm(inventory, skill, agent, Plan("", links=(*steps, *more)))
             links[skill] = link
+            steps += more
         except RefusalError as refusal:
             skipped.append(Skipped(skill.name, str(refusal)))
 
     plan = Plan(
         title=f"Link {name_or_count(list(links) or skills)} into {title}",
-        links=tuple(links.values()),
+        links=tuple(steps),
         skipped=tuple(skipped),
         notes=tuple(notes),
     )
@@ -47,7 +51,7 @@ def plan_links(inventory: Inventory, skills: Sequence[Skill], agent: str) -> Pla
         return plan
     plan = replace(
         plan,
-        cautions=tuple(_cautions(inventory, plan, links, agent)),
+        cautions=(*_replacements(inventory, steps), *_cautions(inventory, plan, links, agent)),
         scope=widest(home_scope(inventory.disk, _widest_placement(skill)) for skill in links),
         projects=(inventory.workspace.project,),
     )
@@ -88,7 +92,7 @@ def _refuse_unless_linkable(inventory: Inventory, skill: Skill, agent: str) -> N
 
 
 def _link(inventory: Inventory, skill: Skill, agent: str, taken: Collection[str]) -> Link:
-    """Returns the link to make. Refuses if its path exists, or is `taken` by another link of the plan."""
+    """Returns the link to make. Refuses if its path is `taken` by another link of the plan."""
     workspace = inventory.workspace
     placement = _widest_placement(skill)
     if placement.source.kind is SourceKind.PROJECT:
@@ -100,7 +104,7 @@ def _link(inventory: Inventory, skill: Skill, agent: str, taken: Collection[str]
 
     name = os.path.basename(os.path.dirname(placement.path))
     path = join(inventory.disk.resolve(root), name)
-    if path in taken or inventory.disk.own_kind(path) is not Kind.MISSING:
+    if path in taken:
         raise RefusalError(f"{workspace.shorten(path)} is taken.")
 
     folder = os.path.dirname(skill.file)
@@ -108,6 +112,35 @@ def _link(inventory: Inventory, skill: Skill, agent: str, taken: Collection[str]
         # A relative link still holds when the home or the project is moved or cloned.
         return Link(path, os.path.relpath(folder, os.path.dirname(path)))
     return Link(path, folder)
+
+
+def _making_room(inventory: Inventory, path: str) -> list[Link]:
+    """Returns the removal of a broken link at the path, or no step if it is free. Refuses if anything else is there."""
+    disk = inventory.disk
+    shorten = inventory.workspace.shorten
+    if disk.own_kind(path) is Kind.MISSING:
+        return []
+    if not _leads_nowhere(disk.kind(path)):
+        raise RefusalError(f"{shorten(path)} is taken.")
+    parked = parking.follow(disk, path)
+    if not _leads_nowhere(disk.own_kind(parked)):
+        raise RefusalError(f"{shorten(path)} is taken by a link to {shorten(parked)}, which is only switched off.")
+    return [Link(path, disk.own_target(path), removed=True)]
+
+
+def _leads_nowhere(kind_at_end: Kind) -> bool:
+    return kind_at_end in (Kind.MISSING, Kind.LINK)  # only a loop ends in a link
+
+
+def _replacements(inventory: Inventory, steps: Sequence[Link]) -> Iterator[str]:
+    """Yields where each broken link led, as that may be on a disk that is only unplugged."""
+    shorten = inventory.workspace.shorten
+    for step in steps:
+        if step.removed:
+            yield (
+                f"{shorten(step.path)} is a broken link to {shorten(step.target)}, and is replaced. "
+                "An undo puts it back."
+            )
 
 
 def _confirm(inventory: Inventory, skill: Skill, agent: str, plan: Plan) -> None:
@@ -137,5 +170,7 @@ def _cautions(inventory: Inventory, plan: Plan, links: Mapping[Skill, Link], age
         for other in others:
             if _reaches(after, other.id, skill) and not _reaches(inventory, other.id, skill):
                 yield f"{other.title} reads that folder too, and then also has {skill.name}."
-        if repository_of(inventory.disk, link.path) and not git.ignored(link.path, [""]):
+        if git.tracks(link.path):
+            yield f"Git will show {inventory.workspace.shorten(link.path)} as changed."
+        elif repository_of(inventory.disk, link.path) and not git.ignored(link.path, [""]):
             yield f"Git will show {inventory.workspace.shorten(link.path)} as a new file."

@@ -140,17 +140,24 @@ class ReversedSteps:
         return False
 
     def _links(self) -> Iterator[Link]:
+        """Yields the steps that take back the links. One that replaced another goes, and the other returns."""
+        earlier_targets = {link.path: link.target for link in self._change.links if link.removed}
+        freed = set()
         for link in reversed(self._change.links):
             path = self._disk.locate(link.path if link.removed else self._followed(link.path))
-            kind = self._disk.own_kind(path)
-            is_our_link = kind is Kind.LINK and self._disk.own_target(path) == link.target
-            if kind is Kind.MISSING:
+            if path in freed or self._disk.own_kind(path) is Kind.MISSING:
                 if link.removed:
                     yield Link(path, link.target)
-            elif not is_our_link:
-                self._skip(os.path.basename(path), f"{self._shorten(path)} is something else now.")
-            elif not link.removed:
+            elif self._is_link_to(path, earlier_targets.get(link.path)):
+                continue  # it is back already
+            elif self._is_link_to(path, link.target):
+                freed.add(path)
                 yield Link(path, link.target, removed=True)
+            else:
+                self._skip(os.path.basename(path), f"{self._shorten(path)} is something else now.")
+
+    def _is_link_to(self, path: str, target: str | None) -> bool:
+        return self._disk.own_kind(path) is Kind.LINK and self._disk.own_target(path) == target
 
     def _edits(self) -> Iterator[Edit]:
         for rewrite in self._change.rewrites:
