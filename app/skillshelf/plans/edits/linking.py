@@ -27,7 +27,7 @@ def plan_links(inventory: Inventory, skills: Sequence[Skill], agent: str) -> Pla
     steps: list[Link] = []  # those links, each after the removal of any broken one in its place
     skipped = []
     notes = []
-    for skill in dict.fromkeys(skills):
+    for skill in dict.fromkeys(_meant_by(inventory, named) for named in skills):
         if _reaches(inventory, agent, skill):
             notes.append(f"{title} already reaches {skill.name}.")
             continue
@@ -58,6 +58,21 @@ def plan_links(inventory: Inventory, skills: Sequence[Skill], agent: str) -> Pla
     return checked(inventory, plan)
 
 
+def _meant_by(inventory: Inventory, skill: Skill) -> Skill:
+    """Returns the skill itself, or for a broken link the one real skill of that name, which can take its place."""
+    if not _is_broken(inventory, skill):
+        return skill
+    namesakes = []
+    for other in inventory.skills:
+        if other.name == skill.name and other.has_file and not _is_broken(inventory, other):
+            namesakes.append(other)
+    return namesakes[0] if len(namesakes) == 1 else skill
+
+
+def _is_broken(inventory: Inventory, skill: Skill) -> bool:
+    return skill.has_file and _leads_nowhere(inventory.disk.kind(skill.file))
+
+
 def _placements(inventory: Inventory, agent: str, skill: Skill) -> list[Placement]:
     """Returns the agent's ways to the skill. They come from its setup, as it need not be on this machine yet."""
     return [placement for placement in inventory.setup(agent).placements if placement.file == skill.file]
@@ -76,6 +91,8 @@ def _widest_placement(skill: Skill) -> Placement:
 
 
 def _refuse_unless_linkable(inventory: Inventory, skill: Skill, agent: str) -> None:
+    if _is_broken(inventory, skill):
+        raise RefusalError("It is a broken link. Give the path of the skill that is to take its place.")
     for own in _placements(inventory, agent, skill):
         if is_switchable(own):
             title = inventory.agents[agent].title
