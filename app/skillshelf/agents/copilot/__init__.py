@@ -3,8 +3,9 @@
 from typing import ClassVar
 
 from skillshelf.agents.copilot.fitting import CopilotFitModel
-from skillshelf.agents.copilot.loading import BUILT_INS, load
-from skillshelf.agents.copilot.places import AGENT_ID, config_folder
+from skillshelf.agents.copilot.loading import BUILT_INS, CopilotSetup, load
+from skillshelf.agents.copilot.places import AGENT_ID
+from skillshelf.agents.copilot.settings import config_folder
 from skillshelf.agents.copilot.switches import CopilotSwitches
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup, Workspace
@@ -34,7 +35,13 @@ class CopilotChecks(Checks):
     def fix(self, setup: Setup, placement: Placement) -> str:
         if placement.state is State.MANUAL_ONLY:
             return "Call it by its name, or remove disable-model-invocation to let the model choose."
+        if self.is_switched_off(setup, placement.source.plugin):
+            return "Switch its plugin on in Copilot CLI."
         return ""
+
+    def is_switched_off(self, setup: Setup, plugin: str) -> bool:
+        assert isinstance(setup, CopilotSetup)
+        return any(installed.key == plugin and installed.why_off for installed in setup.plugins)
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

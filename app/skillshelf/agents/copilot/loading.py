@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from skillshelf.agents.copilot.fitting import budget_window, fit
-from skillshelf.agents.copilot.places import AGENT_ID, Root, command_roots, settings_file, skill_roots
+from skillshelf.agents.copilot.places import AGENT_ID, Root, command_roots, skill_roots
+from skillshelf.agents.copilot.plugins import Installed, installed_plugins
 from skillshelf.agents.copilot.reading import COMMAND, SKILL, name_fault
+from skillshelf.agents.copilot.settings import Settings, read_settings, settings_file
 from skillshelf.disk.scan import FixedSetup, Reach, Scanner, shadowed
-from skillshelf.formats.jsonc import read_jsonc, strings_at
+from skillshelf.formats.jsonc import strings_at
 from skillshelf.formats.xml_catalog import BuiltIns, escaped, xml_entry
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.catalog import Entry
@@ -30,14 +33,23 @@ class _Found(NamedTuple):
     root: Root
 
 
-def load(disk: Disk, workspace: Workspace) -> FixedSetup:
+@dataclass(frozen=True, kw_only=True)
+class CopilotSetup(FixedSetup):
+    """Adds what the switches for plugins need."""
+
+    settings: Settings
+    plugins: tuple[Installed, ...]
+
+
+def load(disk: Disk, workspace: Workspace) -> CopilotSetup:
     """Returns what the client would find if it started in the workspace."""
     scanner = Scanner(AGENT_ID, disk, problems=[])
-    settings = read_jsonc(disk, settings_file(workspace), scanner.problems)
-    disabled = set(strings_at(settings, "disabledSkills"))
+    settings = read_settings(disk, workspace, scanner.problems)
+    plugins = tuple(installed_plugins(workspace, settings))
+    disabled = set(strings_at(settings.user, "disabledSkills"))
     why_disabled = f"It is in disabledSkills in {workspace.shorten(settings_file(workspace))}."
 
-    found = list(_settled(_discovered(scanner, workspace, settings), workspace, settings))
+    found = list(_settled(_discovered(scanner, workspace, settings.user, plugins), workspace, settings.user))
     owners = [skill for skill in found if skill.placement.state in _OWNS_NAME]
     unlisted = [skill.placement for skill in found if skill.placement.state not in _OWNS_NAME]
     entries = []
@@ -51,7 +63,9 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
             unlisted.append(placement)
 
     listed = [entry.placement for entry in entries]
-    return FixedSetup(
+    return CopilotSetup(
+        settings=settings,
+        plugins=plugins,
         placements=tuple(listed + unlisted),
         problems=tuple(dict.fromkeys(scanner.problems)),
         only_catalog=fit(entries, budget_window(workspace.environment)),
@@ -60,14 +74,16 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
     )
 
 
-def _discovered(scanner: Scanner, workspace: Workspace, settings: dict[str, Any]) -> Iterator[_Found]:
+def _discovered(
+    scanner: Scanner, workspace: Workspace, settings: dict[str, Any], plugins: Sequence[Installed]
+) -> Iterator[_Found]:
     """Yields the skills, the built-ins and then the commands, with the highest precedence first."""
-    for root in skill_roots(scanner.disk, workspace, settings, scanner.problems):
+    for root in skill_roots(scanner.disk, workspace, settings, plugins, scanner.problems):
         for skill in scanner.skills(root.source, SKILL, _REACH):
             yield _Found(skill, root)
     for built_in in BUILT_INS.placements(AGENT_ID):
         yield _Found(built_in, Root(built_in.source, location="builtin", group="built in"))
-    for root in command_roots(scanner.disk, workspace, scanner.problems):
+    for root in command_roots(scanner.disk, workspace, plugins, scanner.problems):
         for command in scanner.commands(root.source, COMMAND):
             yield _Found(command, root)
 
@@ -84,6 +100,8 @@ def _settled(found: Iterable[_Found], workspace: Workspace, settings: dict[str, 
         fault = name_fault(placement.name)
         if not fault:
             placement = placement._replace(name=_SPACES.sub("-", placement.name))
+        if root.why_off:
+            placement = placement.becomes(State.NOT_LOADED, root.why_off)
         if placement.state not in ENABLED:
             yield _Found(placement, root)
             continue

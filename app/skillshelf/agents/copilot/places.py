@@ -1,17 +1,18 @@
 """Names the folders that the client looks in."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from skillshelf.agents.copilot.plugins import Installed, read_manifest
+from skillshelf.agents.copilot.settings import config_folder
 from skillshelf.disk.scan import project_folders
-from skillshelf.formats.jsonc import read_jsonc, strings_at, value_at
+from skillshelf.formats.jsonc import strings_at, value_at
 from skillshelf.model.agent_setup import Problem, Workspace
-from skillshelf.model.disk import Disk, Kind, is_within, join
+from skillshelf.model.disk import Disk, is_within, join
 from skillshelf.model.placement import Source, SourceKind
 
 AGENT_ID = "copilot"
-_MANIFEST_FOLDERS = (".plugin", "", os.path.join(".github", "plugin"), ".claude-plugin")  # the first one found counts
 
 
 class Root(NamedTuple):
@@ -20,32 +21,28 @@ class Root(NamedTuple):
     source: Source
     location: str  # the catalog's word for it
     group: str  # neighbouring skills of one group are sorted together
+    why_off: str = ""  # a sentence, if it belongs to a plugin that is off
 
 
-def config_folder(workspace: Workspace) -> str:
-    folder = workspace.environment.get("COPILOT_HOME") or join(workspace.home, ".copilot")
-    return workspace.absolute(folder)
-
-
-def settings_file(workspace: Workspace) -> str:
-    return join(config_folder(workspace), "settings.json")
-
-
-def skill_roots(disk: Disk, workspace: Workspace, settings: dict[str, Any], problems: list[Problem]) -> Iterator[Root]:
+def skill_roots(
+    disk: Disk, workspace: Workspace, settings: dict[str, Any], plugins: Sequence[Installed], problems: list[Problem]
+) -> Iterator[Root]:
     """Yields the folders of skills, with the highest precedence first."""
     for dot_folder in (".github", ".agents", ".claude"):
         yield from _project_roots(disk, workspace, dot_folder, part="skills", label=f"({dot_folder})")
     yield from _personal_roots(workspace)
-    for source in _plugin_sources(disk, workspace, "skills", problems):
-        yield Root(source, location="plugin", group="plugins")
+    yield from _plugin_roots(disk, [plugin for plugin in plugins if not plugin.why_off], "skills", problems)
     yield from _added_roots(workspace, settings)
+    # These come last, as a folder is scanned once, and the user may have added one of them.
+    yield from _plugin_roots(disk, [plugin for plugin in plugins if plugin.why_off], "skills", problems)
 
 
-def command_roots(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Root]:
+def command_roots(
+    disk: Disk, workspace: Workspace, plugins: Sequence[Installed], problems: list[Problem]
+) -> Iterator[Root]:
     """Yields the folders of commands, with the highest precedence first."""
     yield from _project_roots(disk, workspace, ".claude", part="commands", label="commands")
-    for source in _plugin_sources(disk, workspace, "commands", problems):
-        yield Root(source, location="plugin", group="plugin commands")
+    yield from _plugin_roots(disk, plugins, "commands", problems)
 
 
 def _project_roots(disk: Disk, workspace: Workspace, dot_folder: str, part: str, label: str) -> Iterator[Root]:
@@ -81,37 +78,20 @@ def _added_roots(workspace: Workspace, settings: dict[str, Any]) -> Iterator[Roo
         yield Root(source, location="custom", group="custom")
 
 
-def _plugin_sources(disk: Disk, workspace: Workspace, part: str, problems: list[Problem]) -> Iterator[Source]:
-    """Yields the folders of one part, "skills" or "commands", of each installed plugin that is on."""
-    config = read_jsonc(disk, join(config_folder(workspace), "config.json"), problems)
-    records = config.get("installedPlugins")
-    if not isinstance(records, list):
-        return
-    for record in records:
-        folder = value_at(record, "cache_path")
-        is_path = isinstance(folder, str) and "\0" not in folder
-        if not is_path or not record.get("enabled"):
-            continue
-        name = record.get("name")
-        key = f"{name}@{record.get('marketplace', '')}"
-        for root in _declared_roots(disk, workspace.absolute(folder), part, problems):
-            yield Source(SourceKind.PLUGIN, f"Plugin {name}", root=root, plugin=key)
+def _plugin_roots(disk: Disk, plugins: Sequence[Installed], part: str, problems: list[Problem]) -> Iterator[Root]:
+    """Yields the folders of one part, "skills" or "commands", of each plugin."""
+    for plugin in plugins:
+        for folder in _declared_roots(disk, plugin.folder, part, problems):
+            source = Source(SourceKind.PLUGIN, f"Plugin {plugin.name}", root=folder, plugin=plugin.key)
+            yield Root(source, location="plugin", group=f"plugin {part}", why_off=plugin.why_off)
 
 
 def _declared_roots(disk: Disk, plugin_folder: str, part: str, problems: list[Problem]) -> list[str]:
     """Returns the folders that a plugin's manifest gives for one part, less any outside the plugin."""
-    manifest = _read_manifest(disk, plugin_folder, problems)
+    manifest = read_manifest(disk, plugin_folder, problems)
     paths = _declared_paths(manifest.get(part), usual_path=part)
     roots = dict.fromkeys(os.path.normpath(os.path.join(plugin_folder, path)) for path in paths)
     return [root for root in roots if is_within(root, plugin_folder)]
-
-
-def _read_manifest(disk: Disk, plugin_folder: str, problems: list[Problem]) -> dict[str, Any]:
-    for holder in _MANIFEST_FOLDERS:
-        path = os.path.join(plugin_folder, holder, "plugin.json")
-        if disk.kind(path) is Kind.FILE:
-            return read_jsonc(disk, path, problems)
-    return {}
 
 
 def _declared_paths(declared: Any, usual_path: str) -> list[str]:

@@ -189,6 +189,9 @@ class ReversedSteps:
         for back in rewrite.back:
             now = value_at(values, *back.keys)
             if back.action == "set" and now not in (back.value, written[back.subject]):
+                is_new_map_in_use = back.value is None and isinstance(written[back.subject], dict)
+                if is_new_map_in_use:
+                    continue  # it stays for what has been set in it since
                 since = "removed" if now is None else f"set to {json.dumps(now, default=str)}"
                 self._skip(back.keys[-1], f"{'.'.join(back.keys)} in {name} has since been {since}.")
                 continue
