@@ -1,13 +1,13 @@
 """Predicts what OpenCode loads, and what its catalog costs."""
 
-from skillshelf.agents.opencode.loading import BUILT_INS, load
+from skillshelf.agents.opencode.loading import BUILT_INS, OpenCodeSetup, load
 from skillshelf.agents.opencode.places import AGENT_ID, config_folders
 from skillshelf.agents.opencode.switches import OpenCodeSwitches
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup, Workspace
-from skillshelf.model.checks import Checks
+from skillshelf.model.checks import Checks, Obstacle
 from skillshelf.model.disk import Disk, Kind, join
-from skillshelf.model.placement import Placement, State
+from skillshelf.model.placement import Placement, SourceKind, State
 
 
 class OpenCodeChecks(Checks):
@@ -19,7 +19,15 @@ class OpenCodeChecks(Checks):
     def fix(self, setup: Setup, placement: Placement) -> str:
         if placement.state is State.MANUAL_ONLY:
             return "Add a description to its frontmatter."
+        if placement.state is State.LOADED and placement.source.kind is SourceKind.PLUGIN_IN_PLACE:
+            return "Ask OpenCode to list its skills. To be sure of this one, add its folder to skills.paths."
         return ""
+
+    def denial(self, setup: Setup, placement: Placement) -> Obstacle | None:
+        assert isinstance(setup, OpenCodeSetup)
+        if not setup.why_not_starting:
+            return None
+        return Obstacle(setup.why_not_starting, fix="Correct that file.")
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

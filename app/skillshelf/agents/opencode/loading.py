@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from skillshelf.agents.opencode.places import AGENT_ID, skill_roots
 from skillshelf.agents.opencode.reading import SKILL
@@ -11,9 +12,9 @@ from skillshelf.formats.collation import collated
 from skillshelf.formats.xml_catalog import BuiltIns, escaped, length, unlimited_catalog, xml_entry
 from skillshelf.model.agent_setup import Workspace
 from skillshelf.model.catalog import Entry
-from skillshelf.model.disk import Disk
-from skillshelf.model.placement import ENABLED, Placement, SourceKind, State
-from skillshelf.model.wording import count
+from skillshelf.model.disk import Disk, join
+from skillshelf.model.placement import ENABLED, Placement, Source, SourceKind, State
+from skillshelf.model.wording import count, some
 
 BUILT_INS = BuiltIns.beside(__file__)
 _INDENT = "  "
@@ -25,7 +26,14 @@ _DOWNLOADS = (
 )
 
 
-def load(disk: Disk, workspace: Workspace) -> FixedSetup:
+@dataclass(frozen=True, kw_only=True)
+class OpenCodeSetup(FixedSetup):
+    """Adds what keeps the client from starting. The placements are those that it has once it does."""
+
+    why_not_starting: str
+
+
+def load(disk: Disk, workspace: Workspace) -> OpenCodeSetup:
     """Returns what the client would find if it started in the workspace."""
     scanner = Scanner(AGENT_ID, disk, problems=[])
     settings = read_settings(disk, workspace, scanner.problems)
@@ -47,10 +55,14 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
         if entry := _entry(namesakes):
             entries.append(entry)
 
-    return FixedSetup(
-        placements=tuple(enabled + not_enabled),
+    placements = enabled + not_enabled
+    placements += _shipped_by_plugins(scanner, workspace, settings, known={found.file for found in placements})
+    why_not_starting = _why_not_starting(settings, workspace)
+    return OpenCodeSetup(
+        why_not_starting=why_not_starting,
+        placements=tuple(placements),
         problems=tuple(dict.fromkeys(scanner.problems)),
-        notes=tuple(_notes(entries, settings)),
+        notes=tuple(_notes(entries, settings, why_not_starting)),
         only_catalog=unlimited_catalog(entries, caveat=_VARIES),
         scanner=scanner,
         out_of_reach="OpenCode skips dot folders under its own roots.",
@@ -66,6 +78,30 @@ def _discovered(scanner: Scanner, workspace: Workspace, settings: Settings) -> I
             else:
                 yield skill
     yield from BUILT_INS.placements(AGENT_ID)
+
+
+def _shipped_by_plugins(
+    scanner: Scanner, workspace: Workspace, settings: Settings, known: set[str]
+) -> Iterator[Placement]:
+    """Yields the skills in each plugin's package, less the `known` files. Only running it would tell if they load."""
+    for plugin in settings.plugins:
+        if not plugin.folder:
+            continue
+        source = Source(SourceKind.PLUGIN_IN_PLACE, f"Plugin {plugin.name}", join(plugin.folder, "skills"))
+        reason = f"The plugin {plugin.name} ships it, and may add it as OpenCode starts. skillshelf runs no plugin."
+        for skill in scanner.skills(source, SKILL, Reach()):
+            if skill.file in known:
+                continue
+            if skill.state is State.DESCRIBED:
+                skill = skill.becomes(State.LOADED, reason)
+            yield _off_if_denied(skill, settings, workspace)
+
+
+def _why_not_starting(settings: Settings, workspace: Workspace) -> str:
+    if not settings.refused:
+        return ""
+    layer = settings.refused[0]
+    return f"OpenCode does not start here, as it refuses {workspace.shorten(layer.file)}: {layer.fault}"
 
 
 def _off_if_denied(placement: Placement, settings: Settings, workspace: Workspace) -> Placement:
@@ -144,7 +180,12 @@ def _contested_entry(rivals: Sequence[Placement]) -> Entry:
     return _file_entry(largest)._replace(line=shown.line)
 
 
-def _notes(entries: Sequence[Entry], settings: Settings) -> Iterator[str]:
+def _notes(entries: Sequence[Entry], settings: Settings, why_not_starting: str) -> Iterator[str]:
+    if why_not_starting:
+        yield f"{why_not_starting} Until that is corrected, it sends no catalog at all."
+    if settings.plugins:
+        names = some([plugin.name for plugin in settings.plugins])
+        yield f"Plugins can add skills as OpenCode starts, so this catalog may be short. Not run for it: {names}."
     contested = [entry.placement.name for entry in entries if entry.contested]
     if contested:
         names = ", ".join(contested[:_NAMES_SHOWN])

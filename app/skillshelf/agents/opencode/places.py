@@ -40,6 +40,10 @@ def config_folders(workspace: Workspace) -> ConfigFolders:
     return ConfigFolders(main=join(base, "opencode"), in_home=join(workspace.home, ".opencode"))
 
 
+def cache_folder(workspace: Workspace) -> str:
+    return join(_xdg_folder(workspace, "XDG_CACHE_HOME", default=".cache"), "opencode")
+
+
 def _xdg_folder(workspace: Workspace, variable: str, default: str) -> str:
     folder = workspace.environment.get(variable) or join(workspace.home, default)
     return workspace.absolute(folder)
@@ -51,7 +55,7 @@ def _searched_folders(disk: Disk, workspace: Workspace) -> list[str]:
     return project_folders(disk, workspace, past_home=counts_system_folders)
 
 
-def _own_folders(disk: Disk, workspace: Workspace) -> Iterator[tuple[SourceKind, str]]:
+def own_folders(disk: Disk, workspace: Workspace) -> Iterator[tuple[SourceKind, str]]:
     """Yields the client's own config folders in the order in which it reads them, each with whose it is."""
     user_folders = config_folders(workspace)
     yield SourceKind.PERSONAL, user_folders.main
@@ -65,7 +69,7 @@ def _own_folders(disk: Disk, workspace: Workspace) -> Iterator[tuple[SourceKind,
 
 def config_sources(disk: Disk, workspace: Workspace) -> list[str]:
     """Returns the config files, and the folders of agents' files that are read between them. Later wins."""
-    main, *others = (folder for _, folder in _own_folders(disk, workspace))
+    main, *others = (folder for _, folder in own_folders(disk, workspace))
     paths = [join(main, name) for name in ("config.json", *CONFIG_NAMES)]
     if extra_file := workspace.environment.get("OPENCODE_CONFIG"):
         paths.append(workspace.absolute(extra_file))
@@ -90,7 +94,7 @@ def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str], has_urls
     """Yields the folders of skills. `paths` and `has_urls` are what the config has in skills.paths and skills.urls."""
     yield from _external_roots(disk, workspace)
 
-    for kind, folder in _own_folders(disk, workspace):
+    for kind, folder in own_folders(disk, workspace):
         label = f"{kind.capitalize()} ({os.path.basename(folder)})"
         yield Root(Source(kind, label, join(folder, "skills")))
         yield Root(Source(kind, label, join(folder, "skill")))
@@ -100,8 +104,7 @@ def skill_roots(disk: Disk, workspace: Workspace, paths: Sequence[str], has_urls
         yield Root(Source(SourceKind.ADDED, f"Added {workspace.shorten(folder)}", folder))
 
     if has_urls:
-        cache = _xdg_folder(workspace, "XDG_CACHE_HOME", default=".cache")
-        yield Root(Source(SourceKind.SYNCED, "Downloaded", os.path.join(cache, "opencode", "skills")))
+        yield Root(Source(SourceKind.SYNCED, "Downloaded", join(cache_folder(workspace), "skills")))
 
 
 def _external_roots(disk: Disk, workspace: Workspace) -> Iterator[Root]:

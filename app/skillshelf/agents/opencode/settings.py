@@ -4,15 +4,18 @@ An agent, here, is one of OpenCode's own, such as `build` or `plan`. Each can ha
 """
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from skillshelf.agents.opencode.places import config_sources, is_agent_folder
+from skillshelf.agents.opencode.plugins import Plugin, named_plugins, plugins_in_folders
 from skillshelf.agents.opencode.reading import agent_fields
+from skillshelf.agents.opencode.validity import agent_faults, config_faults
 from skillshelf.formats.frontmatter import as_boolean
-from skillshelf.formats.jsonc import parse_jsonc, read_jsonc, strings_at, value_at
+from skillshelf.formats.jsonc import parse_jsonc, strings_at, value_at
 from skillshelf.formats.yaml_tree import InvalidYamlError
 from skillshelf.model.agent_setup import Problem, Workspace, children_or_problem
 from skillshelf.model.disk import Disk, Kind, join
@@ -21,6 +24,8 @@ from skillshelf.model.errors import UnreadableError
 _PERMISSION_VARIABLE = "OPENCODE_PERMISSION"
 _AGENT_VARIABLE = "SKILLSHELF_OPENCODE_AGENT"  # stands for the client's --agent
 _USUAL_AGENTS = ("build", "plan")
+_VARIABLE = re.compile(rb"\{env:([^{}]+)\}")
+_URL = re.compile("https?://", re.IGNORECASE)
 
 
 class Layer(NamedTuple):
@@ -28,6 +33,7 @@ class Layer(NamedTuple):
 
     file: str
     values: Any
+    fault: str = ""  # a sentence on what keeps the client from starting with it
 
 
 class Rule(NamedTuple):
@@ -45,6 +51,8 @@ class Settings(NamedTuple):
     rules: list[Rule]  # later wins
     paths: list[str]  # further folders of skills
     has_urls: bool  # whether skills are downloaded too
+    plugins: list[Plugin]
+    refused: list[Layer]  # those with which the client does not start
 
     def deciding(self, name: str) -> Rule | None:
         """Returns the last rule that matches a skill's name."""
@@ -64,6 +72,9 @@ class Settings(NamedTuple):
 def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Settings:
     """Returns the settings that hold in the workspace, for the agent that the client starts with."""
     layers = list(_layers(disk, workspace, problems))
+    refused = [layer for layer in layers if layer.fault]
+    for layer in refused:
+        problems.append(Problem(layer.file, f"{layer.fault} OpenCode does not start until this is corrected."))
     agent = _chosen_agent(workspace, layers, problems) or _default_agent(layers)
     rules = _skill_rules(layers)
     for rule in _skill_rules(_layers_of_agent(layers, agent)):
@@ -72,7 +83,18 @@ def read_settings(disk: Disk, workspace: Workspace, problems: list[Problem]) -> 
         rules=rules,
         paths=strings_at(_last_value(layers, "skills", "paths")),
         has_urls=bool(strings_at(_last_value(layers, "skills", "urls"))),
+        plugins=_plugins(disk, workspace, layers),
+        refused=refused,
     )
+
+
+def _plugins(disk: Disk, workspace: Workspace, layers: list[Layer]) -> list[Plugin]:
+    """Returns the plugins of all the layers, which add up, and those in the client's folders."""
+    plugins: list[Plugin] = []
+    for layer in layers:
+        plugins += named_plugins(disk, workspace, layer.file, value_at(layer.values, "plugin"))
+    plugins += plugins_in_folders(disk, workspace)
+    return list(dict.fromkeys(plugins))
 
 
 def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterator[Layer]:
@@ -80,8 +102,8 @@ def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterat
     for path in config_sources(disk, workspace):
         if is_agent_folder(path):
             yield from _agent_file_layers(disk, path, problems)
-        else:
-            yield Layer(path, read_jsonc(disk, path, problems))
+        elif disk.kind(path) is not Kind.MISSING:
+            yield _config_layer(disk, workspace, path, problems)
 
     stated = workspace.environment.get(_PERMISSION_VARIABLE, "")
     try:
@@ -90,6 +112,44 @@ def _layers(disk: Disk, workspace: Workspace, problems: list[Problem]) -> Iterat
         problems.append(Problem(_PERMISSION_VARIABLE, str(error)))
         return
     yield Layer(_PERMISSION_VARIABLE, {"permission": permissions})
+
+
+def _config_layer(disk: Disk, workspace: Workspace, path: str, problems: list[Problem]) -> Layer:
+    """Returns what a config file says, with each `{env:NAME}` filled in."""
+    content = b""
+    try:
+        content = disk.content(path)
+        config = parse_jsonc(_with_variables(content, workspace))
+    except UnreadableError as error:
+        # The client may have other variables, and it also fills in files.
+        may_be_valid_for_client = not content or b"{env:" in content or b"{file:" in content
+        if may_be_valid_for_client:
+            problems.append(Problem(path, f"{error} The preview leaves this file out."))
+            return Layer(path, {})
+        return Layer(path, {}, fault=str(error))
+
+    fault = next(config_faults(config), "")
+    if isinstance(config.get("skills"), list):
+        config["skills"] = _paths_and_urls(strings_at(config, "skills"))
+    return Layer(path, config, fault)
+
+
+def _with_variables(content: bytes, workspace: Workspace) -> bytes:
+    """Fills in the variables that are set here. The others stay, as the client may have them."""
+
+    def value_of(found: re.Match[bytes]) -> bytes:
+        value = workspace.environment.get(os.fsdecode(found[1]))
+        return found[0] if value is None else os.fsencode(value)
+
+    return _VARIABLE.sub(value_of, content)
+
+
+def _paths_and_urls(places: list[str]) -> dict[str, list[str]]:
+    """Returns a plain list under `skills` as the map that says the same."""
+    return {
+        "paths": [place for place in places if not _URL.match(place)],
+        "urls": [place for place in places if _URL.match(place)],
+    }
 
 
 def _agent_file_layers(disk: Disk, folder: str, problems: list[Problem]) -> Iterator[Layer]:
@@ -102,7 +162,9 @@ def _agent_file_layers(disk: Disk, folder: str, problems: list[Problem]) -> Iter
             problems.append(Problem(path, f"The preview leaves this agent's file out: {cause}."))
             continue
         name = str(fields.get("name", default_name))
-        yield Layer(path, {"agent": {name: fields}})
+        is_checked = os.path.basename(folder).startswith("agent")  # the client starts in spite of a faulty mode
+        fault = next(agent_faults(fields), "") if is_checked else ""
+        yield Layer(path, {"agent": {name: fields}}, fault)
 
 
 def _agent_files(disk: Disk, top: str, problems: list[Problem]) -> Iterator[tuple[str, str]]:
@@ -172,13 +234,13 @@ def _skill_rules(layers: list[Layer]) -> list[Rule]:
     Files merge key by key, so a rule that a later file repeats keeps its first position.
     """
     rules_by_tool: dict[str, dict[str, Rule]] = {}
-    for file, permissions in _permission_layers(layers):
-        for tool, value in _by_pattern(permissions).items():
+    for layer in _permission_layers(layers):
+        for tool, value in _by_pattern(layer.values).items():
             if not isinstance(value, dict):
                 rules_by_tool[tool] = {}  # only a map merges with the earlier rules
             tool_rules = rules_by_tool.setdefault(tool, {})
             for pattern, action in _by_pattern(value).items():
-                tool_rules[pattern] = Rule(pattern, str(action), file)
+                tool_rules[pattern] = Rule(pattern, str(action), layer.file)
 
     rules: list[Rule] = []
     for tool, tool_rules in rules_by_tool.items():
