@@ -6,7 +6,6 @@ import html
 import logging
 import os
 import socket
-import subprocess
 import sys
 import threading
 import webbrowser
@@ -22,7 +21,6 @@ from skillshelf.web.listening import AlreadyRunningError, listening
 
 _TICK_SECONDS = 0.5
 _BROWSER_SECONDS = 3  # to hand the link over before exiting
-_OSASCRIPT = "/usr/bin/osascript"
 
 
 class _CalmServer(uvicorn.Server):
@@ -89,18 +87,8 @@ def sign_in_link(shelf: Shelf, port: int) -> str:
 def _open_browser(shelf: Shelf, link: str) -> None:
     """Opens the link without making it any program's argument, which would show the token in the process list."""
     if sys.platform == "darwin" and not os.environ.get("BROWSER"):
-        _open_by_apple_script(link)
-    else:
-        _open_through_private_page(shelf, link)
-
-
-def _open_by_apple_script(link: str) -> None:
-    """Hands the link itself to the default browser. A page would go to the program for HTML files, often an editor."""
-    quoted = link.replace("\\", "%5C").replace('"', "%22")
-    with contextlib.suppress(OSError):  # the link has been printed too
-        subprocess.run([_OSASCRIPT], input=f'open location "{quoted}"\n'.encode(), capture_output=True, check=False)
-
-
-def _open_through_private_page(shelf: Shelf, link: str) -> None:
+        # A page would go to the program for HTML files, often an editor. This gives `osascript` the link on its input.
+        webbrowser.MacOSXOSAScript("default").open(link)
+        return
     page = private_page(shelf, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
     webbrowser.open(page.as_uri())
