@@ -79,7 +79,7 @@ FAULT_TEXTS = {
     ),
     Fault.CALLED_SKILL_OFF: FaultText(
         severity=Severity.WARNING,
-        title="It calls a skill that the model cannot load",
+        title="A skill calls one that the model cannot load",
         fix="Switch the called skill on for the model, or take the call out. `skillshelf why` says what holds it back.",
     ),
     Fault.UNREADABLE: FaultText(
