@@ -185,7 +185,7 @@ def _notes(entries: Sequence[Entry], settings: Settings, why_not_starting: str) 
         yield f"{why_not_starting} Until that is corrected, it sends no catalog at all."
     if settings.plugins:
         names = some([plugin.name for plugin in settings.plugins])
-        yield f"Plugins can add skills as OpenCode starts, so this catalog may be short. Not run for it: {names}."
+        yield f"A plugin can add skills as it starts, so this catalog may be short. skillshelf runs none: {names}."
     contested = [entry.placement.name for entry in entries if entry.contested]
     if contested:
         names = ", ".join(contested[:_NAMES_SHOWN])
