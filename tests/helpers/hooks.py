@@ -90,11 +90,10 @@ class Chat:
         self.id = str(uuid.uuid4())
         self.variables = variables
         self.launcher = WITHOUT_ROOT_POWERS
-        self.seconds = 0.0  # that the latest hook took
+        self.seconds = 0.0  # that the latest event took
 
     def run(self, command, given):
         """Returns a hook's answer to some bytes, once it is sure that the agent would go on with no complaint."""
-        began = time.monotonic()
         done = subprocess.run(
             [*self.launcher, "sh", "-c", command],
             input=given,
@@ -104,7 +103,6 @@ class Chat:
             timeout=120,
             check=False,
         )
-        self.seconds = time.monotonic() - began
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout or "{}")
 
@@ -112,8 +110,10 @@ class Chat:
         """Returns the hooks' answers as one. A refresh may still be running."""
         given = {"session_id": self.id, "hook_event_name": event, "cwd": str(self.home.project), **fields}
         answer = {}
+        began = time.monotonic()
         for command in commands(self.home, event, self.agent):
             answer |= self.run(command, json.dumps(given).encode())
+        self.seconds = time.monotonic() - began
         return answer
 
     def answer(self, event, **fields):
