@@ -58,6 +58,12 @@ def test_any_other_kind_of_finding_gets_the_line_that_its_sentence_points_to(hom
     assert line_of(home.view().inventory.disk, finding) == line
 
 
+def test_a_call_of_a_skill_that_cannot_load_has_the_line_of_the_call(home):
+    home.skill("wash", extra="disable-model-invocation: true\n")
+    home.skill("socks", "Use after the wash", body="Sort.\n\nThen run /wash.\n")
+    assert [found["line"] for found in home.json("check")["findings"] if found["code"] == "called-skill-off"] == [6]
+
+
 def test_what_is_no_file_has_no_line(home):
     home.write({FILE: f"{SOUND}---\n", "work/app/skills/gone": {"link": "nowhere"}})
     (finding,) = json.loads(check(home, "--json").stdout)["findings"]

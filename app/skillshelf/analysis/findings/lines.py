@@ -25,6 +25,7 @@ _FIELD_OF_FAULT = {
 _QUOTATION = re.compile(r"“([^”]*?)…?”")
 _STATED_LINE = re.compile(r"\b[Ll]ine (\d{1,9})\b")
 _FILE_NAME = re.compile(r"[\w./-]{1,200}\.[A-Za-z]\w*")
+_CALLED_NAME = re.compile(r"It calls (?:\S+:)?([^\s,]+)")  # without its plugin
 _ESCAPED_TAG = re.compile(r"\\U000e00", re.IGNORECASE)  # how YAML spells a character that hides text
 
 
@@ -68,6 +69,9 @@ def _position(finding: Finding, text: str) -> int:
         escape = _ESCAPED_TAG.search(text)
         return escape.start() if escape else 0
 
+    if finding.fault is Fault.CALLED_SKILL_OFF:
+        return _position_of_call(finding.detail, text)
+
     first_word = finding.detail.partition(" ")[0]
     if first_word in fields:
         return fields[first_word]
@@ -77,6 +81,16 @@ def _position(finding: Finding, text: str) -> int:
         if found := re.search(_pattern_for(clue), text):
             return found.start()
     return 0
+
+
+def _position_of_call(detail: str, text: str) -> int:
+    """Returns where the first called skill is named, preferably with a mark before it, as in /name or `name`."""
+    called = _CALLED_NAME.match(detail)
+    if not called:
+        return 0
+    name = re.escape(called[1])
+    found = re.search(rf"[/$:`]{name}(?![\w-])", text) or re.search(rf"(?<![\w-]){name}(?![\w-])", text)
+    return found.start() if found else 0
 
 
 def _frontmatter_span(text: str) -> tuple[int, int]:
