@@ -7,6 +7,22 @@ on("click", ({ target }) => {
   byId("search").select();
 });
 
+// A result's menu closes once something is chosen in it, on a click elsewhere, and on Escape.
+function closeMenu() {
+  const menu = document.querySelector(".more[open]");
+  if (!menu) return;
+  if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+  menu.open = false;
+}
+
+on("click", ({ target }) => {
+  if (!target.matches(".more summary")) closeMenu();
+});
+
+on("keydown", (event) => {
+  if (event.key === "Escape") closeMenu();
+});
+
 // A radio button that was once clicked ignores its attribute, so an Apply or an Undo would not show on it.
 on("htmx:after:swap", (event) => {
   const ways = byId("ways");

@@ -111,9 +111,8 @@ def crowded(home, client):
     return home
 
 
-def apply_fit_on_page(client, **query):
-    shown = re.search(r'"shown": "(\w+)", "way": "plan"', client.get("/fit", params=query).text)[1]
-    return client.post("/fit/apply", params=query, data={"shown": shown})
+def shown_on_fit(client):
+    return re.search(r'"shown": "(\w+)"', client.get("/fit").text)[1]
 
 
 def test_fit_says_that_it_changes_every_project(crowded, client):
@@ -122,7 +121,10 @@ def test_fit_says_that_it_changes_every_project(crowded, client):
 
 
 def test_a_fit_that_misses_its_goal_is_not_done(crowded, client):
-    page = apply_fit_on_page(client, skip=resolve(crowded.view().inventory, "a").id).text
+    crowded.skill("typed", extra="paths: ['*.sql']\n")
+    client.app.state.shelf.reconcile()
+    client.post("/draft/want", data={"skill": resolve(crowded.view().inventory, "typed").id})
+    page = client.post("/fit/apply", data={"shown": shown_on_fit(client)}).text
     assert ("the goal was missed" in page, ": done" in page) == (True, False)
 
 
@@ -130,8 +132,9 @@ def test_a_fit_that_was_planned_before_the_logs_were_read_is_refused(crowded, cl
     crowded.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "230"})
     client.app.state.shelf.reconcile()
     (step,) = crowded.json("fit")["steps"]
-    client.get("/fit")
+    client.post("/draft/way", data={"way": "trim"})
+    shown = shown_on_fit(client)
     Transcript(crowded).typed(step["name"])
     tree = crowded.tree()
-    assert "no longer the one that was shown" in apply_fit_on_page(client).text
+    assert "no longer the one that was shown" in client.post("/fit/apply", data={"shown": shown}).text
     assert crowded.tree() == tree

@@ -145,6 +145,6 @@ def test_the_overview_diagnoses_the_very_name_before_a_longer_one(home, client):
     client.app.state.shelf.reconcile()
     text = client.get("/", params={"why": "Mine"}).text
     assert "dropped for budget" in text
-    assert f"/fit?pin={resolve(home.view().inventory, 'mine').id}" in text
+    assert f'id="fit-{resolve(home.view().inventory, "mine").id}"' in text
     assert "a-mine" in text.partition("Other matches")[2].partition("</section>")[0]
     assert "No skill here matches" in client.get("/", params={"why": "absent"}).text

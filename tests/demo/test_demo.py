@@ -60,10 +60,12 @@ def test_every_tab_has_content_and_says_that_it_is_a_demo(demo):
         assert "card empty" not in page.text, path
 
 
-def test_it_has_something_to_review_to_repair_and_to_clean_up(demo):
+def test_it_has_something_to_review_to_repair_and_to_fit(demo):
     review = demo.get("/review").text
     assert ("To review: 1 changed, 1 new" in review, ">Repair<" in review) == (True, True)
-    assert "Apply the clean-up" in demo.get("/fit/clean-up", params={"step": 4}).text
+    fit = demo.get("/fit").text + demo.get("/parts/trim").text
+    assert all(f'id="{part}"' in fit for part in ("way-router", "way-budget", "way-trim", "apply"))
+    assert "Not possible" not in fit
 
 
 def test_it_starts_where_links_cannot_be_made(monkeypatch):
@@ -102,9 +104,9 @@ def test_fit_has_a_plan_for_its_pins(shelf, window):
     assert len(Records(shelf.folder).history().changes) == before + 1
 
 
-def test_it_has_two_profiles_and_something_staged(demo):
+def test_it_has_two_profiles_and_a_draft(demo):
     assert all(name in demo.get("/fit").text for name in ("frontend", "data work"))
-    assert "Nothing yet" not in demo.get("/fit").text
+    assert "added by you" in demo.get("/fit").text
 
 
 def test_it_has_each_cause_that_an_agent_can_have(shelf):

@@ -106,7 +106,7 @@ def test_a_skill_that_is_parked_and_back_has_rows_that_differ(kit, client):
 def test_a_key_outlasts_parking_and_an_update(kit, client):
     key = resolve(kit.view().inventory, "wash").key
     client.post("/pins", data={"add": key.id})
-    client.post("/what-if/switch", data={"subject": key.id, "to": "off"})
+    client.post("/draft/switch", data={"skill": key.id, "to": "off"})
     for step in (lambda: kit.run("disable", "wash"), lambda: kit.update_plugin("kit", "2.0.0")):
         step()
         client.app.state.shelf.reconcile()

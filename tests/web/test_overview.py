@@ -55,10 +55,10 @@ def test_the_loss_is_given_for_each_window_and_not_where_there_is_none(home, cli
     assert "Claude Code sees the description of all your 2 skills." in page
     assert "With a 200k window 2 lose their description 0 keep it" in page
     assert "0 lose their description 2 keep it" in page
-    assert "Clean up for 200k" in page
+    assert "Fit your skills to 200k" in page
     assert "2 of your 2 skills lose their description in Claude Code." in words(get(client, "/?window=200k"))
     home.settings(skillListingBudgetFraction=0.01)
-    assert "Clean up" not in get(client, "/")
+    assert 'id="to-fit"' not in get(client, "/")
 
 
 @pytest.mark.parametrize(("cost", "said"), [(1000, "100% of"), (1001, "101% of"), (1, "1% of"), (3440, "3.4 times")])

@@ -95,7 +95,7 @@ def test_a_pin_is_a_warning_only_until_the_router_brings_it(home, client):
     home.run("pin", "hosiery")
     skill_page = f"/skills/{resolve(home.view().inventory, 'hosiery').id}"
     assert "With the router running" in part(get(client, "/"), "pins-lost", "div")
-    assert "would give" in part(get(client, skill_page), "routing", "p")
+    assert 'class="fix-router"' in get(client, f"{skill_page}/fixes")
     turn_on(client)
     assert part(get(client, "/"), "pins-lost", "div") is None
     assert "gives the model its description as each conversation starts" in get(client, skill_page)

@@ -67,36 +67,6 @@ def test_a_group_of_findings_is_repaired_as_one_change(home, visit):
     assert home.tree() == tree
 
 
-def test_the_clean_up_leads_from_the_overview_to_one_change(home, visit):
-    home.plugin("idle", {"one": "1" * 90, "two": "2" * 90})
-    home.plugin("kit", {"twin": "t" * 90, "wanted": "w" * 90})
-    for name, text in (("twin", "t"), ("mine", "m"), ("other", "o")):
-        home.skill(name, text * 90)
-    plugins = {"idle@shop": True, "kit@shop": True}
-    tree = home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "250"}, enabledPlugins=plugins).tree()
-    page = visit("/")
-    page.goto("fit/clean-up")
-    expect(page.locator("#coverage")).to_contain_text("There is no log")
-    page.get_by_role("checkbox", name="idle@shop").uncheck()
-    expect(page.locator("#effect td b", has_text="of 5")).to_have_count(2)
-    page.get_by_role("link", name="Next").click()
-    expect(page.locator("#decision h2")).to_have_text("Switch off 1 spare copy?")
-    page.get_by_role("link", name="Next").click()
-    page.get_by_role("searchbox", name="Find another skill").fill("wanted")
-    page.get_by_role("checkbox", name="kit:wanted").check()
-    expect(page.locator("#effect")).to_contain_text("1 of the 1 skill to keep")
-    page.get_by_role("link", name="Next").click()
-    assert home.tree() == tree
-    page.get_by_role("button", name="Apply the clean-up").click()
-    expect(page.locator("#toast")).to_contain_text("Clean up Claude Code: done")
-    assert ("- kit:wanted: " + "w" * 90 in home.lines(), len(home.names())) == (True, 4)
-    expect(page.locator("#decision h2")).to_have_text("The clean-up is applied")
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("button", name="Redo")).to_be_visible()
-    expect(page.locator("#decision h2")).to_have_text("All in one change")
-    assert home.tree() == tree
-
-
 def test_the_page_of_a_misnamed_file_follows_its_repair_and_the_undo(home, visit):
     file = home.skill("socks")
     file.rename(file.with_name("skill.md"))

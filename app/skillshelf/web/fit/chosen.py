@@ -16,7 +16,7 @@ from skillshelf.model.wording import count
 from skillshelf.plans.fit.planner import Planner
 from skillshelf.plans.fixes import Fix
 
-_UNFOLDED = 6  # but the skills that the user has added, and the blocked ones, are never folded
+_UNFOLDED = 6  # or more, if more are prominent
 
 
 class ChosenSkill(NamedTuple):
@@ -33,6 +33,11 @@ class ChosenSkill(NamedTuple):
     def reaches_model(self) -> bool:
         return self.row.state is State.DESCRIBED or self.is_routed
 
+    @property
+    def is_prominent(self) -> bool:
+        """Returns whether it must never be folded away."""
+        return self.is_added or bool(self.obstacle or self.added_budget)
+
 
 class ChosenList(NamedTuple):
     total: int
@@ -45,7 +50,7 @@ class ChosenList(NamedTuple):
 def chosen_list(session: Session, planner: Planner) -> ChosenList:
     skills = _chosen_skills(session, planner)
     skills.sort(key=_prominence)
-    prominent = sum(1 for skill in skills if skill.is_added or skill.obstacle)
+    prominent = sum(skill.is_prominent for skill in skills)
     unfolded = max(prominent, _UNFOLDED)
     return ChosenList(
         total=len(skills),
@@ -57,8 +62,8 @@ def chosen_list(session: Session, planner: Planner) -> ChosenList:
 
 
 def _prominence(skill: ChosenSkill) -> tuple[bool, bool, bool]:
-    """Returns a key that sorts the user's own first, then the blocked, then those that do not reach the model."""
-    return not skill.is_added, not skill.obstacle, skill.reaches_model
+    """Returns a key that sorts the user's own first, then the other prominent ones, then those that are cut."""
+    return not skill.is_added, not skill.is_prominent, skill.reaches_model
 
 
 def _chosen_skills(session: Session, planner: Planner) -> list[ChosenSkill]:

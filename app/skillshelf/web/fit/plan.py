@@ -8,12 +8,15 @@ from skillshelf.actions.fit import whole_plan
 from skillshelf.analysis.advice import Coverage, advice_for
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Plan
+from skillshelf.model.wording import joined
 from skillshelf.plans.fit.planner import Planner
+from skillshelf.plans.fit.result import Fit
 from skillshelf.plans.fit.steps import FitStep, StepGroup, step_groups
 from skillshelf.plans.fit.wording import headroom_sentence
 from skillshelf.web.page import Page
 from skillshelf.web.parts.lists import Excerpt, excerpt
 from skillshelf.web.parts.plans import PlanDetails, plan_details
+from skillshelf.web.parts.routing import turns_hooks_on
 
 _STEPS_SHOWN = 60  # in each group
 
@@ -30,6 +33,7 @@ class ShownPlan(NamedTuple):
 
     obstacle: str = ""
     fingerprint: str = ""
+    summary: str = ""  # what the way itself does
     details: PlanDetails | None = None
     groups: Sequence[ShownGroup] = ()
     new_pins: int = 0
@@ -54,11 +58,11 @@ def shown_plan(page: Page, planner: Planner) -> ShownPlan | None:
 
     advice = advice_for(planner.view, planner.draft.options.here)
     pack_ids = {pack.name: pack.id for pack in advice.packs}
-    # A raise is told on the card of its way.
-    steps = [step for step in fit.steps if step.requests]
+    steps = [step for step in fit.steps if step.requests]  # the summary tells those that are no switch
     new_pins = sum(skill not in planner.view.pinned_skills for skill in planner.goal.skills)
     return ShownPlan(
         fingerprint=plan.fingerprint,
+        summary=_summary(fit),
         details=plan_details(outcome, page.shorten, other_effects(page.view, plan)),
         groups=[_shown_group(group, pack_ids) for group in step_groups(steps)],
         new_pins=new_pins,
@@ -67,6 +71,19 @@ def shown_plan(page: Page, planner: Planner) -> ShownPlan | None:
         headroom=headroom_sentence(fit),
         coverage=advice.coverage if fit.trimming_steps else None,
     )
+
+
+def _summary(fit: Fit) -> str:
+    if turns_hooks_on(fit.plan):
+        return "It turns the router on."
+    parts = []
+    if fit.budget and fit.budget.describe:
+        parts.append("switches descriptions on")
+    if fit.budget and fit.budget.amount:
+        parts.append("raises the budget")
+    if fit.trimming_steps:
+        parts.append("trims the catalog")
+    return f"It {joined(parts)}." if parts else ""
 
 
 def _changes_to_pins(plan: Plan) -> int:

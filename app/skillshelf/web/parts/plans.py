@@ -7,7 +7,7 @@ from skillshelf.actions.changing import Outcome
 from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.plan import Change, Operation, Plan, Splice, shown_steps
-from skillshelf.model.wording import count
+from skillshelf.model.wording import count, joined
 from skillshelf.plans.effect import Effect, changes_only_records
 from skillshelf.web.parts.diffs import DiffLine, diff_lines
 from skillshelf.web.parts.lists import Excerpt, excerpt
@@ -148,4 +148,4 @@ def _tally(plan: Plan | Change) -> str:
         "setting": len(plan.edits),
         "record": sum(1 for record in plan.records if record.summary),
     }
-    return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+    return joined([count(number, noun) for noun, number in numbers.items() if number])
