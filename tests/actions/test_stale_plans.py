@@ -2,40 +2,20 @@
 
 import pytest
 
+from drafts import plan_shown, skills
 from homes import PROJECT
 from skillshelf.actions.changing import Consent
-from skillshelf.actions.fit import FitRequest, apply_fit, plan_fit
-from skillshelf.actions.fixing import apply_clean_up, clean_up
+from skillshelf.actions.drafts import choose_way, draft_switches, want
+from skillshelf.actions.fit import apply_draft
 from skillshelf.actions.session import Session
-from skillshelf.actions.staging import apply_staged, simulate_staged, stage_switches, staged_changes
-from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.choices import Choice
+from skillshelf.model.draft import Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
-from skillshelf.plans.fit.clean_up import Answers
 from switch_homes import git, hook
 
 
-def key(session, name):
-    return resolve(session.view.inventory, name).key
-
-
-def wanted(session):
-    return FitRequest(keep=[key(session, "zinc:wanted")])
-
-
-def staged_plan(session):
-    return simulate_staged(session, staged_changes(session))[0].plan
-
-
-WAYS = {
-    "fit": (lambda s: plan_fit(s, wanted(s)).chosen.plan, lambda s, consent: apply_fit(s, wanted(s), consent)[0]),
-    "clean-up": (lambda s: clean_up(s, Answers()).plan(), lambda s, consent: apply_clean_up(s, Answers(), consent)),
-    "staged": (staged_plan, apply_staged),
-}
-
-
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", ["trim", "own switch"])
 @pytest.mark.parametrize("news", ["git", "hook"])
 def test_a_folder_that_came_to_be_needed_since_the_plan_was_shown_stays(home, way, news):
     home.plugin("zinc", {"wanted": "Use when wanted. " * 20})
@@ -47,17 +27,20 @@ def test_a_folder_that_came_to_be_needed_since_the_plan_was_shown_stays(home, wa
     git(home, "init", "-q")
     shelf = home.shelf()
     session = Session(shelf, shelf.view(Choice(model="claude-sonnet-4-6")))
-    stage_switches(session, [key(session, "twin0")], Target.OFF)
-    plan_of, apply = WAYS[way]
-    plan_of(session)
+    if way == "trim":
+        want(session, skills(session, "zinc:wanted"))
+        choose_way(session, Way.TRIM)
+    else:
+        draft_switches(session, skills(session, "twin0"), Target.OFF)
+    plan_shown(session)
     session.renew()
-    shown = plan_of(session)
+    shown = plan_shown(session)
     folder = home / shown.moves[0].source
     if news == "git":
         git(home, "add", ".claude/skills")
     else:
         home.write({"work/other/.claude/settings.json": {"json": hook(f"sh {folder.as_posix()}/run.sh")}})
     with pytest.raises(RefusalError, match="no longer the one that was shown"):
-        apply(session, Consent(shown=shown.fingerprint))
-    assert apply(session, Consent(shown=plan_of(session).fingerprint)).number
+        apply_draft(session, Consent(shown=shown.fingerprint))
+    assert apply_draft(session, Consent(shown=plan_shown(session).fingerprint)).number
     assert folder.is_dir()

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from skillshelf.actions.drafts import stored_draft, take_out
 from skillshelf.actions.pins import pinned
 from skillshelf.actions.session import Session
-from skillshelf.actions.staging import staged_changes, unstage
 from skillshelf.model.choices import Choice
 from skillshelf.model.keys import short_id
 from skillshelf.store.choices import Pins
@@ -79,13 +79,14 @@ def test_pins_and_staged_changes_hold_also_after_an_update_and_a_rewrite(old):
     session = Session(shelf := old.shelf(), shelf.view(Choice()))
     for _ in range(2):
         assert [skill.name for skill in pinned(session).skills] == ["shared", "zinc:dry", "loop"]
-        staged = staged_changes(session)
-        subjects = [session.view.inventory.subject(item.key).name for item in (*staged.switches, *staged.descriptions)]
+        draft = stored_draft(session)
+        subjects = [session.view.inventory.subject(item.key).name for item in (*draft.switches, *draft.descriptions)]
         assert subjects == ["tin@shop", "zinc:dry", "stored", "shared"]
-        assert (staged.budget.amount, staged.descriptions[0].text) == (50_000, "Another text")
+        assert (draft.options.budget.amount, draft.descriptions[0].text) == (50_000, "Another text")
         Pins(session.shelf.folder).bring_up_to_date()
-        unstage(session, "switch")
-    assert json.loads((shelf.folder / "pins.json").read_text())["version"] == 3
+        take_out(session, "no such choice")
+    for file in ("pins.json", "what-if.json"):
+        assert json.loads((shelf.folder / file).read_text())["version"] == 3
 
 
 def test_profiles_apply(old):

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from drafts import plan_shown, session_of, stored_files
 from lacking import need
+from skillshelf.actions.drafts import stored_draft
+from skillshelf.actions.fit import apply_draft
 from skillshelf.actions.pins import pinned
 from skillshelf.actions.session import Session
-from skillshelf.actions.staging import staged_changes
 from skillshelf.model.choices import Choice
 from skillshelf.store.profiles import Profiles
 from skillshelf.store.records import Records
@@ -69,10 +71,31 @@ def test_pins_and_staged_changes_hold(old):
     shelf = old.shelf()
     session = Session(shelf, shelf.view(Choice()))
     assert [skill.name for skill in pinned(session).skills] == ["wordy", "zinc:dry", "lonely"]
-    staged = staged_changes(session)
-    switches = [(session.view.inventory.subject(one.key).name, one.target, one.here) for one in staged.switches]
+    draft = stored_draft(session)
+    switches = [(session.view.inventory.subject(one.key).name, one.target, one.here) for one in draft.switches]
     assert switches == [("again", "name only", True), ("zinc:dry", "off", False)]
-    assert (staged.budget.amount, staged.descriptions[0].text) == (50_000, "Another text")
+    assert (draft.options.budget.amount, draft.descriptions[0].text) == (50_000, "Another text")
+
+
+def test_staged_changes_are_applied_as_a_draft_and_undone(old):
+    session = session_of(old)
+    draft = stored_draft(session)
+    tree = old.tree()
+    assert apply_draft(session).number
+    assert ("zinc:dry" in old.names(), old.view().window.budget >= 50_000) == (False, True)
+    assert "- again" in old.lines()
+    assert stored_draft(session).is_empty
+    assert old.run("undo").exit_code == 0
+    assert (old.tree(), stored_draft(session)) == (tree, draft)
+
+
+def test_looking_leaves_the_pins_and_the_staged_changes_in_their_format(old):
+    before = stored_files(old)
+    assert not plan_shown(session_of(old)).is_empty
+    for command in (["pin", "again", "--dry-run"], ["unpin", "--all", "--dry-run"], ["fit", "--router"]):
+        assert old.json(*command)["applied"] is False
+    assert stored_files(old) == before
+    assert old.run("pin", "again").exit_code == 0
 
 
 def test_saved_and_exported_profiles_apply(old):

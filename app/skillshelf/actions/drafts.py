@@ -45,7 +45,10 @@ def want(session: Session, skills: Sequence[Skill], is_wanted: bool = True) -> N
     unread = set(skills) - set(read_by_agent(session.view, skills))
     if unread and is_wanted:
         raise RefusalError(f"{session.view.agent.title} does not load {unread.pop().name}, so room would not help it.")
-    wishes = [Wish(_project(session), skill.key, skill.name, is_wanted) for skill in dict.fromkeys(skills)]
+    wishes = []
+    for skill in dict.fromkeys(skills):
+        overrules_pin = not is_wanted and skill in session.view.pinned_skills
+        wishes.append(Wish(_project(session), skill.key, skill.name, is_wanted, overrules_pin))
     keys = {wish.key for wish in wishes}
 
     def edit(draft: Draft) -> Draft:

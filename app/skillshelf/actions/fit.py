@@ -7,11 +7,12 @@ from functools import partial
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.drafts import stored_draft
 from skillshelf.actions.hooks import missed_hooks, plan_on
-from skillshelf.actions.pins import pin_states, pinned, plan_pinning, plan_unpinning
+from skillshelf.actions.pins import pin_states, pinned, plan_pinning, plan_unpinning, prepare_pins
 from skillshelf.actions.session import Session
 from skillshelf.analysis.advice import advice_for
-from skillshelf.analysis.pins import project_scope
+from skillshelf.analysis.pins import pinned_skills, project_scope
 from skillshelf.analysis.view import View
+from skillshelf.model.choices import Pin
 from skillshelf.model.draft import Draft, Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
@@ -19,10 +20,11 @@ from skillshelf.model.keys import EVERYWHERE
 from skillshelf.model.notes import ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Skipped
-from skillshelf.plans.fit.goal import Goal, read_by_agent, states
+from skillshelf.plans.fit.goal import Goal, overruled_pins, read_by_agent, states
 from skillshelf.plans.fit.planner import Planner
 from skillshelf.plans.fit.result import Fit
 from skillshelf.plans.fit.start import Start
+from skillshelf.store.choices import Pins
 from skillshelf.store.drafts import Drafts
 
 
@@ -47,27 +49,31 @@ def plan_draft(session: Session) -> Planner:
 def goal_of(session: Session, draft: Draft) -> Goal:
     """Returns the pins and the skills that this agent has used, as the user's own choices have changed that list."""
     view = session.view
-    answers = {}
+    wanted = []
+    left_out = set(Start(view, draft).switched_down)
     for wish in draft.wishes:
-        if skill := view.inventory.by_key.get(wish.key):
-            answers[skill] = wish.is_wanted
-    switched_down = Start(view, draft).switched_down
-    used = [skill for skill in advice_for(view, draft.options.here).in_use if skill not in switched_down]
-    everything = [*answers, *view.pinned_skills, *used]
-    return Goal(read_by_agent(view, [skill for skill in everything if answers.get(skill, True)]))
+        skill = view.inventory.by_key.get(wish.key)
+        if skill and wish.is_wanted:
+            wanted.append(skill)
+        elif skill:
+            left_out.add(skill)
+    overruled = overruled_pins(view, draft)
+    pins = [skill for skill in view.pinned_skills if skill not in overruled]
+    used = [skill for skill in advice_for(view, draft.options.here).in_use if skill not in left_out]
+    return Goal(read_by_agent(view, [*wanted, *pins, *used]), here=draft.options.here)
 
 
 def goal_for_command(session: Session, keep: Sequence[Skill], here: bool) -> Goal:
     """Returns the skills to keep, or else the pins, or else the skills in use."""
     if keep:
-        return Goal(tuple(dict.fromkeys(keep)), "pinned skill")
+        return Goal(tuple(dict.fromkeys(keep)), "pinned skill", here)
     problem = pinned(session).problem
     if problem:
         raise RefusalError(problem)
     pins = read_by_agent(session.view, session.view.pinned_skills)
     if pins:
-        return Goal(pins, "pinned skill")
-    return Goal(tuple(advice_for(session.view, here).in_use), "skill in use")
+        return Goal(pins, "pinned skill", here)
+    return Goal(tuple(advice_for(session.view, here).in_use), "skill in use", here)
 
 
 def whole_plan(session: Session, planner: Planner) -> Plan:
@@ -79,9 +85,12 @@ def whole_plan(session: Session, planner: Planner) -> Plan:
     plan = _with_pins(session, fit, draft)
     if plan.is_empty:
         return plan
-    drafts = Drafts(session.shelf.folder, session.view.inventory)
-    drafts.bring_up_to_date()
-    tidying = drafts.steps(draft, draft.after_apply(session.view.agent.id))
+    view = session.view
+    staying = pinned_skills(view.inventory, _pins_that_stay(session, draft)).values()
+    pinned_afterwards = {skill.key for skill in (*staying, *fit.goal.skills)}
+    on_disk = tuple(wish for wish in draft.wishes if wish.key in view.inventory.by_key)
+    tidied = draft._replace(wishes=on_disk).after_apply(view.agent.id, pinned_afterwards)
+    tidying = Drafts(session.shelf.folder, view.inventory).steps(draft, tidied)
     return replace(plan, records=(*plan.records, *tidying))
 
 
@@ -89,14 +98,27 @@ def _with_pins(session: Session, fit: Fit, draft: Draft) -> Plan:
     """Returns the fit's plan, with the goal's skills pinned and the pins that the user took off the list removed."""
     view = session.view
     scope = project_scope(view.inventory) if draft.options.here else EVERYWHERE
-    pins = pinned(session).skills
-    plan = fit.plan.then(plan_pinning(session, [skill for skill in fit.goal.skills if skill not in pins], scope))
+    new = [skill for skill in fit.goal.skills if skill not in view.pinned_skills]
+    staying = _pins_that_stay(session, draft)
+    going = [pin for pin in _pins_here(session) if pin not in staying]
+    return fit.plan.then(plan_pinning(session, new, scope)).then(plan_unpinning(session, going))
 
-    unwanted = {view.inventory.by_key.get(wish.key) for wish in draft.wishes if not wish.is_wanted}
-    going = [pin for skill, pin in pins.items() if skill in unwanted]
-    if draft.options.here:  # the other projects keep a pin that is theirs too
-        going = [pin for pin in going if pin.scope == scope]
-    return plan.then(plan_unpinning(session, going))
+
+def _pins_here(session: Session) -> list[Pin]:
+    return Pins(session.shelf.folder).holding_in(project_scope(session.view.inventory))
+
+
+def _pins_that_stay(session: Session, draft: Draft) -> list[Pin]:
+    """Returns this project's pins without those that the draft removes. One for here leaves the others' pins alone."""
+    pins = _pins_here(session)
+    skills = pinned_skills(session.view.inventory, pins)
+    overruled = overruled_pins(session.view, draft)
+    staying = []
+    for pin in pins:
+        is_out_of_scope = draft.options.here and pin.scope == EVERYWHERE
+        if is_out_of_scope or skills.get(pin) not in overruled:
+            staying.append(pin)
+    return staying
 
 
 def apply_draft(session: Session, consent: Consent = AT_ONCE) -> Outcome:
@@ -111,6 +133,9 @@ def apply_draft(session: Session, consent: Consent = AT_ONCE) -> Outcome:
         planned.append(planner.chosen)
         return whole_plan(session, planner)
 
+    prepare_pins(session, consent)
+    if not consent.dry_run:
+        Drafts(session.shelf.folder, session.view.inventory).bring_up_to_date()
     outcome = change(session, make_plan, consent)
     if not outcome.number:
         return outcome
@@ -127,6 +152,8 @@ def apply_way(session: Session, draft: Draft, keep: Sequence[Skill], consent: Co
         planned.append(fit_for_command(session, draft, current))
         return plan_for_command(session, planned[0], draft)
 
+    if draft.options.way is Way.ROUTER:
+        prepare_pins(session, consent)
     outcome = change(session, make_plan, consent)
     if not outcome.number:
         return outcome, planned[0]

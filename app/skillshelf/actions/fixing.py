@@ -6,7 +6,7 @@ from functools import partial
 from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.fit import plan_router
 from skillshelf.actions.hooks import missed_hooks
-from skillshelf.actions.pins import plan_pinning
+from skillshelf.actions.pins import plan_pinning, prepare_pins
 from skillshelf.actions.session import Session
 from skillshelf.analysis.routing import can_be_offered, is_cut, router_is_active
 from skillshelf.analysis.view import View
@@ -92,6 +92,8 @@ def apply_fix(session: Session, key: SkillKey, kind: Remedy, consent: Consent = 
                 return fix.plan
         raise RefusalError("That fix no longer works, so nothing was changed.")
 
+    if kind is Remedy.PIN:
+        prepare_pins(session, consent)
     outcome = change(session, make_plan, consent)
     if outcome.number and kind is Remedy.ROUTER:
         return outcome._replace(missed=(*outcome.missed, *missed_hooks(session, session.view, ROUTER)))

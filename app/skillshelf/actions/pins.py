@@ -106,13 +106,19 @@ def pin(session: Session, skills: Iterable[Skill], here: bool = False, consent: 
             raise AlreadySoError(f"Already pinned: {some([skill.name for skill in wanted])}.")
         return plan
 
+    prepare_pins(session, consent)
     return change(session, make_plan, consent)
+
+
+def prepare_pins(session: Session, consent: Consent) -> None:
+    """Saves pins of an earlier format in the one that a plan's steps expect. Call it only for a change."""
+    if not consent.dry_run:
+        Pins(session.shelf.folder).bring_up_to_date()
 
 
 def plan_pinning(session: Session, skills: Sequence[Skill], scope: Scope) -> Plan:
     """Returns the plan that pins those of the skills that are not pinned in this scope yet."""
     stored = Pins(session.shelf.folder)
-    stored.bring_up_to_date()
     taken = {key for pin in stored.all() if pin.scope == scope for key in pin.keys}
     new = []
     for skill in dict.fromkeys(skills):
@@ -161,13 +167,12 @@ def unpin(session: Session, ids: Collection[str], consent: Consent = AT_ONCE) ->
             raise AlreadySoError("There is no such pin.")
         return plan_unpinning(session, going)
 
+    prepare_pins(session, consent)
     return change(session, make_plan, consent)
 
 
 def plan_unpinning(session: Session, pins: Sequence[Pin]) -> Plan:
     stored = Pins(session.shelf.folder)
-    if pins:
-        stored.bring_up_to_date()
     scope = widest(pin.scope for pin in pins)
     return Plan(f"Unpin {_names(pins)}", records=tuple(map(stored.removing, pins)), scope=scope)
 

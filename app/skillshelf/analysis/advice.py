@@ -12,7 +12,7 @@ from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
 from skillshelf.model.logs import Tally
-from skillshelf.model.placement import State
+from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.switches import Plugin
 from skillshelf.model.wording import DAY, count
 
@@ -120,15 +120,18 @@ class Advice:
     def needed_by_others(self, kept: Collection[Skill] = ()) -> set[Skill]:
         """Returns the skills that must stay loadable: a hook loads them, or a kept, pinned or used one calls them."""
         view = self._view
-        used = [skill for skill in self._listed if not self.is_unused(skill)]
+        used = [skill for skill in self._enabled if not self.is_unused(skill)]
         needed = {skill for skill in used if view.usage.of(skill).hook}
         for caller in dict.fromkeys([*kept, *view.pinned_skills, *used]):
             needed.update(called_skills(view, [caller]))  # one by one, as a caller can be called too
         return needed
 
     @cached_property
-    def _listed(self) -> Sequence[Skill]:
-        return [self._view.inventory.by_file[file] for file in self._view.catalog.by_file]
+    def _enabled(self) -> Sequence[Skill]:
+        """Returns the skills that are on in the agent. One that only the user can start still calls others."""
+        view = self._view
+        files = dict.fromkeys(placement.file for placement in view.setup.placements if placement.state in ENABLED)
+        return [view.inventory.by_file[file] for file in files]
 
     @cached_property
     def spare_copies(self) -> Sequence[Redundant]:
@@ -143,10 +146,11 @@ class Advice:
         if not self.coverage.enough:
             return []
         needed = self.needed_by_others() | set(self._view.pinned_skills)
+        needed_packs = {pack_name(self._view, skill) for skill in needed}
         found = []
         for pack in self.packs:
             # The logs do not show the use of a hook or a server, so a pack with one is left to the user.
-            if not pack.uses and not pack.extras and needed.isdisjoint(pack.skills):
+            if not pack.uses and not pack.extras and pack.name not in needed_packs:
                 found.append(pack)
         return found
 
@@ -192,6 +196,11 @@ class Advice:
         moments = history.conversations.get(self._view.agent.id, ())
         if not moments:
             return Coverage(False, f"There is no log of {title}, so “no use seen” does not mean unused.")
+        if self._here and self._project_has_logs:
+            title += " in this project"
+            moments = self._days_of_use_here()
+            if not moments:
+                return Coverage(False, f"The logs of {title} show no use of any skill, which is too little to go by.")
 
         days = round((max(moments) - min(moments)) / DAY)
         span = count(days, "day") if days else "less than a day"
@@ -202,3 +211,11 @@ class Advice:
             needs = f"It takes {ENOUGH_DAYS} days and {ENOUGH_CONVERSATIONS} conversations to call a skill unused."
             return Coverage(False, f"{sentence} {needs}")
         return Coverage(True, sentence)
+
+    def _days_of_use_here(self) -> list[float]:
+        """Returns a moment for each day with a use in this project. The logs' conversations name no project."""
+        moments = {}
+        for tally in self._view.usage.history.tallies:
+            if tally.subject.agent == self._view.agent.id and self._is_this_project(tally.project):
+                moments[tally.day] = tally.last
+        return list(moments.values())

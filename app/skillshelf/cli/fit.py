@@ -157,7 +157,7 @@ class _Report:
         if fit.way is Way.ROUTER:
             lines += plan.notes
         if fit.trimming_steps:
-            lines.append(advice_for(self._view).coverage.sentence)
+            lines.append(advice_for(self._view, fit.goal.here).coverage.sentence)
         lines += plan.reach(self._view.inventory.workspace.shorten)
         if not self._outcome.warned:
             lines += plan.cautions

@@ -3,6 +3,7 @@
 Each choice stands by itself. None is a difference from the advice, which changes with every use and every change.
 """
 
+from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Wish(NamedTuple):
     key: SkillKey
     name: str  # to show if it goes from the disk
     is_wanted: bool
+    overrules_pin: bool = False  # it was pinned when it was taken off the list; a later pin puts it back
 
     @property
     def id(self) -> str:
@@ -113,10 +115,19 @@ class Draft(NamedTuple):
     def is_empty(self) -> bool:
         return self == Draft(Options(self.project))
 
-    def after_apply(self, agent: str) -> "Draft":
-        """Returns the choices that outlast an Apply. The others are then on the disk, or among the pins."""
+    def after_apply(self, agent: str, pinned: Collection[SkillKey]) -> "Draft":
+        """Returns the choices that outlast an Apply. The others are then on the disk, or among the pins.
+
+        `pinned` holds the skills that are pinned afterwards. One that only another agent reads is still a wish.
+        """
+        wishes = []
+        for wish in self.wishes:
+            if wish.key not in pinned:
+                wishes.append(wish._replace(overrules_pin=False))
+            elif wish.overrules_pin:  # its pin stays for the other projects
+                wishes.append(wish)
         return Draft(
             options=Options(self.project, here=self.options.here),
-            wishes=tuple(wish for wish in self.wishes if not wish.is_wanted),
+            wishes=tuple(wishes),
             packs=tuple(pack for pack in self.packs if pack.fate is Fate.KEEP or pack.agent != agent),
         )

@@ -59,7 +59,8 @@ class Drafts:
             old = _items(before, field)
             new = _items(after, field)
             step = partial(self._file.record_edit, field, summary="", identity=identity)
-            steps += [step(before=item, after=None) for item in old if item not in new]
+            # An undo goes backwards, and so puts the items back in their order.
+            steps += [step(before=item, after=None) for item in reversed(old) if item not in new]
             steps += [step(before=None, after=item) for item in new if item not in old]
         return steps
 

@@ -1,11 +1,9 @@
-"""The planner's rules, through the command line and the pages."""
+"""The planner's rules, through the command line."""
 
-import re
 import shutil
 
+from copies import prose
 from homes import PROJECT
-from logs import long_history
-from skillshelf.analysis.search.lookup import resolve
 from switch_homes import every_kind
 
 
@@ -29,11 +27,6 @@ def crowded(home, columns=150):
     return home.settings(**budget(columns))
 
 
-def pin(client, home, name):
-    result = client.post("/pins", data={"add": resolve(home.view().inventory, name).id})
-    assert f"Pin {name}: done" in result.text
-
-
 def test_name_only_on_one_rival_is_enough_and_undo_restores_every_byte(home):
     tree = crowded(home, 170).tree()
     preview = home.json("fit", "--keep", "wanted")
@@ -52,6 +45,22 @@ def test_a_spare_copy_goes_first_and_a_pinned_copy_is_the_one_kept(home):
     home.skill("other", "Other " * 9, body="Else")
     home.settings(enabledPlugins={"zinc@shop": True}, **budget(160))
     assert steps(home.json("fit", "--keep", "zinc:twin")) == {"twin": ("copy", "off")}
+
+
+def test_of_two_copies_either_can_be_the_one_to_keep(home):
+    for name in ("a", "b"):
+        home.skill(name, "Twins " * 9, body=prose(1))
+    uses(home.settings(**budget(70)), a=3)
+    assert steps(home.json("fit", "--keep", "b")) == {"a": ("copy", "off")}
+
+
+def test_a_plugin_stays_on_for_a_kept_skill_that_is_not_listed(home):
+    folder = home.plugin("zinc", {"wash": "Washes " * 9})
+    home.skill("typed", extra="disable-model-invocation: true\n", root=f"{folder}/skills")
+    home.skill("wanted", "w" * 50)
+    tree = home.settings(enabledPlugins={"zinc@shop": True}, **budget(62)).tree()
+    result = home.run("fit", "--keep", "wanted", "--keep", "zinc:typed", "--here", "--apply")
+    assert (result.exit_code, home.tree()) == (1, tree)
 
 
 def test_a_copy_with_files_of_its_own_is_not_called_the_same(home):
@@ -157,11 +166,10 @@ def test_in_copilot_a_shadowed_namesake_goes_too_or_it_would_take_the_line(home)
     assert home.lines("copilot") == result["lines"]
 
 
-def test_a_pin_outlasts_a_switch_and_a_plugin_update(home, client):
+def test_a_pin_outlasts_a_switch_and_a_plugin_update(home):
     old = home.plugin("zinc", {"wash": "Washes", "dry": "Dries"})
     home.skill("mine")
-    for name in ("mine", "zinc:wash"):
-        pin(client, home, name)
+    home.run("pin", "mine", "zinc:wash")
     home.run("disable", "mine")
     shutil.move(old, old.with_name("2.0.0"))
     records = home / ".claude/plugins/installed_plugins.json"
@@ -170,53 +178,32 @@ def test_a_pin_outlasts_a_switch_and_a_plugin_update(home, client):
 
 
 def test_the_overview_warns_of_a_pin_that_is_not_described(home, client):
-    crowded(home)
-    pin(client, home, "first")
+    crowded(home).run("pin", "first")
+    client.app.state.shelf.reconcile()
     assert "pins-lost" not in client.get("/").text
-    pin(client, home, "wanted")
-    assert "1 pinned skill is not described" in client.get("/").text
-
-
-def test_the_next_actions_give_their_simulated_effect(home, client):
-    crowded(home)
-    pin(client, home, "wanted")
-    assert "next-manual" not in client.get("/parts/next").text  # no log shows them to be unused
-    long_history(home)
-    while client.app.state.shelf.read_logs():
-        pass
-    text = client.get("/parts/next").text
-    assert re.findall(r'id="next-(plan|budget|manual)"', text) == ["plan", "budget", "manual"]
-    assert text.count("Describes 1 of your 1 pinned skill, up from 0.") == 3
-
-
-def test_trying_a_pin_changes_nothing_until_it_is_applied(home, client):
-    tree = crowded(home).tree()
-    skill = resolve(home.view().inventory, "wanted").id
-    text = client.get("/fit", params={"pin": skill}).text
-    assert (home.tree(), home.json("fit")["pins"]) == (tree, [])
-    assert client.post(f"/fit/apply?pin={skill}", data={"shown": "stale"}).status_code == 409
-    shown = re.search(r'"shown": "(\w+)", "way": "plan"', text)[1]
-    assert client.post(f"/fit/apply?pin={skill}", data={"shown": shown}).status_code == 200
-    assert [(p["name"], p["state"]) for p in home.json("fit")["pins"]] == [("wanted", "described")]
+    home.run("pin", "wanted")
+    assert "pins-lost" in client.get("/").text
 
 
 def test_a_damaged_file_of_pins_is_named_and_left_alone(home, client):
     file = crowded(home) / ".local/share/skillshelf/pins.json"
     file.write_text(damaged := '{"version": 1, "pins": [3]}')
     assert all("pins.json" in client.get(path).text for path in ("/", "/fit"))
-    assert client.post("/pins", data={"remove": "x"}).status_code == 409
+    for command in (["fit"], ["fit", "--keep", "wanted", "--router", "--apply"], ["unpin", "--all"]):
+        result = home.run(*command)
+        assert (result.exit_code, "pins.json" in result.stderr) == (1, True)
     assert file.read_text() == damaged
 
 
 def test_every_agent_gets_a_plan_or_a_reason(home, client):
-    assert "Pin the skills that matter" in client.get("/fit").text
     every_kind(home, others=True).write({".cursor": {"dir": True}})
+    home.run("pin", "shared")
     client.app.state.shelf.reconcile()
-    pin(client, home, "shared")
     for agent in ("claude-code", "codex", "copilot", "gemini", "opencode"):
         assert home.json("fit", "--agent", agent)["reached"]
-        assert "your 1 pinned skill" in client.get("/fit", params={"agent": agent}).text.lower()
-        assert client.get("/parts/next", params={"agent": agent}).status_code == 200
+        assert "your 1 pinned skill" in home.run("fit", "--agent", agent).stdout.lower()
+        assert client.get("/fit", params={"agent": agent}).status_code == 200
+        assert client.get("/parts/proposal", params={"agent": agent}).status_code == 200
     assert "not known" in home.run("fit", "--agent", "cursor").stderr
     assert "not known" in client.get("/fit", params={"agent": "cursor"}).text
     assert "Codex does not read it" in home.run("fit", "--agent", "codex", "--keep", "folder").stdout

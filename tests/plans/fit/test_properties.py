@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from homes import NO_BUILT_INS, PROJECT
 from skillshelf.model.choices import Choice
+from skillshelf.model.draft import Draft, Options, Way
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Target
 from skillshelf.plans.fit.goal import Goal
-from skillshelf.plans.fit.planner import find_fit, without
+from skillshelf.plans.fit.planner import Planner
 from skillshelf.plans.switching.planner import plan_switches
 from skillshelf.plans.switching.requests import SwitchRequest
 
@@ -54,6 +55,12 @@ def build(home, agent, skills, budget):
     return home.shelf(environment=environment)
 
 
+def is_reached_without(view, fit, left_out):
+    requests = [request for step in fit.steps if step is not left_out for request in step.requests]
+    after = view.after(plan_switches(view.inventory, requests))
+    return all(after.state(skill) is State.DESCRIBED for skill in fit.goal.skills)
+
+
 @pytest.mark.parametrize("agent", ROOTS)
 @settings(max_examples=60)
 @given(skills=SKILLS, budget=st.integers(40, 400), data=st.data())
@@ -63,7 +70,8 @@ def test_a_plan_reaches_its_goal_with_no_step_to_spare_or_none_can(new_home, age
         listed = [view.inventory.by_file[entry.placement.file] for entry in view.catalog.entries]
         own = [skill for skill in listed if not skill.built_in]
         pins = [own[n] for n in data.draw(st.lists(st.integers(0, len(own) - 1), min_size=1, max_size=3, unique=True))]
-        fit = find_fit(view, Goal(tuple(pins), pinned=True))
+        draft = Draft(Options(view.inventory.workspace.project))
+        fit = Planner(view, draft, Goal(tuple(pins)), plan_router=None).fit(Way.TRIM)
         if fit.obstacle:
             assert fit.plan.is_empty
             assert fit.short > 0
@@ -76,4 +84,4 @@ def test_a_plan_reaches_its_goal_with_no_step_to_spare_or_none_can(new_home, age
         after = view.after(fit.plan)
         assert [after.state(pin) for pin in pins] == [State.DESCRIBED] * len(pins)
         assert after.window.budget == view.window.budget
-        assert [step.name for step in fit.steps if without(view, fit, [step.id]).reached] == []
+        assert [step.name for step in fit.steps if is_reached_without(view, fit, step)] == []

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skillshelf.analysis.advice import advice_for, pack_name
-from skillshelf.analysis.duplicates import Redundant, find_duplicates
+from skillshelf.analysis.duplicates import Cluster, Duplicates, Kinship, Redundant, find_duplicates
 from skillshelf.analysis.view import View
 from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
@@ -73,6 +73,20 @@ class Candidates:
             if placement.state is State.SHADOWED and skill not in self._entries:
                 self._shadowed[placement.name].append(skill)
 
+    def beyond_project(self) -> list[Skill]:
+        """Returns the listed skills that a trim for this project cannot switch, and one for every project could."""
+        if not self.here:
+            return []
+        inventory = self.view.inventory
+        reachable = {file for candidate in self._all(refused=()) for file in candidate.files}
+        found = []
+        for skill in self._entries:
+            if skill.file in reachable or skill in self._kept or self._targets[skill]:
+                continue
+            if supported_targets(inventory, skill, self.view.agent.id):
+                found.append(skill)
+        return found
+
     def shadowed_by(self, skill: Skill) -> Sequence[Skill]:
         """Returns the namesakes that would take the skill's line if it went off alone."""
         return self._shadowed.get(self._entries[skill].placement.name, ())
@@ -115,12 +129,13 @@ class Candidates:
 
     def _all(self, refused: Collection[str]) -> Iterator[Candidate]:
         free = {skill for skill in self._entries if skill not in self._kept and skill.id not in refused}
+        staying = self._must_stay_loadable.union(self._kept)
         held_back: set[Skill] = set()
         for plugin in self.members:
             listed = self.listed(plugin)
             if plugin.id in refused:
                 free.difference_update(listed)
-            elif not listed or not free.issuperset(listed) or not self._must_stay_loadable.isdisjoint(listed):
+            elif not listed or not free.issuperset(listed) or not staying.isdisjoint(self.members[plugin]):
                 continue  # some skill stays, and so does the plugin
             elif not all(Target.OFF in self._targets[skill] for skill in listed):
                 free.difference_update(listed)
@@ -185,5 +200,15 @@ class Candidates:
     @cached_property
     def _copies(self) -> Mapping[Skill, Redundant]:
         """Returns the near copies and the spare ones whose stand-in is listed."""
-        near = [copy for copy in find_duplicates(self.view).redundant if not copy.exact and copy.kept in self._entries]
-        return {copy.skill: copy for copy in (*near, *self.advice.spare_copies)}
+        clusters = [self._around_kept(cluster) for cluster in find_duplicates(self.view).clusters]
+        duplicates = Duplicates(clusters)
+        return {copy.skill: copy for copy in (*duplicates.near, *duplicates.spare) if copy.kept in self._entries}
+
+    def _around_kept(self, cluster: Cluster) -> Cluster:
+        """Returns the cluster with a kept skill as the copy that stays, as one that is only chosen has no pin yet."""
+        if cluster.kind is Kinship.SAME_NAME:
+            return cluster
+        for skill in cluster.skills:
+            if skill in self._kept and skill in self._entries:
+                return cluster.keeping(skill)
+        return cluster

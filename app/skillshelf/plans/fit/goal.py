@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.projects import KnownProjects, names_of
 from skillshelf.analysis.view import View
+from skillshelf.model.draft import Draft
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.placement import State, is_switchable
@@ -16,6 +17,7 @@ from skillshelf.plans.switching.requests import level_of
 class Goal(NamedTuple):
     skills: tuple[Skill, ...]
     noun: str = "chosen skill"
+    here: bool = False  # whether it is for this project alone, so that only the uses there count
 
     @property
     def label(self) -> str:
@@ -31,6 +33,12 @@ def read_by_agent(view: View, skills: Iterable[Skill]) -> tuple[Skill, ...]:
         if placement and is_switchable(placement):
             found.append(skill)
     return tuple(found)
+
+
+def overruled_pins(view: View, draft: Draft) -> list[Skill]:
+    """Returns the pinned skills that the user has taken off the draft's list."""
+    keys = {wish.key for wish in draft.wishes if wish.overrules_pin}
+    return [skill for skill in view.pinned_skills if skill.key in keys]
 
 
 def counterpart(view: View, skill: Skill) -> Skill | None:

@@ -19,7 +19,7 @@ from skillshelf.model.wording import count
 from skillshelf.plans.effect import effect
 from skillshelf.plans.fit.budget import cheapest_budget, headroom, highest_budget
 from skillshelf.plans.fit.candidates import Candidates, Tier
-from skillshelf.plans.fit.goal import Goal, counterpart, states, why_room_cannot_help
+from skillshelf.plans.fit.goal import Goal, counterpart, overruled_pins, states, why_room_cannot_help
 from skillshelf.plans.fit.result import Fit
 from skillshelf.plans.fit.routed import PROMPT_TOKENS, with_start_note
 from skillshelf.plans.fit.start import Start
@@ -45,6 +45,7 @@ class Planner:
         self._start = Start(view, draft)
         self._here = draft.options.here
         self._fits: dict[Way | None, Fit] = {}
+        self._starts: dict[bool, Fit] = {}  # by whether descriptions are switched on
         self._turn = threading.RLock()  # pages share a planner, and a search changes its model
 
     def with_way(self, way: Way | None) -> "Planner":
@@ -101,7 +102,7 @@ class Planner:
 
     def _as_it_is(self) -> Fit:
         if router_is_active(self.view):
-            return with_start_note(self._routed_start(None))
+            return self._with_start_note(self._routed_start(None))
         return self._described_start(None, describe=False)
 
     def _routed(self) -> Fit:
@@ -124,7 +125,11 @@ class Planner:
         obstacle = hooks.obstacle(installed_hooks(fit.after, ROUTER)) if hooks else None
         if obstacle:
             raise RefusalError(f"{obstacle.explanation} {obstacle.fix}")
-        return with_start_note(fit)
+        return self._with_start_note(fit)
+
+    def _with_start_note(self, fit: Fit) -> Fit:
+        overruled = overruled_pins(self.view, self.draft)
+        return with_start_note(fit, [skill for skill in self.view.pinned_skills if skill not in overruled])
 
     def _raised(self) -> Fit:
         """Raises the budget, and trims too if the agent's highest is too low."""
@@ -135,7 +140,7 @@ class Planner:
         enough = self._model(base, self._unblocked(start)).enough
         amount = highest_budget(base, enough + headroom(base), self._here)
         describe = bool(start.budget and start.budget.describe)
-        budget = cheapest_budget(self.view, amount, self._here, describe)
+        budget = cheapest_budget(base, amount, self._here, describe)
 
         added = (budget.amount or 0) - (base.window.budget or 0)
         gives_up = "Room in every conversation, with other models too."
@@ -178,19 +183,29 @@ class Planner:
 
     def _described_start(self, way: Way | None, describe: bool = True) -> Fit:
         """Returns the draft's own changes, with what the catalog needs before it can describe the goal's skills."""
+        switches_descriptions_on = describe and self._sends_only_names and bool(self.goal.skills)
+        if switches_descriptions_on not in self._starts:
+            self._starts[switches_descriptions_on] = self._simulated_start(switches_descriptions_on)
+        return replace(self._starts[switches_descriptions_on], way=way)
+
+    @property
+    def _sends_only_names(self) -> bool:
+        return bool(self.view.inventory.switches(self.view.agent.id).describing_edits())
+
+    def _simulated_start(self, describe: bool) -> Fit:
         view = self.view
         steps = list(self._start.needed_steps(self.goal.skills, accepted=[Target.ON]))
         budget = None
-        sends_only_names = bool(view.inventory.switches(view.agent.id).describing_edits())
-        if describe and sends_only_names and self.goal.skills:
+        if describe:
             gives_up = f"{view.agent.title} sends only names now. Descriptions take more of every conversation."
             steps.insert(0, FitStep("describe", Tier.NEEDED, "Switch descriptions on", Target.ON, gives_up))
-            budget = self._start.own_budget or Budget(view.agent.id, view.window, amount=None)
-            budget = budget._replace(describe=True)
+            budget = Budget(view.agent.id, view.window, amount=None, describe=True)
 
-        start = self._with_steps(replace(self._unchanged(way), budget=budget), steps)
+        start = self._with_steps(replace(self._unchanged(None), budget=budget), steps)
         # Where one setting withholds every description, that is for the ways to mend, and blocks no single skill.
-        accepted = [State.DESCRIBED, State.NAME_ONLY] if sends_only_names and not describe else [State.DESCRIBED]
+        accepted = [State.DESCRIBED]
+        if self._sends_only_names and not describe:
+            accepted.append(State.NAME_ONLY)
         return replace(start, blocked=why_room_cannot_help(start.after, self.goal.skills, accepted))
 
     def _routed_start(self, way: Way | None) -> Fit:

@@ -1,9 +1,11 @@
 """Works out what the router would give the model as a conversation starts, if a fit's skills were pinned."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from skillshelf.analysis.routing import offers_of
 from skillshelf.analysis.view import View
+from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import Note
 from skillshelf.plans.fit.goal import counterpart
 from skillshelf.plans.fit.result import Fit
@@ -13,10 +15,13 @@ PROMPT_TOKENS = 300  # about what a note costs on a prompt that matches
 _BYTES_PER_TOKEN = 4
 
 
-def with_start_note(fit: Fit) -> Fit:
-    """Returns the fit with the skills that the note would describe, and with that note's cost in each window."""
+def with_start_note(fit: Fit, pins: Iterable[Skill]) -> Fit:
+    """Returns the fit with the skills that the note would describe, and with that note's cost in each window.
+
+    `pins` are the skills that are pinned already, which share the note's room with the goal's.
+    """
     after = fit.after
-    skills_by_file = {(counterpart(after, skill) or skill).file: skill for skill in fit.goal.skills}
+    skills_by_file = {(counterpart(after, skill) or skill).file: skill for skill in (*pins, *fit.goal.skills)}
 
     def note_at(view: View) -> Note:
         offers = offers_of(view, skills_by_file)

@@ -7,13 +7,13 @@ from functools import cached_property
 from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Choice
-from skillshelf.model.draft import Draft, Fate
+from skillshelf.model.draft import Draft, Fate, OwnBudget
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.plan import Plan, Skipped, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.edits.descriptions import plan_description
-from skillshelf.plans.fit.budget import cheapest_budget
+from skillshelf.plans.fit.budget import cheapest_budget, plan_budget
 from skillshelf.plans.fit.candidates import Tier
 from skillshelf.plans.fit.goal import on_only_in, projects_with_own_choice
 from skillshelf.plans.fit.steps import FitStep
@@ -125,23 +125,18 @@ class Start:
             return SwitchRequest(plugin, Target.ON, agent, here)
         return SwitchRequest(skill, Target.ON, agent, here)
 
-    @cached_property
-    def own_budget(self) -> Budget | None:
-        """Returns the setting for the budget that the user has named, if they have."""
-        own = self._draft.options.budget
-        if own is None:
-            return None
-        view = replace(self._view, choice=Choice(own.agent, own.model or None, own.tokens))
+    def _plan_own_budget(self, inventory: Inventory, own: OwnBudget) -> Plan:
+        """Returns the plan of the budget that the user has named, which may be for another agent or window."""
+        view = replace(self._view, inventory=inventory, choice=Choice(own.agent, own.model or None, own.tokens))
         if own.amount is None:
-            return Budget(own.agent, view.window, amount=None, describe=own.describe)
-        return cheapest_budget(view, own.amount, self._here, own.describe)
+            return plan_budget(view, Budget(own.agent, view.window, amount=None, describe=own.describe))
+        return plan_budget(view, cheapest_budget(view, own.amount, self._here, own.describe))
 
     def plan(self, title: str, steps: Sequence[FitStep], budget: Budget | None) -> Plan:
-        """Returns one plan of the draft's own changes, these steps and this budget, or else the draft's own budget."""
+        """Returns one plan of the draft's own changes, these steps and this budget."""
         first = self._edits_and_limits
         inventory = self._view.inventory.after(first)
         requests = [*self._requests, *(request for step in steps for request in step.requests)]
-        budget = budget or self.own_budget
         plan = replace(first, title=title, skipped=(*self._skipped, *first.skipped))
         if not requests and not budget:
             return plan
@@ -150,7 +145,7 @@ class Start:
 
     @cached_property
     def _edits_and_limits(self) -> Plan:
-        """Returns the plan of the new descriptions and of what is limited to this project, on which the rest builds."""
+        """Returns the plan that the rest builds on: descriptions, limits to this project, and the own budget."""
         inventory = self._view.inventory
         plan = Plan("")
         for description in self._draft.descriptions:
@@ -168,6 +163,9 @@ class Start:
             after = inventory.after(plan)
             current = [after.subject(subject.key) or subject for subject in subjects]
             plan = plan.then(plan_only_here(after, current, agent or None))
+
+        if own := self._draft.options.budget:
+            plan = plan.then(self._plan_own_budget(inventory.after(plan), own))
         return plan
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.wording import count
 from skillshelf.plans.fit.budget import headroom
 from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
 from skillshelf.plans.fit.result import Fit
@@ -35,7 +36,8 @@ def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[Fit
         if not search.take_until_fit(options):
             short = search.shortfall()
             gap = f"{short:,} {window.unit} short of the {budget + short:,} that it takes"
-            raise TooSmallError(f"With every switch that may be used, the budget is still {gap}.{cause}", short)
+            message = f"With every switch that may be used, the budget is still {gap}.{cause}"
+            raise TooSmallError(message + _wider_way_out(candidates), short)
 
         search, spare = _with_headroom(candidates, search, options, budget - reserve)
         plugins = [candidates.listed(plugin) for plugin in candidates.members]
@@ -54,6 +56,15 @@ def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[Fit
             reserve = max(2 * reserve, _FIRST_RESERVE)
         search.reset()
     raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
+
+
+def _wider_way_out(candidates: Candidates) -> str:
+    """Returns a further sentence for an agent that cannot be as narrow as the trim has to be, or "" if it can."""
+    beyond = candidates.beyond_project()
+    if not beyond:
+        return ""
+    title = candidates.view.agent.title
+    return f" {title} can switch {count(len(beyond), 'more skill')}, but only for every project."
 
 
 def _with_headroom(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.view import View
 from skillshelf.model.draft import Way
 from skillshelf.model.plan import Target
@@ -24,7 +25,7 @@ def fit_verdict(view: View, fit: Fit) -> str:
     goal = fit.goal
     where = f" at {view.window.label}" if view.window.tokens else ""
     if not goal.skills:
-        return _without_goal(view)
+        return _without_goal(view, goal.here)
     if fit.obstacle and fit.reached_count and fit.does_all_it_can:
         return f"{fit.reached_count:,} of your {goal.label} {_is_or_are(fit.reached_count)} described{where}."
     if fit.obstacle:
@@ -43,11 +44,12 @@ def _is_or_are(number: int) -> str:
     return "is" if number == 1 else "are"
 
 
-def _without_goal(view: View) -> str:
+def _without_goal(view: View, here: bool) -> str:
     own = [skill for skill in view.inventory.skills if skill.placement(view.agent.id)]
-    if any(view.usage.of(skill).by_agent.get(view.agent.id) for skill in own):
+    if any(map(advice_for(view, here).agent_uses, own)):
         return f"No skill is pinned, and those in use are off, hidden or name only in {view.agent.title}."
-    return f"No skill is pinned, and none in {view.agent.title} shows any use yet."
+    where = " in this project" if here else ""
+    return f"No skill is pinned, and none in {view.agent.title} shows any use{where} yet."
 
 
 def gives_up(view: View, fit: Fit) -> str:

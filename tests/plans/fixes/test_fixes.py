@@ -4,38 +4,21 @@ import re
 
 import pytest
 
-from homes import PROJECT
+from drafts import budget, described, session_of, uses
+from homes import PROJECT, words_of
+from lacking import need
 from logs import Rollout, Transcript, long_history
-from skillshelf.actions.fixing import apply_clean_up, apply_fix, clean_up, fixes
-from skillshelf.actions.session import Session
+from skillshelf.actions.fixing import apply_fix, fixes
+from skillshelf.actions.pins import pin_states
+from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.search.lookup import resolve
-from skillshelf.model.choices import Choice
+from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import State
-from skillshelf.plans.fit.clean_up import Answers
-
-
-def budget(home, columns, **more):
-    return home.settings(env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(columns)}, **more)
-
-
-def uses(home, **counts):
-    usage = {name: {"usageCount": number, "lastUsedAt": "{DAYS_AGO:0}"} for name, number in counts.items()}
-    home.write({".claude.json": {"json": {"skillUsage": usage}}})
-
-
-def session_of(home):
-    session = Session(shelf := home.shelf(), shelf.view(Choice()))
-    session.read_logs()
-    return session
 
 
 def offered(home, name="wanted"):
     session = session_of(home)
     return {fix.kind: fix for fix in fixes(session, resolve(session.view.inventory, name))}
-
-
-def described(home):
-    return [line[2:].partition(": ")[0] for line in home.lines() if ": " in line]
 
 
 def crowded(home, extra=""):
@@ -53,7 +36,7 @@ def test_the_fixes_come_least_disruptive_first_and_each_works(home):
     long_history(crowded(home))
     found, tree = offered(home), home.tree()
     assert "wanted" not in described(home)
-    assert list(found) == ["use", "shorten", "copy", "pack", "budget"]
+    assert list(found) == ["use", "router", "shorten", "copy", "pack", "budget"]
     assert home.json("why", "wanted")["fix"].startswith("Use it once: type /wanted")
     assert re.search(r"more tokens: an estimated \d+ at 200k and \d+ at 1M", found["budget"].price)
     for kind in ("copy", "pack", "budget"):
@@ -75,7 +58,7 @@ def test_where_names_alone_overflow_a_use_makes_the_raise_small(home):
         home.skill(f"skill-{number}", "x" * 100, body=str(number))
     budget(home, 150).skill("wanted", "w" * 100)
     found = offered(home)
-    assert list(found) == ["use-and-budget", "budget"]
+    assert list(found) == ["router", "use-and-budget", "budget"]
     uses(home, wanted=1)
     raised = home.json(*found["use-and-budget"].command)["budget"]
     assert (described(home), f"to {raised} characters" in found["use-and-budget"].action) == (["wanted"], True)
@@ -92,39 +75,16 @@ def test_what_would_not_work_is_not_offered(home):
 @pytest.mark.parametrize(("days", "advised"), [(0, []), (6, []), (30, ["idle@shop"])])
 def test_no_use_is_a_reason_only_when_the_logs_cover_enough(home, days, advised):
     long_history(crowded(home), days=days)
-    work = clean_up(session_of(home), Answers())
-    assert [pack.name for pack in work.packs_off] == advised
+    advice = advice_for(session_of(home).view)
+    assert [pack.name for pack in advice.unused_packs] == advised
     assert ("pack" in offered(home)) == bool(advised)
-    assert ("28 days and at least 15 conversations" in work.coverage.sentence) == bool(advised)
+    assert ("28 days and at least 15 conversations" in advice.coverage.sentence) == bool(advised)
 
 
 def test_a_long_time_with_few_conversations_is_not_enough(home):
     for days_ago in (1, 90):
         Transcript(home).typed("first", days_ago)
-    assert not clean_up(session_of(home), Answers()).coverage.enough
-
-
-def test_a_clean_up_is_one_change_that_never_takes_both_copies(home):
-    tree, session = crowded(home).tree(), session_of(home)
-    work = clean_up(session, Answers())
-    assert len(work.copies) == 1
-    wanted = resolve(session.view.inventory, "wanted")
-    answers = Answers(packs=frozenset(pack.id for pack in work.packs), skills=frozenset([wanted.id]))
-    outcome = apply_clean_up(session, answers)
-    assert (outcome.number, outcome.succeeded, described(home)) == (1, True, ["first", "wanted"])
-    assert [pin["name"] for pin in home.json("fit")["pins"]] == ["wanted"]
-    home.run("undo")
-    assert home.tree() == tree
-
-
-@pytest.mark.parametrize("raise_budget", [None, False])
-def test_a_pack_that_the_user_keeps_is_left_whole(home, raise_budget):
-    home.plugin("kit", {f"skill-{n}": str(n) * 90 for n in range(5)})
-    home.plugin("last", {"wanted": "w" * 90})
-    session = session_of(budget(home, 300, enabledPlugins={"kit@shop": True, "last@shop": True}))
-    answers = Answers(skills=frozenset([resolve(session.view.inventory, "wanted").id]), raise_budget=raise_budget)
-    apply_clean_up(session, answers)
-    assert (len(home.names()), "last:wanted" in described(home)) == (6, raise_budget is None)
+    assert not advice_for(session_of(home).view).coverage.enough
 
 
 def test_a_plan_outlasts_the_next_install_and_is_told_by_pack(home):
@@ -162,8 +122,7 @@ def test_no_page_says_that_there_is_nothing_to_do_while_most_is_cut(home, client
     uses(budget(home, 250), **{"skill-0": 3})
     client.app.state.shelf.reconcile()
     for path in ("/fit", "/"):
-        text = client.get(path).text
-        assert ("Nothing to" in text, "/fit/clean-up" in text) == (False, True)
+        assert "Nothing to" not in client.get(path).text
 
 
 @pytest.mark.parametrize("way", ["button", "command"])
@@ -198,3 +157,48 @@ def test_what_a_switch_holds_back_is_fixed_by_switching_it_on(home, name, off, w
 def test_no_switch_is_offered_for_a_skill_that_its_own_file_holds_back(home):
     home.settings().skill("wanted", extra="disable-model-invocation: true\n")
     assert offered(home) == {}
+
+
+def test_each_budget_has_a_command_of_its_own_that_gives_it(home):
+    for number in range(20):
+        home.skill(f"skill-{number}", "x" * 100, body=str(number))
+    budget(home, 150).skill("wanted", "w" * 100)
+    raises = [fix for fix in home.json("why", "wanted")["fixes"] if "budget" in fix["kind"]]
+    assert len({fix["command"] for fix in raises}) == 2
+    for fix in raises:
+        assert home.run(*words_of(fix["command"])[1:]).exit_code == 0
+        assert f"to {home.view().window.budget:,} characters" in fix["action"]
+        home.run("undo")
+
+
+@pytest.mark.parametrize("way", ["button", "command"])
+def test_codex_gets_a_fix_for_its_missing_descriptions(home, way):
+    home.skill("wanted", "Washes", extra="name: wanted\n", root=".codex/skills")
+    home.write({".codex/config.toml": "[features]\nomit_skill_descriptions = true\n"})
+    session = session_of(home, "codex")
+    skill = resolve(session.view.inventory, "wanted")
+    (fix,) = [fix for fix in fixes(session, skill) if fix.kind == "descriptions"]
+    if way == "command":
+        assert home.run(*fix.command).exit_code == 0
+    else:
+        assert apply_fix(session, skill.key, fix.kind).succeeded
+    assert home.view("codex").state(skill) is State.DESCRIBED
+
+
+def test_the_router_is_offered_and_then_a_pin(home):
+    need("Linux")
+    session = session_of(crowded(home))
+    key = resolve(session.view.inventory, "wanted").key
+    assert apply_fix(session, key, "router").succeeded
+    assert "router" not in offered(home)
+    assert apply_fix(session_of(home), key, "pin").succeeded
+    assert [pin.reach for pin in pin_states(session_of(home))] == ["router"]
+    assert "pin" not in offered(home)
+
+
+def test_a_fix_that_is_not_on_offer_changes_nothing(home):
+    tree = crowded(home).tree()
+    session = session_of(home)
+    with pytest.raises(RefusalError, match="no longer works"):
+        apply_fix(session, resolve(session.view.inventory, "first").key, "budget")
+    assert home.tree() == tree
