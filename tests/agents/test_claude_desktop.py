@@ -63,3 +63,10 @@ def test_every_page_shows(home, client):
     for path in every_page(client):
         assert client.get(path, params={"agent": "claude-desktop"}).status_code == 200
     assert "pots:fire" in client.get("/skills", params={"agent": "claude-desktop"}).text
+
+
+@pytest.mark.parametrize("root", [".claude/skills", "work/app/.claude/skills"])
+def test_nothing_is_linked_into_the_app(home, root):
+    fill(home)
+    home.skill("mine", root=root)
+    assert "no folder to link into" in home.run("link", "mine", *DESKTOP).output

@@ -175,3 +175,8 @@ def test_with_the_router_on_a_cut_description_is_not_lost(home):
 
     home.write({"work/app/.claude/settings.local.json": {"json": {"disableAllHooks": True}}})
     assert "router" not in home.json("why", "glaze")["headline"]
+
+
+def test_check_reports_what_is_not_installed(home):
+    home.settings(enabledPlugins={"far@away": True})
+    assert "far@away" in findings(home)["not-installed"]["detail"]

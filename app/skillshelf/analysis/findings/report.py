@@ -109,6 +109,7 @@ def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Itera
     for agent in inventory.present:
         ignored += inventory.setup(agent.id).problems
     findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, path, cause) for path, cause in dict.fromkeys(ignored)]
+    findings += examiner.absence_findings()
     for skill in inventory.skills:
         findings += examiner.findings(skill)
     for plugin in inventory.plugins.values():

@@ -91,6 +91,8 @@ def _widest_placement(skill: Skill) -> Placement:
 
 
 def _refuse_unless_linkable(inventory: Inventory, skill: Skill, agent: str) -> None:
+    if obstacle := inventory.agents[agent].checks.out_of_reach:
+        raise RefusalError(f"{inventory.agents[agent].title} has no folder to link into. {obstacle.fix}")
     if _is_broken(inventory, skill):
         raise RefusalError("It is a broken link. Give the path of the skill that is to take its place.")
     for own in _placements(inventory, agent, skill):
