@@ -75,6 +75,7 @@ def test_a_file_that_stands_for_a_link_is_not_given_frontmatter(home, file):
     assert "core.symlinks" in home.json("why", "glaze")["fix"]
     assert list(findings(home)) == ["link-as-file"]
     assert "core.symlinks" in home.run("repair", "glaze").output
+    assert "core.symlinks" in home.run("describe", "glaze", "Glazes pots").output
     assert home.tree() == before
 
 

@@ -58,7 +58,7 @@ _SECTIONS = {
     "Commands for changes": _CHANGING,
     "Commands that run your agent, and spend tokens": _SPENDING,
 }
-_WITH_OWN_PROGRESS = ("trial", "usage")
+_WITH_OWN_PROGRESS = ("trial",)
 _COMPLETION_VARIABLE = "_SKILLSHELF_COMPLETE"  # a shell sets it to ask for completions
 _EPILOG = """\b
 Examples:

@@ -4,7 +4,8 @@ import click
 
 from skillshelf.actions.hooks import HookStatus, hook_status, turn_off, turn_on
 from skillshelf.analysis.routing import installed_hooks
-from skillshelf.cli.options import Call, CommandGroup, with_session
+from skillshelf.cli.groups import CommandGroup
+from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 from skillshelf.model.logs import OfferCount

@@ -10,7 +10,6 @@ import click
 from skillshelf.actions.changing import recover_and_upgrade
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.agents import known_agents
-from skillshelf.cli.groups import CommandGroup as CommandGroup
 from skillshelf.cli.output import warn
 from skillshelf.cli.progress import WORKING, progress_line
 from skillshelf.model.choices import Choice, parse_window

@@ -13,8 +13,9 @@ from skillshelf.actions.profiles import (
     save_profile,
     saved_profiles,
 )
-from skillshelf.cli.options import Call, CommandGroup, with_session
-from skillshelf.cli.output import say, say_json, say_table, warn
+from skillshelf.cli.groups import CommandGroup
+from skillshelf.cli.options import Call, with_session
+from skillshelf.cli.output import say, say_json, say_table, say_verbatim, warn
 from skillshelf.cli.plans import command_consent, conclude, dry_run_option
 from skillshelf.plans.profiles import Difference, compare
 from skillshelf.store.profile_file import profile_file
@@ -103,7 +104,7 @@ def apply(session: Call, name: str, here: bool, dry_run: bool) -> None:
 @with_session
 def export(session: Call, name: str) -> None:
     """Print a profile's file."""
-    click.echo(profile_file(find_profile(session, name)), nl=False)
+    say_verbatim(profile_file(find_profile(session, name)))
 
 
 @profile_command.command("import")

@@ -27,7 +27,7 @@ _INDENT = " " * 9  # to where the name starts
 @click.argument("skill", required=False)
 @click.option("--pack", metavar="NAME", help="Only the skills of this pack.")
 @click.option("--accept", "accepting", is_flag=True, help="Take what was listed as seen.")
-@click.option("--by", "day", metavar="DATE", help="Set your own date for SKILL; `none` takes it away.")
+@click.option("--by", "day", metavar="DATE", help="When SKILL is due for review, as 2027-08-30, or `none`.")
 @click.option("--dry-run", is_flag=True, help="With --accept, only list what would be accepted.")
 @with_session
 def review_command(
@@ -37,7 +37,8 @@ def review_command(
 
     With SKILL, show its diff, where it came from and what it runs.
     """
-    _check_usage(skill, pack, day, accepting or dry_run)
+    is_about_accepting = accepting or dry_run
+    _check_usage(skill, pack, day, is_about_accepting)
     session.warn_of_problems()
     review = look(session)
     news = review.news

@@ -1,6 +1,5 @@
 """Holds the commands that read the agents' logs."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,17 +49,8 @@ def usage_command(session: Call, skill: str | None, days: int) -> None:
 
 
 def _read_logs(session: Call) -> None:
-    """Reads all that is new in the logs, with a progress bar if that takes more than one batch."""
-    shelf = session.shelf
-    more_is_waiting = shelf.read_logs()
-    start = shelf.logbook.progress
-    if more_is_waiting and start:
-        with click.progressbar(length=start.total, label="Reading logs", file=sys.stderr) as bar:
-            while shelf.read_logs():
-                if progress := shelf.logbook.progress:
-                    bar.update(progress.done - bar.pos)
-            bar.update(start.total - bar.pos)
-    for problem in shelf.log_problems:
+    session.read_logs()
+    for problem in session.shelf.log_problems:
         warn(problem)
 
 

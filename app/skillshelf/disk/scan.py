@@ -92,7 +92,10 @@ class Scanner:
         return children_or_problem(self.disk, folder, self.problems)
 
     def passed_over(self, placements: Iterable[Placement], reason: str) -> Iterator[Placement]:
-        """Yields the skill files under the scanned roots that are not among these placements."""
+        """Yields the skill files under the scanned roots that are not among these placements.
+
+        Each is not loaded for `reason`, unless it is misnamed, such as `skill.md`, which is then the better reason.
+        """
         known = {placement.file for placement in placements}
         for source in self.sources:
             for path in skill_files(self.disk, source.root):

@@ -149,6 +149,7 @@ class ClaudeFitModel(FitModel):
     steady = False
 
     def __init__(self, setup: Setup, catalog: Catalog, pins: Collection[str], now: float) -> None:
+        """Starts with every entry on. `pins` holds the files that must be described; `setup` is for other agents."""
         super().__init__()
         self._least = self._most = catalog.overhead
         protected = {entry.placement.file for entry in catalog.entries if entry.protected}

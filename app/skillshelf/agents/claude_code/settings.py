@@ -155,13 +155,17 @@ def _from_added_folders(disk: Disk, places: Places, problems: list[Problem]) -> 
 def _read_layers(
     disk: Disk, places: Places, problems: list[Problem], observations: Observations
 ) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]]]:
-    """Returns, by file, the values that the client takes, and the managed files just as they are written."""
+    """Returns, by file, the values that the client takes, and the managed files just as they are written.
+
+    A missing file is an empty layer, as a switch may come to write it. The managed files are also kept whole, as the
+    policy counts a restriction with a wrong value at its strictest.
+    """
     layers = {}
     managed = {}
     for path in places.settings_files:
         is_missing = disk.kind(path) is Kind.MISSING
         values = {} if is_missing else read_object(disk, path, problems, is_settings=True)
-        if values is None:
+        if values is None:  # it could not be read, and is among the problems
             continue
         if path in places.managed_settings:
             managed[path] = values

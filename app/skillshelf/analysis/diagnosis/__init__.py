@@ -54,7 +54,7 @@ def _sentences_on_outdated_copy(view: View, skill: Skill) -> Sequence[str]:
 
 
 def _diagnose_in_inventory(view: View, skill: Skill) -> Diagnosis:
-    """Looks for a deny rule first, as that blocks a skill whether or not the catalog lists it."""
+    """Returns the first cause that applies. A deny rule goes first, as it blocks a skill that is listed too."""
     entry = view.catalog.by_file.get(skill.file)
     placement = entry.placement if entry else skill.placement(view.agent.id)
     if placement and placement.state in ACTIVE:

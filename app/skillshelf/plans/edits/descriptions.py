@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from skillshelf.analysis.findings.written import meant_description as meant_description
-from skillshelf.analysis.findings.written import meant_fields
+from skillshelf.analysis.findings.written import meant_description, meant_fields
 from skillshelf.formats.frontmatter_text import block_range, fields_by_line, quoted, with_value
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError

@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from skillshelf.analysis.findings.facts import FACTS
+from skillshelf.analysis.findings.texts import FAULT_TEXTS
 from skillshelf.analysis.packs import Installer, pack_of
 from skillshelf.disk.git import Repositories
+from skillshelf.model.checks import Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, is_within
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
@@ -45,6 +48,9 @@ def refuse_unless_editable(inventory: Inventory, skill: Skill) -> None:
     if cause := why_not_editable(skill):
         raise RefusalError(cause)
     content_of(inventory.disk, skill)  # it refuses a file that is unreadable or too large
+    faults = inventory.disk.read(skill.file, FACTS).faults
+    if Fault.LINK_AS_FILE in faults:  # an edit would commit a broken link
+        raise RefusalError(f"{faults[Fault.LINK_AS_FILE]} {FAULT_TEXTS[Fault.LINK_AS_FILE].fix}")
 
 
 def content_of(disk: Disk, skill: Skill) -> bytes:

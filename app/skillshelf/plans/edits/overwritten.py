@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from skillshelf.analysis.findings.written import meant_description
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.plan import Plan, Skipped, Splice
-from skillshelf.plans.edits.descriptions import meant_description, plan_description
+from skillshelf.plans.edits.descriptions import plan_description
 from skillshelf.plans.edits.guards import content_of, is_overwritten_by_updates
 from skillshelf.plans.edits.repairs import plan_repair, repairable
 from skillshelf.plans.history import History

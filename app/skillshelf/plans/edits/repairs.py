@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.misreading import misreading
 from skillshelf.analysis.findings.skill import Examiner
 from skillshelf.analysis.findings.texts import FAULT_TEXTS
+from skillshelf.analysis.findings.written import meant_description
 from skillshelf.disk.git import Repositories
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.mending import Mended
@@ -19,7 +19,6 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ENABLED, State
 from skillshelf.model.plan import Move, Plan, Skipped, Splice, splice_between
-from skillshelf.plans.edits.descriptions import meant_description
 from skillshelf.plans.edits.guards import (
     content_of,
     edit_plan,
@@ -120,8 +119,6 @@ def _repair(inventory: Inventory, skill: Skill) -> _Repair | None:
     """Returns the repair to try; None if there is nothing to mend."""
     refuse_unless_editable(inventory, skill)
     old = content_of(inventory.disk, skill)
-    if link_fault := inventory.disk.read(skill.file, FACTS).faults.get(Fault.LINK_AS_FILE):
-        raise RefusalError(f"{link_fault} {FAULT_TEXTS[Fault.LINK_AS_FILE].fix}")
     is_rejected = any(placement.state is State.REJECTED for placement in skill.placements)
     mended = Mended(old, _PROSE_FIELDS, _TEXT_FIELDS if is_rejected else ("description",))
     new = mended.text.encode()

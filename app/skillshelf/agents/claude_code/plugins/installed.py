@@ -102,13 +102,13 @@ class Plugins:
         return read_object(self._disk, path, self._folders.problems) or {}
 
     def _from_marketplace(self, key: str) -> Plugin | None:
-        """Returns the plugin with this key, or None if it has no folder on this machine."""
+        """Returns the plugin with this key, or None if no record and no marketplace names a folder for it."""
         found = self._look_up(key)
         if found.records and not found.in_place:
-            record = found.record or found.records[0]
-            folder = os.path.join(self._places.project, record["installPath"])
+            record = found.record or found.records[0]  # this project's, or else one that only shows where it lies
+            folder = os.path.join(self._places.project, record["installPath"])  # a relative path starts at the project
             kind = SourceKind.PLUGIN
-        elif found.original:
+        elif found.original:  # no installed copy counts, so the files are the marketplace's own
             folder = found.original
             kind = SourceKind.PLUGIN_IN_PLACE
         else:
