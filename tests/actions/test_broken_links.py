@@ -89,5 +89,5 @@ def test_a_link_that_a_hook_needs_is_mended_and_stays(home):
     home.settings(**hook(f"sh ~/{PLACE}/run.sh"))
     home.write({PLACE: {"link": "gone"}, ".codex/skills/glaze/run.sh": "echo"})
     assert home.run(*LINK).exit_code == 0
-    assert home.run("undo").exit_code == 1
+    assert "The link stays" in home.run("undo").output
     assert (home / PLACE / "run.sh").exists()

@@ -79,6 +79,23 @@ def test_why_names_the_plugin_and_the_file(home):
     assert TEAM in text
 
 
+@pytest.mark.parametrize("going", [["kiln"], ["kiln", "wheel"]])
+def test_the_first_switch_keeps_the_other_plugins_as_they_are(home, going):
+    before = install(home, kiln=True, wheel=True, clay=True, slip=False).tree()
+    run(home, "disable", *(f"--plugin={name}@yard" for name in going))
+    assert set(listed(home)) == {"kiln", "wheel", "clay"} - set(going)
+    run(home, "undo")
+    assert home.tree() == before
+
+
+def test_undoing_the_first_switch_keeps_what_came_later(home):
+    install(home, kiln=True, wheel=True, clay=True)
+    run(home, "disable", "--plugin", "kiln@yard")
+    run(home, "disable", "--plugin", "wheel@yard")
+    run(home, "undo", "1")
+    assert listed(home) == ["clay", "kiln"]
+
+
 def test_a_switch_for_one_repository_stays_there(home):
     before = install(home, kiln=True, wheel=True).tree()
     run(home, "disable", "--plugin", "kiln@yard", "--here")
@@ -86,6 +103,13 @@ def test_a_switch_for_one_repository_stays_there(home):
     assert listed(home, "work") == ["kiln", "wheel"]
     run(home, "undo")
     assert home.tree() == before
+
+
+def test_the_teams_file_is_outvoted_and_not_edited(home):
+    switch(install(home, kiln=False), TEAM, kiln=False)
+    run(home, "enable", "--plugin", "kiln@yard")
+    assert listed(home) == listed(home, "work") == ["kiln"]
+    assert json.loads((home / TEAM).read_bytes()) == {"enabledPlugins": {"kiln@yard": False}}
 
 
 def test_a_plugin_with_hooks_outlives_its_last_skill(home):

@@ -100,3 +100,14 @@ def test_any_plugin_makes_the_catalog_uncertain(home, files):
     (note,) = setup_of(home.write(files)).notes
     assert "may be short" in note
     assert "SECRET" not in note
+
+
+def test_with_a_plugin_no_folder_is_denied(home):
+    why = ("why", home / "kiln/skills/glaze", "--agent", "opencode")
+    assert "does not load it" in home.run(*why).output
+    home.write({USER: {"json": {"plugin": ["wheel"]}}})
+    assert "may not load it" in home.run(*why).output
+
+
+def test_a_stopped_client_is_not_called_a_deny_rule(home):
+    assert "deny rule" not in home.write({USER: "[]"}).run("why", "keep", "--agent", "opencode").output

@@ -93,8 +93,8 @@ def _has_settings(inventory: Inventory, file: str, edits: Sequence[Edit]) -> boo
     """Returns whether applying the edits again would change nothing."""
     try:
         content = settings_edits.content_of(inventory.disk, file)
-        values = settings_edits.parse(file, edits[0].syntax, content)
-        return not any(settings_edits.apply(values, edit) for edit in edits)
+        _, edits_back = settings_edits.edited(content, edits)  # as a whole, since one may build on another
+        return not edits_back
     except RefusalError:
         return False
 

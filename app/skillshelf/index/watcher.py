@@ -222,9 +222,9 @@ def _listed_trees(snapshot: Snapshot) -> set[str]:
 
 
 def _without_projects_aside(folders: set[str], aside: Set[str], snapshot: Snapshot) -> set[str]:
-    """Returns the folders but for those of projects that no page shows, which are left to the timer.
+    """Returns the folders to watch. Those of projects that no page shows are left to the timer.
 
-    A plan looks into the dot folders of any number of projects. But a project that holds a plugin, a linked skill or
+    Planning a change looks into the dot folders of any number of projects. But a project that holds a plugin, a linked skill or
     linked settings bears on every catalog, so its folders stay.
     """
     project_by_folder = {}
@@ -235,7 +235,8 @@ def _without_projects_aside(folders: set[str], aside: Set[str], snapshot: Snapsh
         return folders
     needed = _linked_into(aside, snapshot)
     for folder, project in project_by_folder.items():
-        if not os.path.relpath(folder, project).startswith("."):
+        is_agents_folder = os.path.relpath(folder, project).startswith(".")  # a dot folder, or the top itself
+        if not is_agents_folder:  # so it holds a plugin
             needed.add(project)
     return folders - {folder for folder, project in project_by_folder.items() if project not in needed}
 

@@ -72,6 +72,7 @@ class Installation:
 class Obstacle(NamedTuple):
     explanation: str
     fix: str
+    headline: str = ""  # for a denial that is no deny rule
 
 
 class Checks:
@@ -112,6 +113,10 @@ class Checks:
 
     def fix(self, setup: Setup, placement: Placement) -> str:
         """Returns advice for a placement that the agent's rules or settings hold back, or nothing for the usual."""
+        return ""
+
+    def unknown_reach(self, setup: Setup) -> str:
+        """Returns a sentence on why the agent may load skills from folders that skillshelf cannot know of."""
         return ""
 
     def is_switched_off(self, setup: Setup, plugin: str) -> bool:

@@ -27,7 +27,11 @@ class OpenCodeChecks(Checks):
         assert isinstance(setup, OpenCodeSetup)
         if not setup.why_not_starting:
             return None
-        return Obstacle(setup.why_not_starting, fix="Correct that file.")
+        return Obstacle(setup.why_not_starting, fix="Correct that file.", headline="OpenCode does not start.")
+
+    def unknown_reach(self, setup: Setup) -> str:
+        assert isinstance(setup, OpenCodeSetup)
+        return "But a plugin can add that folder as it starts, and skillshelf runs none." if setup.has_plugins else ""
 
 
 def _is_present(disk: Disk, workspace: Workspace) -> bool:

@@ -31,6 +31,7 @@ class OpenCodeSetup(FixedSetup):
     """Adds what keeps the client from starting. The placements are those that it has once it does."""
 
     why_not_starting: str
+    has_plugins: bool
 
 
 def load(disk: Disk, workspace: Workspace) -> OpenCodeSetup:
@@ -60,6 +61,7 @@ def load(disk: Disk, workspace: Workspace) -> OpenCodeSetup:
     why_not_starting = _why_not_starting(settings, workspace)
     return OpenCodeSetup(
         why_not_starting=why_not_starting,
+        has_plugins=bool(settings.plugins),
         placements=tuple(placements),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=tuple(_notes(entries, settings, why_not_starting)),

@@ -62,7 +62,7 @@ def _diagnose_in_inventory(view: View, skill: Skill) -> Diagnosis:
         if denial:
             return Diagnosis(
                 cause=Cause.DENIED,
-                headline="A deny rule blocks it.",
+                headline=denial.headline or "A deny rule blocks it.",
                 explanation=denial.explanation,
                 fix=denial.fix,
             )

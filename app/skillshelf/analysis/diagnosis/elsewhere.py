@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.diagnosis.unlisted import not_linkable, personal_folder_label
+from skillshelf.analysis.diagnosis.unlisted import not_linkable, not_reached, personal_folder_label
 from skillshelf.analysis.findings.link_files import link_files_of
 from skillshelf.analysis.packs.locks import missing_skills
 from skillshelf.analysis.view import View
@@ -158,9 +158,8 @@ def diagnose_elsewhere(view: View, skill: Skill) -> Diagnosis:
         return _in_other_project(view, path, project)
 
     title = view.agent.title
-    return Diagnosis(
-        cause=Cause.NOT_LOADED,
-        headline=f"{title} does not load it.",
+    return not_reached(
+        view,
         explanation=f"{title} does not look where it is: {view.inventory.workspace.shorten(path)}.",
         fix=f"Link {_what_to_link(view, path)}.",
     )

@@ -127,6 +127,7 @@ def _out_of_reach(view: View, skill: Skill) -> Diagnosis:
     else:
         explanation = f"{title} does not look where it is: {view.inventory.workspace.shorten(placement.path)}."
         fix = _copy_or_link(placement, personal_folder_label(view))
+        return not_reached(view, explanation, fix)
     return Diagnosis(Cause.NOT_LOADED, f"{title} does not load it.", explanation, fix)
 
 
@@ -136,6 +137,14 @@ def not_linkable(view: View) -> Diagnosis | None:
     if obstacle is None:
         return None
     return Diagnosis(Cause.NOT_LOADED, f"{view.agent.title} does not have it.", obstacle.explanation, obstacle.fix)
+
+
+def not_reached(view: View, explanation: str, fix: str) -> Diagnosis:
+    """Returns the diagnosis of a file outside the agent's folders. It denies nothing that a plugin could change."""
+    title = view.agent.title
+    if doubt := view.agent.checks.unknown_reach(view.setup):
+        return Diagnosis(Cause.UNKNOWN, f"{title} may not load it.", f"{explanation} {doubt}", fix)
+    return Diagnosis(Cause.NOT_LOADED, f"{title} does not load it.", explanation, fix)
 
 
 def _copy_or_link(placement: Placement, folder: str) -> str:

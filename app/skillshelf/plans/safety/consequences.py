@@ -77,8 +77,12 @@ def _without_harmful_steps(inventory: Inventory, plan: Plan) -> Plan:
             moves.append(move)
 
     links = []
+    staying = set()
     for link in plan.links:
+        if link.path in staying:
+            continue  # it was to take the place of one that stays
         if link.removed and (need := _any_need(inventory, link.path)):
+            staying.add(link.path)
             skipped.append(Skipped(shorten(link.path), f"The link stays, as {need} needs it."))
         else:
             links.append(link)
