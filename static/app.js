@@ -46,25 +46,19 @@ addEventListener("load", focusTrial);
 // Copy buttons
 
 on("click", async ({ target }) => {
-  if (!target.matches("[data-copy-url], [data-copy-from]")) return;
-  await navigator.clipboard.writeText(await textToCopy(target));
+  if (!target.matches("[data-copy-url]")) return;
+  const response = await fetch(target.dataset.copyUrl);
+  await navigator.clipboard.writeText(await response.text());
   target.textContent = "Copied";
   setTimeout(() => {
     target.textContent = "Copy";
   }, 1500);
 });
 
-async function textToCopy(button) {
-  const { copyUrl, copyFrom } = button.dataset;
-  if (!copyUrl) return byId(copyFrom).value;
-  const response = await fetch(copyUrl);
-  return response.text();
-}
-
 // The address. A form's request cancels the one before it, so it starts from what was last asked for,
 // and not from what the page shows.
 
-const PAGE_NUMBERS = ["page", "used", "lines", "differences"];
+const PAGE_NUMBERS = ["page", "used", "differences"];
 const askedQuery = new URLSearchParams(location.search);
 let isTyping = false;
 let wasTyping = false;

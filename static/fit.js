@@ -30,3 +30,8 @@ on("htmx:after:swap", (event) => {
   if (!ways || isAnswerToChoice) return;
   for (const radio of ways.querySelectorAll("[type=radio]")) radio.checked = radio.value === ways.dataset.chosen;
 });
+
+// The page's first sentence says what came of an Apply.
+on("refresh", () => {
+  if (asker?.id === "apply") scrollTo({ top: 0 });
+});

@@ -1,6 +1,13 @@
 """Reading the dashboard without a browser."""
 
-LATE_PARTS = ("/parts/attention", "/parts/proposal", "/parts/hints", "/parts/projects")
+LATE_PARTS = (
+    "/parts/attention",
+    "/parts/proposal",
+    "/parts/hints",
+    "/parts/projects",
+    "/parts/trim",
+    "/parts/spare-copies",
+)
 
 
 def every_page(client):

@@ -82,6 +82,7 @@ def test_codex_is_said_to_wait_for_trust(home, client):
     home.skill("weaving", root=".agents/skills")
     assert "trust" in turn_on(client, agent="codex")
     assert "not working" in get(client, "/parts/router-check?agent=codex")
+    assert "trust" in part(get(client, "/fit?agent=codex"), "router-stopped", "p")
 
 
 def test_an_agent_without_hooks_is_offered_no_router(home, client):

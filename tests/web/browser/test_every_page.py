@@ -22,6 +22,7 @@ THIN_OUT = """() => {
     seen.add(shape);
   }
 }"""
+UNFOLD = "document.querySelectorAll('#figures, #folders, #packs, #rankings').forEach((part) => (part.open = true))"
 
 
 def faults(page):
@@ -44,11 +45,12 @@ def test_no_page_has_a_serious_fault_of_access_or_overflows(visit_demo, monkeypa
     paths = [link.get_attribute("href") for link in page.locator("header nav a").all()]
     paths += [page.locator(link).first.get_attribute("href") for link in ("a.name", "a[aria-label^=Compare]")]
     opened = ["/?why=pdf", "/?why=fill+in+a+PDF+form", "/skills?days=30", "/catalog?q=slide", "/skills/gone"]
+    opened += ["/fit?q=test&window=200k", "/?why=plan+a+month+of+posts", "/catalog?request=plan+a+month+of+posts"]
     found = []
     for path in (*paths, *opened, "/self-check", "/nowhere"):
         page.goto(path if path in paths else path.removeprefix("/"))
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
-        page.evaluate("document.querySelectorAll('#figures, #folders').forEach((part) => (part.open = true))")
+        page.evaluate(UNFOLD)
         found += faults(page)
 
     page.goto("/skills?source=Plugin+data-kit")

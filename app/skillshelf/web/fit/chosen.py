@@ -24,7 +24,7 @@ class ChosenSkill(NamedTuple):
     reason: str  # why it is on the list
     is_added: bool  # by the user, in this draft
     is_routed: bool  # the router gives its description as a conversation starts
-    tokens: int  # of its whole line
+    tokens: int  # of its line with the description; 0 if the catalog has no such line to measure
     added_budget: int  # by how much a raise would be lower without it; 0 unless that is much
     obstacle: str  # why no room would help it
     fixes: Sequence[Fix]
@@ -84,7 +84,7 @@ def _chosen_skills(session: Session, planner: Planner) -> list[ChosenSkill]:
             reason=_reason(planner, skill, is_added=skill.key in added),
             is_added=skill.key in added,
             is_routed=skill in routed,
-            tokens=view.window.estimated_tokens(row.cost),
+            tokens=0 if view.catalog.names_only else view.window.estimated_tokens(row.cost),
             added_budget=view.window.estimated_tokens(expensive.get(skill, 0)),
             obstacle=fit.blocked.get(skill, ""),
             fixes=[fix for fixed, fix in fixes if fixed is skill],

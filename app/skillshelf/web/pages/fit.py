@@ -8,7 +8,9 @@ from fastapi.responses import HTMLResponse
 
 from skillshelf.actions.fit import apply_draft, plan_draft
 from skillshelf.actions.pins import pinned
+from skillshelf.analysis.routing import what_stops
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.notes import ROUTER
 from skillshelf.web.fit.chosen import chosen_list
 from skillshelf.web.fit.own_changes import own_changes
 from skillshelf.web.fit.packs import pack_list
@@ -35,6 +37,7 @@ def show(page: CurrentPage, q: str = "") -> HTMLResponse:
         "fit/page.html",
         draft=planner.draft,
         windows=[catalog.window for catalog in view.catalogs],
+        router_obstacle=what_stops(view, ROUTER),
         search=search_results(page, planner, q),
         chosen=chosen_list(page, planner),
         ways=offered_ways(planner),
