@@ -118,7 +118,8 @@ def test_a_repair_reads_as_meant_in_every_agent_and_is_undone(home, kind):
     assert home.run("repair", "socks").exit_code == 0
     assert readings(home) == everywhere(meant)
     repaired = home.tree()
-    assert "needs no repair" in home.run("repair", "socks").stdout
+    again = home.json("repair", "socks")
+    assert (again["applied"], again["skipped"], home.tree()) == (False, [], repaired)
     assert home.run("undo").exit_code == 0
     assert home.tree() == tree
     assert home.run("undo", 2).exit_code == 0

@@ -218,3 +218,10 @@ def test_shorter_descriptions_can_make_every_way_needless(crowded):
     assert plan_draft(session).proposed is None
     assert apply_draft(session).succeeded
     assert ("- idle-0: Short" in crowded.lines(), reaching_model(crowded)) == (True, CHOSEN[:1])
+
+
+def test_a_way_that_was_chosen_after_apply_outlasts_the_undo(crowded):
+    session = with_chosen(crowded, Way.TRIM)
+    apply_draft(session)
+    choose_way(session, Way.BUDGET)
+    assert (crowded.run("undo").exit_code, stored_draft(session).options.way) == (0, Way.BUDGET)

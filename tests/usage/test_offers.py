@@ -5,9 +5,9 @@ import time
 import pytest
 
 from logs import Rollout, Transcript, age, built_ins
+from skillshelf.analysis.search.note import matches_note, pins_note
 from skillshelf.model.logs import Conversation
 from skillshelf.model.notes import Offer
-from skillshelf.router.note import matches_note, pins_note
 
 METADATA = "internal_chat_message_metadata_passthrough"
 

@@ -6,10 +6,10 @@ from skillshelf.actions.pins import pinned_files
 from skillshelf.actions.session import Session
 from skillshelf.analysis.routing import offers_of, router_is_active
 from skillshelf.analysis.search.matching import Ranking, rank_skills
+from skillshelf.analysis.search.note import best_matches, is_typed_command, matches_note, pins_note
 from skillshelf.analysis.search.scoring import request_words
 from skillshelf.analysis.search.texts import SkillText
 from skillshelf.model.notes import Note
-from skillshelf.router.note import best_matches, is_typed_command, matches_note, pins_note
 
 _BYTES_PER_TOKEN = 4
 

@@ -9,6 +9,7 @@ from skillshelf.actions.looking import find_skill
 from skillshelf.actions.session import Session
 from skillshelf.analysis.pins import is_gone, pin_of, pinned_skills, project_scope
 from skillshelf.analysis.routing import offers_of, router_is_active
+from skillshelf.analysis.search.note import pins_note
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
@@ -19,7 +20,6 @@ from skillshelf.model.plan import Plan
 from skillshelf.model.wording import count, some
 from skillshelf.plans.fit.goal import read_by_agent, states
 from skillshelf.plans.switching.planner import AlreadySoError
-from skillshelf.router.note import pins_note
 from skillshelf.store.choices import Pins
 
 

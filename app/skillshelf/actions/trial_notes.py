@@ -2,9 +2,9 @@
 
 from skillshelf.actions.matching import notes_for
 from skillshelf.actions.session import Session
+from skillshelf.analysis.search.note import matches_note, pins_note
 from skillshelf.model.placement import Placement
 from skillshelf.model.trials import Arm, RouterText, Trial, is_offer_of
-from skillshelf.router.note import matches_note, pins_note
 
 
 def router_texts(session: Session, trial: Trial, skill: Placement) -> dict[tuple[str, Arm], RouterText]:

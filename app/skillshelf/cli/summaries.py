@@ -1,4 +1,4 @@
-"""Reads the first sentence of each command's help from its source, as importing every command takes a quarter second."""
+"""Reads the first sentence of each command's help from its source, as importing every command is slow."""
 
 import ast
 import os

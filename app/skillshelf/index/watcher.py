@@ -224,8 +224,8 @@ def _listed_trees(snapshot: Snapshot) -> set[str]:
 def _without_projects_aside(folders: set[str], aside: Set[str], snapshot: Snapshot) -> set[str]:
     """Returns the folders to watch. Those of projects that no page shows are left to the timer.
 
-    Planning a change looks into the dot folders of any number of projects. But a project that holds a plugin, a linked skill or
-    linked settings bears on every catalog, so its folders stay.
+    A change looks into the dot folders of any number of projects. But a project that holds a plugin, a linked
+    skill or linked settings bears on every catalog, so its folders stay.
     """
     project_by_folder = {}
     for folder in folders:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
+from skillshelf.analysis.search.note import best_matches, fit_together, is_typed_command, matches_note, pins_note
 from skillshelf.analysis.search.scoring import request_words
 from skillshelf.index import queries
 from skillshelf.index.overdue import seconds_overdue
@@ -14,7 +15,6 @@ from skillshelf.model.notes import ALERTS, CHECK_KEY, START_EVENT, Alert, Note, 
 from skillshelf.router import told
 from skillshelf.router.audience import is_unattended
 from skillshelf.router.conversations import Conversation
-from skillshelf.router.note import best_matches, fit_together, is_typed_command, matches_note, pins_note
 from skillshelf.router.refreshing import is_old, start_refresh
 
 _PATIENCE_SECONDS = 1.6  # for a refresh, which then goes on in the background

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from skillshelf.analysis.routing import offers_of
+from skillshelf.analysis.search.note import pins_note
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import Note
 from skillshelf.plans.fit.goal import counterpart
 from skillshelf.plans.fit.result import Fit
-from skillshelf.router.note import pins_note
 
 PROMPT_TOKENS = 300  # about what a note costs on a prompt that matches
 _BYTES_PER_TOKEN = 4

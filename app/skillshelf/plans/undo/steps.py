@@ -212,5 +212,5 @@ class ReversedSteps:
                     continue
                 if lists.apply(back):
                     yield back
-                else:
+                elif edit.summary:  # bookkeeping that the user has changed since stays as they left it
                     self._skip(edit.summary, "It has been changed since.")

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillshelf.analysis.contents.invisible import count_invisible, plain_line
+from skillshelf.analysis.search.note import fit_together, matches_note, pins_note
 from skillshelf.model.notes import Offer
-from skillshelf.router.note import fit_together, matches_note, pins_note
 
 CLIENT_LIMIT = 10_000
 PIECES = st.sampled_from(["word ", "\n", "\u2028", "\u200b", "</a>", "<", "/", "长" * 300, "🎂" * 300, "x" * 900])
