@@ -13,7 +13,8 @@ from sqlmodel import Session, SQLModel, select
 from homes import skill_text
 from lacking import need
 from skillshelf.analysis.findings.report import inventory_report
-from skillshelf.index.tables import Reading
+from skillshelf.index.database import SCHEMA
+from skillshelf.index.tables import Reading, engine_for, migrated_schema
 from skillshelf.index.watcher import Watcher
 from skillshelf.model.choices import Choice
 
@@ -27,9 +28,20 @@ def settle():
     time.sleep(0.05)
 
 
-def test_the_migrations_build_the_schema_that_the_tables_declare(home):
-    with home.shelf().database.engine.connect() as connection:
+@pytest.fixture
+def engine(home):
+    engine = engine_for(home.shelf().database.connect)
+    yield engine
+    engine.dispose()
+
+
+def test_a_new_index_has_the_schema_that_the_tables_declare(engine):
+    with engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+
+
+def test_the_migrations_build_the_schema_of_a_new_index():
+    assert migrated_schema().splitlines() == SCHEMA.read_text("utf-8").splitlines()
 
 
 def test_only_changed_files_are_read_again(home):
@@ -59,7 +71,7 @@ def test_the_revision_stands_while_nothing_changes(home):
     assert shelf.revision == revision
 
 
-def test_deleted_files_leave_the_index(home):
+def test_deleted_files_leave_the_index(home, engine):
     home.skill("kept")
     gone = home.skill("gone")
     settle()
@@ -67,7 +79,7 @@ def test_deleted_files_leave_the_index(home):
     gone.unlink()
     shelf = home.shelf()
     shelf.readings.forget_deleted()
-    with Session(shelf.database.engine) as session:
+    with Session(engine) as session:
         assert [os.fsdecode(path).split(os.sep)[-2] for path in session.exec(select(Reading.path))] == ["kept"]
 
 
@@ -183,13 +195,23 @@ def test_a_catalog_from_a_warm_index_imports_none_of_the_slow_libraries(home, mo
     done = home.spawn("catalog")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "- a: A" in done.stdout
-    assert imported & {"click", "alembic", "fastapi", "regex", "sqlalchemy", "yaml"} == {"click"}
+    assert imported & {"click", "alembic", "fastapi", "pydantic", "regex", "sqlalchemy", "yaml"} == {"click"}
 
 
-def test_readings_of_an_earlier_version_are_not_used(home):
+@pytest.mark.parametrize("command", ["check", "list", "usage", "why a", "try a", "disable a"])
+def test_only_a_migration_imports_the_database_libraries(home, monkeypatch, command):
+    home.skill("a", "A")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = home.spawn(*command.split())
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert imported & {"click", "alembic", "sqlalchemy"} == {"click"}
+
+
+def test_readings_of_an_earlier_version_are_not_used(home, engine):
     file = home.settings().skill("a", "New")
     settle()
-    with Session(home.shelf().database.engine) as session:
+    with Session(engine) as session:
         session.add(Reading(reader="claude-code fields", path=os.fsencode(file), stamp="1f 1:2:3:4", value='["Old"]'))
         session.commit()
     assert home.lines() == ["- a: New"]

@@ -1,6 +1,7 @@
 """The SQLite file: opened, checked and brought up to date. It holds nothing that cannot be rebuilt.
 
-Importing SQLModel takes longer than a whole catalog does, so it waits for a migration or a query that needs it.
+Importing SQLModel takes longer than a whole catalog does, so only a migration imports it. A new index needs none: it
+is made from `schema.sql`.
 """
 
 import os
@@ -8,10 +9,10 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skillshelf.index import DAMAGE_MARK, FILE_NAME
 from skillshelf.index.queries import has_all_tables
@@ -19,9 +20,7 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
 from skillshelf.store.stored import locked
 
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
-
+SCHEMA = MIGRATIONS / "schema.sql"  # what all the migrations make of an empty database
 # The tables that are checked at every start. Checking the words too would slow each command, so whoever meets damage
 # in the other tables leaves a mark.
 _CHECKED_TABLES = ("reading", "logposition", "sighting", "alembic_version")
@@ -68,23 +67,19 @@ class Database:
 
     def connect_in_memory(self) -> sqlite3.Connection:
         """Returns a connection to an empty index of its own, for work that the file on disk cannot take."""
-        from skillshelf.index.tables import table_definitions
-
         connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        for statement in table_definitions():
-            connection.execute(statement)
+        _create_tables(connection)
         return connection
 
     @cached_property
-    def engine(self) -> "Engine":
-        from skillshelf.index.tables import engine_for
-
-        return engine_for(self.connect)
+    def usage_connection(self) -> sqlite3.Connection:
+        """Returns the connection of the usage store, whose transactions must not take in those of other threads."""
+        return self.connect()
 
     def close(self) -> None:
         self.connection.close()
-        if "engine" in vars(self):
-            self.engine.dispose()
+        if "usage_connection" in vars(self):
+            self.usage_connection.close()
         if self.is_temporary:
             shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -118,17 +113,43 @@ class Database:
 
     def _open(self) -> None:
         try:
-            with closing(self.connect()) as connection:
-                is_current = _is_current(connection)
-            if not is_current:
-                from skillshelf.index.tables import migrate
-
-                migrate(self.connect)
-            self.connection = self.connect()  # held, so that the index goes on working if its folder is deleted
+            # It is held, so that the index goes on working if its folder is deleted.
+            self.connection = self._connect_up_to_date()
         except sqlite3.DatabaseError as error:
             if type(error) is sqlite3.DatabaseError:  # its subclasses are for a busy or full disk, not for a bad file
                 raise _DamagedError from error
             raise
+
+    def _connect_up_to_date(self) -> sqlite3.Connection:
+        """Returns a new connection, after creating the tables or migrating them if need be."""
+        connection = self.connect()
+        try:
+            if _is_empty(connection):
+                _create_tables(connection)
+            elif not _is_current(connection):
+                from skillshelf.index.tables import migrate
+
+                migrate(self.connect)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """Takes the write lock at once, as a transaction that has only read cannot wait for it."""
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _is_empty(connection: sqlite3.Connection) -> bool:
+    return not connection.execute("SELECT name FROM sqlite_master").fetchall()
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    connection.executescript(SCHEMA.read_text("utf-8"))
 
 
 def _set_aside(file: Path) -> Path:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from skillshelf.analysis.search.texts import SkillText
 from skillshelf.disk.stamps import Stamps
+from skillshelf.index.database import transaction
 from skillshelf.index.queries import Context, stored_status
-from skillshelf.index.skill_index import skill_ids, transaction
+from skillshelf.index.skill_index import skill_ids
 from skillshelf.model.notes import Alert, Offer
 
 _CONTEXTS_KEPT = 40  # the latest; any other is worked out again when a conversation starts there

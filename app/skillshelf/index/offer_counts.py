@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
 
-from sqlalchemy import ColumnElement, Connection, and_, select
-from sqlmodel import col
-
-from skillshelf.index.tables import Sighting
-from skillshelf.index.usage_history import facts_where
+from skillshelf.index.usage_history import facts_where, is_of_kind
 from skillshelf.model.logs import OfferCount
 from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind, conversation_and_subject
 
@@ -15,14 +12,14 @@ from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind, conversat
 def offer_counts(connection: Connection) -> dict[str, OfferCount]:
     """Returns the count of each agent whose logs show an offer."""
     offers: dict[str, list[Fact]] = defaultdict(list)
-    for offer in facts_where(connection, col(Sighting.kind) == FactKind.OFFERED):
+    for offer in facts_where(connection, is_of_kind(FactKind.OFFERED)):
         offers[offer.agent].append(offer)
     return {agent: _count(connection, agent, its_offers) for agent, its_offers in offers.items()}
 
 
 def _count(connection: Connection, agent: str, offers: Sequence[Fact]) -> OfferCount:
     """Counts a skill once in each conversation, and as chosen if the model loaded it there after its first offer."""
-    ties = _Ties(facts_where(connection, _is_of(agent, FactKind.SAME)))
+    ties = _Ties(_facts_of(connection, agent, FactKind.SAME))
     first_offers: dict[tuple[str, str], float] = {}  # the moment, by conversation and skill
     for offer in sorted(offers, key=lambda offer: offer.moment):
         first_offers.setdefault((ties.conversation_of(offer), offer.name), offer.moment)
@@ -37,20 +34,19 @@ def _count(connection: Connection, agent: str, offers: Sequence[Fact]) -> OfferC
 
 def _loads_by_choice(connection: Connection, agent: str) -> list[Fact]:
     """Returns the loads, less those that were refused and those in which the model read what the user had typed."""
-    kinds = (FactKind.TYPED, FactKind.REFUSED, FactKind.FAILED)
-    keys = connection.scalars(select(col(Sighting.key)).where(_is_of(agent, *kinds)))
-    not_chosen = {key.removeprefix(REFUSAL_OF) for key in keys}
+    others = _facts_of(connection, agent, FactKind.TYPED, FactKind.REFUSED, FactKind.FAILED)
+    not_chosen = {fact.key.removeprefix(REFUSAL_OF) for fact in others}
 
     loads = []
-    for load in facts_where(connection, _is_of(agent, FactKind.LOADED)):
+    for load in _facts_of(connection, agent, FactKind.LOADED):
         _, use_key = conversation_and_subject(load.key)
         if use_key not in not_chosen:
             loads.append(load)
     return loads
 
 
-def _is_of(agent: str, *kinds: FactKind) -> ColumnElement[bool]:
-    return and_(col(Sighting.agent) == agent, col(Sighting.kind).in_(kinds))
+def _facts_of(connection: Connection, agent: str, *kinds: FactKind) -> list[Fact]:
+    return facts_where(connection, f"agent = ? AND {is_of_kind(*kinds)}", agent)
 
 
 class _Ties:

@@ -4,8 +4,7 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from skillshelf.disk.stamps import content_stamp
 from skillshelf.disk.system_calls import content_of
 from skillshelf.formats.encoding import decoded
 from skillshelf.index import queries
-from skillshelf.index.database import Database
+from skillshelf.index.database import Database, transaction
 from skillshelf.index.queries import storable
 from skillshelf.model.disk import SKILL_FILE_LIMIT
 from skillshelf.model.errors import UnreadableError
@@ -65,13 +64,6 @@ class SkillIndex:
         self.close()
         self._connection = self._database.connect_in_memory()
         return work(self._connection)
-
-
-@contextmanager
-def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
 
 
 def skill_ids(connection: sqlite3.Connection, skills: Sequence[SkillText]) -> list[int]:

@@ -1,12 +1,16 @@
-"""The index's tables, their migrations, and the engine for queries on them. Slow to import."""
+"""Declares the index's tables, and runs their migrations. It is slow to import, so queries are plain SQL.
+
+After adding a migration, write the schema anew: `python -m skillshelf.index.tables > migrations/schema.sql`.
+"""
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import Engine, QueuePool, event
-from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.schema import CreateTable
 from sqlmodel import Field, SQLModel, create_engine
 
 from skillshelf.resources import MIGRATIONS
@@ -99,12 +103,6 @@ class Status(SQLModel, table=True):
     alerts: str  # JSON
 
 
-def table_definitions() -> list[str]:
-    """Returns the statements that create the tables."""
-    dialect = sqlite.dialect()
-    return [str(CreateTable(table).compile(dialect=dialect)) for table in SQLModel.metadata.sorted_tables]
-
-
 def engine_for(connect: Callable[[], sqlite3.Connection]) -> Engine:
     engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool)
     # Without an explicit BEGIN, a failed migration would keep its first half.
@@ -127,3 +125,18 @@ def migrate(connect: Callable[[], sqlite3.Connection]) -> None:
         raise error.orig or error from None
     finally:
         engine.dispose()
+
+
+def migrated_schema() -> str:
+    """Returns the SQL that makes what all the migrations make of an empty database."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "empty.sqlite3")
+        migrate(lambda: sqlite3.connect(file, isolation_level=None))
+        with closing(sqlite3.connect(file)) as connection:
+            dump = "\n".join(connection.iterdump())
+    lines = [line.rstrip().expandtabs(2) for line in dump.splitlines()]
+    return "\n".join(["-- Written by `python -m skillshelf.index.tables`. Do not edit.", *lines])
+
+
+if __name__ == "__main__":
+    print(migrated_schema())

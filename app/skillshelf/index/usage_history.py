@@ -3,38 +3,45 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from sqlite3 import Connection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, literal, select, tuple_
-from sqlmodel import col
-
-from skillshelf.index.tables import Sighting
 from skillshelf.model.logs import LoggedSkill, RefusedCall, Tally, UsageHistory
 from skillshelf.store.usage_archive import REFUSAL_OF, Fact, FactKind
 
-FACT_COLUMNS = [col(getattr(Sighting, name)) for name in Fact._fields]
-_AGENT, _KEY, _KIND, _MOMENT, _NAME, _FILE, _PROJECT = FACT_COLUMNS
-_USES = (FactKind.TYPED, FactKind.CHOSEN)
-_REFUSALS = (FactKind.REFUSED, FactKind.FAILED)
+FACT_COLUMNS = ", ".join(Fact._fields)
 
 
-def facts_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Fact]:
-    rows = connection.execute(select(*FACT_COLUMNS).where(*conditions))
+def is_of_kind(*kinds: FactKind) -> str:
+    """Returns the SQL condition that a sighting is of one of these kinds."""
+    listed = ", ".join(f"'{kind}'" for kind in kinds)
+    return f"kind IN ({listed})"
+
+
+_IS_USE = is_of_kind(FactKind.TYPED, FactKind.CHOSEN)
+# A refusal is a fact of its own, whose key is made from that of the use.
+_IS_REFUSED = f"""
+    (agent, '{REFUSAL_OF}' || key)
+    IN (SELECT agent, key FROM sighting WHERE {is_of_kind(FactKind.REFUSED, FactKind.FAILED)})
+"""
+_SUMS_OF_USES = f"""
+    SELECT agent, name, file, date(moment, 'unixepoch', 'localtime') AS day, project, kind, count(*), max(moment)
+    FROM sighting
+    WHERE {_IS_USE} AND NOT {_IS_REFUSED}
+    GROUP BY agent, name, file, day, project, kind
+"""
+
+
+def facts_where(connection: Connection, condition: str = "TRUE", *parameters: str) -> list[Fact]:
+    """Returns the sightings that meet an SQL condition; by default all."""
+    rows = connection.execute(f"SELECT {FACT_COLUMNS} FROM sighting WHERE {condition}", parameters)
     return [Fact(*row) for row in rows]
 
 
 def usage_history(connection: Connection) -> UsageHistory:
-    # A refusal is a fact of its own, whose key is made from that of the use.
-    refusal_keys = select(_AGENT, _KEY).where(_KIND.in_(_REFUSALS)).correlate(None)
-    is_refused = tuple_(_AGENT, literal(REFUSAL_OF).concat(_KEY)).in_(refusal_keys)
-    is_use = _KIND.in_(_USES)
-
-    day = func.date(_MOMENT, "unixepoch", "localtime")
-    groups = (_AGENT, _NAME, _FILE, day, _PROJECT, _KIND)
-    sums = select(*groups, func.count(), func.max(_MOMENT)).where(is_use, ~is_refused).group_by(*groups)
-    uses = connection.execute(sums).all()
-    refused_uses = facts_where(connection, is_use, is_refused)
-    others = facts_where(connection, _KIND.not_in(_USES))
+    uses = connection.execute(_SUMS_OF_USES).fetchall()
+    refused_uses = facts_where(connection, f"{_IS_USE} AND {_IS_REFUSED}")
+    others = facts_where(connection, f"NOT {_IS_USE}")
 
     conversations = _of_kind(others, FactKind.CONVERSATION)
     conversations.sort(key=lambda fact: fact.moment, reverse=True)

@@ -9,33 +9,31 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
+from sqlite3 import Connection, OperationalError
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, or_, select
-from sqlalchemy.exc import OperationalError
-from sqlmodel import col, delete, insert
-
 from skillshelf.disk.log_files import Position
-from skillshelf.index.database import Database
+from skillshelf.index.database import Database, transaction
 from skillshelf.index.offer_counts import offer_counts
-from skillshelf.index.tables import LogPosition, Sighting
-from skillshelf.index.usage_history import FACT_COLUMNS, facts_where, usage_history
+from skillshelf.index.usage_history import FACT_COLUMNS, facts_where, is_of_kind, usage_history
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.logs import UsageHistory
 from skillshelf.store.stored import locked
 from skillshelf.store.usage_archive import MOMENT_LIMIT, Fact, FactKind, UsageArchive
 
-_ROWS_AT_ONCE = 2000
 # The version of how logs are read. Raise it when more is drawn from them, so that those still there are read again.
 _READING = "3"
 _OUT_OF_DATE = ""  # equal to no stamp of the archive
+_SAVE_POSITION = "INSERT OR REPLACE INTO logposition (path, stamp, offset, context) VALUES (?, ?, ?, ?)"
+_DELETE_POSITION = "DELETE FROM logposition WHERE path = ?"
 
 
 class UsageStore:
+    """Stores facts and sums them up. Only one thread may use it at a time."""
+
     def __init__(self, database: Database, folder: Path) -> None:
-        self._engine = database.engine
+        self._connection = database.usage_connection
         self._archive = UsageArchive(folder)
         self._archive_key = os.fsencode(self._archive.path)
         self._lock_file = database.folder / "usage.lock"
@@ -44,9 +42,7 @@ class UsageStore:
 
     def positions(self) -> dict[str, Position]:
         """Returns how far each log has been read, by path. A log that is left out is read from its start."""
-        query = select(col(LogPosition.path), col(LogPosition.stamp), col(LogPosition.offset), col(LogPosition.context))
-        with self._engine.connect() as connection:
-            rows = connection.execute(query).all()
+        rows = self._connection.execute("SELECT path, stamp, offset, context FROM logposition").fetchall()
         found = {}
         for path, stamp, offset, context in rows:
             is_log = isinstance(path, bytes) and path != self._archive_key
@@ -57,17 +53,16 @@ class UsageStore:
     def add(self, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
         """Stores the facts and the logs' new positions together. Raises `OSError`, for a full or busy index too."""
         try:
-            with locked(self._lock_file), self._engine.begin() as connection:
-                self._add(connection, facts, positions)
+            with locked(self._lock_file), transaction(self._connection):
+                self._add(self._connection, facts, positions)
         except OperationalError as error:
-            raise OSError(None, str(error.orig)) from error
+            raise OSError(None, str(error)) from error
         self._rows_are_checked = True
 
     def _add(self, connection: Connection, facts: Collection[Fact], positions: Mapping[str, Position]) -> None:
         """Writes the archive before the commit, so a crash can repeat a line in it but never lose one."""
-        # Writing first takes SQLite's write lock; a transaction that has only read cannot wait for it.
-        archive_row = delete(LogPosition).where(col(LogPosition.path) == self._archive_key)
-        copied_stamp = connection.execute(archive_row.returning(col(LogPosition.stamp))).scalar()
+        archive_rows = connection.execute(f"{_DELETE_POSITION} RETURNING stamp", [self._archive_key]).fetchall()
+        copied_stamp = archive_rows[0][0] if archive_rows else None
         if not self._rows_are_checked and _drop_malformed(connection) and copied_stamp is not None:
             copied_stamp = _OUT_OF_DATE
         _save_positions(connection, positions)
@@ -93,27 +88,26 @@ class UsageStore:
             if not everything:
                 return
             self._archive.create(everything)
-        row = {"path": self._archive_key, "stamp": _stamp(self._archive.path), "offset": 0, "context": ""}
-        connection.execute(insert(LogPosition), row)
+        connection.execute(_SAVE_POSITION, (self._archive_key, _stamp(self._archive.path), 0, ""))
 
     def _copy_archive(self, connection: Connection) -> None:
         archived = self._archive.read()
-        connection.execute(delete(Sighting))
+        connection.execute("DELETE FROM sighting")
         _insert(connection, archived)
 
     def forget(self, paths: Collection[str]) -> None:
         """Drops the positions of deleted logs. Their sightings stay."""
-        statement = delete(LogPosition).where(col(LogPosition.path) == bindparam("gone"))
-        with suppress(OperationalError), self._engine.begin() as connection:
-            connection.execute(statement, [{"gone": os.fsencode(path)} for path in paths])
+        with suppress(OperationalError), transaction(self._connection):
+            self._connection.executemany(_DELETE_POSITION, [[os.fsencode(path)] for path in paths])
 
     def size(self) -> int:
         """Returns the number of sightings."""
-        with self._engine.connect() as connection:
-            return connection.execute(select(func.count()).select_from(Sighting)).scalar_one()
+        size: int = self._connection.execute("SELECT count(*) FROM sighting").fetchone()[0]
+        return size
 
     def history(self) -> UsageHistory:
-        with self._engine.connect() as connection:
+        with self._connection as connection:
+            connection.execute("BEGIN")  # so that all the sums are of one state
             return replace(usage_history(connection), offers=offer_counts(connection))
 
 
@@ -137,36 +131,23 @@ def _save_positions(connection: Connection, positions: Mapping[str, Position]) -
     rows = []
     for path, position in positions.items():
         stamp = f"{position.inode} {position.size} {_READING}"
-        rows.append({"path": os.fsencode(path), "stamp": stamp, "offset": position.offset, "context": position.context})
-    if rows:
-        connection.execute(insert(LogPosition).prefix_with("OR REPLACE"), rows)
+        rows.append((os.fsencode(path), stamp, position.offset, position.context))
+    connection.executemany(_SAVE_POSITION, rows)
 
 
 def _drop_malformed(connection: Connection) -> bool:
     """Deletes the sightings that no fact could have been stored as, and returns whether there were any."""
-    texts = (Sighting.agent, Sighting.key, Sighting.name, Sighting.file, Sighting.project)
-    is_malformed = or_(
-        col(Sighting.kind).not_in(list(FactKind)),
-        ~col(Sighting.moment).between(0, MOMENT_LIMIT),
-        *(func.typeof(column) != "text" for column in texts),
-    )
-    return connection.execute(delete(Sighting).where(is_malformed)).rowcount > 0
+    faults = [f"NOT {is_of_kind(*FactKind)}", f"moment NOT BETWEEN 0 AND {MOMENT_LIMIT}"]
+    faults += [f"typeof({column}) != 'text'" for column in ("agent", "key", "name", "file", "project")]
+    return connection.execute(f"DELETE FROM sighting WHERE {' OR '.join(faults)}").rowcount > 0
 
 
 def _insert(connection: Connection, facts: Iterable[Fact]) -> list[Fact]:
     """Stores the facts in the index, and returns those that were new."""
-    statement = insert(Sighting).prefix_with("OR IGNORE").returning(*FACT_COLUMNS)
-    rows = map(_row, facts)
-    new: list[Fact] = []
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        new += [Fact(*row) for row in connection.execute(statement, batch)]
-    return new
+    statement = f"INSERT OR IGNORE INTO sighting ({FACT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+    return [fact for fact in map(_storable, facts) if connection.execute(statement, fact).rowcount]
 
 
-def _row(fact: Fact) -> dict[str, object]:
-    """Returns the fact's columns, without the halves of surrogate pairs that JSON can hold and SQLite refuses."""
-    row = fact._asdict()
-    for name, value in row.items():
-        if isinstance(value, str):
-            row[name] = value.encode(errors="replace").decode()
-    return row
+def _storable(fact: Fact) -> Fact:
+    """Returns the fact without the halves of surrogate pairs that JSON can hold and SQLite refuses."""
+    return Fact._make(value.encode(errors="replace").decode() if isinstance(value, str) else value for value in fact)

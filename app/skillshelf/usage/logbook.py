@@ -86,7 +86,7 @@ class Logbook:
 
     @cached_property
     def _store(self) -> "UsageStore":
-        from skillshelf.index.usage_store import UsageStore  # slow to import, and a catalog needs no uses
+        from skillshelf.index.usage_store import UsageStore  # a catalog needs no uses
 
         return UsageStore(self._database, self._folder)
 
