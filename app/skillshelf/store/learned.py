@@ -7,15 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
-
 from skillshelf.disk.snapshot import Readings, Snapshot
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.disk import ancestors
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.logs import ChangedSince, Learner, SentCatalog
-from skillshelf.store.stored import MalformedError, Stored, StoredFile
+from skillshelf.store.stored import MalformedError, Stored, StoredFile, as_type
 
 _CLOCK_SLACK = 3600  # a catalog dated further ahead would hide every later one
 _EXIT_SECONDS = 2  # an agent tidies its folder just after its last line
@@ -36,7 +34,7 @@ def _without_guesses(agents: Mapping[str, Agent], content: dict[str, Any]) -> di
 
     That version took an entry that nothing explained for a built-in, or for one from the account.
     """
-    stored = _LearnedFile.model_validate(content).agents
+    stored = as_type(_LearnedFile, content).agents
     disk = Snapshot(Readings())
     for key, of_agent in stored.items():
         agent, _, logs_folder = key.partition(" ")
@@ -50,8 +48,8 @@ def _without_guesses(agents: Mapping[str, Agent], content: dict[str, Any]) -> di
 
 
 def _observations(learner: Learner, of_agent: _OfAgent) -> Any:
-    """Returns the stored observations as the agent's own type. Raises `ValidationError`."""
-    return TypeAdapter(learner.observations).validate_python(of_agent.lessons)
+    """Returns the stored observations as the agent's own type. Raises `ValueError`."""
+    return as_type(learner.observations, of_agent.lessons)
 
 
 class Learned:
@@ -82,7 +80,7 @@ class Learned:
                 continue
             try:
                 self.observations[agent] = _observations(self._learners[agent], stored[key])
-            except ValidationError as error:
+            except ValueError as error:
                 raise MalformedError(self._path) from error
             self.last[agent] = stored[key].last
 

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from skillshelf.model.choices import Profile, ProfileKey
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Target
-from skillshelf.store.stored import Stored
 
 _VERSION = 2
 SIZE_LIMIT = 8_000_000  # bytes
@@ -39,7 +38,7 @@ class _Skill(BaseModel):
     here: dict[str, _State] = {}
 
 
-class _ProfileFile(Stored):
+class _ProfileFile(BaseModel):
     model_config = _Plugin.model_config
     version: int = _VERSION
     name: str = ""

@@ -58,7 +58,7 @@ class Records:
     def note(self, change: Change) -> None:
         """Writes the journal. It must be on the disk before the step that it announces."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        record = plain(_Record.model_construct(change=change))
+        record = plain(_Record(change=change))
         write_private(self.journal, json.dumps(record).encode())
 
     def close(self, change: Change) -> None:

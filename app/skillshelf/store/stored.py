@@ -5,17 +5,23 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import is_dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field, is_dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, dataclass_transform
 
 import platformdirs
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict
 
 from skillshelf.disk.windows import patiently
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import RecordEdit
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+Value = TypeVar("Value")
 
 
 def data_folder(home: str | None) -> Path:
@@ -75,11 +81,17 @@ class MalformedError(RefusalError):
         super().__init__(f"{path} is not in the form that skillshelf writes. Mend it, or move it away.")
 
 
-class Stored(BaseModel):
-    """The content of a stored file. A subclass gives its current format as the default of `version`."""
+@dataclass_transform(kw_only_default=True)
+class Stored:
+    """The content of a stored file. A subclass is a dataclass, and gives its format as the default of `version`."""
 
-    model_config = ConfigDict(defer_build=True)  # most commands read few of the files
     version: int
+
+    def __init_subclass__(cls) -> None:
+        for name, default in list(vars(cls).items()):
+            if name in cls.__annotations__ and isinstance(default, list | dict):
+                setattr(cls, name, field(default_factory=partial(deepcopy, default)))  # each instance gets its own
+        dataclass(cls, kw_only=True)
 
 
 Model = TypeVar("Model", bound=Stored)
@@ -90,7 +102,7 @@ def plain(value: Any) -> Any:
     """Returns a value as JSON's own types. A named tuple keeps its fields' names, which pydantic would leave out."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
-    elif isinstance(value, BaseModel) or is_dataclass(value):
+    elif is_dataclass(value):
         value = vars(value)
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
@@ -99,22 +111,30 @@ def plain(value: Any) -> Any:
     return value
 
 
+def as_type(kind: type[Value], content: Any) -> Value:
+    """Returns JSON's values as the given type. Raises `ValueError` if they do not fit it."""
+    value: Value = _adapter(cast(type, kind)).validate_python(content)
+    return value
+
+
+@cache
+def _adapter(kind: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # slow to import, and there may be no stored file to read
+
+    return TypeAdapter(kind)
+
+
 def validated(path: Path, model: type[Model], content: Any, upgrade: Upgrade = dict) -> Model:
     """Returns a file's content as the model. `upgrade` turns that of an earlier format into that of the current one."""
-    current = _current_version(model)
+    current = model.version
     try:
         if content["version"] > current:
             raise NewerError(f"{path} was written by a newer skillshelf. Upgrade to use it.")
         if content["version"] < current:
             content = upgrade(content)
-        return model.model_validate(content | {"version": current})
+        return as_type(model, content | {"version": current})
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise MalformedError(path) from error
-
-
-def _current_version(model: type[Stored]) -> int:
-    version: int = model.model_fields["version"].default
-    return version
 
 
 class StoredFile(Generic[Model]):
@@ -130,7 +150,7 @@ class StoredFile(Generic[Model]):
         try:
             content = read_json(self._path)
         except FileNotFoundError:
-            return self._model.model_construct()
+            return self._model()
         return validated(self._path, self._model, content, self._upgrade)
 
     @contextmanager
@@ -157,7 +177,7 @@ class StoredFile(Generic[Model]):
             before=plain(before),
             after=plain(after),
             summary=summary,
-            version=_current_version(self._model),
+            version=self._model.version,
             identity=identity,
         )
 

@@ -3,16 +3,13 @@
 import json
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from pydantic import Field, TypeAdapter, ValidationError
-
 from skillshelf.disk.log_files import read_lines
-from skillshelf.store.stored import Stored, plain, validated, write_private
+from skillshelf.store.stored import Stored, as_type, plain, validated, write_private
 
 MOMENT_LIMIT = 2**32  # a later time is taken for damage
 
@@ -37,7 +34,7 @@ class Fact(NamedTuple):
     agent: str
     key: str
     kind: str
-    moment: Annotated[float, Field(gt=0, lt=MOMENT_LIMIT)]
+    moment: float
     name: str = ""
     file: str = ""
     project: str = ""
@@ -76,11 +73,7 @@ class UsageArchive:
         lines = (line for _, line in read_lines(str(self.path), offset=0, marks=[b""]))  # every line has that mark
         header = next(lines, None)
         validated(self.path, _Header, header)
-        model = TypeAdapter(Fact)
-        facts = []
-        for line in lines:
-            with suppress(ValidationError):
-                facts.append(model.validate_python(line))
+        facts = [fact for fact in map(_fact_from, lines) if fact]
         if header != plain(_Header()):
             self.create(facts)
         return facts
@@ -97,6 +90,15 @@ class UsageArchive:
             file.write(_lines(facts))
             file.flush()
             os.fsync(file.fileno())
+
+
+def _fact_from(line: Any) -> Fact | None:
+    """Returns the fact that a line of the archive holds, or None if the line is damaged."""
+    try:
+        fact = as_type(Fact, line)
+    except ValueError:
+        return None
+    return fact if 0 < fact.moment < MOMENT_LIMIT else None
 
 
 def _lines(values: Iterable[object]) -> bytes:
