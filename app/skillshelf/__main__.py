@@ -2,9 +2,9 @@ import gc
 
 
 def main() -> None:
-    # Many small records and hardly a cycle: at its default pace the collector takes a third of the time.
-    gc.set_threshold(100_000, 20, 20)
-    from skillshelf import cli  # importing is where much of that time goes
+    # A command makes many small records and hardly a cycle, so the collector's work would mostly be in vain.
+    gc.set_threshold(1_000_000, 20, 20)
+    from skillshelf import cli  # importing makes many of them
 
     try:
         cli.main()

@@ -40,8 +40,12 @@ def measure_commands(subject: Subject, peers: Path, runs: int) -> Iterator[tuple
     yield "`skill-tax-cli gate`", figure([peers / "skill-tax-cli", "gate", "--window", "200000", "--json"])
     yield "First `check`, empty index", figure([SKILLSHELF, "check", "--json"], empty_index=True)
     yield "`catalog`, warm index", figure([SKILLSHELF, "catalog", "--json"])
+    yield "`--help`", figure([SKILLSHELF, "--help"])
+    paths = _paths_to_pin(subject)
+    # The last in the list is the likeliest to be cut, so that fixes are searched for.
+    yield "First `why`, empty index", figure([SKILLSHELF, "why", paths[-1], "--json"], empty_index=True)
     keep = []
-    for path in _paths_to_pin(subject):
+    for path in paths:
         keep += ["--keep", path]
     yield f"`fit`, {_PINS} pins, 200k", figure([SKILLSHELF, "fit", *keep, "--window", "200k", "--json"])
 

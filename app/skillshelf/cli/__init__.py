@@ -1,5 +1,6 @@
 """Holds the command line. `_SECTIONS` lists every command."""
 
+import gc
 import importlib
 import io
 import os
@@ -59,6 +60,7 @@ _SECTIONS = {
     "Commands that run your agent, and spend tokens": _SPENDING,
 }
 _WITH_OWN_PROGRESS = ("trial",)
+_LONG_RUNNING = ("serve", "trial")
 _COMPLETION_VARIABLE = "_SKILLSHELF_COMPLETE"  # a shell sets it to ask for completions
 _EPILOG = """\b
 Examples:
@@ -136,6 +138,8 @@ def skillshelf(ctx: click.Context) -> None:
 
     With no command, it opens the dashboard.
     """
+    if ctx.invoked_subcommand in _LONG_RUNNING:
+        gc.set_threshold(100_000, 20, 20)  # their garbage would pile up at the pace that suits a short command
     if ctx.invoked_subcommand not in _WITH_OWN_PROGRESS:
         progress_line.start()
 

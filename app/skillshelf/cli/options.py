@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from skillshelf.actions.changing import recover_and_upgrade
+from skillshelf.actions.leftovers import mend_leftovers
 from skillshelf.actions.session import Session, Shelf
 from skillshelf.agents import known_agents
 from skillshelf.cli.output import warn
@@ -78,7 +78,7 @@ def with_session(function: Callable[..., None]) -> Callable[..., None]:
         with closing(shelf):
             call = Call(shelf, shelf.view(choice))
             call.as_json = options.pop("as_json")
-            notices = [shelf.database.notice, *recover_and_upgrade(call)]
+            notices = [shelf.database.notice, *mend_leftovers(call)]
             for notice in filter(None, notices):
                 warn(notice)
             try:

@@ -13,15 +13,18 @@ _LONGEST_LEAD = 160  # how far before a name its verb is looked for
 
 _NAME = r"[a-z][\w-]{1,63}(?::[a-z][\w-]{0,63})?"
 _END = r"(?![\w/-]|\.\w|\?\w)"  # a path, a file's name or a query would go on
-_AS_COMMAND = re.compile(rf"""[/$](?<![^\s`"'(*].)({_NAME}){_END}""")  # /name or $name
+# For /name and $name. A pattern that starts with one fixed character is searched several times as fast.
+_AS_COMMAND = [re.compile(rf"""{mark}(?<![^\s`"'(*].)({_NAME}){_END}""") for mark in ("/", r"\$")]
 _AFTER_PREFIX = re.compile(rf":[a-z][\w-]{{0,63}}{_END}")  # the end of plugin:name, which is quick to search for
 _PREFIX = re.compile(r"""(?<![^\s`"'(*])[a-z][\w-]{0,63}\Z""")
 _IN_BACKTICKS = re.compile(r"`([a-z][a-z0-9]{0,31}-[a-z0-9-]{1,63})`")  # one plain word is more often code
-_ON_LINE_ABOUT_SKILLS = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]|(?<![\w:/$-])([a-z][\w-]{1,63}) skill\b""")
+_MARKED_UP = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]""")
+_BEFORE_WORD_SKILL = re.compile(r"(?<![\w:/$-])([a-z][\w-]{1,63}) skill\b")
+_FROM_SKILL_ON = re.compile("kill.*")
 _PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the definition of a subagent
 _PRELOADED_NAME = re.compile(r"[a-z][\w:-]*")
 
-_SENTENCE_BREAK = re.compile(r"[.!?]\**\s|。|\n\n|\n[ \t]*(?=[-*>|#] |\d+\. )|\||```\w*\n|^#.*\n", re.MULTILINE)
+_SENTENCE_BREAK = re.compile(r"[.!?]\**\s|。|\n\n|\n[ \t]*(?=[-*>|#] |\d+\. )|\||```\w*\n|#(?<![^\n]#).*\n")
 _VERB = re.compile(
     r"\b(?:use|using|run|running|invoke|call|load|pull|activate|apply|follow|launch|execute|start|pair|via|required"
     r"|(?:hands? (?:it )?off|defer|delegate|route|switch|proceed) to|continue with)\b(?! (?:when|if|this)\b)"
@@ -36,7 +39,7 @@ _RELATED_HEADING = re.compile(
 _OPENS_STEP = re.compile(r"\s*(?:\d+\. )?[`*]*/")  # all that is before a command that opens a line or a numbered step
 _OPENS_ITEM = re.compile(r"\s*(?:[-*]|\d+\.) [`*/$]*")  # likewise before a name that opens an item of a list
 _LIST_AFTER_COLON = re.compile(r":\n\n?(?:[ \t]*(?:[-*]|\d+\.) .*\n){0,20}\Z")
-_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
+_OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # slow to compile, so that waits for a use
 
 
 def called_names(frontmatter: str, body: str) -> list[str]:
@@ -51,7 +54,7 @@ def called_names(frontmatter: str, body: str) -> list[str]:
 
 def _candidates(body: str) -> Iterator[tuple[str, int]]:
     """Yields each word that is written as a skill's name can be, with its position."""
-    for pattern in (_AS_COMMAND, _IN_BACKTICKS):
+    for pattern in (*_AS_COMMAND, _IN_BACKTICKS):
         for found in pattern.finditer(body):
             yield found[1], found.start(1)
 
@@ -59,19 +62,28 @@ def _candidates(body: str) -> Iterator[tuple[str, int]]:
         if prefix := _PREFIX.search(body, max(0, found.start() - 64), found.start()):
             yield prefix[0] + found[0], prefix.start()
 
-    line_start = 0
-    for line in body.split("\n"):
-        if "kill" in line:  # of "skill" or "Skill"
-            for found in _ON_LINE_ABOUT_SKILLS.finditer(line):
-                yield found[1] or found[2], line_start + found.start()
-        line_start += len(line) + 1
+    for start, end in _lines_about_skills(body):
+        for found in _MARKED_UP.finditer(body, start, end):
+            yield found[1], found.start()
+        if body.find(" skill", start, end) >= 0:  # which spares most lines a slow search
+            for found in _BEFORE_WORD_SKILL.finditer(body, start, end):
+                yield found[1], found.start()
+
+
+def _lines_about_skills(body: str) -> Iterator[tuple[int, int]]:
+    """Yields the start and the end of each line that has "skill" or "Skill"."""
+    for rest_of_line in _FROM_SKILL_ON.finditer(body):
+        yield body.rfind("\n", 0, rest_of_line.start()) + 1, rest_of_line.end()
 
 
 def _is_call(body: str, position: int) -> bool:
-    """Returns whether the words that lead up to a name make it an instruction."""
+    """Returns whether the words that lead up to a name tell the model to load it."""
     lead = _sentence_up_to(body, position)
-    if _FORBIDDEN.search(lead):
-        return False
+    return _is_instruction(body, position, lead) and not _FORBIDDEN.search(lead)
+
+
+def _is_instruction(body: str, position: int, lead: str) -> bool:
+    """Returns whether a name follows a verb of calling, or stands where a step does. `lead` is its sentence so far."""
     if _has_verb(lead):
         return True
     if _POINTS_ELSEWHERE.search(lead):
@@ -80,7 +92,7 @@ def _is_call(body: str, position: int) -> bool:
     line_before = body[max(0, position - _LONGEST_LEAD) : position].rpartition("\n")[2]
     line_after = body[position : position + _LONGEST_LEAD].partition("\n")[0]
     is_step = _OPENS_STEP.fullmatch(line_before)
-    is_command_in_other_script = line_before.endswith("/") and _OTHER_SCRIPT.search(line_before + line_after)
+    is_command_in_other_script = line_before.endswith("/") and re.search(_OTHER_SCRIPT, line_before + line_after)
     is_listed_to_use = _OPENS_ITEM.fullmatch(line_before) and _has_verb(
         _list_opening(body, position - len(line_before))
     )

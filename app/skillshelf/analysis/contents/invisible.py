@@ -1,12 +1,15 @@
 """Finds and reveals the characters that a model reads and a person does not see."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import regex
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillshelf.formats.encoding import decoded, wide_encoding
+
+if TYPE_CHECKING:
+    import regex
 
 _HIDDEN = r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Zl}\p{Zp}\uFFF9-\uFFFB]--[\t\n\r]]"
 # What emoji and joined scripts are written with: one presentation selector, one joiner, or the tags of a region's flag.
@@ -15,12 +18,11 @@ _ORDINARY = (
     r"|(?<=[\p{Arabic}\p{Mn}\p{Mc}--\p{Default_Ignorable_Code_Point}])[\u200C\u200D]"
     r"|(?<=\U0001F3F4)[\U000E0061-\U000E007A]{2}[\U000E0030-\U000E0039\U000E0061-\U000E007A]{1,3}\U000E007F"
 )
-_RUN = regex.compile(rf"(?V1)(?={_HIDDEN})(?:(?:{_ORDINARY})(?!{_HIDDEN})|({_HIDDEN}+))")
 _TAGS = range(0xE0020, 0xE007F)  # a hidden copy of ASCII
 _TAG_OFFSET = 0xE0000
-_TAG_RUN = regex.compile(r"(\U0001F3F4?)([\U000E0020-\U000E007E]+)(\U000E007F?)")
+_TAG_RUN = re.compile(r"(\U0001F3F4?)([\U000E0020-\U000E007E]+)(\U000E007F?)")
 _TAG_BYTE = b"\xf3"  # the first of each in UTF-8
-_FLAG = regex.compile("[a-z]{2}[a-z0-9]{1,3}")
+_FLAG = re.compile("[a-z]{2}[a-z0-9]{1,3}")
 _DRAWN_FLAGS = ("gbeng", "gbsct", "gbwls")
 _ODD_FLAGS = 2  # on a line, of regions that no font draws
 _BY_CHANCE = 2  # tags in a row that the bytes of a picture or an archive can spell
@@ -35,16 +37,24 @@ class Invisible(NamedTuple):
     excerpt: str  # with the run made visible
 
 
-def _runs(text: str) -> Iterator[regex.Match[str]]:
+@cache
+def _run_pattern() -> "regex.Pattern[str]":
+    """Returns the pattern for a run of invisible characters. Only a run that is not ordinary is group 1."""
+    import regex  # slow to import, and most commands meet no such character
+
+    return regex.compile(rf"(?V1)(?={_HIDDEN})(?:(?:{_ORDINARY})(?!{_HIDDEN})|({_HIDDEN}+))")
+
+
+def _runs(text: str) -> Iterator["regex.Match[str]"]:
     """Yields each run of invisible characters, as group 1."""
-    return (found for found in _RUN.finditer(text) if found[1])
+    return (found for found in _run_pattern().finditer(text) if found[1])
 
 
 def plain_line(text: str) -> str:
     """Returns the text on one line, without the characters that a person does not see."""
     if not (text.isascii() and text.isprintable()):
         text = text.encode("utf-8", "replace").decode()  # a lone surrogate is no text
-        text = _RUN.sub(lambda found: " " if found[1] else found[0], text)
+        text = _run_pattern().sub(lambda found: " " if found[1] else found[0], text)
     return " ".join(text.split())
 
 
@@ -119,14 +129,14 @@ def _letters(run: str) -> str:
 
 def reveal(text: str) -> str:
     """Returns the text with a marker in ⟦brackets⟧ for each run of invisible characters."""
-    shown = _RUN.sub(_revealed_run, text)
+    shown = _run_pattern().sub(_revealed_run, text)
     if not _TAG_RUN.search(shown):
         return shown
     # The tags that are left look like flags.
     return "\n".join(_with_false_flags_revealed(line) for line in shown.split("\n"))
 
 
-def _revealed_run(found: regex.Match[str]) -> str:
+def _revealed_run(found: "regex.Match[str]") -> str:
     if found[1]:
         return _marker(found[1])
     return found[0]  # part of an emoji or a joined script

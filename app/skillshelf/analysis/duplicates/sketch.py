@@ -10,6 +10,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Iterable, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from skillshelf.formats.frontmatter import split_fences
@@ -24,10 +25,10 @@ _VERSION = re.compile(r"""^[ \t]*version:[ \t]*["']?v?([0-9]{1,9}(?:\.[0-9]{1,9}
 
 # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_NOT_OF_A_WORD = re.compile(f"([{_UNSPACED}])|\\W")
-# A table for `bytes.translate`, which makes a space of every ASCII character that is not part of a word.
-_SPACES = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
+_NOT_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]*")  # with + instead, the search takes twice as long
+_NOT_OF_A_WORD = f"([{_UNSPACED}])|\\W"  # slow to compile, so that waits for a use
+# A table for `bytes.translate`. It makes ASCII lower case, and a space of each character that is not part of a word.
+_ASCII_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256))).lower()
 
 
 class Sketch(NamedTuple):
@@ -64,14 +65,21 @@ def words(text: str) -> list[str]:
 
 def _only_words(text: str) -> bytes:
     """Returns the text's words with spaces between. A table does that for ASCII ten times faster than a pattern."""
-    text = text.casefold()
-    if not text.isascii():
-        text = _NOT_ASCII.sub(_only_words_in_run, text)
-    return text.encode().translate(_SPACES)
+    encoded = text.encode("utf-8", "surrogatepass").translate(_ASCII_WORDS)
+    if text.isascii():
+        return encoded
+    return _NOT_ASCII.sub(_only_words_in_run, encoded)
 
 
-def _only_words_in_run(not_ascii: re.Match[str]) -> str:
-    return _NOT_OF_A_WORD.sub(_set_apart, not_ascii[0])
+def _only_words_in_run(not_ascii: re.Match[bytes]) -> bytes:
+    run = not_ascii[0].decode("utf-8", "surrogatepass")
+    return b"".join(map(_in_words, run))
+
+
+@lru_cache(maxsize=20_000)
+def _in_words(character: str) -> bytes:
+    """Returns what stands for a character among the words."""
+    return re.sub(_NOT_OF_A_WORD, _set_apart, character.casefold()).encode()
 
 
 def _set_apart(found: re.Match[str]) -> str:

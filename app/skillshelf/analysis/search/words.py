@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 # Letters and digits, with the vowel signs of Devanagari and Thai, and the endings of C++ and C#.
-_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0e00-\u0e7f])+(?:\+\+|#)?")
+_WORD = re.compile(r"[\w\u0900-\u0963\u0e00-\u0e7f]+(?:\+\+|#)?")
 # Thai, kana and Chinese characters, which are written without spaces. It is slow to compile, so that waits for a use.
 _UNSPACED = "([\u0e00-\u0e7f\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff]+)"
 _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
@@ -57,7 +57,7 @@ def is_unspaced(text: str) -> bool:
 
 
 def _written_words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text))
+    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("_", " "))
 
 
 @lru_cache(maxsize=65_536)
