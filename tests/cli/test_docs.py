@@ -48,7 +48,8 @@ def test_the_page_lists_every_command_and_no_other():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_page_lists_every_option_and_choice_and_no_other_option(name):
-    text = DOCUMENTED[name] + "".join(map("".join, rows("Common options")))
+    tables = ["Common options", "Filters of list"] if name == "list" else ["Common options"]
+    text = DOCUMENTED[name] + "".join(map("".join, rows(*tables)))
     options = [parameter for parameter in COMMANDS[name].params if isinstance(parameter, click.Option)]
     assert flags(text) == {flag for option in options for flag in option.opts}
     assert [c for option in options for c in getattr(option.type, "choices", ()) if f"`{c}`" not in text] == []
