@@ -1,26 +1,31 @@
-"""Tells whether earlier changes left anything to mend. Every command asks, so it does without the planners."""
+"""Mends what earlier changes left behind. Every command starts with this, and most homes have had no change."""
+
+import os
+from pathlib import Path
 
 from skillshelf.actions.session import Session
-from skillshelf.changes import upgrade
-from skillshelf.model.errors import RefusalError
+from skillshelf.disk.git import repository_folders
 from skillshelf.store.records import Records
 
 
 def mend_leftovers(session: Session) -> list[str]:
-    """Runs `recover_and_upgrade` if it has anything to do, and returns its sentences."""
-    if not _may_have_leftovers(session):
+    """Runs `recover_and_upgrade` if there is any trace of a change, and returns its sentences."""
+    if not Records(session.shelf.folder).any_exist() and not _is_named_in_exclude_file(session):
         return []
-    from skillshelf.actions.changing import recover_and_upgrade  # slow to import
+    from skillshelf.actions.changing import recover_and_upgrade  # slow to import, with all the planners
 
     return recover_and_upgrade(session)
 
 
-def _may_have_leftovers(session: Session) -> bool:
+def _is_named_in_exclude_file(session: Session) -> bool:
+    """Returns whether git's exclude file of the project or the home may hold our lines, which outlive the history."""
     inventory = session.view.inventory
-    try:
-        if Records(session.shelf.folder).journal.exists():
-            return True
-        history = session.history
-        return bool(upgrade.parked_beside_plugins(inventory, history) or upgrade.exclude_files(inventory, history))
-    except (RefusalError, OSError):
-        return True  # mending meets the same fault, and reports it
+    for folder in (inventory.workspace.project, inventory.workspace.home):
+        main_checkout = repository_folders(inventory.disk, folder)[-1]
+        file = Path(main_checkout, ".git", "info", "exclude")
+        try:
+            if os.path.isfile(file) and b"skillshelf" in file.read_bytes():
+                return True
+        except OSError:
+            return True  # mending meets the same fault, and reports it
+    return False

@@ -25,7 +25,6 @@ from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Projects
 from skillshelf.model.keys import short_id
 from skillshelf.model.logs import SentCatalog
-from skillshelf.plans.history import History
 from skillshelf.store.choices import Pins, UserFolders
 from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
@@ -36,6 +35,7 @@ from skillshelf.usage.self_check import SelfCheck, self_check
 
 if TYPE_CHECKING:
     from skillshelf.index.skill_index import SkillIndex
+    from skillshelf.plans.history import History
 
 # Rankings fade with time, so an inventory is not kept for ever even when no file changes.
 _INVENTORY_SECONDS = 600
@@ -271,7 +271,7 @@ class Session:
     view: View
 
     @property
-    def history(self) -> History:
+    def history(self) -> "History":
         records = Records(self.shelf.folder)
         self.shelf.snapshot.children(str(records.folder))  # so that open pages hear of a change made by another process
         return records.history()

@@ -15,6 +15,7 @@ from skillshelf.cli.progress import WORKING, progress_line
 from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.wording import some
+from skillshelf.store.records import Records
 
 _WAYS_OUT = "`skillshelf reapply` switches them again; with --keep-on it leaves them."
 _FOLDER = click.Path(exists=True, file_okay=False)
@@ -40,7 +41,7 @@ class Call(Session):
 
     def warn_of_what_came_back(self) -> None:
         """Warns of the skills that the user switched, and that something else has switched back."""
-        if not self.warns_of_what_came_back or not self.history.changes:
+        if not self.warns_of_what_came_back or not Records(self.shelf.folder).any_exist():
             return
         from skillshelf.actions.switching import came_back  # slow to import
 

@@ -5,15 +5,17 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skillshelf.model.agent_setup import Problem
 from skillshelf.model.errors import RefusalError, UnreadableError
 from skillshelf.model.plan import Change
-from skillshelf.plans.history import History
 from skillshelf.store import version_1
 from skillshelf.store.record_files import read_lists
 from skillshelf.store.stored import MalformedError, NewerError, Stored, plain, validated, write_private
+
+if TYPE_CHECKING:
+    from skillshelf.plans.history import History
 
 _RECORD = re.compile(r"([0-9]{6,12})\.json")
 _Stamps = tuple[tuple[str, int], ...]  # the name of each record, and when its file last changed
@@ -29,7 +31,11 @@ class Records:
         self.journal = folder / "journal.json"
         self.folder = folder / "history"
 
-    def history(self) -> History:
+    def any_exist(self) -> bool:
+        """Returns whether a change was ever begun."""
+        return os.path.lexists(self.folder) or os.path.lexists(self.journal)
+
+    def history(self) -> "History":
         return _history(self.folder, self._stamps())
 
     def next_number(self) -> int:
@@ -67,8 +73,10 @@ class Records:
 
 
 @lru_cache(maxsize=1)
-def _history(folder: Path, stamps: _Stamps) -> History:
+def _history(folder: Path, stamps: _Stamps) -> "History":
     """Returns the history, which is read anew only when the stamps change."""
+    from skillshelf.plans.history import History  # slow to import, and many homes have none
+
     changes = []
     problems = []
     for name, stamp in stamps:
