@@ -1,26 +1,47 @@
-"""Renders the demo's Overview, with a cut skill and its fixes, to docs/demo.png. It needs .venv and Chromium."""
+"""Renders the demo's Overview, with the router on and its note for a request, to docs/demo.png.
+
+It needs .venv and Chromium.
+"""
 
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlencode
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
+
+from skillshelf.demo.example import EXAMPLE_REQUEST
 
 PICTURE = Path(__file__).parent.parent / "docs" / "demo.png"
-SIZE_LIMIT = 200_000
+SIZE_LIMIT = 200_000  # bytes
+WIDTH = 1280  # pixels
+MARGIN = 14
 
 
 def render(link: str, program: str) -> bytes:
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=program, args=quiet)
-        page = browser.new_page(viewport={"width": 1280, "height": 1040}, color_scheme="light")
+        page = browser.new_page(viewport={"width": WIDTH, "height": 900}, color_scheme="light")
         page.goto(link)
-        page.locator("#poll[data-htmx-powered]").wait_for(state="attached")
-        page.locator("#search").fill("pricing-page")
-        page.locator(".fixes li").first.wait_for()
-        return page.screenshot(animations="disabled")
+        turn_router_on(page)
+        page.goto(f"{link}?{urlencode({'window': '200k', 'why': EXAMPLE_REQUEST})}")
+        page.locator("#router-status .good-text").wait_for()
+        return down_to_the_search(page)
+
+
+def turn_router_on(page: Page) -> None:
+    page.locator("#poll[data-htmx-powered]").wait_for(state="attached")
+    page.locator("#router-on").click()
+    page.locator("#toast button.primary").click()
+    page.locator("#router-status .good-text").wait_for()
+
+
+def down_to_the_search(page: Page) -> bytes:
+    """Returns a picture of the page's top, which ends below the search's result."""
+    bottom = page.locator("#why").evaluate("search => search.getBoundingClientRect().bottom")
+    return page.screenshot(animations="disabled", clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + MARGIN})
 
 
 def find_chromium() -> str:
