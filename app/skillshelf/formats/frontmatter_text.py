@@ -5,13 +5,14 @@ A block is the text between the two fences. A span is the start and the end of a
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import yaml
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillshelf.formats.frontmatter import USUAL_FENCES, Fences, split_fences
 from skillshelf.formats.yaml_tree import InvalidYamlError, parse_yaml
 from skillshelf.model.errors import RefusalError
+
+if TYPE_CHECKING:
+    import yaml
 
 Span = tuple[int, int]
 
@@ -151,6 +152,8 @@ def _span_alone(block: str, field: Field) -> Span:
 
 def _parsed_spans(block: str, key: str) -> Iterator[Span]:
     """Yields the span of each top-level value of a key. Raises `InvalidYamlError`."""
+    import yaml  # slow to import, and only an edit needs it
+
     root = _composed(block)
     if not isinstance(root, yaml.MappingNode):
         return
@@ -167,8 +170,10 @@ def _parsed_spans(block: str, key: str) -> Iterator[Span]:
             yield start, start + len(block[start:end].rstrip())
 
 
-def _composed(block: str) -> yaml.Node | None:
+def _composed(block: str) -> "yaml.Node | None":
     """Returns PyYAML's nodes for a block, whose positions are right and whose text may not be."""
+    import yaml
+
     parse_yaml(block)  # for its limits
     try:
         root: yaml.Node | None = yaml.compose(_NOT_ASCII.sub("x", block), Loader=yaml.CBaseLoader)
@@ -177,7 +182,7 @@ def _composed(block: str) -> yaml.Node | None:
     return root
 
 
-def _spans_by_line(block: str, key_node: yaml.Node) -> Iterator[Span]:
+def _spans_by_line(block: str, key_node: "yaml.Node") -> Iterator[Span]:
     """Yields the span from a key's colon to where its value ends by the look of the lines."""
     for field in fields_by_line(block):
         if field.line <= key_node.start_mark.index < field.start:

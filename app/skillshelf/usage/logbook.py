@@ -26,6 +26,7 @@ from skillshelf.model.logs import (
     Refusal,
     SameConversation,
     SentCatalog,
+    SentEntry,
     UsageHistory,
     Use,
 )
@@ -260,8 +261,11 @@ class Logbook:
             elif isinstance(event, Refusal | SameConversation):
                 yield event
             else:
-                entries = [entry._replace(file=self._real_path(entry.file)) for entry in event.entries]
+                entries = [self._with_real_path(entry) if entry.file else entry for entry in event.entries]
                 yield event._replace(entries=entries)
+
+    def _with_real_path(self, entry: SentEntry) -> SentEntry:
+        return entry._replace(file=self._real_path(entry.file))
 
     def _real_path(self, path: str) -> str:
         """Returns the path with its links resolved. It is remembered for one batch, as every catalog repeats it."""
