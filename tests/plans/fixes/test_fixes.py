@@ -11,6 +11,7 @@ from logs import Rollout, Transcript, long_history
 from skillshelf.actions.fixing import apply_fix, fixes
 from skillshelf.actions.pins import pin_states
 from skillshelf.analysis.advice import advice_for
+from skillshelf.analysis.duplicates.grouping import Grouping
 from skillshelf.analysis.search.lookup import resolve
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.placement import State
@@ -30,6 +31,14 @@ def crowded(home, extra=""):
     home.plugin("idle", {f"a-long-name-of-skill-{n}": f"Idle {n}" for n in range(5)})
     uses(home, **{"kit:first": 1})
     return budget(home, 700, enabledPlugins={"kit@shop": True, "idle@shop": True})
+
+
+def test_duplicates_are_not_searched_for_when_no_one_copy_could_make_room(home):
+    session = session_of(budget(crowded(home), 100, enabledPlugins={"kit@shop": True, "idle@shop": True}))
+    kinds = [fix.kind for fix in fixes(session, resolve(session.view.inventory, "wanted"))]
+    assert "budget" in kinds
+    assert "copy" not in kinds
+    assert session.view.inventory.cached(Grouping, lambda: "not searched") == "not searched"
 
 
 def test_the_fixes_come_least_disruptive_first_and_each_works(home):

@@ -94,6 +94,8 @@ class RoomFixes:
 
     def copy(self) -> Fix | None:
         """Switches off one spare copy."""
+        if not self._one_entry_may_be_enough():
+            return None  # which spares the search for duplicates, for which every skill is read
         entries = self._view.catalog.by_file
         removals = []
         for copy in advice_for(self._view).spare_copies:
@@ -106,6 +108,14 @@ class RoomFixes:
             )
             removals.append(_Removal([copy.skill], [copy.skill], fix))
         return self._first_that_works(removals)
+
+    def _one_entry_may_be_enough(self) -> bool:
+        """Returns False if the catalog asks for too much even without its biggest entry."""
+        catalog = self._view.catalog
+        model = self._model(catalog)
+        claims = [model.claim(file).least for file in catalog.by_file]
+        unclaimed = min(0, catalog.overhead)  # an agent may send no line end after the last entry
+        return sum(claims) - max(claims) + unclaimed <= (self._view.window.budget or 0)
 
     def pack(self) -> Fix | None:
         """Switches off the smallest unused pack that is enough."""
