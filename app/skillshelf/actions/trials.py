@@ -92,7 +92,10 @@ def propose(
     repeats: int | None = None,
     baseline: bool = False,
 ) -> Proposal:
-    """Returns a trial with its terms. With no requests, it takes those kept for the skill."""
+    """Returns a trial with its terms. With no requests, it takes those kept for the skill.
+
+    With `baseline`, each request is also run without the skill, to tell whether the skill helps.
+    """
     start = _find_start(session, skill)
     given = checked(requests)
     requests = given or store_of(session, skill).read().requests

@@ -57,7 +57,7 @@ class Learned:
 
     def __init__(self, folder: Path, agents: Mapping[str, Agent], workspace: Workspace) -> None:
         self._path = folder / "learned.json"
-        self._file = StoredFile(self._path, _LearnedFile, partial(_without_guesses, agents))
+        self._file = StoredFile(self._path, _LearnedFile, upgrade=partial(_without_guesses, agents))
         self._learners: dict[str, Learner] = {}
         self._keys: dict[str, str] = {}  # in the file, by agent
         for agent in agents.values():
@@ -67,7 +67,7 @@ class Learned:
                 logs_folder = agent.logs.folders(workspace)[0]
                 self._keys[agent.id] = f"{agent.id} {logs_folder}"
         self.last: dict[str, SentCatalog] = {}
-        self.observations: dict[str, Any] = {}
+        self.observations: dict[str, Any] = {}  # what only a log can show, such as the built-in skills
         self.problem = ""
         try:
             self._load(self._file.read().agents)

@@ -35,7 +35,7 @@ def find_program(name: str, environment: Mapping[str, str], other_folders: Seque
 def command_for(program: str, environment: Mapping[str, str]) -> list[str]:
     """Returns the words that start the program.
 
-    Windows hands a batch file's arguments to cmd.exe, which would parse their quotes and signs again. So the program
+    Windows hands a batch file's arguments to cmd.exe, which would parse their quotes, & and % again. So the program
     that npm's batch file stands for is started in its place.
     """
     if not program.lower().endswith(_BATCH_ENDINGS):

@@ -226,7 +226,7 @@ class Logbook:
         return True
 
     def _read(self, log: LogFile, agent: str, start: Position, batch: _Batch) -> bool:
-        """Reads a log into the batch until one of them ends. Returns True if no more of the log is to be read."""
+        """Reads a log until it ends or the batch is full. Returns True if no more of the log is to be read."""
         logs = self._formats[agent]
         context = json.loads(start.context)
         offset = start.offset
@@ -247,6 +247,7 @@ class Logbook:
 
         self._unreadable.pop(log.path, None)
         batch.size += offset - start.offset
+        # A size below the real one makes an unfinished log look changed, so that it is queued again.
         looked_at = log.size if finished else min(offset, log.size)
         batch.positions[log.path] = Position(log.inode, size=looked_at, offset=offset, context=json.dumps(context))
         return finished

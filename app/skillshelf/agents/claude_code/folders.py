@@ -42,6 +42,10 @@ class Found(NamedTuple):
     def placement(
         self, state: State, reason: str = "", alias: str = "", description: str = "", text: str = ""
     ) -> Placement:
+        """Returns this file's placement in a state.
+
+        `alias` is a second name that the frontmatter gives it, and `text` is the description after the client's cap.
+        """
         return Placement(
             agent=AGENT_ID,
             name=self.name,

@@ -1,4 +1,4 @@
-"""Reads a JavaScript literal as data. Nothing is evaluated."""
+"""Reads a JavaScript literal as data, for the `meta` object that opens a workflow. Nothing is evaluated."""
 
 import re
 from typing import Any, NoReturn
@@ -56,7 +56,7 @@ class LiteralReader:
         self._take()
 
     def value(self, depth: int = 0) -> Any:
-        """Returns the value that comes next. A scalar that is not text reads as None."""
+        """Returns the value that comes next. A scalar that is not text reads as None, as only text is listed."""
         if depth > _DEPTH_LIMIT:
             raise UnreadableError(f"Its meta is nested more than {_DEPTH_LIMIT} levels deep.")
         if self.next == "(":

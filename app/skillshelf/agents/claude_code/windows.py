@@ -1,4 +1,4 @@
-"""Works out the budget from a model and the settings."""
+"""Works out the budget, which is the room for the catalog of skills, from a model and the settings."""
 
 import math
 
@@ -8,7 +8,7 @@ from skillshelf.agents.claude_code.settings import Settings
 from skillshelf.model.catalog import Window
 from skillshelf.model.wording import window_label
 
-FIXED_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+FIXED_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"  # the variable that sets one budget for every window
 _NEWEST = CLIENT.families[-1]  # aliases and unknown models count as these
 
 

@@ -30,11 +30,12 @@ class LoadFailures:
             return False
         if placement.source.kind in _NEVER_MEANT_TO_LOAD or not placement.path:
             return False
-        if placement.state is State.REJECTED:
+        if placement.state is State.REJECTED:  # the agent did open it, so it lies where skills are meant to load
             return True
         if self._is_set_aside(placement):
             return False
 
+        # The agent knows some cases for certain. For the rest, only a damaged skill file is a failure.
         setup = self._inventory.setup(placement.agent)
         if self._checks[placement.agent].is_meant_to_load(setup, placement):
             return True
