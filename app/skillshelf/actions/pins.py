@@ -8,7 +8,7 @@ from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.looking import find_skill
 from skillshelf.actions.session import Session
 from skillshelf.analysis.pins import is_gone, pin_of, pinned_skills, project_scope
-from skillshelf.analysis.routing import offers_of, router_is_active
+from skillshelf.analysis.routing import pinned_offers, router_is_active
 from skillshelf.analysis.search.note import pins_note
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Pin
@@ -80,8 +80,8 @@ def pin_states(session: Session) -> list[PinState]:
     pins = pinned(session).skills
     if not pins:
         return []
-    offers = offers_of(view, {skill.file for skill in pins})
-    start_note = pins_note([offer for offer in offers if offer.is_cut and offer.is_pinned])
+    offers = pinned_offers(view, {skill.file for skill in pins})
+    start_note = pins_note([offer for offer in offers if offer.is_cut])
     in_note = {offer.file for offer in start_note.offers}
     by_router = Reach.ROUTER if router_is_active(view) else Reach.NEEDS_ROUTER
 

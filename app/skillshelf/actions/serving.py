@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skillshelf.actions.fit import plan_draft
 from skillshelf.actions.matching import try_request
 from skillshelf.actions.review import look
 from skillshelf.actions.session import Session, Shelf
@@ -87,6 +88,8 @@ class FirstScan:
         view = self._shelf.view(self._choice)
         _ = view.inventory.skills, view.catalogs, view.usage
         self._report_done(1)
+        with suppress(RefusalError):  # Fit says why
+            _ = plan_draft(Session(self._shelf, view)).proposed  # the Overview's advice, which needs no later step
         find_duplicates(view)
         self._report_done(2)
         inventory_report(view.inventory)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from skillshelf.analysis.search.rows import Query, select_rows
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
-from skillshelf.model.placement import ENABLED, State
+from skillshelf.model.placement import ENABLED, SourceKind, State
 from skillshelf.model.wording import count
 
 
@@ -198,14 +198,18 @@ def by_skill(catalog: Catalog) -> Sequence[Entry]:
 
 
 def losses(catalog: Catalog) -> Losses:
-    own = [entry for entry in catalog.by_file.values() if not entry.built_in]
-    states = Counter(entry.state for entry in own)
+    # A page asks this for several windows, and an enum's member is slow to look up thousands of times.
+    built_in = SourceKind.BUILT_IN
+    name_only = State.NAME_ONLY
+    own = [entry for entry in catalog.by_file.values() if entry.placement.source.kind is not built_in]
+    states = Counter([entry.state for entry in own])
+    set_to_name_only = [entry for entry in own if entry.placement.state is name_only]
     return Losses(
         total=len(own),
         lost=len(own) - states[State.DESCRIBED],
         shortened=states[State.SHORTENED],
         dropped=states[State.DROPPED],
-        by_setting=sum(entry.name_only_by_setting for entry in own),
+        by_setting=sum(entry.name_only_by_setting for entry in set_to_name_only),
     )
 
 

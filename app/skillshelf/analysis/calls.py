@@ -62,8 +62,12 @@ def _callers_by_name(inventory: Inventory, agent: str) -> dict[str, list[Skill]]
 
 def names_called_in(disk: Disk, file: str) -> Sequence[str]:
     """Returns the names that a skill or an instruction file calls, as it writes them; none if it is unreadable."""
+    return _names_called_at(disk, disk.resolve(file))
+
+
+def _names_called_at(disk: Disk, real_file: str) -> Sequence[str]:
     try:
-        return disk.read(file, _CALLS).names
+        return disk.own_reading(real_file, _CALLS).names
     except UnreadableError:
         return ()
 
@@ -89,7 +93,7 @@ class _Names:
         if placement is None or not placement.path:
             return []
         names = []
-        for written in names_called_in(self._disk, caller.file):
+        for written in _names_called_at(self._disk, caller.file):
             name = self._in_plugins.get((placement.source.plugin, written), written)
             if name in self.skills and name not in names:
                 names.append(name)

@@ -76,14 +76,20 @@ def offers_of(view: View, pinned_files: Collection[str] = ()) -> Sequence[Offer]
     """Returns every skill that the agent would let its model load here, in catalog order."""
     if view.agent.hooks is None:
         return []
-    offers = view.inventory.cached((Offer, view.agent.id, view.window), lambda: _offers(view))
+    offers = view.inventory.cached((Offer, view.agent.id, view.window), lambda: _offers(view, view.catalog.entries))
     return [offer._replace(is_pinned=True) if offer.file in pinned_files else offer for offer in offers]
 
 
-def _offers(view: View) -> list[Offer]:
+def pinned_offers(view: View, pinned_files: Collection[str]) -> Sequence[Offer]:
+    """Returns the pins' part of `offers_of`, with no look at the other skills."""
+    entries = [entry for entry in view.catalog.entries if entry.placement.file in pinned_files]
+    return [offer._replace(is_pinned=True) for offer in _offers(view, entries)]
+
+
+def _offers(view: View, entries: Sequence[Entry]) -> list[Offer]:
     shows_paths = view.agent.hooks is not None and view.agent.hooks.shows_paths
     offers = []
-    for entry in view.catalog.entries:
+    for entry in entries:
         if not can_be_offered(view, entry):
             continue
         text = text_of(entry.placement)

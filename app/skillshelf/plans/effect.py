@@ -1,6 +1,8 @@
 """Compares the catalogs before and after a change."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
@@ -14,13 +16,26 @@ _DONE = ("came back", "lost", "got longer", "got shorter")
 _PLANNED = ("would come back", "would be lost", "would get longer", "would get shorter")
 
 
-class WindowEffect(NamedTuple):
+@dataclass(frozen=True)
+class WindowEffect:
     """The effect in one window. Only entries that are listed both before and after gain or lose a description."""
 
     before: Catalog
     after: Catalog
-    gained: Sequence[str]
-    lost: Sequence[str]
+
+    @property
+    def gained(self) -> Sequence[str]:
+        return [entry.placement.name for entry in self._turned if entry.state in WITH_TEXT]
+
+    @property
+    def lost(self) -> Sequence[str]:
+        return [entry.placement.name for entry in self._turned if entry.state not in WITH_TEXT]
+
+    @cached_property
+    def _turned(self) -> Sequence[Entry]:
+        """Returns the new entries that have gained or lost their text. Most of Fit's effects are never asked this."""
+        pairs = _pairs(self.before, self.after)
+        return [new for old, new in pairs if (old.state in WITH_TEXT) != (new.state in WITH_TEXT)]
 
     def counts(self) -> tuple[int, int, int, int]:
         """Returns how many descriptions are gained, lost, longer and shorter.
@@ -86,21 +101,8 @@ def changes_only_records(plan: Plan) -> bool:
 
 
 def effect(before: View, after: View) -> Effect:
-    windows = map(_compare, before.catalogs, after.catalogs)
+    windows = map(WindowEffect, before.catalogs, after.catalogs)
     return Effect(before.agent.title, [window for window in windows if window.after.known])
-
-
-def _compare(before: Catalog, after: Catalog) -> WindowEffect:
-    gained = []
-    lost = []
-    for old, new in _pairs(before, after):
-        had_text = old.state in WITH_TEXT
-        has_text = new.state in WITH_TEXT
-        if has_text and not had_text:
-            gained.append(new.placement.name)
-        elif had_text and not has_text:
-            lost.append(new.placement.name)
-    return WindowEffect(before, after, gained, lost)
 
 
 def _pairs(before: Catalog, after: Catalog) -> Iterator[tuple[Entry, Entry]]:

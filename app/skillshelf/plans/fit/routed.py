@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from skillshelf.analysis.routing import offers_of
+from skillshelf.analysis.routing import pinned_offers
 from skillshelf.analysis.search.note import pins_note
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
@@ -24,8 +24,8 @@ def with_start_note(fit: Fit, pins: Iterable[Skill]) -> Fit:
     skills_by_file = {(counterpart(after, skill) or skill).file: skill for skill in (*pins, *fit.goal.skills)}
 
     def note_at(view: View) -> Note:
-        offers = offers_of(view, skills_by_file)
-        return pins_note([offer for offer in offers if offer.is_cut and offer.is_pinned])
+        offers = pinned_offers(view, skills_by_file)
+        return pins_note([offer for offer in offers if offer.is_cut])
 
     routed = {skills_by_file[offer.file] for offer in note_at(after).offers}
     tokens = []

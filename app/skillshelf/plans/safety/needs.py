@@ -162,9 +162,10 @@ class Needs:
         found = defaultdict(list)
         for skill, pointers in self._pointers.items():
             for pointer in pointers.words:
+                reference = _Reference(skill, pointer)
                 names = folded(pointer.path).rstrip(".:").split("/")
                 for name in set(names):
-                    found[name].append(_Reference(skill, pointer))
+                    found[name].append(reference)
         return found
 
     @cached_property

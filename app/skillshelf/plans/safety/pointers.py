@@ -27,15 +27,17 @@ class Pointers(NamedTuple):
 
 def pointers_of(disk: Disk, skill_file: str) -> Pointers:
     """Returns those of a skill's file and, if the skill is a folder, of all else in that folder."""
-    folder, name = os.path.split(skill_file)
-    own_words = [Pointer(name, word) for word in _words_in(disk, skill_file, _IN_SKILL_FILE)]
+    folder, _, name = skill_file.rpartition(os.sep)
     if name != SKILL_FILE:
-        return Pointers(words=own_words)
-    others = disk.remembered(folder, _beside_skill_file)
-    return Pointers(links=others.links, words=[*own_words, *others.words])
+        return Pointers(words=_in_skill_file(disk, folder, name))
+    return disk.remembered(folder, _in_skill_folder)
 
 
-def _beside_skill_file(disk: Disk, folder: str) -> Pointers:
+def _in_skill_file(disk: Disk, folder: str, name: str) -> list[Pointer]:
+    return [Pointer(name, word) for word in _words_in(disk, join(folder, name), _IN_SKILL_FILE)]
+
+
+def _in_skill_folder(disk: Disk, folder: str) -> Pointers:
     links = []
     files = []
     for inner, kind in _entries(disk, folder):
@@ -46,7 +48,7 @@ def _beside_skill_file(disk: Disk, folder: str) -> Pointers:
 
     # The shallowest first, so that a folder of data cannot push the scripts past the limit.
     files.sort(key=lambda inner: inner.count(os.sep))
-    words = []
+    words = _in_skill_file(disk, folder, SKILL_FILE)
     for inner in islice(files, FILES_LIMIT):
         for word in _words_in(disk, join(folder, inner), _IN_OTHER_FILE):
             words.append(Pointer(inner, word))

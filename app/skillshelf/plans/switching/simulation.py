@@ -71,7 +71,7 @@ class Simulation:
         for file, agent in self._old | self._new:
             old = self._old.get((file, agent), [])
             new = self._new.get((file, agent), [])
-            if old == new and self._same_settings:
+            if old == new and self._keep_their_levels(old):
                 continue
             before = most_visible(level(self.before, placement) for placement in old)
             after = self.level(file, agent)
@@ -80,6 +80,12 @@ class Simulation:
             more_visible = new if VISIBILITY[after] > VISIBILITY[before] else old
             found.append(StateChange(file, min(more_visible, key=_rank), before, after))
         return found
+
+    def _keep_their_levels(self, unchanged: Sequence[Placement]) -> bool:
+        """Returns whether the plan's settings leave alone the switches of placements that are the same after it."""
+        if self._same_settings:
+            return True
+        return all(level(self.before, placement) is level(self.after, placement) for placement in unchanged)
 
     def replacements(self) -> Iterator[Placement]:
         """Yields the skills that were shadowed, and have their name after the plan."""
