@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark.commands import median_cost
-from benchmark.dashboard import browser_page, wait_for_next_actions
+from benchmark.dashboard import browser_page, wait_for_all_parts
 from benchmark.server import serving
 from benchmark.subject import SKILLSHELF, Subject
 
@@ -34,7 +34,7 @@ def _server_cost(subject: Subject, number: int) -> str:
             page.goto(f"{server.address}/?page={page_number}")
             rows = page.locator("#project-table tbody tr")
             rows.first.wait_for()
-            wait_for_next_actions(page)  # each request that is left behind would hold a thread until they are known
+            wait_for_all_parts(page)  # each request that is left behind would hold a thread until they are known
             ids = rows.evaluate_all("rows => rows.map(row => row.id)")
             if shown.issuperset(ids):
                 raise SystemExit(f"The overview shows only {len(shown)} of {number} projects")
