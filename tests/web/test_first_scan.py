@@ -94,3 +94,13 @@ def test_a_dashboard_that_has_stopped_writes_no_baseline(home, client, monkeypat
     with scan_held_at(client, monkeypatch, "inventory_report"):
         client.app.state.first_scan.stop()
     assert not Reviews(client.app.state.shelf.folder).path.exists()
+
+
+def test_the_advice_does_not_wait_for_the_search_for_duplicates(home, client, monkeypatch):
+    home.skill("socks")
+    order = []
+    plan_draft = serving.plan_draft
+    monkeypatch.setattr(serving, "plan_draft", lambda session: order.append("advice") or plan_draft(session))
+    with scan_held_at(client, monkeypatch, "find_duplicates"):
+        assert order == ["advice"]
+        assert client.get("/parts/proposal", headers={"HX-Request": "true"}).status_code == 200

@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import ctypes
+import gc
 import html
 import logging
 import os
+import platform
 import socket
 import sys
 import threading
@@ -21,6 +24,7 @@ from skillshelf.web.listening import AlreadyRunningError, listening
 
 _TICK_SECONDS = 0.5
 _BROWSER_SECONDS = 3  # to hand the link over before exiting
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class _CalmServer(uvicorn.Server):
@@ -53,6 +57,8 @@ def serve(
 
     # Threads take turns quickly, as a page waits for its turn many times over while logs are read or a plan is made.
     sys.setswitchinterval(0.0005)
+    _share_one_heap()
+    collect_old_garbage_soon()
     try:
         with (
             listening(shelf.database.folder, bind, port) as listener,
@@ -67,6 +73,23 @@ def serve(
         invite(news, running.port, wait=_BROWSER_SECONDS)
     except KeyboardInterrupt:
         announce("Stopped.")
+
+
+def _share_one_heap() -> None:
+    """Has threads reuse each other's freed memory. glibc would give each a heap, which stays at its peak size."""
+    libc, _ = platform.libc_ver()
+    if libc == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def collect_old_garbage_soon() -> None:
+    """Has the collector come back soon to the objects that it once found alive.
+
+    Jinja's macros form cycles that hold a page's whole inventory. A page that is being drawn during a collection
+    survives it, and would keep its outdated inventory in an older generation for hundreds of changes.
+    """
+    youngest, _, _ = gc.get_threshold()
+    gc.set_threshold(youngest, 1, 1)
 
 
 @contextlib.contextmanager
