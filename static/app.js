@@ -12,7 +12,7 @@ function on(type, listener, options) {
 
 on("keydown", (event) => {
   if (event.key === "Escape") dismissToast();
-  const isInTextField = event.target.matches("textarea, input:not([type=checkbox], [type=file])");
+  const isInTextField = event.target.matches("textarea, input:not([type=checkbox], [type=radio], [type=file])");
   if (isInTextField) return;
   const withCommandKey = event.ctrlKey || event.metaKey;
   if (event.key === "z" && withCommandKey) byId("undo")?.click();
@@ -118,12 +118,14 @@ on("htmx:before:swap", () => {
   focusedBeforeSwap = document.activeElement;
 });
 
-on("htmx:after:swap", () => {
+on("htmx:after:swap", (event) => {
   const question = document.querySelector("#toast [data-focus]");
+  // A refresh can take a button away before the answer to its press arrives.
+  const isLateAnswer = event.detail.ctx.request.method === "POST" && document.activeElement === byId("content");
   if (question) {
     question.removeAttribute("data-focus");
     question.focus();
-  } else if (!focusedBeforeSwap.isConnected || focusedBeforeSwap.disabled) {
+  } else if (!focusedBeforeSwap.isConnected || focusedBeforeSwap.disabled || isLateAnswer) {
     rescueFocus();
   }
 });

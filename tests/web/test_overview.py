@@ -56,7 +56,7 @@ def test_the_loss_is_given_for_each_window_and_not_where_there_is_none(home, cli
     assert "With a 200k window 2 lose their description 0 keep it" in page
     assert "0 lose their description 2 keep it" in page
     assert "Fit your skills to 200k" in page
-    assert "2 of your 2 skills lose their description in Claude Code." in words(get(client, "/?window=200k"))
+    assert "All your 2 skills lose their description in Claude Code." in words(get(client, "/?window=200k"))
     home.settings(skillListingBudgetFraction=0.01)
     assert 'id="to-fit"' not in get(client, "/")
 

@@ -61,7 +61,7 @@ def test_the_verdict_tells_what_the_router_brings_from_what_is_lost(home, client
     assert part(get(client, "/"), "lost", "div") is None
     turn_on(client)
     page = get(client, "/")
-    assert part(page, "verdict", "h1").endswith("8 of your 8 skills. The router can bring back 7.")
+    assert part(page, "verdict", "h1").endswith("all your 8 skills. The router can bring back 7.")
     assert "taxes" in part(page, "lost", "div")
     assert 'id="router-on"' not in page
 

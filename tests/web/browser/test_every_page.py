@@ -90,3 +90,11 @@ def test_a_phone_gets_a_short_header_that_leads_to_every_page_and_selector(visit
     expect(page.locator("#chooser")).to_contain_text("Codex")
     expect(page.locator("#agent")).to_be_visible()
     assert page.url.endswith("/fit?agent=codex")
+
+
+def test_a_phone_shows_each_projects_path_on_one_line(visit_demo):
+    page = visit_demo()
+    page.set_viewport_size(NARROW)
+    paths = page.locator("#project-table .name")
+    expect(paths).to_have_count(2)
+    assert paths.evaluate_all("(links) => links.map((link) => link.getClientRects().length)") == [1, 1]

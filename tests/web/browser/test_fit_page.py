@@ -50,7 +50,7 @@ def test_five_skills_get_to_the_model_in_three_clicks_beside_choosing_them(home,
     page.locator("#to-fit").click()
     for name in FIVE:
         add(page, name)
-    expect(page.locator("#verdict")).to_have_text("0 of your 5 chosen skills reach the model at 200k.")
+    expect(page.locator("#verdict")).to_have_text("None of your 5 chosen skills reaches the model at 200k.")
     choose(page, way, summary)
     apply(page)
     expect(page.locator("#verdict")).to_have_text("Your 5 chosen skills reach the model at 200k.")

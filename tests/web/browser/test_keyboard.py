@@ -59,3 +59,33 @@ def test_a_bulk_plan_is_cancelled_applied_and_undone_without_a_mouse(home, visit
     press("Escape")
     expect(everything).to_be_focused()
     assert home.tree() == tree
+
+
+def test_the_keys_work_from_a_way_on_fit_and_apply_hands_the_focus_to_its_answer(visit_demo):
+    page = visit_demo("/fit")
+    page.get_by_role("radio", name="Use the router").press("Space")
+    expect(page.locator("#summary")).to_contain_text("router on")
+    page.keyboard.press("/")
+    expect(page.locator("#search")).to_be_focused()
+
+    def answer_after_the_refresh(route):
+        response = route.fetch()
+        expect(page.locator("#apply")).to_have_count(0)
+        route.fulfill(response=response)
+
+    page.route("**/fit/apply*", answer_after_the_refresh)
+    page.locator("#apply").press("Enter")
+    expect(page.locator("#toast .toast")).to_be_focused()
+
+
+def test_the_check_of_a_pack_takes_the_focus_and_gives_it_back(home, visit):
+    home.skill("socks")
+    home.skill("socks", root="Downloads/pack/skills")
+    page = visit("/review")
+    page.get_by_label("Folder of the pack").fill("~/Downloads/pack")
+    check = page.get_by_role("button", name="Check it")
+    check.press("Enter")
+    expect(page.locator("#pack-title")).to_be_focused()
+    expect(page.locator("#pack-overlaps summary")).to_contain_text("1 overlap")
+    page.keyboard.press("Escape")
+    expect(check).to_be_focused()
