@@ -115,3 +115,15 @@ def test_the_search_offers_to_have_codex_send_descriptions(home, client):
     fixes = f"/skills/{id_of(home, 'socks')}/fixes?agent=codex"
     assert fixes in get(client, "/?why=socks&agent=codex")
     assert "Send descriptions…" in get(client, fixes)
+
+
+def test_the_trim_says_so_only_when_it_is_the_same_plan_as_the_budget(home, client):
+    crowd(home)
+    home.write({".codex/config.toml": ""})
+    home.skill("socks", root=".agents/skills")
+    client.app.state.shelf.reconcile()
+    client.post("/draft/want", data={"skill": id_of(home, "wanted")})
+    card = get(client, "/parts/trim")
+    assert ("Reach the model" in card, "the same plan" in card) == (True, False)
+    client.post("/draft/want?agent=codex", data={"skill": id_of(home, "socks")})
+    assert "the same plan" in get(client, "/parts/trim?agent=codex")

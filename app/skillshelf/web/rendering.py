@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model import wording
 from skillshelf.resources import STATIC, TEMPLATES
-from skillshelf.web.parts.lists import clip
+from skillshelf.web.parts.lists import clip, excerpt
 from skillshelf.web.parts.windows import percent
 
 
@@ -29,6 +29,7 @@ def environment() -> Environment:
         "ago": wording.ago,
         "reveal": reveal,
         "clip": clip,
+        "excerpt": excerpt,
         "percent_of": percent,
     }
     templates.globals["static"] = _static_url

@@ -13,6 +13,8 @@ from skillshelf.plans.fit.wording import WAY_TITLES, gives_up
 from skillshelf.web.page import Page, Section
 from skillshelf.web.parts.routing import is_router_proposed
 
+_SAME_AS_BUDGET = f"Nothing needs trimming, so this is the same plan as “{WAY_TITLES[Way.BUDGET]}”."
+
 
 class WayCard(NamedTuple):
     way: Way
@@ -81,4 +83,16 @@ def trim_section(page: Page) -> Section:
         planner = plan_draft(page)
     except RefusalError:  # the page around this says why
         return None
-    return {"card": way_card(planner, Way.TRIM), "chosen": planner.chosen.way}
+    card = way_card(planner, Way.TRIM)
+    if _trim_repeats_budget(planner):
+        card = card._replace(gives_up=_SAME_AS_BUDGET)
+    return {"card": card, "chosen": planner.chosen.way}
+
+
+def _trim_repeats_budget(planner: Planner) -> bool:
+    """Returns whether both ways make the same changes, as when all they do is switch descriptions on."""
+    trim = planner.fit(Way.TRIM)
+    budget = planner.fit(Way.BUDGET)
+    if trim.obstacle or budget.obstacle:
+        return False
+    return trim.plan.operations == budget.plan.operations
