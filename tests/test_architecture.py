@@ -15,6 +15,7 @@ PACKAGE = ROOT / "app/skillshelf"
 WRITERS = ("changes/", "index/", "store/", "demo/")
 ALLOWED_CALLS = {
     "actions/changing.py": {"skillshelf.store.stored.locked"},
+    "web/server.py": {"subprocess.run"},  # opens the browser on macOS
     "web/listening.py": {"filelock.FileLock"},
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
@@ -101,8 +102,8 @@ def test_only_the_path_of_a_change_calls_on_changes():
 def test_only_trials_start_an_agent():
     starts = re.compile(r"subprocess\.|os\.(popen|spawn|system)")
     starters = {name for name, source in sources().items() if any(map(starts.match, writes(source)))}
-    start_only_git_or_skillshelf = {"disk/git.py", "router/probe.py", "router/refreshing.py"}
-    assert starters - start_only_git_or_skillshelf == {"trials/guard.py", "trials/processes.py"}
+    start_no_agent = {"disk/git.py", "web/server.py", "router/probe.py", "router/refreshing.py"}
+    assert starters - start_no_agent == {"trials/guard.py", "trials/processes.py"}
 
 
 def test_no_agent_is_named_outside_the_agents_and_the_demo():

@@ -1,8 +1,5 @@
 """The sign-in link reaches a browser, and is no program's argument on the way."""
 
-import importlib.util
-import os
-import sys
 import webbrowser
 from types import SimpleNamespace
 
@@ -23,24 +20,10 @@ def opened(monkeypatch):
 
 
 def test_on_macos_the_link_goes_through_standard_input(home, opened, monkeypatch):
-    spec = importlib.util.find_spec("webbrowser")
-    as_on_macos = importlib.util.module_from_spec(spec)
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", "darwin")
-        spec.loader.exec_module(as_on_macos)
-    monkeypatch.setattr(webbrowser, "MacOSXOSAScript", as_on_macos.MacOSXOSAScript, raising=False)
-    shelf = home.shelf()
-    commands = []
-    written = []
-
-    def pipe_to(command, _mode):
-        commands.append(os.path.basename(command))
-        return SimpleNamespace(write=written.append, close=lambda: None)
-
-    monkeypatch.setattr(os, "popen", pipe_to)
-    server._open_browser(shelf, LINK)
-    assert commands == ["osascript"]
-    assert f'open location "{LINK}"' in "".join(written)
+    runs = []
+    monkeypatch.setattr(server.subprocess, "run", lambda command, **options: runs.append((command, options["input"])))
+    server._open_browser(home.shelf(), LINK)
+    assert runs == [(["/usr/bin/osascript"], f'open location "{LINK}"')]
     assert not opened
 
 

@@ -9,10 +9,12 @@ import logging
 import os
 import platform
 import socket
+import subprocess
 import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import uvicorn
 
@@ -111,7 +113,8 @@ def _open_browser(shelf: Shelf, link: str) -> None:
     """Opens the link without making it any program's argument, which would show the token in the process list."""
     if sys.platform == "darwin" and not os.environ.get("BROWSER"):
         # A page would go to the program for HTML files, often an editor. This gives `osascript` the link on its input.
-        webbrowser.MacOSXOSAScript("default").open(link)
+        with suppress(OSError):  # the link is printed too
+            subprocess.run(["/usr/bin/osascript"], input=f'open location "{link}"', text=True, check=False)
         return
     page = private_page(shelf, f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
     webbrowser.open(page.as_uri())
