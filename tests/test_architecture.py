@@ -15,7 +15,7 @@ PACKAGE = ROOT / "app/skillshelf"
 WRITERS = ("changes/", "index/", "store/", "demo/")
 ALLOWED_CALLS = {
     "actions/changing.py": {"skillshelf.store.stored.locked"},
-    "web/server.py": {"subprocess.run"},  # opens the browser on macOS
+    "web/server.py": {"subprocess.run", "ctypes.CDLL"},  # opens the browser on macOS, and tunes the allocator
     "web/listening.py": {"filelock.FileLock"},
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
