@@ -176,6 +176,15 @@ def test_trust_is_left_to_the_user_and_its_lack_is_named(home):
     assert "features.hooks" in status_of(home, CODEX)["problem"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_hooks_file_that_codex_cannot_read_is_named(home, encoding):
+    own = json.dumps({"hooks": {"Stop": [group("echo café")]}}, ensure_ascii=False)
+    home.write({HOOK_FILES[CODEX]: own.encode(encoding)})
+    assert "Save it as UTF-8" in home.run("router", "on", "--agent", CODEX, "--dry-run").stdout
+    add_hooks(home, agent=CODEX)
+    assert "Save it as UTF-8" in status_of(home, CODEX)["problem"]
+
+
 def test_disable_all_hooks_is_named_with_its_file(home):
     crowd(home).write({"work/app/.claude/settings.json": {"json": {"disableAllHooks": True}}})
     turned_on = home.run("router", "on")

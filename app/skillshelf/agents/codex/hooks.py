@@ -1,5 +1,6 @@
 """Where the client keeps the user's hooks, and what stops it from running them."""
 
+import codecs
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from skillshelf.agents.codex.loading import CodexSetup
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model.checks import Obstacle
 from skillshelf.model.disk import join
+from skillshelf.model.errors import UnreadableError
 from skillshelf.model.hooks import Hooks, InstalledHook
 from skillshelf.model.notes import PROMPT_EVENT, START_EVENT
 
@@ -36,7 +38,7 @@ class CodexHooks(Hooks[CodexSetup]):
         return join(codex_home(self.workspace), "hooks.json")
 
     def obstacle(self, installed: Sequence[InstalledHook]) -> Obstacle | None:
-        return self._policy() or self._feature_off() or self._switched_off(installed)
+        return self._policy() or self._feature_off() or self._misencoded() or self._switched_off(installed)
 
     def _policy(self) -> Obstacle | None:
         folder = admin_folder(self.workspace)
@@ -57,6 +59,18 @@ class CodexHooks(Hooks[CodexSetup]):
                 where = self.workspace.shorten(layer.path)
                 return Obstacle(f"features.{name} is false in {where}.", f"Remove it from {where}.")
         return None
+
+    def _misencoded(self) -> Obstacle | None:
+        """Returns an obstacle if the file is not plain UTF-8. The client then runs none of its hooks."""
+        try:
+            content = self.disk.content(self.file)
+        except UnreadableError:
+            return None
+        is_utf8 = content.decode(errors="replace").encode() == content
+        if is_utf8 and not content.startswith(codecs.BOM_UTF8):
+            return None
+        explanation = f"Codex cannot read {self.workspace.shorten(self.file)} as it is saved."
+        return Obstacle(explanation, "Save it as UTF-8, without a byte-order mark.")
 
     def _switched_off(self, installed: Sequence[InstalledHook]) -> Obstacle | None:
         if any(self._state(hook, "enabled") is False for hook in installed):
