@@ -146,6 +146,7 @@ def test_a_text_that_an_agent_would_reject_or_never_get_is_refused(home):
     tree = in_every_agent(home.write({FILE: SOUND})).tree()
     assert "would no longer load it" in home.run("describe", "socks", "x" * 1025).stderr
     assert "empty" in home.run("describe", "socks", " ").stderr
+    assert "colour codes" in home.run("describe", "socks", "\x1b[1mUse when sorting\x1b[0m").stderr
     assert "leaves it alone" in home.run("describe", "loop", "New").stderr
     assert home.tree() == tree
     home.write({FILE: "\n" + SOUND})

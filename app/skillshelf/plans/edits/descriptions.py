@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from skillshelf.analysis.findings.written import meant_description, meant_fields
-from skillshelf.formats.frontmatter_text import block_range, fields_by_line, quoted, with_value
+from skillshelf.formats.frontmatter_text import block_range, fields_by_line, with_value
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
@@ -24,11 +24,7 @@ from skillshelf.plans.switching.planner import AlreadySoError
 
 DESCRIPTION_LIMIT = 10_000  # characters
 _KEY = "description"
-
-
-def description_line(text: str) -> str:
-    """Returns the line of frontmatter that sets this description."""
-    return f"{_KEY}: {quoted(tidied(text))}"
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def tidied(text: str) -> str:
@@ -103,6 +99,8 @@ def _description_splice(inventory: Inventory, skill: Skill, text: str) -> Splice
         raise RefusalError("The description is empty. An agent needs one to choose the skill.")
     if len(text) > DESCRIPTION_LIMIT:
         raise RefusalError(f"A description may have at most {DESCRIPTION_LIMIT:,} characters.")
+    if _COLOUR_CODE.search(text):
+        raise RefusalError("The new description holds a terminal's colour codes. Take them out.")
     refuse_unless_editable(inventory, skill)
 
     old = content_of(inventory.disk, skill)
