@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from skillshelf.analysis.contents.invisible import reveal
-from skillshelf.analysis.findings.lines import line_of
+from skillshelf.analysis.findings.lines import place_of
 from skillshelf.analysis.findings.report import Report
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.disk.git import repository_of
@@ -48,11 +48,12 @@ def annotations_of(disk: Disk, report: Report, folder: str, failure: str) -> Ann
     for group in report.groups:
         for finding in group.findings:
             sentences = (finding.detail, *finding.effects, f"Fix: {group.cause.fix}")
+            path, line = place_of(disk, finding, report.coverage.read)
             annotation = Annotation(
                 severity=finding.severity,
                 message=reveal(" ".join(filter(None, sentences))),
-                path=_relative(finding.path, root),
-                line=line_of(disk, finding),
+                path=_relative(path, root),
+                line=line,
             )
             findings.append((finding.fault, annotation))
 

@@ -1,12 +1,13 @@
 """Works out which line of its file a finding is about."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from skillshelf.analysis.findings.skill import Finding
 from skillshelf.formats.frontmatter_text import block_range, fields_by_line
 from skillshelf.model.checks import Fault
-from skillshelf.model.disk import Disk, Kind
+from skillshelf.model.disk import Disk, Kind, is_within
 from skillshelf.model.errors import RefusalError, UnreadableError
 
 _ABOUT_THE_WHOLE_FILE = (Fault.FILE_NAME, Fault.BYTE_ORDER_MARK, Fault.PAST_LIMIT)
@@ -26,6 +27,8 @@ _QUOTATION = re.compile(r"“([^”]*?)…?”")
 _STATED_LINE = re.compile(r"\b[Ll]ine (\d{1,9})\b")
 _FILE_NAME = re.compile(r"[\w./-]{1,200}\.[A-Za-z]\w*")
 _CALLED_NAME = re.compile(r"It calls (?:\S+:)?([^\s,]+)")  # without its plugin
+_CALLED_SCRIPT = re.compile(r" calls (.+?), which runs “")
+_ADDRESS = re.compile(r"://[\w.:/~-]+")
 _ESCAPED_TAG = re.compile(r"\\U000e00", re.IGNORECASE)  # how YAML spells a character that hides text
 
 
@@ -46,6 +49,28 @@ def line_of(disk: Disk, finding: Finding) -> int | None:
     line = _stated_line(finding) or text.count("\n", 0, _position(finding, text)) + 1
     last_line = text.removesuffix("\n").count("\n") + 1
     return min(line, last_line)
+
+
+def place_of(disk: Disk, finding: Finding, files_read: Iterable[str]) -> tuple[str, int | None]:
+    """Returns the file and the line to mark. A plugin's download, whose path is a folder, is found by its address."""
+    line = line_of(disk, finding)
+    address = _ADDRESS.search(finding.detail)
+    if line or finding.fault is not Fault.RUNS_DOWNLOAD or not address:
+        return finding.path, line
+
+    script = _CALLED_SCRIPT.search(finding.detail)
+    if script:
+        files = [os.path.normpath(os.path.join(finding.path, script[1]))]
+    else:
+        files = sorted(file for file in files_read if file.endswith(".json") and is_within(file, finding.path))
+    for file in files:
+        try:
+            before, found, _ = disk.content(file).partition(address[0].encode())
+        except UnreadableError:
+            continue
+        if found:
+            return file, before.count(b"\n") + 1
+    return finding.path, None
 
 
 def _stated_line(finding: Finding) -> int | None:
