@@ -133,16 +133,20 @@ def look(session: Session) -> Review:
             _take_first_look(inventory, baseline, texts)
             baseline.folders = sorted(folders.union(baseline.folders))
     review = _review(session, baseline)
-    Reviews(session.shelf.folder).erase_texts(_become_private(inventory, review.news))
+    Reviews(session.shelf.folder).erase_texts(_private_digests(inventory, baseline))
     return review._replace(is_first=is_first)
 
 
-def _become_private(inventory: Inventory, news: Sequence[News]) -> Iterator[str]:
-    """Yields the earlier digest of each changed file that is withheld. It may not have been when it was copied."""
-    for item in news:
-        for name in item.files:
-            if item.now and name in item.old_digests and item.now.why_withheld(inventory.disk, name):
-                yield item.old_digests[name]
+def _private_digests(inventory: Inventory, baseline: Baseline) -> Iterator[str]:
+    """Yields the recorded digest of each file that is withheld. It may not have been when it was copied."""
+    subjects = subjects_of(inventory)
+    for record in baseline.seen:
+        subject = subjects.get(record.key)
+        if subject is None:
+            continue
+        for name, digest in record.files.items():
+            if subject.why_withheld(inventory.disk, name):
+                yield digest
 
 
 def _take_first_look(inventory: Inventory, baseline: Baseline, texts: Texts) -> None:

@@ -89,17 +89,17 @@ class PluginRuns(NamedTuple):
     calls: Calls
 
 
-def shown_servers(runs: WhatItRuns) -> list[str]:
-    """Returns the servers without the keys that their arguments and addresses can hold."""
-    return [masked(server) for server in runs.servers]
+def without_keys(commands: Sequence[str]) -> list[str]:
+    """Returns hooks or servers without the keys that their arguments and addresses can hold."""
+    return [masked(command) for command in commands]
 
 
 def labelled(runs: WhatItRuns, calls: Calls) -> list[tuple[str, str]]:
     """Returns each thing that can run, after its kind."""
     lists = {
         "shell substitution": runs.substitutions,
-        "hook": runs.hooks,
-        "server": shown_servers(runs),
+        "hook": without_keys(runs.hooks),
+        "server": without_keys(runs.servers),
         "script that runs without asking": calls.scripts,
         "agent": runs.agents,
         PRE_APPROVED: runs.tools,

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from skillshelf.analysis.contents.attachments import is_script
 from skillshelf.disk.permissions import is_owner_only
-from skillshelf.model.disk import Disk, Kind, Reader, is_within, join
+from skillshelf.formats.jsonc import COMMENT, TRAILING_COMMA, blank
+from skillshelf.model.disk import Disk, Kind, Reader, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.placement import is_workflow
 
@@ -31,13 +32,20 @@ _SECRET_NAME = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_SECRET_WORD = r"(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|authorization)"
+_SECRET_FOLDER = re.compile(r"(?:^|/)(?:\.?secrets?|\.?credentials?|\.ssh)/", re.IGNORECASE)
+_SECRET_WORD = r"(?:token|secret|passw(?:or)?d|passphrase|[_-]pass|(?:api|access|private|secret)[_-]?key|authorization)"
 _SECRET_FIELD = re.compile(rf"{_SECRET_WORD}$", re.IGNORECASE)
 _SECRET_TABLES = ("env", "headers", "http_headers")  # of a server, in which any value can be a key
 # One word with a digit in it, or a long one in quotes. Neither has room for a command.
 _LITERAL = r"""(?:(?=[\w.+/~-]*\d)[\w.+/~-]{8,}|(?<=["'])[\w.+/~-]{8,}(?=["']))=*+(?![\w.+/~(\[-])"""
 _ASSIGNED = re.compile(
     rf"""((?:{_SECRET_WORD}|_key)["']?(?:[ \t]*[:=][ \t]*| )["']?(?:(?:Bearer|Basic) )?){_LITERAL}""", re.IGNORECASE
+)
+_JSON_ENDINGS = (".json", ".jsonc")
+_SETTINGS_ENDINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties")
+# A whole value, as a password can hold any character. One that names a variable, or opens a block, is no secret.
+_SETTING = re.compile(
+    rf"""^([ \t"'\w.-]*{_SECRET_WORD}["']?[ \t]*[:=][ \t]*+)(?!["']?\$\{{|[|>\[{{])\S.*""", re.IGNORECASE | re.MULTILINE
 )
 _ISSUED_KEY = re.compile(r"\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza)[\w-]{16,}")
 _IN_ADDRESS = re.compile(r"(://[\w.%+-]+:)[\w.%+~!-]+(?=@)")
@@ -76,8 +84,7 @@ class Privacy(NamedTuple):
 
     def why_withheld(self, name: str, path: str, is_program: bool = False) -> str:
         """Returns why the file with this relative name and real path is neither shown nor copied, or nothing."""
-        # Under a strict umask the folder is closed too, and a file's permissions say nothing.
-        if is_owner_only(path) and not is_owner_only(self.folder):
+        if self.is_closed(path):
             return "only its owner may read it"
         if is_program or is_markdown(path) or is_script(path):
             return ""
@@ -85,32 +92,48 @@ class Privacy(NamedTuple):
             return "it is a link to a file outside the folder"
         if _SECRET_NAME.search(os.path.basename(name)) or _SECRET_NAME.search(os.path.basename(path)):
             return "a file of that name can hold secrets"
+        if _SECRET_FOLDER.search(name):
+            return "a folder of that name can hold secrets"
         if self._is_ignored(name):
-            return "the folder's .gitignore names it"
+            return "a .gitignore in the folder names it"
         return ""
+
+    def is_closed(self, path: str) -> bool:
+        """Returns whether the file was made readable by its owner alone."""
+        # Under a strict umask the folder is closed too, and a file's permissions say nothing.
+        return is_owner_only(path) and not is_owner_only(self.folder)
 
     def _is_ignored(self, name: str) -> bool:
         """Returns whether a rule matches the file or a folder above it. Most skills are in no repository to ask."""
-        file = join(self.folder, ".gitignore")
-        if self.disk.kind(file) is not Kind.FILE:
-            return False
-        try:
-            rules = self.disk.read(file, _IGNORE_RULES).lines
-        except UnreadableError:
-            return False
-        for rule in reversed(rules):  # the last one that matches decides
-            pattern = rule.removeprefix("!").removeprefix("**/").strip("/")
-            if fnmatchcase(f"/{name}/", f"*/{pattern}/*"):
-                return not rule.startswith("!")
+        parts = name.split("/")
+        for depth in reversed(range(len(parts))):  # the nearest .gitignore comes first
+            below = "/".join(parts[depth:])
+            for rule in reversed(self._ignore_rules(parts[:depth])):  # the last one that matches decides
+                pattern = rule.removeprefix("!").removeprefix("**/").strip("/")
+                if fnmatchcase(f"/{below}/", f"*/{pattern}/*"):
+                    return not rule.startswith("!")
         return False
+
+    def _ignore_rules(self, subfolders: Sequence[str]) -> Sequence[str]:
+        file = os.path.join(self.folder, *subfolders, ".gitignore")
+        if self.disk.kind(file) is not Kind.FILE:
+            return ()
+        try:
+            return self.disk.read(file, _IGNORE_RULES).lines
+        except UnreadableError:
+            return ()
 
 
 def masked_file(name: str, text: str) -> str:
     """Returns a file's text without the values that look like secrets. Markdown is for the model, and stays whole."""
     if is_markdown(name):
         return text
-    if name.lower().endswith(".json") and not is_script(name):  # the values of a package.json are commands
+    if is_script(name):  # the values of a package.json or a Taskfile.yml are commands
+        return masked(text)
+    if name.lower().endswith(_JSON_ENDINGS):
         text = _masked_json(text)
+    elif name.lower().endswith(_SETTINGS_ENDINGS):
+        text = _SETTING.sub(rf"\1{MASK}", text)
     return masked(text)
 
 
@@ -127,9 +150,9 @@ def masked(text: str) -> str:
 
 
 def _masked_json(text: str) -> str:
-    """Returns the text as it is, unless it has values to mask. Then it is laid out afresh."""
+    """Returns the text as it is, unless it has values to mask. Then it is laid out afresh, without comments."""
     try:
-        value = json.loads(text)
+        value = _parsed(text)
         safe = _masked_value(value, is_secret=False)
     except (ValueError, RecursionError):
         return text
@@ -137,6 +160,14 @@ def _masked_json(text: str) -> str:
         return text
     laid_out = json.dumps(safe, indent=2, ensure_ascii=False)
     return laid_out.encode("utf-8", "replace").decode()  # JSON can spell half a character
+
+
+def _parsed(text: str) -> Any:
+    """Returns the value of JSON that may have comments and trailing commas."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return json.loads(blank(TRAILING_COMMA, blank(COMMENT, text)))
 
 
 def _masked_value(value: Any, is_secret: bool) -> Any:

@@ -15,8 +15,8 @@ from skillshelf.analysis.contents.running import (
     labelled,
     plugin_runs,
     plugins_of,
-    shown_servers,
     skill_runs,
+    without_keys,
 )
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.errors import UnreadableError
@@ -124,7 +124,7 @@ def _own_lists(own: SkillRuns) -> list[RunList]:
     on_loading = f"{agent} runs these as it loads the skill, before the model reads it."
     return [
         RunList("Shell substitutions", on_loading, runs.substitutions),
-        RunList("Hooks", f"{agent} runs these on its own once the skill is in use.", runs.hooks),
+        RunList("Hooks", f"{agent} runs these on its own once the skill is in use.", without_keys(runs.hooks)),
         RunList("Pre-approved tools", f"{agent} does not ask before the skill uses these.", runs.tools),
         RunList("Scripts that those call", _CALLED, calls.scripts, are_paths=True),
         RunList("Agent", "The skill runs in this agent, with that agent's tools.", runs.agents),
@@ -134,8 +134,8 @@ def _own_lists(own: SkillRuns) -> list[RunList]:
 def _plugin_lists(plugin: PluginRuns) -> list[RunList]:
     while_on = "These run on their own while the plugin is on, even if this skill is off."
     return [
-        RunList("Its plugin's hooks", while_on, plugin.runs.hooks),
-        RunList("Its plugin's servers", "These start with the plugin.", shown_servers(plugin.runs)),
+        RunList("Its plugin's hooks", while_on, without_keys(plugin.runs.hooks)),
+        RunList("Its plugin's servers", "These start with the plugin.", without_keys(plugin.runs.servers)),
         RunList("Scripts that the plugin calls", _CALLED, plugin.calls.scripts, are_paths=True),
         RunList("Its plugin's agents", "The model can hand work to these.", plugin.runs.agents, are_paths=True),
     ]

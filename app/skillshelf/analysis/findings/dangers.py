@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skillshelf.analysis.contents.folder import FOLDER_BYTES, PAST_FOLDER_BYTES, list_folder, reach_of
 from skillshelf.analysis.contents.invisible import hidden_text, hidden_text_in
 from skillshelf.analysis.contents.running import Calls, plugin_runs, plugins_of, skill_runs
+from skillshelf.analysis.contents.secrets import masked
 from skillshelf.analysis.findings.facts import Facts
 from skillshelf.analysis.findings.texts import quoted
 from skillshelf.disk.walk import is_skill_file
@@ -128,4 +129,4 @@ class Dangers:
             runner = starter
             if script:
                 runner = f"{starter} calls {os.path.relpath(script, folder)}, which"
-            yield Danger(Fault.RUNS_DOWNLOAD, path, f"{runner} runs {quoted(words)}.")
+            yield Danger(Fault.RUNS_DOWNLOAD, path, f"{runner} runs {quoted(masked(words))}.")

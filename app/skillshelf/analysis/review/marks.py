@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import as_text, digest
 from skillshelf.analysis.review.dates import find_deadlines
+from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.formats.encoding import decoded, is_text
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.disk import FILE_LIMIT, SKILL_FILE_LIMIT, Disk, Reader
@@ -51,9 +52,12 @@ def digest_of(name: str, text: str) -> str:
     return text_digest(text)
 
 
-def mark_of(disk: Disk, name: str, path: str) -> Mark:
-    """Returns the mark of the file with this relative name and real path. Raises `UnreadableError`."""
-    if name.lower().endswith(".md"):
+def mark_of(disk: Disk, name: str, path: str, is_private: Callable[[str], bool]) -> Mark:
+    """Returns the mark of the file with this relative name and real path. Raises `UnreadableError`.
+
+    A private file is not searched for dates, as the line around a date is stored and shown.
+    """
+    if name.lower().endswith(".md") and (name == SKILL_FILE or not is_private(path)):
         return disk.own_reading(path, _MARKDOWN_MARK)
     if is_manifest(name):
         return disk.own_reading(path, _MANIFEST_MARK)

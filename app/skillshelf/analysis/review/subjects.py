@@ -169,7 +169,7 @@ def _of_skill(inventory: Inventory, skill: Skill) -> Subject:
         reach = reach_of(folder, inventory.workspace.home)
         content = disk.remembered(folder, _skill_content, reach, skill.file, bool(skill.key.plugin))
     else:
-        content = _content(disk, Folder({SKILL_FILE: skill.file}, {}))
+        content = _content(disk, os.path.dirname(skill.file), Folder({SKILL_FILE: skill.file}, {}))
     return Subject(
         key=skill.key,
         name=skill.name,
@@ -209,7 +209,7 @@ def _skill_content(disk: Disk, folder: str, reach: str, file: str, is_in_plugin:
     if is_in_plugin:  # its folder can be the plugin's
         others = _without_bookkeeping(others)
     left_out = {name: why for name, why in others.left_out.items() if name != SKILL_FILE}
-    return _content(disk, Folder({SKILL_FILE: file, **others.files}, left_out))
+    return _content(disk, folder, Folder({SKILL_FILE: file, **others.files}, left_out))
 
 
 def _skill_paths_by_plugin(inventory: Inventory) -> dict[SkillKey, set[str]]:
@@ -264,9 +264,9 @@ def _plugin_content(
 ) -> Content:
     files = dict(called)
     if folder in skill_paths:  # the plugin is one skill, which has all its files
-        return _content(disk, Folder(files, {}))
+        return _content(disk, folder, Folder(files, {}))
     rest = _without_bookkeeping(list_folder(disk, folder, folder, without=skill_paths))
-    return _content(disk, Folder({**files, **rest.files}, rest.left_out))
+    return _content(disk, folder, Folder({**files, **rest.files}, rest.left_out))
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -278,8 +278,9 @@ def _without_bookkeeping(folder: Folder) -> Folder:
     return folder._replace(files={name: path for name, path in folder.files.items() if not is_bookkeeping(name)})
 
 
-def _content(disk: Disk, folder: Folder) -> Content:
+def _content(disk: Disk, top: str, folder: Folder) -> Content:
     """Reads the mark of each file. For one that is not read, the reason counts, as it gives a size or a target."""
+    privacy = Privacy(disk, top)
     unread = dict(folder.left_out)
     digests = {name: text_digest(ascii(why)) for name, why in unread.items()}
     texts = {}
@@ -289,7 +290,7 @@ def _content(disk: Disk, folder: Folder) -> Content:
         try:
             if bytes_read > FOLDER_BYTES:
                 raise UnreadableError(PAST_FOLDER_BYTES)
-            mark = mark_of(disk, name, path)
+            mark = mark_of(disk, name, path, is_private=privacy.is_closed)
         except UnreadableError as error:
             unread[name] = str(error)
             digests[name] = text_digest(str(error))
