@@ -53,7 +53,9 @@ def test_why_knows_them_and_claims_no_more(home):
 def test_nothing_of_the_app_s_is_switched(home, command):
     fill(home)
     before = home.tree()
-    assert home.run(*command).exit_code == 1
+    refused = home.run(*command)
+    assert refused.exit_code == 1
+    assert "Choose one agent" not in refused.stderr  # no other has it
     assert home.tree() == before
 
 

@@ -8,7 +8,7 @@ from skillshelf.formats import settings_edits
 from skillshelf.model import parking
 from skillshelf.model.disk import Kind, join
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.inventory import Inventory
+from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import Scope
 from skillshelf.model.placement import IN_PROJECT, Placement, Source, SourceKind
 from skillshelf.model.plan import Edit, Target
@@ -104,7 +104,9 @@ class SettingSteps:
         reason = f"{cause}, and {title} has no switch for it{where}."
         if source.plugin:
             return f"{reason} Switch the whole plugin off."
-        if not request.agent:
+        ways = request.subject.placements if isinstance(request.subject, Skill) else ()
+        is_in_other_agents = any(way.agent != placement.agent for way in ways)
+        if is_in_other_agents and not request.agent:
             return f"{reason} Choose one agent instead."
         return reason
 
