@@ -65,7 +65,8 @@ def test_every_byte_comes_back(home, content):
     if content is not None:
         home.write(dict.fromkeys(HOOK_FILES.values(), content))
     before = home.tree()
-    assert home.run("router", "on").exit_code == 0
+    is_unreadable_for_codex = content == LAYOUTS["byte order mark"]
+    assert home.run("router", "on").exit_code == (1 if is_unreadable_for_codex else 0)
     assert [len(installed_hooks(home.view(agent), "router")) for agent in HOOK_FILES] == [2, 2]
     when_on = home.tree()
     assert (home.run("router", "off").exit_code, home.tree()) == (0, before)
