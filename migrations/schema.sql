@@ -4,7 +4,7 @@ CREATE TABLE alembic_version (
   version_num VARCHAR(32) NOT NULL,
   CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "alembic_version" VALUES('0003');
+INSERT INTO "alembic_version" VALUES('0004');
 CREATE TABLE catalog (
   id INTEGER NOT NULL,
   agent VARCHAR NOT NULL,
@@ -22,7 +22,7 @@ CREATE TABLE entry (
   shown_path VARCHAR NOT NULL,
   is_cut BOOLEAN NOT NULL,
   is_pinned BOOLEAN NOT NULL,
-  stamps VARCHAR NOT NULL,
+  stamps VARCHAR NOT NULL, sent_length INTEGER DEFAULT '0' NOT NULL,
   PRIMARY KEY (catalog_id, position),
   FOREIGN KEY(catalog_id) REFERENCES catalog (id),
   FOREIGN KEY(skill_id) REFERENCES skill (id)

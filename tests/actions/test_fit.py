@@ -225,3 +225,26 @@ def test_a_way_that_was_chosen_after_apply_outlasts_the_undo(crowded):
     apply_draft(session)
     choose_way(session, Way.BUDGET)
     assert (crowded.run("undo").exit_code, stored_draft(session).options.way) == (0, Way.BUDGET)
+
+
+def test_a_description_that_apply_had_to_skip_stays_in_the_draft(crowded):
+    session = with_chosen(crowded, Way.BUDGET)
+    for skill in skills(session, "idle-0", "idle-1"):
+        draft_description(session, skill, f"Typed with care for {skill.name}")
+    (crowded / ".claude/skills/idle-0").rename(crowded / "away")
+    assert [skipped.name for skipped in apply_draft(session).plan.skipped] == ["idle-0"]
+    assert [kept.text for kept in stored_draft(session).descriptions] == ["Typed with care for idle-0"]
+
+
+def test_a_refused_budget_does_not_deny_the_pins(home):
+    home.write({".codex/config.toml": ""}).skill("pots", extra="name: pots\n", root=".agents/skills")
+    home.run("pin", "pots", "--agent", "codex")
+    result = home.run("fit", "--budget", "9000", "--here", "--agent", "codex")
+    assert (result.exit_code, "only for every project" in result.stdout, "pinned" in result.stdout) == (1, True, False)
+
+
+def test_an_agent_that_is_not_installed_is_not_said_both_to_describe_a_skill_and_not_to_read_it(home):
+    home.write({".codex/config.toml": ""}).skill("pots", extra="name: pots\n", root=".agents/skills")
+    assert home.run("fit", "--keep", "pots", "--agent", "gemini").stdout == "Your 1 pinned skill is described.\n"
+    refused = home.run("fit", "--keep", "pots", "--router", "--agent", "gemini")
+    assert (refused.exit_code, refused.stdout.splitlines()[0]) == (1, "Your 1 pinned skill is described.")

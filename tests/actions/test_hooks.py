@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from homes import MANAGED
 from hooks import CLAUDE, CODEX, DATA, HOOK_FILES, change_settings, commands, crowd, sql, turn_on
 from skillshelf.actions.changing import change
-from skillshelf.actions.hooks import CONTAINER_VARIABLE, hook_status, plan_on, turn_off
+from skillshelf.actions.hooks import hook_status, plan_on, turn_off
 from skillshelf.actions.session import Session
 from skillshelf.agents.codex.hooks import trust_hash
 from skillshelf.analysis.routing import installed_hooks
 from skillshelf.model.choices import Choice
-from skillshelf.model.hooks import InstalledHook
+from skillshelf.model.hooks import CONTAINER_VARIABLE, InstalledHook
 from skillshelf.model.notes import PROMPT_EVENT, START_EVENT
 
 

@@ -36,3 +36,8 @@ def test_a_note_fits_the_client_and_has_one_plain_line_for_each_offer(descriptio
 def test_pins_are_shortened_before_one_is_left_out():
     assert pins_note(offers_for(["word " * 200])).text.endswith(("word " * 200).strip())
     assert len(pins_note(offers_for(["word " * 200] * 100)).offers) == 100
+
+
+def test_a_pin_that_is_short_of_room_still_gets_more_than_the_catalog_has():
+    offers = [offer._replace(sent_length=200) for offer in offers_for(["word " * 200] * 100)]
+    assert min(map(len, pins_note(offers).text.splitlines()[1:])) > 220

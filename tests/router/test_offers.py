@@ -233,3 +233,17 @@ def test_old_conversations_are_forgotten(routed):
     recent.ask(BREAD)
     routed.skill("new")
     assert (recent.ask(BREAD), file.exists()) == ("", False)
+
+
+def test_a_line_says_more_than_the_shortened_one_in_the_catalog(home):
+    home.write({".codex/config.toml": "model_context_window = 40000\n"})
+    for number in range(6):
+        home.skill(f"pots{number}", f"{KILNS}. {PADDING}", f"name: pots{number}\n", root=".agents/skills")
+    turn_on(home, agent=CODEX).run("fit", "--descriptions", "--apply", "--agent", CODEX)
+    sent = max(len(entry.sent_text) for entry in home.view(CODEX).catalog.own)
+    assert 240 < sent < len(PADDING)
+
+    note = Chat(home, CODEX).ask(GLAZES)
+    descriptions = [line.partition(": ")[2].partition(" (file: ")[0] for line in note.splitlines()[1:]]
+    assert [len(description) > sent for description in descriptions] == [True, True, True]
+    assert note == home.json("try", GLAZES, "--agent", CODEX)["note"]

@@ -101,6 +101,7 @@ def test_a_pin_is_a_warning_only_until_the_router_brings_it(home, client):
     assert part(get(client, "/"), "pins-lost", "div") is None
     assert "gives the model its description as each conversation starts" in get(client, skill_page)
     assert "- hosiery: Knits" in part(get(client, "/catalog"), "pins-note", "details")
+    assert re.search(r"of about [1-9]\d+ tokens", part(get(client, "/catalog"), "pins-note", "details"))
 
     home.run("disable", "hosiery")
     warning = part(get(client, "/"), "pins-lost", "div")
@@ -130,3 +131,12 @@ def test_the_first_scan_indexes_the_words(client):
     client.app.state.first_scan.join()
     with closing(client.app.state.shelf.database.connect()) as connection:
         assert connection.execute("SELECT count(*) FROM word WHERE term = 'heel'").fetchone() == (1,)
+
+
+def test_turning_alerts_off_does_not_offer_them_where_a_hook_of_the_user_is_written_back(home, client):
+    turn_on(client)
+    turn_on(client, "alerts")
+    hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
+    hooks["SessionStart"][1]["hooks"].append({"type": "command", "command": "mine"})
+    change_settings(home, hooks=hooks)
+    assert 'id="offer-alerts"' not in client.post("/hooks/alerts/off").text

@@ -1,7 +1,7 @@
 """The one way to change the user's files: plan under the lock, check the plan, apply it, and read the result back."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -15,7 +15,9 @@ from skillshelf.changes import files, upgrade
 from skillshelf.changes.apply import apply_plan
 from skillshelf.changes.rollback import move, recover, remove_empty
 from skillshelf.disk.git import Repositories
+from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.keys import SkillKey
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.model.wording import some
 from skillshelf.plans.effect import Effect, effect
@@ -172,16 +174,24 @@ def _pins_in(session: Session, plan: Plan) -> list[str]:
     lowered = {decision.key for decision in plan.decisions if decision.target not in TURNS_ON}
     if not lowered:
         return []
-    whole_plugins = {key.plugin for key in lowered if not key.place}
+    project = project_scope(session.view.inventory)
     try:
-        pins = Pins(session.shelf.folder).holding_in(project_scope(session.view.inventory))
+        pins = Pins(session.shelf.folder).holding_in(project)
     except RefusalError:  # the Overview says that the pins are unreadable
         return []
+    on_here = {one.key for one in plan.decisions if one.scope == project and one.target in TURNS_ON}
     names = []
     for pin in pins:
-        if any(key in lowered or key.plugin in whole_plugins for key in pin.keys):
+        is_excepted = pin.scope == project and _is_among(pin, on_here)
+        if _is_among(pin, lowered) and not is_excepted:
             names.append(pin.name)
     return list(dict.fromkeys(names))
+
+
+def _is_among(pin: Pin, keys: Collection[SkillKey]) -> bool:
+    """Returns whether one of the keys is that of the pin's skill, or of its whole plugin."""
+    whole_plugins = {key.plugin for key in keys if not key.place}
+    return any(key in keys or key.plugin in whole_plugins for key in pin.keys)
 
 
 def _pin_warning(pinned: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.pins import pinned_skills, project_scope
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Pin
-from skillshelf.model.draft import Draft, Way
+from skillshelf.model.draft import Draft, DraftDescription, Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import EVERYWHERE
@@ -90,8 +90,16 @@ def whole_plan(session: Session, planner: Planner) -> Plan:
     pinned_afterwards = {skill.key for skill in (*staying, *fit.goal.skills)}
     on_disk = tuple(wish for wish in draft.wishes if wish.key in view.inventory.by_key)
     tidied = draft._replace(wishes=on_disk).after_apply(view.agent.id, pinned_afterwards)
+    tidied = tidied._replace(descriptions=_unwritten_descriptions(draft, plan))
     tidying = Drafts(session.shelf.folder, view.inventory).steps(draft, tidied)
     return replace(plan, records=(*plan.records, *tidying))
+
+
+def _unwritten_descriptions(draft: Draft, plan: Plan) -> tuple[DraftDescription, ...]:
+    """Returns those that the plan has to skip. They stay in the draft, which has the only copy of their text."""
+    written = {splice.key for splice in plan.splices}
+    skipped = {one.name for one in plan.skipped}
+    return tuple(one for one in draft.descriptions if one.name in skipped and one.key not in written)
 
 
 def _with_pins(session: Session, fit: Fit, draft: Draft) -> Plan:

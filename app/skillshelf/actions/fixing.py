@@ -8,15 +8,14 @@ from skillshelf.actions.fit import plan_router
 from skillshelf.actions.hooks import missed_hooks
 from skillshelf.actions.pins import plan_pinning, prepare_pins
 from skillshelf.actions.session import Session
-from skillshelf.analysis.routing import can_be_offered, is_cut, router_is_active
+from skillshelf.analysis.routing import can_be_offered, is_cut, pins_in_start_note, router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import EVERYWHERE, SkillKey
-from skillshelf.model.notes import ROUTER
+from skillshelf.model.notes import PROMPT_TOKENS, ROUTER
 from skillshelf.model.plan import Plan
 from skillshelf.plans.fit.result import Fit
-from skillshelf.plans.fit.routed import PROMPT_TOKENS
 from skillshelf.plans.fixes import Fix, Remedy, fixes_for
 from skillshelf.plans.fixes.fix import typed_name
 
@@ -66,9 +65,14 @@ def _by_pin(session: Session, skill: Skill) -> Fix | None:
 
 
 def smaller_steps(session: Session, fit: Fit) -> list[tuple[Skill, Fix]]:
-    """Returns fixes for the skills that a fit cannot help, and for the cut ones if they are few."""
+    """Returns fixes for the skills that a fit cannot help, and for the cut ones if they are few.
+
+    A pin that the router brings needs none.
+    """
     view = session.view
-    cut = [skill for skill in fit.goal.skills if skill not in fit.blocked and _lacks_description(view, skill)]
+    brought = pins_in_start_note(view) if router_is_active(view) else []
+    others = [skill for skill in fit.goal.skills if skill not in fit.blocked and skill not in brought]
+    cut = [skill for skill in others if _lacks_description(view, skill)]
     skills = list(fit.blocked)
     if len(cut) <= _FEW:
         skills += cut

@@ -12,13 +12,12 @@ from skillshelf.analysis.view import View
 from skillshelf.index import FILE_NAME
 from skillshelf.model.checks import Obstacle
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.hooks import HookEntry, InstalledHook
+from skillshelf.model.hooks import CONTAINER_VARIABLE, HookEntry, InstalledHook
 from skillshelf.model.notes import ALERTS, CHECK_KEY, PROMPT_EVENT
 from skillshelf.model.plan import Plan, Skipped
 from skillshelf.plans.hooks import Install, plan_hooks_off, plan_hooks_on, views_with_hooks
 from skillshelf.router.probe import ask_hook
 
-CONTAINER_VARIABLE = "SKILLSHELF_IN_CONTAINER"  # the Dockerfile sets it
 _IN_A_CONTAINER = "This skillshelf runs in a container, where your agent cannot call it."
 
 

@@ -9,7 +9,7 @@ from skillshelf.analysis import budget
 from skillshelf.analysis.contents.skill import Contents, read_contents
 from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.routing import can_be_offered, router_is_active
+from skillshelf.analysis.routing import can_be_offered, pins_in_start_note, router_is_active
 from skillshelf.analysis.search.lookup import resolve, search
 from skillshelf.analysis.search.rows import Row, count_own, row_for
 from skillshelf.analysis.view import View
@@ -21,10 +21,6 @@ from skillshelf.model.placement import ENABLED, State
 
 _BIGGEST = 8  # how many sources, and how many skills, the Overview ranks
 _COUNTED_FILTERS = ("all", "", "not-loaded", "rejected", "off", "hidden", "listed")
-_BROUGHT_BY_ROUTER = (
-    "The catalog cuts its description, but the router brings it when a request matches, "
-    "or at each start if it is pinned."
-)
 
 
 class Overview(NamedTuple):
@@ -111,8 +107,15 @@ def why(view: View, skill: Skill) -> SkillDetails:
     diagnosis = diagnose(view, skill)
     is_cut = diagnosis.cause in (Cause.BUDGET, Cause.NAME_ONLY)
     if entry and is_cut and router_is_active(view) and can_be_offered(view, entry):
-        diagnosis = diagnosis._replace(headline=_BROUGHT_BY_ROUTER, lost_text="")
+        diagnosis = diagnosis._replace(headline=_brought_by_router(view, skill), lost_text="")
     return SkillDetails(skill=skill, row=row_for(view, skill), entry=entry, diagnosis=diagnosis)
+
+
+def _brought_by_router(view: View, skill: Skill) -> str:
+    when = "when a request matches it"
+    if skill in pins_in_start_note(view):
+        when = "as each conversation starts, since it is pinned"
+    return f"The catalog cuts its description, but the router brings it {when}."
 
 
 def contents_of(view: View, skill: Skill) -> Contents:

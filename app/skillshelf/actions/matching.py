@@ -6,12 +6,10 @@ from skillshelf.actions.pins import pinned_files
 from skillshelf.actions.session import Session
 from skillshelf.analysis.routing import offers_of, router_is_active
 from skillshelf.analysis.search.matching import Ranking, rank_skills
-from skillshelf.analysis.search.note import best_matches, is_typed_command, matches_note, pins_note
+from skillshelf.analysis.search.note import best_matches, is_typed_command, matches_note, start_note
 from skillshelf.analysis.search.scoring import request_words
 from skillshelf.analysis.search.texts import SkillText
 from skillshelf.model.notes import Note
-
-_BYTES_PER_TOKEN = 4
 
 
 class Notes(NamedTuple):
@@ -22,17 +20,13 @@ class Notes(NamedTuple):
     is_active: bool  # whether the model really gets them, as the router is on and allowed to run
 
     @property
-    def estimated_tokens(self) -> int:
-        """Returns the cost of the note that comes with the request."""
-        return round(len(self.matches.text.encode()) / _BYTES_PER_TOKEN)
-
-    @property
     def sentence(self) -> str:
         """Returns what the router does with the request, or would do if it were on."""
+        tokens = self.matches.estimated_tokens
         if self.is_active and self.matches.text:
-            return f"The router adds this note, of about {self.estimated_tokens:,} tokens:"
+            return f"The router adds this note, of about {tokens:,} tokens:"
         if self.matches.text:
-            return f"If it were running, the router would add this note, of about {self.estimated_tokens:,} tokens:"
+            return f"If it were running, the router would add this note, of about {tokens:,} tokens:"
         if self.is_active:
             return "The router adds nothing to this request."
         return "The router would add nothing to this request."
@@ -45,7 +39,7 @@ def try_request(session: Session, request: str) -> Ranking:
 def notes_for(session: Session, request: str) -> Notes:
     """Returns the notes, whether the router is on or not. They are empty for an agent that cannot have it."""
     offers = offers_of(session.view, pinned_files(session))
-    pins = pins_note([offer for offer in offers if offer.is_cut and offer.is_pinned])
+    pins = start_note(offers)
     is_active = router_is_active(session.view)
     if not offers or not request or is_typed_command(request):
         return Notes(pins, Note(), is_active)

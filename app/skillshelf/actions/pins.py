@@ -8,8 +8,7 @@ from skillshelf.actions.changing import AT_ONCE, Consent, Outcome, change
 from skillshelf.actions.looking import find_skill
 from skillshelf.actions.session import Session
 from skillshelf.analysis.pins import is_gone, pin_of, pinned_skills, project_scope
-from skillshelf.analysis.routing import pinned_offers, router_is_active
-from skillshelf.analysis.search.note import pins_note
+from skillshelf.analysis.routing import pins_in_start_note, router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
@@ -80,16 +79,14 @@ def pin_states(session: Session) -> list[PinState]:
     pins = pinned(session).skills
     if not pins:
         return []
-    offers = pinned_offers(view, {skill.file for skill in pins})
-    start_note = pins_note([offer for offer in offers if offer.is_cut])
-    in_note = {offer.file for offer in start_note.offers}
+    in_note = pins_in_start_note(view)
     by_router = Reach.ROUTER if router_is_active(view) else Reach.NEEDS_ROUTER
 
     found = []
     for skill, state in states(view, read_by_agent(view, pins)).items():
         if state is State.DESCRIBED:
             reach = Reach.CATALOG
-        elif skill.file in in_note:
+        elif skill in in_note:
             reach = by_router
         else:
             reach = Reach.LOST

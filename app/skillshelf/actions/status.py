@@ -11,6 +11,7 @@ from skillshelf.analysis.findings.skill import Examiner
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, Severity
 from skillshelf.analysis.review.news import Happened, News, risk_of
 from skillshelf.analysis.routing import what_stops
+from skillshelf.analysis.view import View
 from skillshelf.disk.walk import SKILL_FILE
 from skillshelf.model.checks import Fault
 from skillshelf.model.errors import RefusalError
@@ -96,13 +97,14 @@ def _lost_pins(session: Session) -> Iterator[Alert]:
     for pin in pin_states(session):
         if not pin.reaches_model:
             text = f"The pinned skill {pin.skill.name} does not reach the model: it is {pin.state}."
-            yield _alert("pin", text, _command_for(pin, agent), agent, pin.pin.id)
+            yield _alert("pin", text, _command_for(pin, session.view), agent, pin.pin.id)
     for gone in pinned(session).gone:
         text = f"The pinned skill {gone.name} is no longer on disk."
         yield _alert("pin", text, ["unpin", gone.name], gone.id)
 
 
-def _command_for(pin: PinState, agent: str) -> list[str]:
-    if pin.reach is Reach.NEEDS_ROUTER:
-        return ["router", "on", "--agent", agent]
-    return ["why", pin.skill.name, "--agent", agent]
+def _command_for(pin: PinState, view: View) -> list[str]:
+    if pin.reach is not Reach.NEEDS_ROUTER:
+        return ["why", pin.skill.name, "--agent", view.agent.id]
+    step = "status" if what_stops(view, ROUTER) else "on"
+    return ["router", step, "--agent", view.agent.id]

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from skillshelf.actions.session import Session
 from skillshelf.actions.trial_notes import router_texts
 from skillshelf.actions.trial_requests import add_requests, checked, store_of
-from skillshelf.analysis.contents.skill import estimated_tokens
 from skillshelf.analysis.routing import router_is_active
 from skillshelf.analysis.view import View
 from skillshelf.model.choices import Choice
@@ -19,6 +18,7 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import short_id
 from skillshelf.model.placement import ACTIVE, Placement
 from skillshelf.model.plan import digest
+from skillshelf.model.tokens import estimated_tokens
 from skillshelf.model.trials import TURN_LIMIT, Driver, Request, Trial
 from skillshelf.model.wording import count
 from skillshelf.store.trials import empty_folder, make_empty_folder

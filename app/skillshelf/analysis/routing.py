@@ -1,5 +1,6 @@
 """Whether skillshelf's hooks are installed and allowed, and which skills the router can offer."""
 
+import os
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -11,8 +12,10 @@ from skillshelf.formats import settings_edits
 from skillshelf.formats.jsonc import value_at
 from skillshelf.model.catalog import Entry
 from skillshelf.model.checks import Obstacle
+from skillshelf.model.disk import Kind
 from skillshelf.model.errors import RefusalError
-from skillshelf.model.hooks import EVENTS, HOOK_MODULE, Hooks, InstalledHook
+from skillshelf.model.hooks import CONTAINER_VARIABLE, EVENTS, HOOK_MODULE, Hooks, InstalledHook
+from skillshelf.model.inventory import Skill
 from skillshelf.model.logs import UNEXPLAINED
 from skillshelf.model.notes import ROUTER, Offer
 from skillshelf.model.placement import WITH_TEXT
@@ -37,11 +40,12 @@ def installed_hooks(view: View, purpose: str) -> list[InstalledHook]:
         return []
     found: list[InstalledHook] = []
     for event in EVENTS[purpose]:
-        found.extend(_ours_among(value_at(values, "hooks", event), event, purpose))
+        found.extend(ours_among(value_at(values, "hooks", event), event, purpose))
     return found
 
 
-def _ours_among(groups: Any, event: str, purpose: str) -> Iterator[InstalledHook]:
+def ours_among(groups: Any, event: str, purpose: str) -> Iterator[InstalledHook]:
+    """Yields skillshelf's hooks for this purpose among an event's groups, which can be any JSON value."""
     mark = f" -m {HOOK_MODULE} {purpose} "
     for group_index, group in enumerate(_as_list(groups)):
         for index, entry in enumerate(_as_list(value_at(group, "hooks"))):
@@ -55,20 +59,31 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def what_stops(view: View, purpose: str) -> Obstacle | None:
-    """Returns what in the agent's own settings keeps it from running the installed hooks."""
+    """Returns what keeps the agent from running the installed hooks, as far as files show it. Nothing is run."""
     hooks = hooks_of(view)
     installed = installed_hooks(view, purpose)
     if hooks is None or not installed:
         return None
+    shorten = view.inventory.workspace.shorten
+    install_again = f"Run `skillshelf {purpose} on` again."
     missing = set(EVENTS[purpose]) - {hook.event for hook in installed}
     if missing:
-        where = view.inventory.workspace.shorten(hooks.file)
-        return Obstacle(f"Its {missing.pop()} hook is gone from {where}.", f"Run `skillshelf {purpose} on` again.")
+        return Obstacle(f"Its {missing.pop()} hook is gone from {shorten(hooks.file)}.", install_again)
+    for hook in installed:
+        if _python_is_gone(view, hook):
+            return Obstacle(f"Its hook runs {shorten(hook.python)}, which is gone.", install_again)
     return hooks.obstacle(installed) or hooks.missing_consent(installed)
 
 
+def _python_is_gone(view: View, hook: InstalledHook) -> bool:
+    if os.environ.get(CONTAINER_VARIABLE):  # the host's programs cannot be seen from there
+        return False
+    python = hook.python
+    return bool(python) and view.inventory.disk.kind(python) is Kind.MISSING
+
+
 def router_is_active(view: View) -> bool:
-    """Returns whether the router is on, and nothing in the agent's settings stops it."""
+    """Returns whether the router is on, and nothing is seen to stop it."""
     return bool(installed_hooks(view, ROUTER)) and what_stops(view, ROUTER) is None
 
 
@@ -86,6 +101,16 @@ def pinned_offers(view: View, pinned_files: Collection[str]) -> Sequence[Offer]:
     return [offer._replace(is_pinned=True) for offer in _offers(view, entries)]
 
 
+def pins_in_start_note(view: View) -> list[Skill]:
+    """Returns the pinned skills whose descriptions the router, when it runs, gives as a conversation starts."""
+    pins = {skill.file: skill for skill in view.pinned_skills}
+    if not pins:
+        return []
+    from skillshelf.analysis.search.note import start_note  # slow to import, and most commands need no matcher
+
+    return [pins[offer.file] for offer in start_note(pinned_offers(view, pins)).offers]
+
+
 def _offers(view: View, entries: Sequence[Entry]) -> list[Offer]:
     shows_paths = view.agent.hooks is not None and view.agent.hooks.shows_paths
     offers = []
@@ -100,6 +125,7 @@ def _offers(view: View, entries: Sequence[Entry]) -> list[Offer]:
             shown_path=entry.placement.path if shows_paths else "",
             is_cut=is_cut(entry),
             is_pinned=False,
+            sent_length=len(entry.sent_text),
         )
         offers.append(offer)
     return offers

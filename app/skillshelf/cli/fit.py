@@ -11,6 +11,7 @@ from skillshelf.actions.fit import apply_way, plan_for_command, planner_for_comm
 from skillshelf.actions.fixing import smaller_steps
 from skillshelf.actions.looking import find_skill
 from skillshelf.analysis.advice import advice_for
+from skillshelf.analysis.routing import router_is_active, what_stops
 from skillshelf.analysis.view import View
 from skillshelf.cli.fixes import command_line, fix_json, say_command, say_fix
 from skillshelf.cli.options import Call, with_session
@@ -18,6 +19,7 @@ from skillshelf.cli.output import say, say_json
 from skillshelf.cli.plans import command_consent, headline, outcome_json, say_outcome, warn_of_failures
 from skillshelf.model.draft import Draft, Options, Way
 from skillshelf.model.inventory import Skill
+from skillshelf.model.notes import ROUTER
 from skillshelf.model.placement import LISTED
 from skillshelf.model.wording import count
 from skillshelf.plans.fit.planner import Planner
@@ -119,6 +121,10 @@ class _Report:
         if fit.way is None and not fit.obstacle:
             say_outcome(self._session, self._outcome)
             return
+        if fit.way is None and not fit.goal.skills:  # only a setting was asked for, so pins and uses play no part
+            say(f"{fit.obstacle} Nothing was changed.")
+            return
+        self._say_router()
         for skill, fix in self._fixes:
             say_fix(f"For {skill.name}: ", fix)
         if self._fixes:
@@ -134,6 +140,21 @@ class _Report:
         if not self._outcome.plan.is_empty:
             self._say_consequences()
         self._say_ways()
+
+    def _say_router(self) -> None:
+        """Says if an installed router is stopped, or makes the plan of another way needless."""
+        if self._planner is None:
+            return
+        view = self._view
+        obstacle = what_stops(view, ROUTER)
+        if obstacle and not self._fit.obstacle:
+            say(f"The router is on, but does not run. {obstacle.explanation} {obstacle.fix}\n")
+        if self._fit.way is Way.ROUTER or not router_is_active(view):
+            return
+        as_it_is = self._planner.fit(None)
+        are_all_pinned = set(as_it_is.routed) <= set(view.pinned_skills)
+        if as_it_is.routed and as_it_is.reached and are_all_pinned and as_it_is.plan.is_empty:
+            say(f"The router already gives the model what the catalog cuts of your {self._fit.goal.label}.\n")
 
     def _say_steps(self) -> None:
         fit = self._fit

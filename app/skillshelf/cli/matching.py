@@ -30,7 +30,7 @@ def try_command(session: Call, words: tuple[str, ...]) -> None:
             "seen": [_as_json(match) for match in ranking.seen],
             "full": [_as_json(match) for match in ranking.full],
             "note": notes.matches.text,
-            "note_tokens": notes.estimated_tokens,
+            "note_tokens": notes.matches.estimated_tokens,
         }
         say_json(result)
         return

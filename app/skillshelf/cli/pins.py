@@ -7,12 +7,14 @@ import click
 from skillshelf.actions.changing import Outcome
 from skillshelf.actions.looking import find_skill
 from skillshelf.actions.pins import Reach, find_pins, pin, pin_states, pinned, unpin
+from skillshelf.analysis.routing import what_stops
 from skillshelf.cli.options import Call, with_session
 from skillshelf.cli.output import say, say_json, say_table
 from skillshelf.cli.plans import command_consent, dry_run_option, outcome_json, say_outcome
 from skillshelf.model.choices import Pin
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.keys import EVERYWHERE
+from skillshelf.model.notes import ROUTER
 from skillshelf.model.placement import State
 
 _REACH_WORDS = {
@@ -21,6 +23,7 @@ _REACH_WORDS = {
     Reach.NEEDS_ROUTER: "no; `skillshelf router on` would bring it",
     Reach.LOST: "no; `skillshelf why` tells the cause",
 }
+_ROUTER_IS_STOPPED = "no; `skillshelf router status` tells what stops the router"
 
 
 @click.command("pin")
@@ -100,7 +103,10 @@ def _say_pins(session: Call, rows: list[_Row]) -> None:
         say("No skill is pinned in this project.")
         return
     table = [("Pin", "For", f"In {session.view.agent.title}", "Reaches the model")]
+    words = dict(_REACH_WORDS)
+    if what_stops(session.view, ROUTER):
+        words[Reach.NEEDS_ROUTER] = _ROUTER_IS_STOPPED
     for row in rows:
         where = "every project" if row.pin.scope == EVERYWHERE else "this project"
-        table.append((row.pin.name, where, row.state, _REACH_WORDS[row.reach]))
+        table.append((row.pin.name, where, row.state, words[row.reach]))
     say_table(table)

@@ -9,7 +9,7 @@ from skillshelf.actions.changing import Consent, Outcome
 from skillshelf.cli.options import Call
 from skillshelf.cli.output import say, say_json, warn
 from skillshelf.model.plan import Change, Edit, Plan, Splice, shown_steps
-from skillshelf.plans.effect import changes_only_records
+from skillshelf.plans.effect import can_change_catalog
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
 
@@ -50,7 +50,7 @@ def _details(outcome: Outcome, shorten: Callable[[str], str]) -> Iterator[str]:
             yield from (f"    {line}" for line in step.diff())
     yield from plan.reach(shorten)
     yield from plan.notes
-    if not plan.is_empty and not changes_only_records(plan):
+    if not plan.is_empty and can_change_catalog(plan):
         yield outcome.effect.sentence(done=bool(outcome.number))
 
 
@@ -69,7 +69,7 @@ def warn_of_failures(outcome: Outcome) -> None:
 
 def outcome_json(outcome: Outcome) -> dict[str, Any]:
     applied = bool(outcome.number)
-    effect = "" if changes_only_records(outcome.plan) else outcome.effect.sentence(done=applied)
+    effect = outcome.effect.sentence(done=applied) if can_change_catalog(outcome.plan) else ""
     return {
         "applied": applied,
         "change": outcome.number,

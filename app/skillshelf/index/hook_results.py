@@ -38,13 +38,12 @@ def save_catalog(
         ).lastrowid
         entries = []
         for position, offer in enumerate(offers):
-            own_stamps = json.dumps(stamps.entries[position])
-            entries.append(
-                (catalog_id, position, ids[position], offer.shown_path, offer.is_cut, offer.is_pinned, own_stamps)
-            )
+            place = (catalog_id, position, ids[position])
+            facts = (offer.shown_path, offer.is_cut, offer.is_pinned, offer.sent_length)
+            entries.append((*place, *facts, json.dumps(stamps.entries[position])))
         connection.executemany(
-            """INSERT INTO entry (catalog_id, position, skill_id, shown_path, is_cut, is_pinned, stamps)
-            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO entry (catalog_id, position, skill_id, shown_path, is_cut, is_pinned, sent_length, stamps)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             entries,
         )
 

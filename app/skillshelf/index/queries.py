@@ -130,7 +130,7 @@ class StoredCatalog:
 
     def _offers(self, condition: str) -> dict[int, Offer]:
         query = f"""
-            SELECT position, name, description, path, shown_path, is_cut, is_pinned
+            SELECT position, name, description, path, shown_path, is_cut, is_pinned, sent_length
             FROM entry JOIN skill ON skill.id = skill_id
             WHERE catalog_id = ? AND {condition}
             ORDER BY position

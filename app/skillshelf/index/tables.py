@@ -90,6 +90,7 @@ class Entry(SQLModel, table=True):
     is_cut: bool
     is_pinned: bool
     stamps: str  # JSON; of its own folder
+    sent_length: int = Field(sa_column_kwargs={"server_default": "0"})  # the description's characters in the catalog
 
 
 class Status(SQLModel, table=True):

@@ -10,11 +10,12 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.checks import Obstacle
 from skillshelf.model.disk import Disk
-from skillshelf.model.notes import ALERTS, PROMPT_EVENT, ROUTER, START_EVENT
+from skillshelf.model.notes import ALERTS, PROMPT_EVENT, PYTHON_OPTIONS, ROUTER, START_EVENT
 
 HOOK_MODULE = "skillshelf.router"
 EVENTS = {ROUTER: (START_EVENT, PROMPT_EVENT), ALERTS: (START_EVENT,)}  # by purpose
 TIMEOUT_SECONDS = 5
+CONTAINER_VARIABLE = "SKILLSHELF_IN_CONTAINER"  # the Dockerfile sets it
 # An agent blocks the prompt if its hook exits 2, and shows an error for any other failure, as after an uninstall.
 NEVER_FAIL = " 2>/dev/null || true"
 
@@ -35,6 +36,20 @@ class InstalledHook(NamedTuple):
     def entry(self) -> HookEntry:
         entry: HookEntry = self.group["hooks"][self.hook_index]
         return entry
+
+    @property
+    def python(self) -> str:
+        """Returns the absolute path of the program that it runs, or "" if an edit has made that unclear."""
+        program, _, _ = str(self.entry.get("command")).partition(f" {shlex.join(PYTHON_OPTIONS)} ")
+        if os.name == "nt":
+            words = [program.strip('"')]
+        else:
+            try:
+                words = shlex.split(program)
+            except ValueError:
+                return ""
+        is_plain_path = len(words) == 1 and os.path.isabs(words[0]) and "$" not in words[0]
+        return words[0] if is_plain_path else ""
 
 
 class Hooks(ABC, Generic[SetupType]):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillshelf.model.tokens import estimated_tokens
+
 # What a hook is for. These are also the names of the commands that add them.
 ROUTER = "router"
 ALERTS = "alerts"
@@ -12,6 +14,7 @@ CHECK_KEY = "skillshelf_check"  # in an event that only checks the hook, and in 
 # Neither PYTHONPATH nor a file in the project can then take the place of skillshelf's own code.
 PYTHON_OPTIONS = ("-E", "-P")
 
+PROMPT_TOKENS = 300  # about what a note costs on a prompt that matches
 NOTE_MARK = "[skillshelf]"  # each note starts with it, so that the agents' logs can be searched for notes
 MATCHES_LEAD = (
     f"{NOTE_MARK} These skills may suit this request. Your list of skills lacks their descriptions. "
@@ -32,6 +35,7 @@ class Offer(NamedTuple):
     shown_path: str  # empty for an agent whose model loads a skill by its name
     is_cut: bool  # the catalog lacks some or all of the description
     is_pinned: bool
+    sent_length: int = 0  # the characters of the description that the catalog has
 
     @property
     def id(self) -> str:
@@ -44,6 +48,10 @@ class Note(NamedTuple):
 
     text: str = ""
     offers: tuple[Offer, ...] = ()
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimated_tokens(len(self.text.encode("utf-8", "replace")))
 
 
 class Alert(NamedTuple):

@@ -60,6 +60,10 @@ class Edit(NamedTuple):
         item = "" if self.action == "set" else repr(self.value)
         return self.file, self.keys, item
 
+    @property
+    def is_for_hooks(self) -> bool:
+        return self.keys[0] == "hooks"
+
     def sentence(self, shorten: Callable[[str], str]) -> str:
         key = ".".join(self.keys)
         value = json.dumps(self.value, ensure_ascii=False)
@@ -287,6 +291,7 @@ class Plan:
     links: tuple[Link, ...] = ()
     forgets: tuple[SkillKey, ...] = ()  # the skills whose overwritten edits are no longer offered again
     records: tuple[RecordEdit, ...] = ()  # those of one file build on each other
+    only_in: str = ""  # the project in which it leaves on what it switches off for all others
 
     @property
     def operations(self) -> tuple[Operation, ...]:
@@ -301,6 +306,8 @@ class Plan:
         """Returns a sentence on the plan's scope, or none if there is nothing to say."""
         if not self.scope or self.is_empty:
             return []
+        if self.only_in:
+            return [f"It reaches every project: what is kept only in {shorten(self.only_in)} goes off in the others."]
         return [f"It holds {self.scope.phrase(shorten)}."]
 
     def then(self, more: "Plan") -> "Plan":
@@ -320,6 +327,7 @@ class Plan:
             decisions=self.decisions + more.decisions,
             scope=widest(scopes),
             projects=_without_repeats(self.projects + more.projects),
+            only_in=self.only_in or more.only_in,
         )
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog, Entry
 from skillshelf.model.placement import WITH_TEXT, State
-from skillshelf.model.plan import Plan
+from skillshelf.model.plan import Change, Plan
 from skillshelf.model.wording import count
 
 # In the order of `WindowEffect.counts`.
@@ -95,9 +95,16 @@ def _at(effects: Sequence[WindowEffect]) -> str:
     return f" at {', '.join(others)} or {last}" if others else f" at {last}"
 
 
-def changes_only_records(plan: Plan) -> bool:
-    """Returns whether all the plan's steps are in skillshelf's own files, so that no catalog can change."""
-    return bool(plan.records) and len(plan.operations) == len(plan.records)
+def can_change_catalog(plan: Plan) -> bool:
+    """Returns False for a plan whose steps are all for hooks, or in skillshelf's own files."""
+    changes_only_records = bool(plan.records) and len(plan.operations) == len(plan.records)
+    return not changes_only_records and not changes_only_hooks(plan)
+
+
+def changes_only_hooks(plan: Plan | Change) -> bool:
+    """Returns whether the plan changes hooks, and besides them only skillshelf's own records."""
+    hook_edits = [edit for edit in plan.edits if edit.is_for_hooks]
+    return bool(hook_edits) and len(hook_edits) == len(plan.operations) - len(plan.records)
 
 
 def effect(before: View, after: View) -> Effect:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from skillshelf.analysis.routing import hooks_of, installed_hooks, is_cut
+from skillshelf.analysis.routing import hooks_of, installed_hooks, is_cut, ours_among
 from skillshelf.analysis.view import View
 from skillshelf.formats import settings_edits
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.hooks import EVENTS, HOOK_MODULE, HookEntry, Hooks, InstalledHook
-from skillshelf.model.notes import ALERTS, PYTHON_OPTIONS, ROUTER
+from skillshelf.model.notes import ALERTS, PROMPT_TOKENS, PYTHON_OPTIONS, ROUTER
 from skillshelf.model.plan import Edit, Plan, Skipped
 from skillshelf.model.wording import count
 from skillshelf.plans.switching.planner import AlreadySoError
@@ -21,7 +21,8 @@ _WHAT_IT_DOES = {
         "nothing anywhere.",
         "It gives the model descriptions that the catalog cut: those of your pins as a conversation starts, and with a "
         "prompt those of up to ten skills that match, each once in a conversation.",
-        "It costs an estimated 300 tokens on a prompt that matches, and none on one that does not. No skill moves.",
+        f"It costs an estimated {PROMPT_TOKENS} tokens on a prompt that matches, and none on one that does not. "
+        "No skill moves.",
     ),
     ALERTS: (
         "As a conversation starts, you get one line if an update undid a switch or an edit, a pin cannot reach the "
@@ -73,6 +74,14 @@ def plan_hooks_off(views: Sequence[View], purpose: str) -> Plan:
     if plan.is_empty and not plan.skipped:
         raise AlreadySoError(f"No hooks for {TITLES[purpose]} are installed.")
     return plan
+
+
+def turns_on(plan: Plan, purpose: str) -> bool:
+    """Returns whether the plan adds skillshelf's hooks for this purpose, other than by an undo."""
+    if plan.undoes:
+        return False
+    added_groups = [edit.value for edit in plan.edits if edit.is_for_hooks and edit.action == "add"]
+    return any(ours_among(added_groups, event="", purpose=purpose))
 
 
 def _for_one_agent(view: View, purpose: str, install: Install | None) -> Plan:

@@ -19,9 +19,10 @@ from skillshelf.model.choices import Choice, parse_window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Skill
 from skillshelf.model.keys import short_id
+from skillshelf.plans.effect import can_change_catalog
 from skillshelf.plans.undo import is_redone_by_undo
 from skillshelf.web.parts.lists import Item, Slice, excerpt
-from skillshelf.web.parts.plans import can_change_catalog, plan_details, remarks_of
+from skillshelf.web.parts.plans import plan_details, remarks_of
 from skillshelf.web.parts.routing import should_offer_alerts, turns_hooks_on, with_notes_folded
 from skillshelf.web.rendering import environment, html_response
 

@@ -121,7 +121,8 @@ def test_a_random_draft_keeps_the_five_rules(new_home, wanted, choices, way, her
         if here and not asks_for_more:
             assert catalog_text(home, project=OTHER) == other_project
         if catalog_text(home, project=OTHER) != other_project:
-            assert outcome.plan.reach(str) == ["It holds in every project."]
+            (reach,) = outcome.plan.reach(str)
+            assert reach.startswith(("It holds in every project.", "It reaches every project:"))
 
         # Done means done.
         assert catalog_text(home) == predicted

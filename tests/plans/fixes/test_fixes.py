@@ -211,3 +211,13 @@ def test_a_fix_that_is_not_on_offer_changes_nothing(home):
     with pytest.raises(RefusalError, match="no longer works"):
         apply_fix(session, resolve(session.view.inventory, "first").key, "budget")
     assert home.tree() == tree
+
+
+def test_no_use_is_asked_for_beside_a_raise_that_is_enough_alone(home):
+    """The names overflow at 200k, and the descriptions at 1M, so both raises come to the same fixed budget."""
+    for number in range(150):
+        letter = "a" if number < 20 else "z"
+        home.skill(f"{letter * 55}-{number}", "x" * 400, body=str(number))
+    home.settings(model="claude-sonnet-4-6").skill("wanted", "w" * 100)
+    found = offered(home)
+    assert ("budget" in found, "use-and-budget" in found) == (True, False)

@@ -92,3 +92,17 @@ def test_a_projects_own_skill_needs_no_setting_for_the_others(home):
     home.skill("a", root=home.project / ".claude/skills")
     tree = home.tree()
     assert (only_here(home, "a").exit_code, home.tree()) == (0, tree)
+
+
+def test_the_plan_does_not_say_that_on_holds_in_every_project(home):
+    home.skill("a")
+    said = only_here(home, "a").stdout
+    assert ("It holds in every project" in said, "goes off in the others" in said) == (False, True)
+
+
+def test_a_pin_for_this_project_is_not_said_to_be_lost(home):
+    home.skill("a")
+    home.skill("b")
+    home.run("pin", "a", "--here")
+    home.run("pin", "b")
+    assert home.json("enable", "a", "b", "--only-here")["pinned"] == ["b"]

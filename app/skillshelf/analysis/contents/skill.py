@@ -1,6 +1,5 @@
 """Gathers what is in one skill: its text, its other files, and what it can run."""
 
-import math
 import os
 from collections.abc import Sequence
 from itertools import islice
@@ -21,15 +20,10 @@ from skillshelf.analysis.contents.running import (
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
+from skillshelf.model.tokens import estimated_tokens
 
-_BYTES_PER_TOKEN = 4
 _INVISIBLE_SHOWN = 20
 _CALLED = "They run without asking too."
-
-
-def estimated_tokens(size: int) -> int:
-    """Returns the tokens in so many UTF-8 bytes, which follow tokens across languages better than characters do."""
-    return math.ceil(size / _BYTES_PER_TOKEN)
 
 
 class RunList(NamedTuple):

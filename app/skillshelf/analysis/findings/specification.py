@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from skillshelf.analysis.contents.skill import estimated_tokens
 from skillshelf.analysis.findings.texts import quoted
 from skillshelf.model.checks import Fault
+from skillshelf.model.tokens import estimated_tokens
 
 _NAME_LIMIT = 64
 _DESCRIPTION_LIMIT = 1024

@@ -17,6 +17,7 @@ _BEST_FEW = 3
 _BEST_LENGTH = 240  # characters of a description, for the best few
 _OTHER_LENGTH = 120
 _PIN_LENGTHS = (1536, 800, 400, 240, 120, 60)  # tried in turn, until all pins fit
+_LONGEST_WORD = 30
 _NOTE_BYTES = 9500  # the agents cut a hook's text at 10,000 characters
 
 
@@ -37,18 +38,30 @@ def best_matches(spelling: Mapping[str, str], postings: Postings, skill_count: i
 
 
 def matches_note(offers: Sequence[Offer]) -> Note:
-    """Returns the note for one prompt. The offers come best first, and the best get the most room."""
-    lines = []
-    for rank, offer in enumerate(offers):
-        length = _BEST_LENGTH if rank < _BEST_FEW else _OTHER_LENGTH
-        lines.append(_line(offer, length))
-    return _note(MATCHES_LEAD, offers, lines)
+    """Returns the note for one prompt. The offers come best first, and the best get the most room.
+
+    Where the catalog has the start of a description, the best go on beyond it, and no other merely repeats it.
+    """
+    best = offers[:_BEST_FEW]
+    others = [offer for offer in offers[_BEST_FEW:] if _adds_to_catalog(offer, _OTHER_LENGTH)]
+    lines = [_line(offer, offer.sent_length + _BEST_LENGTH) for offer in best]
+    lines += [_line(offer, _OTHER_LENGTH) for offer in others]
+    return _note(MATCHES_LEAD, [*best, *others], lines)
+
+
+def _adds_to_catalog(offer: Offer, length: int) -> bool:
+    return not offer.sent_length or len(_shortened(offer.description, length)) > offer.sent_length
+
+
+def start_note(offers: Iterable[Offer]) -> Note:
+    """Returns the note on those among all of a catalog's offers that are pinned and cut."""
+    return pins_note([offer for offer in offers if offer.is_cut and offer.is_pinned])
 
 
 def pins_note(offers: Sequence[Offer]) -> Note:
     """Returns the note for a conversation's start. Descriptions are whole, unless that would leave a pin out."""
     for length in _PIN_LENGTHS:
-        note = _note(PINS_LEAD, offers, [_line(offer, length) for offer in offers])
+        note = _note(PINS_LEAD, offers, [_line(offer, offer.sent_length + length) for offer in offers])
         if len(note.offers) == len(offers):
             break
     return note
@@ -86,7 +99,7 @@ def _shortened(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     cut = text[: length - 1]
-    last_space = cut.rfind(" ", length * 3 // 4)
+    last_space = cut.rfind(" ", length - min(length // 4, _LONGEST_WORD))
     if last_space > 0:
         cut = cut[:last_space]
     return f"{cut}…"

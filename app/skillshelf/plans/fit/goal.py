@@ -65,6 +65,8 @@ def why_room_cannot_help(view: View, skills: Iterable[Skill], accepted: Sequence
     reasons = {}
     for skill in skills:
         placement = (counterpart(view, skill) or skill).placement(view.agent.id)
+        if placement is None and skill.file in view.catalog.by_file:  # of an agent that is not on this machine
+            placement = view.catalog.by_file[skill.file].placement
         if placement is None:
             reasons[skill] = f"{view.agent.title} does not read it."
         elif placement.state not in accepted:

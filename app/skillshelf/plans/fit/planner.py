@@ -12,7 +12,7 @@ from skillshelf.model.draft import Draft, Way
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.fit_model import FitModel
 from skillshelf.model.inventory import Skill
-from skillshelf.model.notes import ROUTER
+from skillshelf.model.notes import PROMPT_TOKENS, ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan, Target
 from skillshelf.model.wording import count
@@ -21,7 +21,7 @@ from skillshelf.plans.fit.budget import cheapest_budget, headroom, highest_budge
 from skillshelf.plans.fit.candidates import Candidates, Tier
 from skillshelf.plans.fit.goal import Goal, counterpart, overruled_pins, states, why_room_cannot_help
 from skillshelf.plans.fit.result import Fit
-from skillshelf.plans.fit.routed import PROMPT_TOKENS, with_start_note
+from skillshelf.plans.fit.routed import with_start_note
 from skillshelf.plans.fit.start import Start
 from skillshelf.plans.fit.steps import FitStep
 from skillshelf.plans.fit.trim import TooSmallError, trimmed

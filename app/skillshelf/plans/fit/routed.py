@@ -4,15 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from skillshelf.analysis.routing import pinned_offers
-from skillshelf.analysis.search.note import pins_note
+from skillshelf.analysis.search.note import start_note
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import Note
 from skillshelf.plans.fit.goal import counterpart
 from skillshelf.plans.fit.result import Fit
-
-PROMPT_TOKENS = 300  # about what a note costs on a prompt that matches
-_BYTES_PER_TOKEN = 4
 
 
 def with_start_note(fit: Fit, pins: Iterable[Skill]) -> Fit:
@@ -24,12 +21,11 @@ def with_start_note(fit: Fit, pins: Iterable[Skill]) -> Fit:
     skills_by_file = {(counterpart(after, skill) or skill).file: skill for skill in (*pins, *fit.goal.skills)}
 
     def note_at(view: View) -> Note:
-        offers = pinned_offers(view, skills_by_file)
-        return pins_note([offer for offer in offers if offer.is_cut])
+        return start_note(pinned_offers(view, skills_by_file))
 
     routed = {skills_by_file[offer.file] for offer in note_at(after).offers}
     tokens = []
     for catalog in after.catalogs:
         in_window = replace(after, choice=after.choice._replace(tokens=catalog.window.tokens))
-        tokens.append(round(len(note_at(in_window).text.encode()) / _BYTES_PER_TOKEN))
+        tokens.append(note_at(in_window).estimated_tokens)
     return replace(fit, routed=routed, note_tokens=tokens)

@@ -5,11 +5,11 @@ from collections import Counter
 from skillshelf.analysis.advice import advice_for
 from skillshelf.analysis.view import View
 from skillshelf.model.draft import Way
+from skillshelf.model.notes import PROMPT_TOKENS
 from skillshelf.model.plan import Target
 from skillshelf.model.wording import count, joined
 from skillshelf.plans.effect import Effect
 from skillshelf.plans.fit.result import Fit
-from skillshelf.plans.fit.routed import PROMPT_TOKENS
 from skillshelf.plans.fit.steps import step_groups
 
 WAY_TITLES = {Way.ROUTER: "Use the router", Way.BUDGET: "Raise the budget", Way.TRIM: "Trim"}
@@ -26,12 +26,11 @@ def fit_verdict(view: View, fit: Fit) -> str:
     where = f" at {view.window.label}" if view.window.tokens else ""
     if not goal.skills:
         return _without_goal(view, goal.here)
-    if fit.obstacle and fit.reached_count and fit.does_all_it_can:
-        return f"{fit.reached_count:,} of your {goal.label} {_is_or_are(fit.reached_count)} described{where}."
-    if fit.obstacle:
+    needs_no_room = fit.reached_count > 0 and fit.does_all_it_can
+    if fit.obstacle and not needs_no_room:
         return f"No plan can describe your {goal.label}{where}."
 
-    share = "" if fit.reached else f"{fit.reached_count:,} of "
+    share = "" if fit.reached_count == len(fit.states) else f"{fit.reached_count:,} of "
     if fit.routed:
         return f"With the router, the model gets the descriptions of {share}your {goal.label}{where}."
     if not fit.steps:

@@ -175,7 +175,8 @@ class RoomFixes:
         if self._describes_all(after_use) or not is_smaller_raise:
             return None
         plan, after = self._raised_to(amount)
-        if not self._describes_all(self._after_one_use(after)):
+        # The cheapest setting can give more than was asked for, and then the use adds nothing.
+        if self._describes_all(after.catalog) or not self._describes_all(self._after_one_use(after)):
             return None
         name = self._entry.placement.name
         action = f"Type /{name} once in {view.agent.title}, and then {plan.title.lower()}."

@@ -6,7 +6,7 @@ from functools import partial
 
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.keys import Scope, SkillKey
+from skillshelf.model.keys import EVERYWHERE, Scope, SkillKey
 from skillshelf.model.placement import IN_PROJECT, Placement, is_switchable
 from skillshelf.model.plan import Decision, Plan, Skipped, Target
 from skillshelf.model.switches import Plugin
@@ -37,8 +37,10 @@ def plan_only_here(
     unread = [subject for subject in subjects if not any(_is_found_by(subject, one) for one in agents)]
     reason = f"{inventory.agents[agent].title} does not load it." if agent else "No agent loads it."
     skipped = [Skipped(_name(subject), reason) for subject in unread]
+    reaches_others = not plan.is_empty and plan.scope == EVERYWHERE
     return replace(
         plan,
+        only_in=inventory.workspace.project if reaches_others else "",
         title=_title(inventory, subjects, agent),
         skipped=(*plan.skipped, *skipped),
         decisions=_net_decisions(plan.decisions),

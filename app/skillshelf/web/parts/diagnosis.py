@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from skillshelf.actions.pins import Reach, pin_states
 from skillshelf.actions.session import Session
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
-from skillshelf.analysis.routing import can_be_offered, installed_hooks, is_cut, router_is_active
+from skillshelf.analysis.routing import can_be_offered, installed_hooks, is_cut, pins_in_start_note, router_is_active
 from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import ROUTER
 
@@ -58,10 +57,9 @@ def _routing(session: Session, skill: Skill) -> Routing | None:
     entry = view.catalog.by_file.get(skill.file)
     if entry is None or not is_cut(entry) or not can_be_offered(view, entry):
         return None
-    at_start = [pin.skill for pin in pin_states(session) if pin.reach in (Reach.ROUTER, Reach.NEEDS_ROUTER)]
     return Routing(
         is_active=router_is_active(view),
-        at_start=skill in at_start,
+        at_start=skill in pins_in_start_note(view),
     )
 
 

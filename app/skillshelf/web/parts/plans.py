@@ -8,7 +8,7 @@ from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.plan import Change, Operation, Plan, Splice, shown_steps
 from skillshelf.model.wording import count, joined
-from skillshelf.plans.effect import Effect, changes_only_records
+from skillshelf.plans.effect import Effect, can_change_catalog, changes_only_hooks
 from skillshelf.web.parts.diffs import DiffLine, diff_lines
 from skillshelf.web.parts.lists import Excerpt, excerpt
 
@@ -74,16 +74,6 @@ def plan_details(outcome: Outcome, shorten: Shorten, other_effects: Sequence[Eff
     )
 
 
-def can_change_catalog(plan: Plan) -> bool:
-    return not changes_only_records(plan) and not _changes_only_hooks(plan)
-
-
-def _changes_only_hooks(plan: Plan | Change) -> bool:
-    """Returns whether the plan changes hooks, and besides them only skillshelf's own records."""
-    hook_edits = [edit for edit in plan.edits if edit.keys[0] == "hooks"]
-    return bool(hook_edits) and len(hook_edits) == len(plan.operations) - len(plan.records)
-
-
 def effect_rows(effects: Iterable[Effect]) -> list[EffectRow]:
     rows = []
     for effect in effects:
@@ -123,7 +113,7 @@ def writes_of(plan: Plan | Change, shorten: Shorten, most_steps: int = _STEPS_SH
         return None
     operations = excerpt(shown, most_steps)
     steps = [_shown_step(operation, shorten) for operation in operations.items]
-    is_easy_to_read = len(shown) <= _STEPS_UNFOLDED and not _changes_only_hooks(plan)
+    is_easy_to_read = len(shown) <= _STEPS_UNFOLDED and not changes_only_hooks(plan)
     return Writes(
         tally=_tally(plan),
         steps=Excerpt(steps, operations.more),

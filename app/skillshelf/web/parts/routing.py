@@ -14,6 +14,7 @@ from skillshelf.model.inventory import Skill
 from skillshelf.model.notes import ALERTS, ROUTER
 from skillshelf.model.placement import State
 from skillshelf.model.plan import Plan
+from skillshelf.plans.hooks import turns_on
 from skillshelf.web.parts.lists import Excerpt, excerpt
 from skillshelf.web.parts.plans import Remarks
 
@@ -65,13 +66,12 @@ def is_router_proposed(view: View) -> bool:
 
 
 def turns_hooks_on(plan: Plan) -> bool:
-    adds_hooks = any(edit.keys[0] == "hooks" and edit.action == "add" for edit in plan.edits)
-    return adds_hooks and not plan.undoes
+    return turns_on(plan, ROUTER) or turns_on(plan, ALERTS)
 
 
 def should_offer_alerts(view: View, applied: Plan) -> bool:
     """Returns whether a plan has just turned the router on, while the alerts are off."""
-    return turns_hooks_on(applied) and bool(installed_hooks(view, ROUTER)) and not installed_hooks(view, ALERTS)
+    return turns_on(applied, ROUTER) and bool(installed_hooks(view, ROUTER)) and not installed_hooks(view, ALERTS)
 
 
 def with_notes_folded(view: View, remarks: Remarks) -> Remarks:
