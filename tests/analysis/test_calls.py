@@ -80,3 +80,8 @@ def test_a_name_without_a_prefix_means_the_skill_of_the_same_plugin(home, enable
     home.skill("plan", root=folder / "skills", body="Run /fire.")
     home.skill("fire")
     assert called_by(home, "kiln:plan") == {"kiln:fire": "kiln:plan"}
+
+
+def test_a_name_of_one_word_counts_on_a_line_that_says_skill_in_capitals():
+    assert called_names("", "**REQUIRED SUB-SKILL:** Use `glazing` next.\n") == ["glazing"]
+    assert called_names("", "In SKILL.md, use `quotes` for names.\n") == []

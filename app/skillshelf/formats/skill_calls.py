@@ -20,7 +20,7 @@ _PREFIX = re.compile(r"""(?<![^\s`"'(*])[a-z][\w-]{0,63}\Z""")
 _IN_BACKTICKS = re.compile(r"`([a-z][a-z0-9]{0,31}-[a-z0-9-]{1,63})`")  # one plain word is more often code
 _MARKED_UP = re.compile(r"""[`"'*(]([a-z][\w-]{1,63})[`"'*)]""")
 _BEFORE_WORD_SKILL = re.compile(r"(?<![\w:/$-])([a-z][\w-]{1,63}) skill\b")
-_FROM_SKILL_ON = re.compile("kill.*")
+_FROM_SKILL_ON = [re.compile("kill.*"), re.compile(r"KILL(?!\.md).*")]
 _PRELOADED = re.compile(r"^skills:(.*(?:\n[ \t-].*)*)", re.MULTILINE)  # in the definition of a subagent
 _PRELOADED_NAME = re.compile(r"[a-z][\w:-]*")
 
@@ -71,9 +71,10 @@ def _candidates(body: str) -> Iterator[tuple[str, int]]:
 
 
 def _lines_about_skills(body: str) -> Iterator[tuple[int, int]]:
-    """Yields the start and the end of each line that has "skill" or "Skill"."""
-    for rest_of_line in _FROM_SKILL_ON.finditer(body):
-        yield body.rfind("\n", 0, rest_of_line.start()) + 1, rest_of_line.end()
+    """Yields the start and the end of each line that has "skill", "Skill" or "SKILL"."""
+    for pattern in _FROM_SKILL_ON:
+        for rest_of_line in pattern.finditer(body):
+            yield body.rfind("\n", 0, rest_of_line.start()) + 1, rest_of_line.end()
 
 
 def _is_call(body: str, position: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hypothesis import event, given, settings
+from hypothesis import event, example, given, settings
 from hypothesis import strategies as st
 
 from drafts import OTHER, budget, pack_ids, pin_names, plan_shown, session_of, skills, start_hook
@@ -70,6 +70,7 @@ def catalog_text(home, **place):
 
 
 @settings(max_examples=25)
+@example(wanted=["caller", "hooked"], choices=[], way=Way.TRIM, here=False, columns=270)
 @given(
     wanted=st.lists(st.sampled_from([*NAMES, "caller"]), min_size=1, max_size=3),
     choices=CHOICES,
