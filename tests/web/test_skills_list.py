@@ -123,11 +123,11 @@ def test_a_plan_names_the_pins_that_it_switches_off_and_no_others(home, client):
     def plan(*names, to="off"):
         return client.post("/switch", data={"skill": [ids[name] for name in names], "to": to}).text
 
-    assert "no longer described after this: folder." in plan("folder", "shared")
-    assert "no longer described after this: folder." in plan("folder", "stored", to="name only")
+    assert "not described after this: folder." in plan("folder", "shared")
+    assert "not described after this: folder." in plan("folder", "stored", to="name only")
     assert "pinned" not in plan("shared", "stored")
     assert home.json("disable", "--plugin", "zinc", "--dry-run")["pinned"] == ["zinc:wash"]
-    assert "no longer described after this: folder." in home.run("disable", "folder").stdout
+    assert "not described after this: folder." in home.run("disable", "folder").stdout
     assert home.json("enable", "folder")["pinned"] == []
 
 

@@ -195,7 +195,7 @@ def _is_among(pin: Pin, keys: Collection[SkillKey]) -> bool:
 
 
 def _pin_warning(pinned: Sequence[str]) -> list[str]:
-    return [f"Pinned, and no longer described after this: {some(pinned)}."] if pinned else []
+    return [f"Pinned, and not described after this: {some(pinned)}."] if pinned else []
 
 
 def _written_by(plan: Plan) -> list[str]:

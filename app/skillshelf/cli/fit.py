@@ -114,7 +114,9 @@ class _Report:
         self._lists_every_step = show_all or len(fit.steps) <= _FEW
         self._planner = planner  # None once the plan is applied
         self._keep = keep
-        self._fixes: list[tuple[Skill, Fix]] = smaller_steps(session, fit) if planner else []
+        self._fixes: list[tuple[Skill, Fix]] = []
+        if planner and not planner.draft.options.here:  # a single fix can reach every project
+            self._fixes = smaller_steps(session, fit)
 
     def say(self) -> None:
         fit = self._fit
@@ -159,7 +161,8 @@ class _Report:
     def _say_steps(self) -> None:
         fit = self._fit
         for group in step_groups(fit.steps):
-            frees = f" It frees {group.frees:,} {self._view.window.unit}." if group.frees else ""
+            verb = "frees" if group.packs else "adds"  # the group of no pack is the one that raises the budget
+            frees = f" It {verb} {group.frees:,} {self._view.window.unit}." if group.frees else ""
             say(f"  {group.title}: {group.summary}.{frees}")
             if not self._lists_every_step:
                 continue

@@ -1,6 +1,7 @@
 """The three ways, their prices, and how far each reaches."""
 
 import json
+import re
 
 import pytest
 
@@ -195,3 +196,18 @@ def test_looking_writes_nothing_that_the_user_has_stored(home):
 
 def test_two_ways_at_once_are_wrong_usage(home):
     assert home.run("fit", "--router", "--raise-budget").exit_code == 2
+
+
+def test_no_skill_is_said_to_cost_more_than_the_whole_raise(home):
+    filled(home.settings(skillListingBudgetFraction=0.04), 150)
+    keep = ("fit", "--keep", "skill-000", "--keep", "wanted", "--raise-budget", *AT_200K)
+    raised_by = home.json(*keep)["budget"] - home.json("catalog", *AT_200K)["budget"]
+    saving = re.search(r"Without wanted, the budget could be ([\d,]+)", home.run(*keep).stdout)[1]
+    assert 0 < int(saving.replace(",", "")) <= raised_by
+
+
+def test_a_plan_for_one_project_suggests_no_fix_for_all(home):
+    keep = ("fit", "--keep", "wanted", *AT_200K)
+    filled(home.settings(), 150)
+    assert home.json(*keep)["fixes"]
+    assert home.json(*keep, "--here")["fixes"] == []

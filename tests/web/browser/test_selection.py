@@ -41,14 +41,14 @@ def test_a_selection_does_not_reach_into_a_later_visit(home, visit):
     many(home)
     page = visit("/skills?source=Personal")
     page.get_by_label("Select all 60").check()
-    page.get_by_label("Only in this project").check()
+    page.get_by_label("For this project alone").check()
     page.reload()
     expect(page.locator("#selected-count")).to_have_text("60 selected")
     for tab in ("History", "Skills"):
         page.locator("header").get_by_role("link", name=tab, exact=True).click()
     expect(page.get_by_label("Select skill-10")).not_to_be_checked()
     page.get_by_label("Select skill-10").check()
-    expect(page.get_by_label("Only in this project")).not_to_be_checked()
+    expect(page.get_by_label("For this project alone")).not_to_be_checked()
     page.get_by_role("button", name="Clear").click()
     expect(page.get_by_label("Select skill-10")).not_to_be_checked()
 
@@ -58,13 +58,13 @@ def test_the_scope_lasts_as_long_as_the_ticks_and_one_tick_gets_a_plan(home, vis
     home.know("work/other").write({".codex/config.toml": ""})
     page = visit("/skills?source=Personal")
     page.get_by_label("Select skill-03").check()
-    for scope in ("Only in this project", "Only in Claude Code"):
+    for scope in ("For this project alone", "Only in Claude Code"):
         page.get_by_label(scope).check()
     page.get_by_role("link", name="Next").click()
     page.wait_for_url("**page=2")
     page.get_by_label("Search").fill("skill-5")
     expect(page.get_by_label("Select all 10")).to_be_visible()
-    for scope in ("Only in this project", "Only in Claude Code"):
+    for scope in ("For this project alone", "Only in Claude Code"):
         expect(page.get_by_label(scope)).to_be_checked()
     switch_off(page)
     expect(page.locator("#confirm-title")).to_contain_text("skill-03")
@@ -119,7 +119,7 @@ def test_a_ticked_skill_that_has_gone_holds_up_no_other(home, visit):
     assert home.names() == []
 
 
-@pytest.mark.parametrize("later", ["Select skill-02", "Only in this project"])
+@pytest.mark.parametrize("later", ["Select skill-02", "For this project alone"])
 def test_a_later_tick_closes_the_open_plan(home, visit, later):
     many(home)
     page = visit("/skills?source=Personal")

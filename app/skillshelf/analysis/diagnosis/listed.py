@@ -110,7 +110,7 @@ def _over_budget(view: View, entry: Entry) -> Diagnosis:
         cause=Cause.BUDGET,
         headline=_BUDGET_HEADLINES[entry.state],
         explanation=" ".join(sentences),
-        fix="Fit finds the least disruptive plan that makes room for it, and keeps it pinned.",
+        fix="Fit finds the least disruptive plan that makes room for it.",
         lost_text=_lost_words(entry),
         shortfall=shortfall,
     )

@@ -93,11 +93,12 @@ class Planner:
             return {}
         base = self._described_start(Way.BUDGET).after
         enough = self._model(base, wanted).enough
-        least = (enough - (self.view.window.budget or 0)) * _EXPENSIVE
+        now = self.view.window.budget or 0
+        least = (enough - now) * _EXPENSIVE
         savings = {}
         for skill in wanted:
             others = [other for other in wanted if other is not skill]
-            savings[skill] = enough - self._model(base, others).enough
+            savings[skill] = enough - max(now, self._model(base, others).enough)  # no way lowers the budget
         return {skill: saving for skill, saving in savings.items() if saving >= least > 0}
 
     def _as_it_is(self) -> Fit:
