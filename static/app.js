@@ -183,9 +183,19 @@ on("htmx:finally:request", (event) => {
   const { sourceElement, response } = event.detail.ctx;
   if (sourceElement.id === "poll") awaitingPage.clear();
   const madeChange = sending.has(sourceElement) && response?.headers.has("HX-Trigger");
-  if (madeChange) awaitingPage.add(sourceElement);
+  if (madeChange && !turnSwitch(sourceElement, response)) awaitingPage.add(sourceElement);
   sending.delete(sourceElement);
 });
+
+// Turns a switch as soon as the server has read its change back. Returns whether it did.
+function turnSwitch(button, response) {
+  const turned = response.headers.get("Switch-Turned");
+  if (!turned || button.role !== "switch") return false;
+  const { is_on: isOn, fields } = JSON.parse(turned);
+  button.setAttribute("hx-vals", JSON.stringify(fields));
+  button.setAttribute("aria-checked", isOn);
+  return true;
+}
 
 // The server
 

@@ -53,3 +53,24 @@ def test_a_change_from_the_command_line_appears_in_the_open_history(home, visit)
     expect(page.get_by_role("heading", name="Nothing has been changed yet")).to_be_visible()
     home.run("disable", "loop")
     expect(page.get_by_role("heading", name="Switch off loop")).to_be_visible()
+
+
+def test_a_switch_turns_on_the_word_of_its_own_answer_and_works_again_at_once(home, visit):
+    home.settings().skill("socks")
+    page = visit("/skills")
+    page.route(re.compile("seen="), lambda request: request.fulfill(status=204))  # the page never hears of a change
+    switch = page.get_by_role("switch", name="socks")
+    for is_on in (False, True):
+        switch.click()
+        expect(switch).to_have_attribute("aria-checked", str(is_on).lower())
+        assert ("socks" in home.names()) is is_on
+
+
+def test_a_switch_whose_plan_must_be_read_first_does_not_turn(home, visit):
+    home.settings().skill("socks", extra="allowed-tools: Bash\n")
+    home.run("disable", "socks")
+    page = visit("/skills")
+    page.get_by_role("switch", name="socks").click()
+    expect(page.locator("#toast")).to_contain_text("socks")
+    expect(page.get_by_role("switch", name="socks")).to_have_attribute("aria-checked", "false")
+    assert "socks" not in home.names()

@@ -86,6 +86,9 @@ class Planner:
 
     def expensive_skills(self) -> Mapping[Skill, int]:
         """Returns the skills without which the budget would have to rise much less, each with by how much."""
+        return self.view.cached((Planner.expensive_skills, self._start), self._price_each_skill)
+
+    def _price_each_skill(self) -> Mapping[Skill, int]:
         raised = self.fit(Way.BUDGET)
         amount = raised.budget.amount if raised.budget else None
         wanted = [skill for skill in self.goal.skills if skill not in raised.blocked]

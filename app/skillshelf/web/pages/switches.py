@@ -12,7 +12,7 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.plan import Target
 from skillshelf.model.switches import Plugin
 from skillshelf.web.page import CurrentPage, Page, Section, Text, cautious, confirmed
-from skillshelf.web.parts.switches import toggle_of
+from skillshelf.web.parts.switches import toggle_of, turned
 
 router = APIRouter()
 Ids = Annotated[list[str] | None, Form()]
@@ -34,6 +34,7 @@ def post_switch(
 
     One skill's own switch acts at once, unless that does more than was asked. Anything more is answered with its
     plan, and so is a `selection`, however small. On means as it was before it went off, unless `exact` is set.
+    `here` limits it to this project, and `shown` is the fingerprint of the plan that the user has confirmed.
     """
     ids = " ".join((skill or []) + (plugin or []))  # each field holds one id or several
     keys = keys_by_id(page, ids.split())
@@ -43,7 +44,11 @@ def post_switch(
     needs_plan = selection or plugin or len(keys) > 1
     consent = confirmed(shown) if needs_plan else cautious(shown)
     outcome = switch(page, keys, target, agent=only or None, here=bool(here), consent=consent)
-    return page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact, selection=selection)
+    response = page.answer(outcome, skill=ids, to=to, only=only, here=here, exact=exact, selection=selection)
+    is_done = outcome.number and outcome.succeeded
+    if is_done and len(keys) == 1:
+        response.headers["Switch-Turned"] = turned(keys[0].id, is_on=to is Target.ON)
+    return response
 
 
 @router.post("/only-here")

@@ -1,5 +1,6 @@
 """Prepares a skill's on/off switch for templates/parts/switch.html."""
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -25,12 +26,17 @@ def toggle_of(row: Row) -> Toggle | None:
         return None
     is_on = skill.enabled and not row.is_off
     is_on_elsewhere = skill.enabled and row.is_off
-    fields = {
-        "skill": skill.id,
-        "to": "off" if is_on else "on",
-        "only": row.view.agent.id if is_on_elsewhere else "",
-    }
-    return Toggle(skill.id, row.placement.name, is_on, fields)
+    only = row.view.agent.id if is_on_elsewhere else ""
+    return Toggle(skill.id, row.placement.name, is_on, _fields(skill.id, is_on, only))
+
+
+def turned(skill_id: str, is_on: bool) -> str:
+    """Returns the JSON by which app.js turns a switch whose change is done, without waiting for the whole page."""
+    return json.dumps({"is_on": is_on, "fields": _fields(skill_id, is_on, only="")})
+
+
+def _fields(skill_id: str, is_on: bool, only: str) -> dict[str, str]:
+    return {"skill": skill_id, "to": "off" if is_on else "on", "only": only}
 
 
 def _can_come_on(skill: Skill) -> bool:
