@@ -72,8 +72,11 @@ def draft_switches(
         new.append(DraftSwitch(_project(session), subject.key, name, target, agent, only_here=only_here))
     lowered = {switch.key for switch in new if switch.target is not Target.ON}
 
+    def is_replaced(old: DraftSwitch) -> bool:
+        return any(old.contradicts(switch) for switch in new)
+
     def edit(draft: Draft) -> Draft:
-        others = [old for old in draft.switches if not any(old.contradicts(switch) for switch in new)]
+        others = [old for old in draft.switches if not is_replaced(old)]
         wishes = tuple(wish for wish in draft.wishes if wish.key not in lowered)  # the later choice counts
         return draft._replace(switches=(*others, *new), wishes=wishes)
 

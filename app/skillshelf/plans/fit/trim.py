@@ -1,9 +1,10 @@
 """Finds the mildest switches that make room for a goal. It searches a quick model, and a simulation checks it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from skillshelf.model.errors import RefusalError
+from skillshelf.model.plan import Skipped
 from skillshelf.model.wording import count
 from skillshelf.plans.fit.budget import headroom
 from skillshelf.plans.fit.candidates import ORDER, Candidate, Candidates, Tier
@@ -47,8 +48,7 @@ def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[Fit
 
         newly_skipped = [skipped for skipped in fit.plan.skipped if skipped not in start.plan.skipped]
         if newly_skipped:
-            names = {skipped.name for skipped in newly_skipped}
-            refused.update(step.id for step in steps if any(request.name in names for request in step.requests))
+            refused.update(_ids_of_skipped(steps, newly_skipped))
             cause = f" Some switches are refused: {newly_skipped[0].reason}"
         elif fit.does_all_it_can:
             return fit
@@ -65,6 +65,14 @@ def _wider_way_out(candidates: Candidates) -> str:
         return ""
     title = candidates.view.agent.title
     return f" {title} can switch {count(len(beyond), 'more skill')}, but only for every project."
+
+
+def _ids_of_skipped(steps: Sequence[FitStep], skipped: Sequence[Skipped]) -> Iterator[str]:
+    """Yields the id of each step of which the plan has skipped a request."""
+    skipped_names = {one.name for one in skipped}
+    for step in steps:
+        if any(request.name in skipped_names for request in step.requests):
+            yield step.id
 
 
 def _with_headroom(

@@ -39,7 +39,8 @@ class LoadingFixes:
         if limited_to:
             fix = fix._replace(action=f"{fix.action} {on_only_in(self._view, limited_to)}")
 
-        for here in (True,) if limited_to else (False, True):
+        scopes_to_try = [True] if limited_to else [False, True]  # as values of `here`
+        for here in scopes_to_try:
             plan = plan_switches(self._inventory, [request._replace(here=here)])
             if not plan.is_empty and self._state_after(plan) is not self._view.state(self._skill):
                 command = [*fix.command, "--here"] if here else fix.command
