@@ -223,3 +223,9 @@ if (header) {
 
 // Left to itself htmx starts on a timer, and misses a click or a key that comes first.
 htmx.initialize();
+
+// The search field shows before this script has run, so it may hold text that no listener has heard of.
+const searchField = byId("search");
+if (searchField && searchField.value !== searchField.defaultValue) {
+  searchField.dispatchEvent(new Event("input", { bubbles: true }));
+}

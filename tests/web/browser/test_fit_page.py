@@ -173,3 +173,14 @@ def test_a_selection_is_kept_to_this_project_as_one_change(home, visit):
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#toast")).to_contain_text(": done")
     assert ("socks" in home.names(), "socks" in home.names("work/other")) == (True, False)
+
+
+def test_a_name_that_is_typed_before_the_scripts_have_loaded_is_searched_for(home, visit):
+    crowd(home)
+    page = visit()
+    held_back = []
+    page.route("**/htmx.min.js*", lambda request: held_back.append(request))
+    page.locator("#to-fit").click()
+    page.get_by_role("searchbox", name="Find a skill to add").fill("wash")
+    held_back[0].continue_()
+    expect(page.get_by_role("button", name="Add: wash", exact=True)).to_be_visible()
