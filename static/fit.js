@@ -23,12 +23,27 @@ on("keydown", (event) => {
   if (event.key === "Escape") closeMenu();
 });
 
+// The way that was just clicked. Until the page shows it, an answer that was already under way must not take it back.
+let clickedWay = null;
+
+on("click", ({ target }) => {
+  if (target.matches("#ways [type=radio]")) clickedWay = target.value;
+  else if (target.matches("button")) clickedWay = null;
+});
+
+on("htmx:finally:request", (event) => {
+  const { sourceElement, response } = event.detail.ctx;
+  const isRefusedChoice = sourceElement.name === "way" && !response?.headers.has("HX-Trigger");
+  if (isRefusedChoice) clickedWay = null;
+});
+
 // A radio button that was once clicked ignores its attribute, so an Apply or an Undo would not show on it.
-on("htmx:after:swap", (event) => {
+on("htmx:after:swap", () => {
   const ways = byId("ways");
-  const isAnswerToChoice = event.detail.ctx.request.method === "POST"; // the page has yet to show it
-  if (!ways || isAnswerToChoice) return;
-  for (const radio of ways.querySelectorAll("[type=radio]")) radio.checked = radio.value === ways.dataset.chosen;
+  if (!ways) return;
+  if (clickedWay === ways.dataset.chosen) clickedWay = null;
+  const shown = clickedWay ?? ways.dataset.chosen;
+  for (const radio of ways.querySelectorAll("[type=radio]")) radio.checked = radio.value === shown;
 });
 
 // The page's first sentence says what came of an Apply.
