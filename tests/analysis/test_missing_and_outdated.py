@@ -140,6 +140,30 @@ def test_a_called_skill_that_the_model_cannot_load_is_reported_on_both(home, set
     assert "called by" not in home.json("why", "fire")["explanation"]
 
 
+def test_calls_that_fail_for_one_reason_share_a_sentence(home):
+    home.skill("glaze", body="Mix it.\nThen run /cool, /fire and /sand.\n")
+    for name in ("cool", "fire", "sand"):
+        home.skill(name)
+    home.settings(skillOverrides={"cool": "off", "fire": "off", "sand": "user-invocable-only"})
+    finding = findings(home)["called-skill-off"]
+    assert finding["detail"] == (
+        "It calls cool and fire, which are switched off in Claude Code. "
+        "It also calls sand, which is manual only in Claude Code."
+    )
+    assert finding["line"] == 5
+
+
+def test_a_call_that_fails_in_two_agents_is_named_once(home):
+    home.settings().write({".codex/config.toml": ""})
+    for name, body in (("glaze", "Then run /fire, which is $fire.\n"), ("fire", "Steps.\n")):
+        file = home.skill(name, root=".agents/skills", extra=f"name: {name}\n", body=body)
+        (home / ".claude/skills").mkdir(exist_ok=True)
+        (home / ".claude/skills" / name).symlink_to(file.parent)
+    home.run("disable", "fire")
+    detail = findings(home)["called-skill-off"]["detail"]
+    assert detail == "It calls fire, which is switched off in Claude Code and Codex."
+
+
 def test_repair_names_what_it_cannot_mend(home):
     home.settings().skill("odd", "Use when a pot is ready for glaze", extra="name: other\n")
     home.skill("sound", "Use when a pot is ready for the kiln", extra="name: sound\n")

@@ -38,7 +38,7 @@ def _sentences_on_calls(view: View, skill: Skill) -> Sequence[str]:
     if callers := stranded_callers(inventory, skill, view.agent.id):
         names = some(caller.name for caller in callers)
         sentences.append(f"It is called by {names}, and the model cannot load it for that.")
-    sentences += broken_calls(inventory, skill, view.agent.id)
+    sentences += broken_calls(inventory, skill, [view.agent.id])
     return sentences
 
 

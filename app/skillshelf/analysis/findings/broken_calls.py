@@ -1,18 +1,31 @@
 """Finds the skills that a skill tells the model to load, and that the model cannot load."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from skillshelf.analysis.calls import callers_of, names_called_in
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ACTIVE, Placement, State, is_switchable
+from skillshelf.model.wording import joined
+
+
+class _Reason(NamedTuple):
+    """Why the model cannot load a skill, in the words for one skill and for several."""
+
+    of_one: str
+    of_several: str
+
+
+_NamesByReason = Mapping[_Reason, Sequence[str]]
 
 _HOW_IT_STANDS = {
-    State.OFF: "is switched off",
-    State.MANUAL_ONLY: "is manual only",
-    State.REJECTED: "is rejected",
-    State.NOT_LOADED: "does not load",
+    State.OFF: _Reason("is switched off", "are switched off"),
+    State.MANUAL_ONLY: _Reason("is manual only", "are manual only"),
+    State.REJECTED: _Reason("is rejected", "are rejected"),
+    State.NOT_LOADED: _Reason("does not load", "do not load"),
 }
+_DENIED = _Reason("is blocked by a deny rule", "are blocked by a deny rule")
 
 
 def stranded_callers(inventory: Inventory, skill: Skill, agent: str) -> list[Skill]:
@@ -23,36 +36,50 @@ def stranded_callers(inventory: Inventory, skill: Skill, agent: str) -> list[Ski
     return callers_of(inventory, skill, agent)
 
 
-def broken_calls(inventory: Inventory, caller: Skill, agent: str) -> Sequence[str]:
-    """Returns a sentence for each of the skill's calls that cannot succeed in the agent."""
+def broken_calls(inventory: Inventory, caller: Skill, agents: Iterable[str]) -> list[str]:
+    """Returns sentences on the skill's calls that cannot succeed. Those that fail alike share a sentence."""
+    titles_by_failure = defaultdict(list)
+    for agent in agents:
+        for reason, names in _unreachable_names(inventory, caller, agent).items():
+            titles_by_failure[reason, tuple(names)].append(inventory.agents[agent].title)
+
+    sentences: list[str] = []
+    for (reason, called), titles in titles_by_failure.items():
+        opening = "It also calls" if sentences else "It calls"
+        why = reason.of_one if len(called) == 1 else reason.of_several
+        sentences.append(f"{opening} {joined(called)}, which {why} in {joined(titles)}.")
+    return sentences
+
+
+def _unreachable_names(inventory: Inventory, caller: Skill, agent: str) -> _NamesByReason:
     placement = caller.placement(agent)
     if placement is None or not placement.path or not names_called_in(inventory.disk, caller.file):
-        return ()  # which spares reading every other skill
-    return inventory.cached((broken_calls, agent), lambda: _by_caller(inventory, agent)).get(caller, ())
+        return {}  # which spares reading every other skill
+    return inventory.cached((broken_calls, agent), lambda: _by_caller(inventory, agent)).get(caller, {})
 
 
-def _by_caller(inventory: Inventory, agent: str) -> Mapping[Skill, Sequence[str]]:
-    title = inventory.agents[agent].title
-    sentences = defaultdict(list)
+def _by_caller(inventory: Inventory, agent: str) -> Mapping[Skill, _NamesByReason]:
+    by_caller: dict[Skill, dict[_Reason, list[str]]] = {}
     for skill in inventory.skills:
         placement = skill.placement(agent)
         if placement is None:
             continue
-        why = _why_unreachable(inventory, placement)
-        if not why:
+        reason = _why_unreachable(inventory, placement)
+        if not reason:
             continue
         for caller in callers_of(inventory, skill, agent):
-            sentences[caller].append(f"It calls {placement.name}, which {why} in {title}.")
-    return dict(sentences)
+            names_by_reason = by_caller.setdefault(caller, {})
+            names_by_reason.setdefault(reason, []).append(placement.name)
+    return by_caller
 
 
-def _why_unreachable(inventory: Inventory, placement: Placement) -> str:
-    """Returns words such as "is manual only", or "" if the model can load the skill or no call can mean it."""
+def _why_unreachable(inventory: Inventory, placement: Placement) -> _Reason | None:
+    """Returns None if the model can load the skill or no call can mean it."""
     if not is_switchable(placement):
-        return ""
+        return None
     if placement.state in _HOW_IT_STANDS:
         return _HOW_IT_STANDS[placement.state]
     checks = inventory.agents[placement.agent].checks
     if placement.state in ACTIVE and checks.denial(inventory.setup(placement.agent), placement):
-        return "is blocked by a deny rule"
-    return ""
+        return _DENIED
+    return None

@@ -157,10 +157,8 @@ class Examiner:
         return findings
 
     def _broken_calls(self, skill: Skill, active: Sequence[Placement]) -> str:
-        sentences: list[str] = []
-        for agent in dict.fromkeys(placement.agent for placement in active):
-            sentences += broken_calls(self._inventory, skill, agent)
-        return " ".join(sentences)
+        agents = dict.fromkeys(placement.agent for placement in active)
+        return " ".join(broken_calls(self._inventory, skill, agents))
 
     def _broken_link(self, path: str, skill: Skill | None) -> Finding:
         """Returns the finding for a path that leads nowhere, which names the nearest link on the way."""
