@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
+from markupsafe import Markup
 from hypothesis import HealthCheck, settings
 
 from homes import PROJECT, Home
@@ -61,8 +62,10 @@ def home():
 
 
 @pytest.fixture
-def client(home):
+def client(home, monkeypatch):
     """Signed in, with no watcher: after writing files, call `client.app.state.shelf.reconcile()`."""
+    # A reader sees no tag inside a path, and one would hide the path from a test that searches a page for it.
+    monkeypatch.setattr("skillshelf.web.typesetting._BREAK", Markup())
     app = create_app(home.shelf(), Choice(), "secret")
     with TestClient(app, base_url="http://127.0.0.1:7545/secret", headers={"Sec-Fetch-Site": "same-origin"}) as client:
         yield client

@@ -11,6 +11,7 @@ from skillshelf.model import wording
 from skillshelf.resources import STATIC, TEMPLATES
 from skillshelf.web.parts.lists import clip, excerpt
 from skillshelf.web.parts.windows import percent
+from skillshelf.web.typesetting import breakable, sentence
 
 
 @cache
@@ -28,6 +29,8 @@ def environment() -> Environment:
         "count": wording.count,
         "ago": wording.ago,
         "reveal": reveal,
+        "breakable": breakable,
+        "sentence": sentence,
         "clip": clip,
         "excerpt": excerpt,
         "percent_of": percent,
