@@ -140,3 +140,17 @@ def test_turning_alerts_off_does_not_offer_them_where_a_hook_of_the_user_is_writ
     hooks["SessionStart"][1]["hooks"].append({"type": "command", "command": "mine"})
     change_settings(home, hooks=hooks)
     assert 'id="offer-alerts"' not in client.post("/hooks/alerts/off").text
+
+
+def test_the_plan_says_briefly_what_the_router_reads_adds_and_costs(client):
+    plan = client.post("/hooks/router/on?agent=claude-code").text
+    reads, adds, costs, _ = re.findall(r"<li>([^<]+)</li>", html.unescape(plan))
+    assert "reads each prompt" in reads
+    assert "gives the model cut descriptions" in adds
+    assert "300 tokens" in costs
+    assert "pins" in costs
+    assert max(len(note.split()) for note in (reads, adds, costs)) <= 20
+
+
+def test_notes_that_are_all_folded_are_not_called_more(client):
+    assert "<summary>4 notes</summary>" in turn_on(client)

@@ -17,12 +17,9 @@ from skillshelf.plans.switching.planner import AlreadySoError
 TITLES = {ROUTER: "the router", ALERTS: "alerts"}
 _WHAT_IT_DOES = {
     ROUTER: (
-        "It reads each prompt on this machine, to match its words with your skills. It stores no prompt, and sends "
-        "nothing anywhere.",
-        "It gives the model descriptions that the catalog cut: those of your pins as a conversation starts, and with a "
-        "prompt those of up to ten skills that match, each once in a conversation.",
-        f"It costs an estimated {PROMPT_TOKENS} tokens on a prompt that matches, and none on one that does not. "
-        "No skill moves.",
+        "It reads each prompt on this machine. It stores no prompt and sends none.",
+        "It gives the model cut descriptions: your pins' at the start, and up to ten that match a prompt.",
+        f"It costs about {PROMPT_TOKENS} tokens on a prompt that matches, and the pins' note once. No skill moves.",
     ),
     ALERTS: (
         "As a conversation starts, you get one line if an update undid a switch or an edit, a pin cannot reach the "
