@@ -187,3 +187,11 @@ def test_copies_are_compared_in_their_scripts_with_invisible_characters_marked(h
     text = home.run("duplicates", home / FOLDER).stdout
     assert "@@ run.sh @@" in text
     assert "a⟦U+200B⟧" in text
+
+
+def test_the_page_says_once_that_no_use_was_seen(home, client):
+    home.skill("described")
+    home.skill("bare")
+    home.settings(skillOverrides={"bare": "name-only"})
+    for name in ("described", "bare"):
+        assert page_of(client, name).count("No use seen") == 1

@@ -14,4 +14,5 @@ def test_a_use_appears_on_an_open_page_and_on_the_skills_own(home, visit):
     page.get_by_label("Period").select_option("7")
     expect(page.locator("#usage-total")).to_contain_text("7 days")
     page.locator("#by-skill").get_by_role("link", name="alpha").click()
-    expect(page.locator("#skill-usage")).to_contain_text("Used 1 time, last today. The logs show 1 typed.")
+    expect(page.get_by_text("Used 1 time, last today. The logs show 1 typed.")).to_have_count(1)
+    expect(page.locator("#skill-usage")).to_contain_text("The last 90 days")

@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from skillshelf.actions.uses import uses
+from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.model.wording import no_use_seen
 from skillshelf.usage.report import Total, UsageReport, quiet_skills
 from skillshelf.web.page import Page, Section
@@ -64,14 +65,19 @@ def uses_section(page: Page) -> Section:
 
 
 def usage_section(page: Page) -> Section:
-    """Returns the uses of the skill whose page this is."""
+    """Returns the uses of the skill whose page this is, without what the page's diagnosis says of them."""
     view = page.view
     skill = page.shown_skill
     report = uses(view, _DAYS_ON_SKILL_PAGE, skill)
+    chart = _chart(report)
+    verdict = view.usage.verdict(skill)
+    is_said_above = verdict in diagnose(view, skill).explanation
+    if is_said_above and not chart:
+        return None
     return {
-        "verdict": view.usage.verdict(skill),
+        "verdict": "" if is_said_above else verdict,
         "days": _DAYS_ON_SKILL_PAGE,
-        "chart": _chart(report),
+        "chart": chart,
         "projects": excerpt(report.projects, _PROJECTS_ON_SKILL_PAGE),
     }
 
