@@ -16,3 +16,10 @@ def test_a_use_appears_on_an_open_page_and_on_the_skills_own(home, visit):
     page.locator("#by-skill").get_by_role("link", name="alpha").click()
     expect(page.get_by_text("Used 1 time, last today. The logs show 1 typed.")).to_have_count(1)
     expect(page.locator("#skill-usage")).to_contain_text("The last 90 days")
+
+
+def test_two_used_skills_of_one_name_are_told_apart_by_their_paths(visit_demo):
+    table = visit_demo("/skills?days=30").locator("#by-skill")
+    namesakes = table.get_by_role("row").filter(has_text="commit-messages")
+    expect(namesakes).to_contain_text(["~/.claude/skills/", "~/.codex/skills/"])
+    expect(table.get_by_role("row").filter(has_text="pull-request")).not_to_contain_text("~/")

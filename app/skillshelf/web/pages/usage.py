@@ -1,5 +1,6 @@
 """Shows the uses that the agents' logs hold, on Skills and on a skill's page."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -50,12 +51,14 @@ def uses_section(page: Page) -> Section:
         return None
     report = uses(view, int(days))
     agents = [total._replace(key=agent_title(view, total.key)) for total in report.agents]
+    times_named = Counter(total.key.name for total in report.skills)
     return {
         "report": report,
         "periods": _PERIODS.items(),
         "days": days,
         "chart": _chart(report),
         "skills": page.slice(report.skills, _PAGE_SIZE, "used"),
+        "shared_names": {name for name, times in times_named.items() if times > 1},
         "most_uses": max((total.uses for total in report.skills), default=0),
         "projects": excerpt(report.projects, _PROJECTS_ON_SKILLS),
         "agents": agents if len(agents) > 1 else [],
