@@ -44,3 +44,27 @@ def test_a_phone_breaks_no_word_in_the_table_of_projects(home, visit):
     page = visit()
     expect(page.locator("#project-table")).to_contain_text(project)
     assert broken_words(page) == []
+
+
+def test_a_phone_shows_the_whole_description_in_the_editor(home, visit):
+    home.skill("socks", "Sorts woollen socks by their colour. " * 8)
+    page = visit(f"/skills/{resolve(home.view().inventory, 'socks').id}")
+    page.set_viewport_size(PHONE)
+    assert page.locator("#editor textarea").evaluate("field => field.scrollHeight <= field.clientHeight")
+
+
+def test_a_phone_gives_the_steps_of_a_change_the_whole_width(home, visit):
+    home.skill("socks")
+    home.run("disable", "socks")
+    page = visit("/history")
+    page.set_viewport_size(PHONE)
+    steps = page.locator("#steps-1").bounding_box()
+    button = page.locator("#undo-1").bounding_box()
+    assert steps["x"] + steps["width"] > button["x"]
+
+
+def test_a_phone_shows_no_headings_without_columns_on_the_self_check(visit_demo):
+    page = visit_demo("/self-check")
+    expect(page.get_by_role("columnheader")).to_have_count(2)
+    page.set_viewport_size(PHONE)
+    expect(page.locator("thead")).to_be_hidden()
