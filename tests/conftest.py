@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
-from markupsafe import Markup
 from hypothesis import HealthCheck, settings
+from markupsafe import Markup
 
 from homes import PROJECT, Home
 from lacking import skip_on_demand

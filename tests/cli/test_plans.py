@@ -29,9 +29,9 @@ def test_a_change_of_records_lists_them_and_has_no_effect_on_the_catalog(home):
     home.run("review", "--accept")
     (accepted,) = home.json("history")["changes"]
     file = str(home / ".local/share/skillshelf/review.json")
-    assert accepted["records"] == [{"file": file, "summary": "Take socks as seen"}]
+    assert accepted["records"] == [{"file": file, "summary": "Mark socks as seen"}]
 
     plan = home.json("undo", "--dry-run")
-    assert (plan["records"], plan["effect"]) == ([{"file": file, "summary": "Take back: Take socks as seen"}], "")
+    assert (plan["records"], plan["effect"]) == ([{"file": file, "summary": "Take back: Mark socks as seen"}], "")
     assert "description" not in home.run("undo").stdout
     assert "description" in home.run("disable", "socks").stdout

@@ -51,7 +51,7 @@ class _Acceptance:
                 edits += self._passed_dates(item)
             elif item.now:
                 record = record_with_texts(self._inventory, item.now, self.texts)
-                edits.append(self._reviews.record_edit("seen", item.before, record, f"Take {item.name} as seen"))
+                edits.append(self._reviews.record_edit("seen", item.before, record, f"Mark {item.name} as seen"))
             else:
                 edits += self._removal(item)
         names = some((item.name for item in news), 5)

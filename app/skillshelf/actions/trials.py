@@ -215,7 +215,7 @@ def _find_client(session: Session) -> tuple[type[Driver], Sequence[str]]:
     if not program:
         raise RefusalError(
             f"A trial runs {agent.title}, but “{agent.driver.program}” is not on skillshelf's PATH. "
-            "Start skillshelf where the agent is installed, which is not inside Docker."
+            "Start skillshelf where the agent is installed. Trials do not work inside Docker."
         )
     return agent.driver, command_for(program, environment)
 

@@ -50,7 +50,7 @@ def list_(session: Call) -> None:
         say_json({"profiles": [_summary_json(summary) for summary in summaries]})
     elif summaries:
         rows = [(summary.name, summary.on, summary.off, summary.mixed) for summary in summaries]
-        say_table([("Profile", "On", "Off", "Softer or mixed"), *rows])
+        say_table([("Profile", "On", "Off", "In between"), *rows])
     else:
         say("No profiles yet. `skillshelf profile save NAME` saves the current states.")
 

@@ -45,7 +45,12 @@ class Row(NamedTuple):
 
     @property
     def files(self) -> str:
-        return some(self.item.files, _FILES_NAMED)
+        """Returns a sentence that names the files, or "" if none has changed."""
+        files = self.item.files
+        if not files:
+            return ""
+        label = "File" if len(files) == 1 else "Files"
+        return f"{label}: {some(files, _FILES_NAMED)}."
 
     @property
     def button(self) -> AcceptButton:

@@ -47,7 +47,7 @@ def test_the_fixes_come_least_disruptive_first_and_each_works(home):
     assert "wanted" not in described(home)
     assert list(found) == ["use", "router", "shorten", "copy", "pack", "budget"]
     assert home.json("why", "wanted")["fix"].startswith("Use it once: type /wanted")
-    assert re.search(r"more tokens: an estimated \d+ at 200k and \d+ at 1M", found["budget"].price)
+    assert re.search(r"extra tokens in every request: \d+ at 200k and \d+ at 1M", found["budget"].price)
     for kind in ("copy", "pack", "budget"):
         session = session_of(home)
         assert apply_fix(session, resolve(session.view.inventory, "wanted").key, kind).succeeded

@@ -18,6 +18,7 @@ def test_an_edit_is_previewed_as_it_is_typed_then_saved_and_undone(home, visit):
     page.get_by_role("button", name="Pin it").click()  # the page refreshes around what is typed
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
     page.get_by_role("button", name="Review the edit").click()
+    expect(page.locator("#confirm-title")).to_have_text("Edit the description of first?")
     expect(page.locator("#toast del")).to_contain_text("Short")
     assert home.tree() == tree
     page.get_by_role("button", name="Apply").click()

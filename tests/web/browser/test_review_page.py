@@ -13,6 +13,7 @@ def test_a_plugins_update_is_announced_read_and_accepted(home, visit):
     home.update_plugin("kit", "2.0.0")
     expect(page.locator("#review-waits")).to_contain_text("1 changed, 1 new")
     page.get_by_role("link", name="Review them").click()
+    expect(page.get_by_role("listitem").filter(has_text="kit:one").first).to_contain_text("File: SKILL.md.")
     page.get_by_role("link", name="Read the diff of kit:one").click()
     expect(page.locator(".diff ins")).to_have_text("+Send <b>all</b>⟦U+200B⟧.")
     page.get_by_role("button", name="Accept kit:one").click()

@@ -53,7 +53,7 @@ def redescribed(disk: Disk, skill: Skill, description: str) -> bytes:
 def plan_description(inventory: Inventory, skill: Skill, text: str) -> Plan:
     """Returns the plan that sets the description. Refuses one that no agent would get, or that stops it loading."""
     splice = _description_splice(inventory, skill, text)
-    plan = Plan(f"Describe {skill.name}", splices=(splice,))
+    plan = Plan(f"Edit the description of {skill.name}", splices=(splice,))
     cautions = _confirm(inventory, inventory.after(plan), skill, splice)
     return edit_plan(inventory, plan, [skill], cautions)
 
@@ -82,7 +82,7 @@ def plan_descriptions(inventory: Inventory, texts: Mapping[Skill, str]) -> Plan:
             skipped.append(Skipped(skill.name, str(refusal)))
 
     plan = Plan(
-        title=f"Describe {name_or_count(kept or list(texts))}",
+        title=f"Edit the description of {name_or_count(kept or list(texts))}",
         splices=tuple(splices[skill] for skill in kept),
         skipped=tuple(skipped),
         notes=(f"Already described so: {some(unchanged)}.",) if unchanged else (),

@@ -96,4 +96,4 @@ def token_price(before: View, after: View) -> str:
     for old, new in zip(before.catalogs, after.catalogs, strict=True):
         added = f"{new.estimated_tokens - old.estimated_tokens:,}"
         prices.append(f"{added} at {new.window.label}" if new.window.tokens else added)
-    return f"Every request then carries more tokens: an estimated {joined(prices)}."
+    return f"Estimated extra tokens in every request: {joined(prices)}."
