@@ -7,7 +7,7 @@ from skillshelf.web.typesetting import breakable, sentence
 @pytest.mark.parametrize(
     ("text", "html"),
     [
-        ("~/.claude/skills/a-b/SKILL.md:3", "~/<wbr>.claude/<wbr>skills/<wbr>a-b/<wbr>SKILL.md:3"),
+        ("~/.claude/skills/a-b/SKILL.md:3", "~/.claude/<wbr>skills/<wbr>a-b/<wbr>SKILL.md:3"),
         (r"D:\work\app", r"D:\work\<wbr>app"),
         ("Type /kit:socks.", "Type /kit:<wbr>socks."),
         ("<b>a</b>/`c`", "&lt;b&gt;a&lt;/b&gt;/`c`"),

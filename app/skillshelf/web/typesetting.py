@@ -7,7 +7,7 @@ from markupsafe import Markup
 from skillshelf.analysis.contents.invisible import reveal
 
 _BREAK = Markup("<wbr>")
-_AFTER_FOLDER = r"(?<=[\w.~][/\\])(?=[\w.])"
+_AFTER_FOLDER = r"(?<=[\w.][/\\])(?=[\w.])"
 _AFTER_PLUGIN = r"(?<=\w:)(?=[a-zA-Z])"
 _PLACE_TO_BREAK = re.compile(f"{_AFTER_FOLDER}|{_AFTER_PLUGIN}")
 
