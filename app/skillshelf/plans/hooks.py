@@ -19,7 +19,7 @@ _WHAT_IT_DOES = {
     ROUTER: (
         "It reads each prompt on this machine. It stores no prompt and sends none.",
         "It gives the model cut descriptions: your pins' at the start, and up to ten that match a prompt.",
-        f"It costs about {PROMPT_TOKENS} tokens on a prompt that matches, and the pins' note once. No skill moves.",
+        f"It costs about {PROMPT_TOKENS} tokens on a prompt that matches, plus the note on pins. No skill moves.",
     ),
     ALERTS: (
         "As a conversation starts, you get one line if an update undid a switch or an edit, a pin cannot reach the "
