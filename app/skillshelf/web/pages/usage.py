@@ -1,10 +1,12 @@
 """Shows the uses that the agents' logs hold, on Skills and on a skill's page."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 from skillshelf.actions.uses import uses
+from skillshelf.analysis.diagnosis import diagnose
 from skillshelf.model.wording import no_use_seen
 from skillshelf.usage.report import Total, UsageReport, quiet_skills
 from skillshelf.web.page import Page, Section
@@ -49,12 +51,14 @@ def uses_section(page: Page) -> Section:
         return None
     report = uses(view, int(days))
     agents = [total._replace(key=agent_title(view, total.key)) for total in report.agents]
+    times_named = Counter(total.key.name for total in report.skills)
     return {
         "report": report,
         "periods": _PERIODS.items(),
         "days": days,
         "chart": _chart(report),
         "skills": page.slice(report.skills, _PAGE_SIZE, "used"),
+        "shared_names": {name for name, times in times_named.items() if times > 1},
         "most_uses": max((total.uses for total in report.skills), default=0),
         "projects": excerpt(report.projects, _PROJECTS_ON_SKILLS),
         "agents": agents if len(agents) > 1 else [],
@@ -64,14 +68,19 @@ def uses_section(page: Page) -> Section:
 
 
 def usage_section(page: Page) -> Section:
-    """Returns the uses of the skill whose page this is."""
+    """Returns the uses of the skill whose page this is, without what the page's diagnosis says of them."""
     view = page.view
     skill = page.shown_skill
     report = uses(view, _DAYS_ON_SKILL_PAGE, skill)
+    chart = _chart(report)
+    verdict = view.usage.verdict(skill)
+    is_said_above = verdict in diagnose(view, skill).explanation
+    if is_said_above and not chart:
+        return None
     return {
-        "verdict": view.usage.verdict(skill),
+        "verdict": "" if is_said_above else verdict,
         "days": _DAYS_ON_SKILL_PAGE,
-        "chart": _chart(report),
+        "chart": chart,
         "projects": excerpt(report.projects, _PROJECTS_ON_SKILL_PAGE),
     }
 
