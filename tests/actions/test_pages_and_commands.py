@@ -113,5 +113,6 @@ def test_a_page_and_a_command_do_and_say_the_same(new_home, action):
                 page = client.post(route, data=form | {"shown": shown[1]}).text
         assert state(one) == state(twin)
         assert (state(one) == before) == (action in ("already so", "refused"))
-        assert [sentence for sentence in sentences(result) if sentence not in html.unescape(page)] == []
+        text = html.unescape(page.replace("<wbr>", ""))
+        assert [sentence for sentence in sentences(result) if sentence not in text] == []
         assert (result.exit_code == 1) == ('class="toast bad"' in page or "That did not work" in page)

@@ -97,4 +97,5 @@ def test_a_phone_shows_each_projects_path_on_one_line(visit_demo):
     page.set_viewport_size(NARROW)
     paths = page.locator("#project-table .name")
     expect(paths).to_have_count(2)
-    assert paths.evaluate_all("(links) => links.map((link) => link.getClientRects().length)") == [1, 1]
+    count_lines = "(link) => new Set([...link.getClientRects()].map((box) => box.top)).size"
+    assert [path.evaluate(count_lines) for path in paths.all()] == [1, 1]
