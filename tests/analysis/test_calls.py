@@ -64,8 +64,8 @@ def test_calls_are_followed_through_a_circle_and_a_skill_that_is_off(home, monke
     home.run("disable", "dry")
 
     read = []
-    real = calls._names_called_at
-    monkeypatch.setattr(calls, "_names_called_at", lambda disk, file: read.append(file) or real(disk, file))
+    real = calls._names_at
+    monkeypatch.setattr(calls, "_names_at", lambda disk, file, reader: read.append(file) or real(disk, file, reader))
     assert called_by(home, "shape") == {"dry": "shape", "fire": "dry"}
     assert len(read) == 3
 

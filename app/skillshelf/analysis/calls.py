@@ -1,13 +1,13 @@
 """Knows which skill tells the model to load which."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
 from skillshelf.formats.encoding import decoded
 from skillshelf.formats.frontmatter import split_fences
-from skillshelf.formats.skill_calls import called_names
+from skillshelf.formats.skill_calls import called_names, mentioned_names
 from skillshelf.model.disk import Disk, Reader
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
@@ -33,41 +33,58 @@ def called_skills(view: View, skills: Iterable[Skill]) -> dict[Skill, Skill]:
     return callers
 
 
+def called_among(inventory: Inventory, caller: Skill, agent: str, skills: Container[Skill]) -> list[Skill]:
+    """Returns those of the skills that the caller calls directly in the agent."""
+    names = _names_in(inventory, agent)
+    mentioned = [name for name in names.mentioned_by(caller) if names.skills[name] in skills]
+    if not mentioned:
+        return []
+    called = [names.skills[name] for name in names.called_by(caller) if name in mentioned]
+    return [skill for skill in dict.fromkeys(called) if skill is not caller]
+
+
 def callers_of(inventory: Inventory, skill: Skill, agent: str) -> list[Skill]:
     """Returns the skills that are on in the agent and call this one directly. A shadowed copy has none."""
     skills_by_name = _names_in(inventory, agent).skills
     callers: list[Skill] = []
     for placement in skill.placements:
         if placement.agent == agent and skills_by_name.get(placement.name) is skill:
-            callers += callers_by_name(inventory, agent).get(placement.name, ())
+            callers += callers_of_name(inventory, placement.name, agent)
     return [caller for caller in dict.fromkeys(callers) if caller is not skill]
 
 
-def callers_by_name(inventory: Inventory, agent: str) -> Mapping[str, Sequence[Skill]]:
-    """Returns, for each name that the agent knows, the skills that are on there and call it."""
-    return inventory.cached((callers_by_name, agent), lambda: _callers_by_name(inventory, agent))
-
-
-def _callers_by_name(inventory: Inventory, agent: str) -> dict[str, list[Skill]]:
+def callers_of_name(inventory: Inventory, name: str, agent: str) -> list[Skill]:
+    """Returns the skills that are on in the agent, and call what it knows by that name."""
     names = _names_in(inventory, agent)
-    callers = defaultdict(list)
+    mentioners = inventory.cached((_mentioners_by_name, agent), lambda: _mentioners_by_name(inventory, agent))
+    return [skill for skill in mentioners.get(name, ()) if name in names.called_by(skill)]
+
+
+def _mentioners_by_name(inventory: Inventory, agent: str) -> dict[str, list[Skill]]:
+    """Returns, for each name that the agent knows, the skills that are on there and may call it."""
+    enabled = []
     for skill in inventory.skills:
         placement = skill.placement(agent)
-        if placement is None or placement.state not in ENABLED:
-            continue
-        for name in names.called_by(skill):
-            callers[name].append(skill)
-    return dict(callers)
+        if placement and placement.state in ENABLED:
+            enabled.append(skill)
+    inventory.disk.read_ahead((skill.file for skill in enabled), MENTIONS)
+
+    names = _names_in(inventory, agent)
+    mentioners = defaultdict(list)
+    for skill in enabled:
+        for name in names.mentioned_by(skill):
+            mentioners[name].append(skill)
+    return dict(mentioners)
 
 
 def names_called_in(disk: Disk, file: str) -> Sequence[str]:
     """Returns the names that a skill or an instruction file calls, as it writes them; none if it is unreadable."""
-    return _names_called_at(disk, disk.resolve(file))
+    return _names_at(disk, disk.resolve(file), _CALLS)
 
 
-def _names_called_at(disk: Disk, real_file: str) -> Sequence[str]:
+def _names_at(disk: Disk, real_file: str, reader: Reader["_WrittenNames"]) -> Sequence[str]:
     try:
-        return disk.own_reading(real_file, _CALLS).names
+        return disk.own_reading(real_file, reader).names.split()
     except UnreadableError:
         return ()
 
@@ -79,25 +96,30 @@ class _Names:
         self._disk = inventory.disk
         self._agent = agent
         self.skills: dict[str, Skill] = {}  # by the agent's name for each; of namesakes, the most visible
-        self._in_plugins: dict[tuple[str, str], str] = {}  # the agent's names, by plugin and name without prefix
+        self._in_plugins: dict[str, dict[str, str]] = {}  # the agent's names, by plugin and then without the prefix
 
         for placement in _most_visible_first(inventory, agent):
             self.skills.setdefault(placement.name, inventory.by_file[placement.file])
             if plugin := placement.source.plugin:
                 unprefixed = placement.name.rpartition(":")[2]
-                self._in_plugins.setdefault((plugin, unprefixed), placement.name)
+                self._in_plugins.setdefault(plugin, {}).setdefault(unprefixed, placement.name)
 
     def called_by(self, caller: Skill) -> list[str]:
-        """Returns the agent's names for what a skill calls. Within a plugin, a call needs no prefix."""
+        """Returns the agent's names for what a skill calls."""
+        return self._found_by(_CALLS, caller)
+
+    def mentioned_by(self, caller: Skill) -> list[str]:
+        """Returns the agent's names for all that a skill may call."""
+        return self._found_by(MENTIONS, caller)
+
+    def _found_by(self, reader: Reader["_WrittenNames"], caller: Skill) -> list[str]:
         placement = caller.placement(self._agent)
         if placement is None or not placement.path:
             return []
-        names = []
-        for written in _names_called_at(self._disk, caller.file):
-            name = self._in_plugins.get((placement.source.plugin, written), written)
-            if name in self.skills and name not in names:
-                names.append(name)
-        return names
+        names = _names_at(self._disk, caller.file, reader)
+        if in_its_plugin := self._in_plugins.get(placement.source.plugin):  # where a call needs no prefix
+            names = [in_its_plugin.get(name, name) for name in names]
+        return list(dict.fromkeys(filter(self.skills.__contains__, names)))
 
 
 def _names_in(inventory: Inventory, agent: str) -> _Names:
@@ -114,14 +136,24 @@ def _most_visible_first(inventory: Inventory, agent: str) -> list[Placement]:
     return sorted(placements, key=lambda placement: RANK[placement.state])
 
 
-class _Calls(NamedTuple):
-    names: list[str]
+class _WrittenNames(NamedTuple):
+    names: str  # with spaces between, as one text is far quicker to store than a list
 
 
-def _read_calls(content: bytes) -> _Calls:
+def _read_calls(content: bytes) -> _WrittenNames:
+    names = called_names(*_frontmatter_and_body(content))
+    return _WrittenNames(" ".join(names))
+
+
+def _read_mentions(content: bytes) -> _WrittenNames:
+    names = mentioned_names(*_frontmatter_and_body(content))
+    return _WrittenNames(" ".join(names))
+
+
+def _frontmatter_and_body(content: bytes) -> tuple[str, str]:
     text = decoded(content).replace("\r\n", "\n")
-    frontmatter, body = split_fences(text.lstrip()) or ("", text)
-    return _Calls(called_names(frontmatter, body))
+    return split_fences(text.lstrip()) or ("", text)
 
 
-_CALLS = Reader("calls", _Calls, _read_calls)
+_CALLS = Reader("calls", _WrittenNames, _read_calls)
+MENTIONS = Reader("mentions", _WrittenNames, _read_mentions)  # so that only a few files need the slow `_CALLS`

@@ -44,12 +44,23 @@ _OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # slow to compile, so that wait
 
 def called_names(frontmatter: str, body: str) -> list[str]:
     """Returns the names that the frontmatter preloads or the body calls, in alphabetical order."""
-    preloaded = "".join(_PRELOADED.findall(frontmatter))
-    names = set(_PRELOADED_NAME.findall(preloaded))
+    names = _preloaded_names(frontmatter)
     for name, position in _candidates(body):
         if name not in names and _is_call(body, position):
             names.add(name)
     return sorted(names)[:_NAMES_KEPT]
+
+
+def mentioned_names(frontmatter: str, body: str) -> list[str]:
+    """Returns every name that may be among `called_names`. It is several times as quick, as it reads no sentence."""
+    names = _preloaded_names(frontmatter)
+    names.update(name for name, _ in _candidates(body))
+    return sorted(names)
+
+
+def _preloaded_names(frontmatter: str) -> set[str]:
+    preloaded = "".join(_PRELOADED.findall(frontmatter))
+    return set(_PRELOADED_NAME.findall(preloaded))
 
 
 def _candidates(body: str) -> Iterator[tuple[str, int]]:

@@ -6,12 +6,14 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from skillshelf.analysis.search import scoring, words
 from skillshelf.analysis.search.scoring import Postings, term_weights
 from skillshelf.analysis.search.texts import SkillText, description_in
+from skillshelf.disk.cores import on_all_cores
 from skillshelf.disk.stamps import content_stamp
 from skillshelf.disk.system_calls import content_of
 from skillshelf.formats.encoding import decoded
@@ -70,11 +72,11 @@ def skill_ids(connection: sqlite3.Connection, skills: Sequence[SkillText]) -> li
     """Returns the id of each skill, after indexing those that are new or have changed."""
     rows = [_row_for(skill) for skill in skills]
     ids = _known_ids(connection)
-    missing = [(row, skill) for row, skill in zip(rows, skills, strict=True) if row not in ids]
+    missing = {skill: row for skill, row in zip(skills, rows, strict=True) if row not in ids}
     if missing:
         _drop_outdated(connection, ids)
-    for start in range(0, len(missing), _BATCH):
-        batch = {row: _weights_of(skill) for row, skill in missing[start : start + _BATCH]}
+    weighed = on_all_cores(_weights_of, list(missing))
+    while batch := {missing[skill]: weights for skill, weights in islice(weighed, _BATCH)}:
         ids |= _insert(connection, batch)
     return [ids[row] for row in rows]
 

@@ -114,6 +114,10 @@ class Disk(ABC):
     def after(self, plan: "Plan") -> "Disk":
         """Returns the disk as the plan would leave it."""
 
+    def read_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> None:
+        """Says that these real files are about to be read, which a disk may then do sooner and on several cores."""
+        return
+
     def modified(self, file: str) -> float:
         """Returns when a real file was last written; 0 if that is not known."""
         return 0

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.calls import callers_by_name, names_called_in
+from skillshelf.analysis.calls import callers_of_name, names_called_in
 from skillshelf.analysis.duplicates.bodies import SkillText
 from skillshelf.analysis.duplicates.differences import supporting_files
 from skillshelf.analysis.duplicates.grouping import Grouping
@@ -104,7 +104,7 @@ class _Describer:
         """Returns, for each of a copy's names, the skills that call it in an agent that knows the copy by that name."""
         callers: dict[str, dict[Skill, None]] = {placement.name: {} for placement in placements}
         for placement in placements:
-            in_agent = callers_by_name(self._inventory, placement.agent).get(placement.name, ())
+            in_agent = callers_of_name(self._inventory, placement.name, placement.agent)
             callers[placement.name].update(dict.fromkeys(in_agent))
         return {name: list(skills) for name, skills in callers.items()}
 

@@ -73,12 +73,14 @@ def group_skills(inventory: Inventory) -> Grouping:
 
 def _read_texts(inventory: Inventory) -> dict[Skill, SkillText]:
     """Returns the text of each readable skill. Files that never load, such as marketplace clones, are left out."""
+    with_files = [skill for skill in inventory.skills if skill.has_file]
+    skills = [skill for skill in with_files if skill.placements[0].state is not State.NOT_LOADED]
+    inventory.disk.read_ahead((skill.file for skill in skills), SKETCH)
+
     texts = {}
-    for skill in inventory.skills:
-        if not skill.has_file or skill.placements[0].state is State.NOT_LOADED:
-            continue
+    for skill in skills:
         try:
-            sketch = inventory.disk.read(skill.file, SKETCH)
+            sketch = inventory.disk.own_reading(skill.file, SKETCH)
         except UnreadableError:
             continue
         texts[skill] = SkillText(skill.file, sketch)

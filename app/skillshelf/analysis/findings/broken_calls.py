@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.calls import callers_of, names_called_in
+from skillshelf.analysis.calls import called_among, callers_of
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ACTIVE, Placement, State, is_switchable
 from skillshelf.model.wording import joined
@@ -15,6 +15,11 @@ class _Reason(NamedTuple):
 
     of_one: str
     of_several: str
+
+
+class _Unreachable(NamedTuple):
+    name: str
+    reason: _Reason
 
 
 _NamesByReason = Mapping[_Reason, Sequence[str]]
@@ -52,25 +57,21 @@ def broken_calls(inventory: Inventory, caller: Skill, agents: Iterable[str]) -> 
 
 
 def _unreachable_names(inventory: Inventory, caller: Skill, agent: str) -> _NamesByReason:
-    placement = caller.placement(agent)
-    if placement is None or not placement.path or not names_called_in(inventory.disk, caller.file):
-        return {}  # which spares reading every other skill
-    return inventory.cached((broken_calls, agent), lambda: _by_caller(inventory, agent)).get(caller, {})
+    unreachable = inventory.cached((_Unreachable, agent), lambda: _unreachable_skills(inventory, agent))
+    names_by_reason = defaultdict(list)
+    for skill in called_among(inventory, caller, agent, unreachable):
+        name, reason = unreachable[skill]
+        names_by_reason[reason].append(name)
+    return names_by_reason
 
 
-def _by_caller(inventory: Inventory, agent: str) -> Mapping[Skill, _NamesByReason]:
-    by_caller: dict[Skill, dict[_Reason, list[str]]] = {}
+def _unreachable_skills(inventory: Inventory, agent: str) -> Mapping[Skill, _Unreachable]:
+    unreachable = {}
     for skill in inventory.skills:
         placement = skill.placement(agent)
-        if placement is None:
-            continue
-        reason = _why_unreachable(inventory, placement)
-        if not reason:
-            continue
-        for caller in callers_of(inventory, skill, agent):
-            names_by_reason = by_caller.setdefault(caller, {})
-            names_by_reason.setdefault(reason, []).append(placement.name)
-    return by_caller
+        if placement and (reason := _why_unreachable(inventory, placement)):
+            unreachable[skill] = _Unreachable(placement.name, reason)
+    return unreachable
 
 
 def _why_unreachable(inventory: Inventory, placement: Placement) -> _Reason | None:

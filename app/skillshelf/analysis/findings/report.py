@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from skillshelf.analysis.calls import MENTIONS
 from skillshelf.analysis.contents.running import plugins_of
 from skillshelf.analysis.findings.dangers import FilesRead
+from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
 from skillshelf.analysis.packs import Pack
@@ -110,6 +112,7 @@ def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Itera
         ignored += inventory.setup(agent.id).problems
     findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, path, cause) for path, cause in dict.fromkeys(ignored)]
     findings += examiner.absence_findings()
+    inventory.disk.read_ahead((skill.file for skill in inventory.skills if skill.enabled), FACTS, MENTIONS)
     for skill in inventory.skills:
         findings += examiner.findings(skill)
     for plugin in inventory.plugins.values():

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from skillshelf.analysis.calls import callers_by_name
+from skillshelf.analysis.calls import callers_of_name
 from skillshelf.analysis.projects import in_project
 from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, ancestors, is_within
@@ -207,10 +207,9 @@ def _broken_calls(comparison: _Comparison, agent: Agent) -> Iterator[str]:
     if not lost_names:
         return  # and no skill's text is read
 
-    callers = callers_by_name(before, agent.id)
     names_by_caller = defaultdict(list)
     for name in sorted(lost_names):
-        for caller in callers.get(name, ()):
+        for caller in callers_of_name(before, name, agent.id):
             afterwards = comparison.new[agent].get(caller.file)
             if afterwards and afterwards.state in ACTIVE:
                 names_by_caller[afterwards.name].append(name)
