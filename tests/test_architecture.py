@@ -19,6 +19,7 @@ ALLOWED_CALLS = {
     "web/listening.py": {"filelock.FileLock"},
     "actions/serving.py": {"skillshelf.store.stored.write_private"},  # the token, and the page that opens the browser
     "disk/git.py": {"subprocess.run"},  # asks git what it tracks
+    "disk/cores.py": {"subprocess.Popen"},  # starts only skillshelf itself, to read
     # The hooks keep small files in the data folder, and start only skillshelf itself.
     "refresh.py": {"os.makedirs", "filelock.FileLock"},
     "router/conversations.py": {"os.makedirs", "open", "os.unlink"},
@@ -102,7 +103,7 @@ def test_only_the_path_of_a_change_calls_on_changes():
 def test_only_trials_start_an_agent():
     starts = re.compile(r"subprocess\.|os\.(popen|spawn|system)")
     starters = {name for name, source in sources().items() if any(map(starts.match, writes(source)))}
-    start_no_agent = {"disk/git.py", "web/server.py", "router/probe.py", "router/refreshing.py"}
+    start_no_agent = {"disk/git.py", "disk/cores.py", "web/server.py", "router/probe.py", "router/refreshing.py"}
     assert starters - start_no_agent == {"trials/guard.py", "trials/processes.py"}
 
 

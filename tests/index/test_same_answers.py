@@ -53,8 +53,8 @@ def kept_readers():
 def test_every_readers_result_comes_back_from_the_index_with_its_very_types(home):
     home.write(SAMPLES)
     time.sleep(0.05)  # a file written within the last clock tick is not kept
-    connection = home.shelf().database.connection
-    cold = SavedReadings(connection)
+    database = home.shelf().database
+    cold = SavedReadings(database)
     fresh = {}
     for reader in kept_readers():
         for name in SAMPLES:
@@ -63,7 +63,7 @@ def test_every_readers_result_comes_back_from_the_index_with_its_very_types(home
             except UnreadableError:
                 continue
     cold.save()
-    warm = SavedReadings(connection)
+    warm = SavedReadings(database)
     for (reader, name), expected in fresh.items():
         assert repr(Snapshot(warm).read(str(home / name), reader)) == repr(expected), (reader.name, name)
     assert (len(fresh) > 100, warm.files_read) == (True, set())

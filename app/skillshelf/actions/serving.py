@@ -19,7 +19,7 @@ from skillshelf.index.watcher import Watcher
 from skillshelf.model.choices import Choice
 from skillshelf.model.errors import RefusalError
 from skillshelf.store.stored import write_private
-from skillshelf.usage.logbook import LogFollower
+from skillshelf.usage.follower import LogFollower
 
 STEPS = ("Reading your skills", "Looking for duplicates", "Checking your skills")
 _PATIENCE_SECONDS = 0.25  # a scan that ends this soon needs no page of its own

@@ -1,7 +1,6 @@
 """Holds what every action starts from: one index with the inventories on it, and a view of one of them."""
 
 import os
-import secrets
 import threading
 import time
 from collections.abc import Collection, Mapping, Sequence, Set
@@ -29,7 +28,7 @@ from skillshelf.store.choices import Pins, UserFolders
 from skillshelf.store.learned import Learned, changed_since
 from skillshelf.store.records import Records
 from skillshelf.store.stored import data_folder
-from skillshelf.trials.jobs import Jobs
+from skillshelf.trials.latest import Jobs
 from skillshelf.usage.logbook import Logbook
 from skillshelf.usage.self_check import SelfCheck, self_check
 
@@ -57,6 +56,10 @@ def workspace_for(home: str | None, project: str | None = None, added: Sequence[
     return replace(workspace, environment=dict(os.environ), system_root=Path.home().anchor)
 
 
+def _new_revision() -> str:
+    return os.urandom(4).hex()
+
+
 class Shelf:
     """Holds the index, the snapshot of the disk and the logs of one home. The server's threads share one."""
 
@@ -66,10 +69,10 @@ class Shelf:
         self.workspace = workspace
         self.folder = folder
         self.lock = threading.RLock()
-        self.revision = secrets.token_hex(4)  # changes whenever a page would
+        self.revision = _new_revision()  # changes whenever a page would
 
         self.database = Database(folder)
-        self.readings = SavedReadings(self.database.connection)
+        self.readings = SavedReadings(self.database)
         self.snapshot = Snapshot(self.readings)
         self.user_folders = UserFolders(folder)
         self.trials = Jobs()
@@ -260,7 +263,7 @@ class Shelf:
         with self.lock:
             self._projects = {}
             self._checks = {}
-            self.revision = secrets.token_hex(4)
+            self.revision = _new_revision()
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from skillshelf.analysis.view import View
-from skillshelf.formats.encoding import decoded
+from skillshelf.formats.encoding import decoded, with_unix_line_ends
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.formats.skill_calls import called_names, mentioned_names
 from skillshelf.model.disk import Disk, Reader
@@ -151,7 +151,7 @@ def _read_mentions(content: bytes) -> _WrittenNames:
 
 
 def _frontmatter_and_body(content: bytes) -> tuple[str, str]:
-    text = decoded(content).replace("\r\n", "\n")
+    text = with_unix_line_ends(decoded(content))
     return split_fences(text.lstrip()) or ("", text)
 
 

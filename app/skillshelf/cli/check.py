@@ -1,29 +1,28 @@
-"""Defines `skillshelf check`."""
+"""Defines `skillshelf check`. What only a pack or a pull request needs is imported when it is asked for."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from skillshelf.actions.checking import check_against_home, check_path
-from skillshelf.analysis.contents.invisible import reveal
 from skillshelf.analysis.findings.lines import line_of
-from skillshelf.analysis.findings.pack import InstallCost, PackCheck, own_cost
 from skillshelf.analysis.findings.report import FindingGroup, Report, inventory_report
 from skillshelf.analysis.findings.skill import Finding
 from skillshelf.analysis.findings.texts import Severity
-from skillshelf.analysis.review.installing import Impact
 from skillshelf.analysis.view import View
-from skillshelf.cli.annotations import Annotations, annotations_of, sarif_log, workflow_commands
+from skillshelf.cli.check_lists import and_more, say_list, say_paragraph
 from skillshelf.cli.options import Call, with_session
-from skillshelf.cli.output import say, say_json, say_table
+from skillshelf.cli.output import say, say_json
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk
-from skillshelf.model.wording import count, some
+from skillshelf.model.wording import some
+
+if TYPE_CHECKING:
+    from skillshelf.analysis.findings.pack import PackCheck
+    from skillshelf.analysis.review.installing import Impact
 
 _SHOWN = {Severity.WARNING: 5, Severity.HINT: 2}  # of each group, without --all
-_LISTED = 10  # of any other list
 _PULL_REQUEST_FORMATS = ("github", "sarif")
 _FORMATS = ("text", "json", *_PULL_REQUEST_FORMATS)
 
@@ -39,8 +38,8 @@ class _Options(NamedTuple):
 class _Result(NamedTuple):
     view: View
     report: Report
-    pack: PackCheck | None = None  # None for a check of the user's own skills
-    impact: Impact | None = None
+    pack: "PackCheck | None" = None  # None for a check of the user's own skills
+    impact: "Impact | None" = None
 
     @property
     def disk(self) -> Disk:
@@ -48,7 +47,7 @@ class _Result(NamedTuple):
 
     @property
     def cost(self) -> int:
-        return own_cost(self.view.catalog)
+        return self.view.catalog.own_cost
 
     def is_over(self, budget: int | None) -> bool:
         return budget is not None and self.cost > budget
@@ -90,6 +89,8 @@ def _or_pack_alone(check_with_home: Callable[..., None]) -> Callable[..., None]:
         if path is None or against_home:
             check_with_home(options=options, **common)
             return
+        from skillshelf.actions.checking import check_path
+
         pack = check_path(path, Choice(common["agent"], common["model"], common["window"]))
         _conclude(_Result(pack.view, pack.report, pack), options)
 
@@ -113,6 +114,8 @@ def check_command(session: Call, options: _Options) -> None:
     if options.path is None:
         _conclude(_Result(session.view, inventory_report(session.view.inventory)), options)
         return
+    from skillshelf.actions.checking import check_against_home, check_path
+
     pack = check_path(options.path, session.view.choice)
     impact = check_against_home(session, options.path)
     view = pack.view.for_agent(session.view.agent.id)
@@ -122,22 +125,26 @@ def check_command(session: Call, options: _Options) -> None:
 def _conclude(result: _Result, options: _Options) -> None:
     if options.form == "json":
         say_json(_as_json(result, options))
-    elif options.form == "sarif":
-        say_json(sarif_log(_annotations(result, options)))
-    elif options.form == "github":
-        for command in workflow_commands(_annotations(result, options)):
-            say(command)
-        say(f"{result.report.summary}.")
+    elif options.form in _PULL_REQUEST_FORMATS:
+        _say_annotations(result, options)
     else:
         _say_result(result, options)
     if result.fails(options):
         click.get_current_context().exit(1)
 
 
-def _annotations(result: _Result, options: _Options) -> Annotations:
+def _say_annotations(result: _Result, options: _Options) -> None:
+    from skillshelf.cli.annotations import annotations_of, sarif_log, workflow_commands
+
     folder = result.pack.folder if result.pack else result.view.inventory.workspace.project
     failure = _budget_sentence(result, options.budget) if result.is_over(options.budget) else ""
-    return annotations_of(result.disk, result.report, folder, failure)
+    annotations = annotations_of(result.disk, result.report, folder, failure)
+    if options.form == "sarif":
+        say_json(sarif_log(annotations))
+        return
+    for command in workflow_commands(annotations):
+        say(command)
+    say(f"{result.report.summary}.")
 
 
 def _budget_sentence(result: _Result, budget: int | None) -> str:
@@ -158,9 +165,9 @@ def _as_json(result: _Result, options: _Options) -> dict[str, object]:
     for severity in Severity:
         content[f"{severity}s"] = report.counts[severity]
     if result.pack:
-        content |= _pack_json(result.pack)
-    if result.impact:
-        content |= _impact_json(result.impact)
+        from skillshelf.cli.check_packs import pack_json
+
+        content |= pack_json(result.pack, result.impact)
     content["read"] = len(report.coverage.read)
     content["not_read"] = [{"path": path, "reason": why} for path, why in report.coverage.unread.items()]
     findings = []
@@ -168,44 +175,6 @@ def _as_json(result: _Result, options: _Options) -> dict[str, object]:
         findings += [_finding_json(result.disk, group, finding) for finding in group.findings]
     content["findings"] = findings
     return content
-
-
-def _pack_json(pack: PackCheck) -> dict[str, object]:
-    return {
-        "install": [_cost_json(cost) for cost in pack.costs],
-        "notes": pack.notes,
-        "runs": [run._asdict() for run in pack.runs],
-        "skills": [{"name": skill.name, "path": skill.file} for skill in pack.skills],
-        "files": [file.name for file in pack.files.files],
-    }
-
-
-def _cost_json(cost: InstallCost) -> dict[str, object]:
-    window = cost.catalog.window
-    return {
-        "agent": cost.agent.id,
-        "model": window.model,
-        "window": window.tokens,
-        "unit": window.exact_unit,
-        "budget": window.budget,
-        "built_ins": cost.built_ins,
-        "cost": cost.asked,
-        "estimated_tokens": cost.estimated_tokens,
-        "entries": len(cost.catalog.own),
-        "described": cost.catalog.described,
-    }
-
-
-def _impact_json(impact: Impact) -> dict[str, object]:
-    losses = []
-    for loss in impact.losses:
-        for entry in loss.entries:
-            losses.append({"window": loss.window.tokens, "name": entry.placement.name, "path": entry.placement.file})
-    overlaps = [
-        {"name": overlap.mine.name, "path": overlap.mine.file, "theirs": overlap.theirs, "relation": overlap.relation}
-        for overlap in impact.overlaps
-    ]
-    return {"loses": losses, "overlaps": overlaps}
 
 
 def _finding_json(disk: Disk, group: FindingGroup, finding: Finding) -> dict[str, object]:
@@ -227,38 +196,17 @@ def _say_result(result: _Result, options: _Options) -> None:
     view, report, pack, impact = result
     shorten = pack.shorten if pack else view.inventory.workspace.shorten
     for group in report.groups:
-        _say_paragraph(_group_lines(result.disk, group, shorten, options.everything))
+        say_paragraph(_group_lines(result.disk, group, shorten, options.everything))
     if pack:
-        _say_contents(pack, options)
-        _say_costs(pack)
-    if impact:
-        _say_impact(view, impact, options)
-    _say_list("Not read:", [f"{shorten(path)}: {why}" for path, why in report.coverage.unread.items()], options)
+        from skillshelf.cli.check_packs import say_pack
+
+        say_pack(view, pack, impact, options.everything)
+    unread = [f"{shorten(path)}: {why}" for path, why in report.coverage.unread.items()]
+    say_list("Not read:", unread, options.everything)
     say(report.coverage.summary)
     if options.budget is not None:
         say(_budget_sentence(result, options.budget))
     say(f"{report.summary}.")
-
-
-def _say_paragraph(lines: Iterable[str]) -> None:
-    for line in lines:
-        say(reveal(line).replace("\n", "\\n"))
-    say()
-
-
-def _say_list(title: str, items: Sequence[str], options: _Options) -> None:
-    """Prints the first items under a title, or all of them with --all. An empty list prints nothing."""
-    if not items:
-        return
-    shown = items if options.everything else items[:_LISTED]
-    lines = [title, *(f"  {item}" for item in shown)]
-    if len(shown) < len(items):
-        lines.append(_more(len(items) - len(shown)))
-    _say_paragraph(lines)
-
-
-def _more(number: int) -> str:
-    return f"  … and {number:,} more, which --all lists"
 
 
 def _group_lines(disk: Disk, group: FindingGroup, shorten: Callable[[str], str], everything: bool) -> list[str]:
@@ -276,53 +224,9 @@ def _group_lines(disk: Disk, group: FindingGroup, shorten: Callable[[str], str],
         lines.append(f"  {finding.severity}: {place}")
         lines.append("    " + " ".join(filter(None, (finding.detail, *finding.effects))))
     if hidden:
-        lines.append(_more(hidden))
+        lines.append(and_more(hidden))
     if group.folds and not everything:
         folds = [f"{len(fold.findings):,} in {fold.pack.name}" for fold in group.folds]
         lines.append(f"  In packs: {some(folds, 4)}")
     lines.append(f"  Fix: {group.cause.fix}")
     return lines
-
-
-def _say_contents(pack: PackCheck, options: _Options) -> None:
-    runs = [f"{pack.shorten(run.path)}: {run.kind}: {pack.shorten(run.what)}" for run in pack.runs]
-    _say_list("It can run:", runs, options)
-    skills = [f"{skill.name}: {pack.shorten(skill.file)}" for skill in pack.skills]
-    _say_list(f"It installs {count(len(skills), 'skill')}:", skills, options)
-    files = [f"{file.name} (script)" if file.is_script else file.name for file in pack.files.files]
-    _say_list(f"It holds {pack.file_count}:", files, options)
-
-
-def _say_costs(pack: PackCheck) -> None:
-    say("Installed in an empty home, it would cost:")
-    rows: list[Sequence[object]] = [
-        ("  Agent", "Window", "Asks for", "Built in", "Budget", "Unit", "≈ Tokens", "Described")
-    ]
-    for cost in pack.costs:
-        window = cost.catalog.window
-        row = (
-            f"  {cost.agent.title}",
-            cost.window_label,
-            cost.asked,
-            cost.built_ins,
-            "none" if window.budget is None else window.budget,
-            window.exact_unit,
-            cost.estimated_tokens,
-            cost.described,
-        )
-        rows.append(row)
-    say_table(rows)
-    _say_paragraph(pack.notes)
-
-
-def _say_impact(view: View, impact: Impact, options: _Options) -> None:
-    say(f"Installed beside your skills in {view.agent.title}:")
-    for loss in impact.losses:
-        names = some(loss.names, len(loss.names) if options.everything else _LISTED)
-        say(f"  {loss.sentence} {names}".rstrip())
-    if not impact.losses:
-        say("  What its model sees is not known, so neither is what would be cut.")
-    if not impact.overlaps:
-        say("  None of its skills has the name or the text of one of yours.")
-    say()
-    _say_list("It overlaps with your skills:", [overlap.sentence for overlap in impact.overlaps], options)

@@ -22,3 +22,10 @@ def decoded(content: bytes) -> str:
     """Returns the text as a person would see it. An agent may read it otherwise, as each has its own rule."""
     encoding = wide_encoding(content) or "utf-8-sig"
     return content.decode(encoding, "replace")
+
+
+def with_unix_line_ends(text: str) -> str:
+    """Returns the text with LF for each CRLF. One character is far quicker to rule out than two."""
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n")

@@ -104,13 +104,17 @@ def _is_instruction(body: str, position: int, lead: str) -> bool:
     line_before = body[max(0, position - _LONGEST_LEAD) : position].rpartition("\n")[2]
     line_after = body[position : position + _LONGEST_LEAD].partition("\n")[0]
     is_step = _OPENS_STEP.fullmatch(line_before)
-    is_command_in_other_script = line_before.endswith("/") and re.search(_OTHER_SCRIPT, line_before + line_after)
+    is_command_in_other_script = line_before.endswith("/") and _has_other_script(line_before + line_after)
     is_listed_to_use = _OPENS_ITEM.fullmatch(line_before) and _has_verb(
         _list_opening(body, position - len(line_before))
     )
     if is_step or is_command_in_other_script or is_listed_to_use:
         return not _RELATED_HEADING.search(_heading_above(body, position))
     return False
+
+
+def _has_other_script(text: str) -> bool:
+    return not text.isascii() and re.search(_OTHER_SCRIPT, text) is not None
 
 
 def _sentence_up_to(body: str, position: int) -> str:

@@ -10,7 +10,7 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -18,12 +18,12 @@ from skillshelf.index import DAMAGE_MARK, FILE_NAME
 from skillshelf.index.queries import has_all_tables
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
-from skillshelf.store.stored import locked
+from skillshelf.store.stored import keep_out_of_git, locked
 
 SCHEMA = MIGRATIONS / "schema.sql"  # what all the migrations make of an empty database
-# The tables that are checked at every start. Checking the words too would slow each command, so whoever meets damage
-# in the other tables leaves a mark.
-_CHECKED_TABLES = ("reading", "logposition", "sighting", "alembic_version")
+# The tables that are checked at every start. Checking the readings and the words too would slow each command, so
+# whoever meets damage in the other tables leaves a mark.
+_CHECKED_TABLES = ("logposition", "sighting", "alembic_version")
 
 
 class _UnusableError(Exception):
@@ -89,8 +89,13 @@ class Database:
         for path in (self.folder, file):
             if path.exists() and not os.access(path, os.W_OK):
                 raise _UnusableError("it is read-only")
+        keep_out_of_git(self.folder)
+        mark = self.folder / DAMAGE_MARK
+        was_made = file.exists() and file.stat().st_size > 0
+        if was_made and not mark.exists() and self._open_if_current():
+            return
+
         with locked(self.folder / "index.lock"):
-            mark = self.folder / DAMAGE_MARK
             try:
                 if mark.exists():
                     raise _DamagedError
@@ -100,6 +105,16 @@ class Database:
                 mark.unlink(missing_ok=True)
                 self.notice = f"The index was damaged and has been rebuilt; nothing is lost. You can delete {aside}."
                 self._open()
+
+    def _open_if_current(self) -> bool:
+        """Opens an index that needs no work, and so no lock. Returns whether it is one."""
+        with suppress(sqlite3.DatabaseError, _DamagedError), ExitStack() as unless_current:
+            connection = unless_current.enter_context(closing(self.connect()))
+            if _is_current(connection):
+                unless_current.pop_all()
+                self.connection = connection
+                return True
+        return False
 
     def _open_temporary(self) -> None:
         data_folder = self.folder

@@ -9,12 +9,13 @@ from enum import Enum
 from typing import Any
 
 _TAG = "$"  # an object with this key stands for a value that JSON has no form for
-_PLAIN = (str, int, float, bool, type(None))
+_PLAIN = {str, int, float, bool, type(None)}
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def dumps(value: Any) -> str:
     """Raises `TypeError` for a value that could not be given back exactly."""
-    return json.dumps(_tagged(value), separators=(",", ":"))
+    return _ENCODER.encode(_tagged(value))
 
 
 def loads(text: bytes) -> Any:
@@ -30,7 +31,7 @@ def _tagged(value: Any) -> Any:
     if kind in _PLAIN:
         return value
     if kind is list:
-        return [_tagged(item) for item in value]
+        return [item if type(item) in _PLAIN else _tagged(item) for item in value]  # a call for each would be slow
     if kind is tuple:
         return {_TAG: "tuple", "of": _tagged(list(value))}
     if kind is dict:

@@ -4,7 +4,6 @@ Every command needs them, so the `Reading` table is reached by plain SQL, which 
 holds the file's stamp and the result's fields. Its `stamp` holds the code's stamp and a checksum of the row.
 """
 
-import contextlib
 import os
 import sqlite3
 import threading
@@ -14,7 +13,8 @@ from typing import Any
 
 from skillshelf.disk.snapshot import Readings
 from skillshelf.disk.system_calls import Stamp
-from skillshelf.index import exact_json
+from skillshelf.index import exact_json, queries
+from skillshelf.index.database import Database
 from skillshelf.model.disk import Reader, T
 from skillshelf.resources import PACKAGE
 
@@ -26,7 +26,8 @@ _INSERT = "INSERT OR REPLACE INTO reading (reader, path, stamp, value) VALUES (?
 def _code_stamp() -> int:
     """Returns a number that changes with the installed code, so an upgrade never serves what an older reader made."""
     sources = []
-    for folder, _, names in os.walk(PACKAGE):
+    for folder, subfolders, names in os.walk(PACKAGE):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
         for name in names:
             if name.endswith(".py"):
                 path = os.path.join(folder, name)
@@ -37,9 +38,10 @@ def _code_stamp() -> int:
 class SavedReadings(Readings):
     """Readings that outlast the process. Whatever is wrong with a row or the table, the file is simply read again."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         super().__init__()
-        self._connection = connection
+        self._folder = database.folder
+        self._connection = database.connection
         self._connection_lock = threading.Lock()
         self._code = _code_stamp()
 
@@ -74,7 +76,7 @@ class SavedReadings(Readings):
                 continue  # it would not come back as it is, so the next run reads the file again
             path = os.fsencode(file)
             rows.append((reader, path, self._row_stamp(path, value.encode()).decode(), value))
-        self._write(_INSERT, rows)
+        self._write(_INSERT, sorted(rows))  # rows go in faster in the order of the key
 
     def forget_deleted(self) -> None:
         """Drops the rows of files that are gone, so that the index does not grow for ever."""
@@ -87,13 +89,20 @@ class SavedReadings(Readings):
         try:
             with self._connection_lock:
                 return self._connection.execute(query, parameters).fetchall()
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as error:
+            self._mark_if_damaged(error)
             return []
 
     def _write(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         if not rows:
             return
-        # The disk can be full or busy.
-        with contextlib.suppress(sqlite3.DatabaseError), self._connection_lock, self._connection:
-            self._connection.execute("BEGIN")
-            self._connection.executemany(statement, rows)
+        try:
+            with self._connection_lock, self._connection:
+                self._connection.execute("BEGIN")
+                self._connection.executemany(statement, rows)
+        except sqlite3.DatabaseError as error:  # the disk can also be full or busy
+            self._mark_if_damaged(error)
+
+    def _mark_if_damaged(self, error: sqlite3.DatabaseError) -> None:
+        if queries.is_damage(error):
+            queries.mark_damaged(str(self._folder))

@@ -137,6 +137,11 @@ class Catalog:
         return max(0, self.overhead + sum(full_costs))
 
     @property
+    def own_cost(self) -> int:
+        """Returns what the user's entries ask for, were the budget no limit."""
+        return sum(entry.full_cost for entry in self.own)
+
+    @property
     def shortfall(self) -> int:
         """Returns what the budget lacks to hold every entry whole."""
         return self._past_budget(self.needed)

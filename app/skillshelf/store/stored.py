@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, dataclass_transform
 
 import platformdirs
-from filelock import FileLock
 
 from skillshelf.disk.windows import patiently
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import RecordEdit
 
 if TYPE_CHECKING:
+    from filelock import FileLock
     from pydantic import TypeAdapter
 
 Value = TypeVar("Value")
@@ -31,11 +31,18 @@ def data_folder(home: str | None) -> Path:
     return platformdirs.user_data_path("skillshelf", appauthor=False)
 
 
-def locked(path: Path) -> FileLock:
-    """Returns a lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
-    ignore_file = path.parent / ".gitignore"  # a home can be a git repository, and the token is in this folder
+def keep_out_of_git(folder: Path) -> None:
+    """Has git ignore the data folder, which holds the token. A home can be a repository."""
+    ignore_file = folder / ".gitignore"
     if not ignore_file.exists():
         write_private(ignore_file, b"*\n")
+
+
+def locked(path: Path) -> "FileLock":
+    """Returns a lock in the data folder. Every writer takes one, so a folder that was deleted comes back private."""
+    from filelock import FileLock  # slow to import, and a command that only looks takes no lock
+
+    keep_out_of_git(path.parent)
     return FileLock(path)
 
 
@@ -53,7 +60,7 @@ def write_private(path: Path, content: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
-def lock_of(path: Path) -> FileLock:
+def lock_of(path: Path) -> "FileLock":
     """Returns the lock that every writer of a stored file takes."""
     return locked(path.with_suffix(".lock"))
 

@@ -1,7 +1,7 @@
 """Runs a trial in the background, and only one at a time."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from skillshelf.model.errors import RefusalError
@@ -88,33 +88,3 @@ def _order_of_runs(trial: Trial) -> list[tuple[Request, Arm]]:
     for request in trial.requests:
         one_round.extend((request, arm) for arm in trial.arms)
     return one_round * trial.repeats
-
-
-class Jobs:
-    """Holds the latest job, and lets no other start while it runs."""
-
-    def __init__(self) -> None:
-        # What an agent is looked for and started with. Empty unless the user's own process supplies it.
-        self.environment: Mapping[str, str] = {}
-        self.latest: Job | None = None
-        self._starting = threading.Lock()
-
-    @property
-    def running(self) -> Job | None:
-        job = self.latest
-        return job if job and job.is_running else None
-
-    def start(self, prepared: Callable[[], Job], then: Callable[[], None]) -> Job:
-        """Starts the job that `prepared` returns, and calls `then` when it has ended."""
-        with self._starting:
-            if other := self.running:
-                raise RefusalError(f"A trial of {other.name} is running. Wait for it, or stop it.")
-            job = prepared()
-            threading.Thread(target=job.work, args=(then,), name="trial").start()
-            self.latest = job
-            return job
-
-    def stop(self) -> None:
-        with self._starting:
-            if job := self.running:
-                job.stop()

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Set
 from functools import lru_cache
 from typing import NamedTuple
 
+from skillshelf.formats.encoding import with_unix_line_ends
 from skillshelf.formats.frontmatter import split_fences
 from skillshelf.model.disk import Reader
 
@@ -49,7 +50,7 @@ class Shingles(NamedTuple):
 
 def as_text(content: bytes) -> str:
     """Returns a file's text without what only shows how it was saved: a byte-order mark, CRLF and trailing space."""
-    return content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").rstrip()
+    return with_unix_line_ends(content.decode("utf-8-sig", "surrogateescape")).rstrip()
 
 
 def digest(content: bytes) -> str:

@@ -9,6 +9,7 @@ from skillshelf.analysis.findings.link_files import link_target, stands_for_link
 from skillshelf.analysis.findings.references import find_references
 from skillshelf.analysis.findings.specification import breaches, long_body, misspellings, says_when, vagueness
 from skillshelf.analysis.findings.texts import quoted
+from skillshelf.formats.encoding import with_unix_line_ends
 from skillshelf.model.checks import FIELD_DEFAULTS, TRIGGER_FIELD, Fault
 from skillshelf.model.disk import SKILL_FILE_LIMIT, Reader
 
@@ -35,7 +36,7 @@ def read_facts(content: bytes) -> Facts:
     if target.lower().endswith(".md"):
         return _facts_of_link_file(target)
 
-    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = with_unix_line_ends(content.decode("utf-8-sig", "replace"))
     frontmatter = read_frontmatter(text)
     fields = frontmatter.fields or {}
     name = _text(fields.get("name"))

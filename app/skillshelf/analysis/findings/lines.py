@@ -29,6 +29,7 @@ _FILE_NAME = re.compile(r"[\w./-]{1,200}\.[A-Za-z]\w*")
 _CALLED_NAME = re.compile(r"It calls (?:\S+:)?([^\s,]+)")  # without its plugin
 _CALLED_SCRIPT = re.compile(r" calls (.+?), which runs “")
 _ADDRESS = re.compile(r"://[\w.:/~-]+")
+_AFTER_WORD_CHARACTER = re.compile(r"(?<=[\w-])")
 _ESCAPED_TAG = re.compile(r"\\U000e00", re.IGNORECASE)  # how YAML spells a character that hides text
 
 
@@ -46,9 +47,14 @@ def line_of(disk: Disk, finding: Finding) -> int | None:
     if finding.fault in _ABOUT_THE_WHOLE_FILE:
         return 1
 
-    line = _stated_line(finding) or text.count("\n", 0, _position(finding, text)) + 1
-    last_line = text.removesuffix("\n").count("\n") + 1
-    return min(line, last_line)
+    last_position = max(0, len(text) - 1)
+    if stated := _stated_line(finding):
+        return min(stated, _line_at(text, last_position))
+    return _line_at(text, min(_position(finding, text), last_position))
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def place_of(disk: Disk, finding: Finding, files_read: Iterable[str]) -> tuple[str, int | None]:
@@ -84,27 +90,26 @@ def _stated_line(finding: Finding) -> int | None:
 def _position(finding: Finding, text: str) -> int:
     """Returns the index in the text of what the finding is about, or 0."""
     start, end = _frontmatter_span(text)
-    fields = {field.key: start + field.line for field in fields_by_line(text[start:end])}
-    if finding.fault in _FIELD_OF_FAULT:
-        return fields.get(_FIELD_OF_FAULT[finding.fault], 0)
     if finding.fault is Fault.LONG_BODY and end:
         closing_fence = text.index("---", end)
         return text.find("\n", closing_fence) + 1
     if finding.fault is Fault.HIDDEN_TEXT:
         escape = _ESCAPED_TAG.search(text)
         return escape.start() if escape else 0
-
     if finding.fault is Fault.CALLED_SKILL_OFF:
         return _position_of_call(finding.detail, text)
 
+    fields = {field.key: start + field.line for field in fields_by_line(text[start:end])}
+    if finding.fault in _FIELD_OF_FAULT:
+        return fields.get(_FIELD_OF_FAULT[finding.fault], 0)
     first_word = finding.detail.partition(" ")[0]
     if first_word in fields:
         return fields[first_word]
     for clue in _clues(finding.detail):
         if clue in fields:
             return fields[clue]
-        if found := re.search(_pattern_for(clue), text):
-            return found.start()
+        if (position := _find_words(clue, text)) is not None:
+            return position
     return 0
 
 
@@ -134,6 +139,23 @@ def _clues(detail: str) -> Iterator[str]:
         yield path.rpartition("/")[2]
 
 
-def _pattern_for(clue: str) -> str:
-    """Returns a pattern for the clue with any spacing, which does not start in the middle of a word."""
-    return r"(?<![\w-])" + r"\s+".join(map(re.escape, clue.split()))
+def _find_words(clue: str, text: str) -> int | None:
+    """Returns where the text has the clue with any spacing, and not in the middle of a word."""
+    for position in _occurrences(clue, text):
+        if not _AFTER_WORD_CHARACTER.match(text, position):
+            return position
+    return None
+
+
+def _occurrences(clue: str, text: str) -> Iterator[int]:
+    words = clue.split()
+    if len(words) > 1:
+        with_any_spacing = r"\s+".join(map(re.escape, words))
+        yield from (found.start() for found in re.finditer(with_any_spacing, text))
+        return
+
+    # Most clues are one path, and a pattern takes longer to compile than a search takes.
+    position = text.find(words[0])
+    while position >= 0:
+        yield position
+        position = text.find(words[0], position + 1)

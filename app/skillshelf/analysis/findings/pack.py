@@ -50,7 +50,7 @@ class InstallCost(NamedTuple):
 
     @property
     def asked(self) -> int:
-        return own_cost(self.catalog)
+        return self.catalog.own_cost
 
     @property
     def built_ins(self) -> int:
@@ -92,11 +92,6 @@ class PackCheck(NamedTuple):
         if path == self.folder:
             return os.curdir
         return path.removeprefix(self.folder + os.sep)
-
-
-def own_cost(catalog: Catalog) -> int:
-    """Returns what the entries that are not built in ask for."""
-    return sum(entry.full_cost for entry in catalog.own)
 
 
 def open_pack(disk: Disk, path: str) -> OpenPack:

@@ -19,6 +19,7 @@ _FENCE = re.compile(r"\n[ \t>]{0,20}(`{3,20}|~{3,20})(.*)")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 _LINK = re.compile(r"\]\(<?([\w./%-]{1,200}\.[A-Za-z]\w{0,5})(?:#[^)\s]{0,100})?>?[) ]")
 _REFERENCE_FILE = re.compile(r"(?:\./)?references?/[\w./-]+\.\w+")
+_OPENS_REFERENCE = re.compile(r"`(?:\./)?references?/")
 _MARKDOWN_NAME = re.compile(r"dm\.[\w-]{1,100}")  # for reversed text, where the fixed part leads
 _WEB_ADDRESS = re.compile(r"(?:www\.|[\w-]+\.(?:com|org|net|io|dev|ai)(?:/|$))")
 
@@ -40,7 +41,7 @@ def find_references(body: str) -> References:
 
 def _links(body: str) -> Iterator[str]:
     """Yields the targets of Markdown links, and the code spans that are paths into a folder of references."""
-    may_have_any = "](" in body or "reference" in body
+    may_have_any = _LINK.search(body) or _OPENS_REFERENCE.search(body)  # quicker than telling prose from code
     if not may_have_any:
         return
 

@@ -27,8 +27,8 @@ _WHEN = re.compile(
     r"|когда|если|при|перед|после|для|использу\w+|применя\w+|вызыва\w+|коли|якщо)\b"
     r"|[当當时時]|[适適]用|用[于於]|触发|觸發|如果|需要|[之以][前后後]|[前后後]的|在[^，。]{1,20}[前后後]",
 )
-# Letters of a language whose ways of saying "when" are not listed above.
-_OTHER_LANGUAGE = re.compile(r"[^\W\d_a-zа-яё\u4e00-\u9fff]")
+# Letters of a language whose ways of saying "when" are not listed above. It is slow to compile, so that waits.
+_OTHER_LANGUAGE = r"[^\W\d_a-zа-яё\u4e00-\u9fff]"
 
 _KNOWN_FIELDS = (
     "name",
@@ -199,14 +199,16 @@ def _stem(word: str) -> str:
 def says_when(description: str) -> bool:
     """Returns whether the description says when to use the skill. It is true also where that cannot be told."""
     text = description.lower()
-    return bool(_WHEN.search(text) or _OTHER_LANGUAGE.search(text))
+    if " when " in text or _WHEN.search(text):  # the first is the usual way, and far quicker to find
+        return True
+    return not text.isascii() and re.search(_OTHER_LANGUAGE, text) is not None
 
 
 def long_body(body: str) -> str:
     """Returns a sentence with the body's size if it is too long, and else ""."""
-    body = body.strip()
-    lines = body.count("\n") + 1
-    tokens = estimated_tokens(len(body.encode()))
+    encoded = body.strip().encode()
+    lines = encoded.count(b"\n") + 1
+    tokens = estimated_tokens(len(encoded))
     if lines <= _LINE_LIMIT and tokens <= _TOKEN_LIMIT:
         return ""
     return f"It has {lines:,} lines, and an estimated {round(tokens, -2):,} tokens."
