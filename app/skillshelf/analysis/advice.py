@@ -87,6 +87,8 @@ class Advice:
         """Returns how often the view's own agent has used the skill: in this project, if the advice is for that."""
         agent = self._view.agent.id
         usage = self._view.usage
+        if not usage.may_have_uses(skill):
+            return 0
         if self._here:
             return self._logged_here([tally for tally in usage.of(skill).tallies if tally.subject.agent == agent])
         return usage.of(skill).by_agent.get(agent, 0)

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from skillshelf.analysis.contents.invisible import plain_line
+from skillshelf.analysis.contents.invisible import is_blank, plain_line
 from skillshelf.analysis.search.texts import text_of
 from skillshelf.analysis.view import View
 from skillshelf.formats import settings_edits
@@ -140,7 +140,7 @@ def can_be_offered(view: View, entry: Entry) -> bool:
     """Returns whether the router could name this entry, and the model then load it."""
     hooks = view.agent.hooks
     placement = entry.placement
-    if hooks is None or placement.source == UNEXPLAINED or not plain_line(placement.description):
+    if hooks is None or placement.source == UNEXPLAINED or is_blank(placement.description):
         return False
     if not placement.path and (entry.built_in or hooks.shows_paths):
         return False
@@ -153,4 +153,6 @@ def can_be_offered(view: View, entry: Entry) -> bool:
 
 def _is_harmless(text: str) -> bool:
     """Returns whether the text has no hidden character, and nothing that could close the tag around a note."""
-    return text.isprintable() and "<" not in text and plain_line(text) == " ".join(text.split())
+    if not text.isprintable() or "<" in text:
+        return False
+    return text.isascii() or plain_line(text) == " ".join(text.split())

@@ -52,6 +52,10 @@ class Usage:
         self._inventory = inventory
         self._lies_in_repository: dict[str, bool] = {}
 
+    def may_have_uses(self, skill: Skill) -> bool:
+        """Returns whether a log or an agent's count names the skill. Most have neither, and `of` takes far longer."""
+        return skill.key in self._tallies_by_skill or any(placement.uses for placement in skill.placements)
+
     def of(self, skill: Skill) -> SkillUsage:
         """Returns the skill's uses in all agents together."""
         agents = {placement.agent for placement in skill.placements}

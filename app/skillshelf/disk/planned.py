@@ -62,7 +62,9 @@ class PlannedDisk(Plannable):
             self._depart(source)
             self._arrive(destination, base.own_kind(source))
         for path in self._writes:
-            self._arrive(path, Kind.FILE)
+            is_rewritten = path not in self._origins and base.own_kind(path) is Kind.FILE
+            if not is_rewritten:  # which leaves its folder as it is, with all that is remembered of that
+                self._arrive(path, Kind.FILE)
         for link in links:
             if link.removed:
                 self._origins[link.path] = None

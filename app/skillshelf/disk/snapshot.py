@@ -315,9 +315,12 @@ class Snapshot(Plannable):
             for known in (self._probes, self._targets, self._listings, self._files):
                 known.pop(path, None)
 
-        for key, memo in list(self._memos.items()):
-            folder = key[0]
-            if folder in changed_trees or _rests_on(memo, changed, changed_trees):
+        in_changed_folders = [key for key in self._memos if key[0] in changed_trees]
+        for key in in_changed_folders:
+            del self._memos[key]
+        reaching = [(key, memo) for key, memo in self._memos.items() if memo.paths or memo.trees]
+        for key, memo in reaching:
+            if _rests_on(memo, changed, changed_trees):
                 del self._memos[key]
 
         for key, memos in list(self._memos_below.items()):
@@ -365,8 +368,6 @@ def _read_by_each(readers: Sequence[Reader[Any]], path: str) -> list[Any]:
 
 def _rests_on(memo: Memo, changed: set[str], changed_trees: set[str]) -> bool:
     """Returns whether the memo's work looked at a changed path outside its own folder."""
-    if not memo.paths and not memo.trees:
-        return False
     if not changed_trees.isdisjoint(memo.trees) or not changed.isdisjoint(memo.paths):
         return True
     # A path's kind can come from the listing of its folder.

@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from skillshelf.model.catalog import Catalog, Window
@@ -61,6 +62,14 @@ class Setup(ABC):
     placements: tuple[Placement, ...]  # loaded or not; the listed ones in catalog order
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()  # sentences to show beside every catalog of this agent
+
+    @cached_property
+    def by_file(self) -> Mapping[str, Sequence[Placement]]:
+        """Returns the placements by their real paths. Links give one file several."""
+        by_file: dict[str, list[Placement]] = {}
+        for placement in self.placements:
+            by_file.setdefault(placement.file, []).append(placement)
+        return by_file
 
     @abstractmethod
     def window(self, model: str | None = None, tokens: int | None = None) -> Window:

@@ -1,6 +1,6 @@
 """Compares the catalogs before and after a change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -31,11 +31,21 @@ class WindowEffect:
     def lost(self) -> Sequence[str]:
         return [entry.placement.name for entry in self._turned if entry.state not in WITH_TEXT]
 
-    @cached_property
+    @property
     def _turned(self) -> Sequence[Entry]:
-        """Returns the new entries that have gained or lost their text. Most of Fit's effects are never asked this."""
-        pairs = _pairs(self.before, self.after)
-        return [new for old, new in pairs if (old.state in WITH_TEXT) != (new.state in WITH_TEXT)]
+        """Returns the new entries that have gained or lost their text."""
+        return [new for old, new in self._changed if (old.state in WITH_TEXT) != (new.state in WITH_TEXT)]
+
+    @cached_property
+    def _changed(self) -> Sequence[tuple[Entry, Entry]]:
+        """Returns the old and the new entry of the user's skills, but for the many that are the very same object."""
+        same = set(map(id, self.before.entries))
+        others = [entry for entry in self.after.entries if id(entry) not in same and not entry.built_in]
+        pairs = []
+        for new in others:
+            if old := self.before.by_file.get(new.placement.file):
+                pairs.append((old, new))
+        return pairs
 
     def counts(self) -> tuple[int, int, int, int]:
         """Returns how many descriptions are gained, lost, longer and shorter.
@@ -44,7 +54,7 @@ class WindowEffect:
         """
         longer = 0
         shorter = 0
-        for old, new in _pairs(self.before, self.after):
+        for old, new in self._changed:
             has_text_in_both = old.state in WITH_TEXT and new.state in WITH_TEXT
             if not has_text_in_both or State.SHORTENED not in (old.state, new.state):
                 continue
@@ -110,10 +120,3 @@ def changes_only_hooks(plan: Plan | Change) -> bool:
 def effect(before: View, after: View) -> Effect:
     windows = map(WindowEffect, before.catalogs, after.catalogs)
     return Effect(before.agent.title, [window for window in windows if window.after.known])
-
-
-def _pairs(before: Catalog, after: Catalog) -> Iterator[tuple[Entry, Entry]]:
-    """Yields the old and the new entry of each of the user's skills that is in both catalogs."""
-    for new in after.own:
-        if old := before.by_file.get(new.placement.file):
-            yield old, new

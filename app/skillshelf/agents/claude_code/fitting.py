@@ -95,6 +95,10 @@ def _bare_line(placement: Placement) -> str:
     """Returns the line without a description. An entry cut for the budget keeps its alias; a name-only one does not."""
     if placement.alias and placement.state is not State.NAME_ONLY:
         return f"- {placement.name} ({placement.alias})"
+    return _name_line(placement)
+
+
+def _name_line(placement: Placement) -> str:
     return f"- {placement.name}"
 
 
@@ -203,5 +207,4 @@ def _turn_of_last_pin(ranked: Sequence[Entry], pins: Collection[str]) -> int:
 
 
 def _name_only_cost(placement: Placement) -> int:
-    name_only = placement.becomes(State.NAME_ONLY, "")
-    return width(_bare_line(name_only)) + _NEWLINE
+    return width(_name_line(placement)) + _NEWLINE

@@ -91,28 +91,35 @@ class Batch:
 
     def __init__(self, found: Iterable[Found]) -> None:
         self.found = list(found)
-        self.by_name: dict[str, int] = {}  # the place of the last file with each name
-        self.by_file: dict[str, int] = {}  # and with each real path
+        names = [item.name for item in self.found]
+        files = [item.file for item in self.found]
+        usuals = [item.usual for item in self.found]
+
+        self.by_name = _last_places(names)
+        self.by_file = _last_places(files)
         self.paths = {item.name: item.path for item in self.found}
         self.plugins = {item.source.plugin for item in self.found}
-        self.placements: list[Placement | None] = []  # the usual one of each file, if it has one
-        self.forms: dict[int, Forms] = {}  # by the `id` of that placement
-        self.unusual: set[int] = set()  # the places of those with no usual entry, or with a rival in this batch
-        for place, item in enumerate(self.found):
-            self._index(self.by_name, item.name, place)
-            self._index(self.by_file, item.file, place)
-            if item.usual:
-                placement = item.usual.whole.placement
-                self.placements.append(placement)
-                self.forms[id(placement)] = item.usual
-            else:
-                self.placements.append(None)
-                self.unusual.add(place)
+        # The usual placement of each file that has one, and its forms by that placement's `id`.
+        self.placements = [usual.whole.placement if usual else None for usual in usuals]
+        self.forms = {id(usual.whole.placement): usual for usual in usuals if usual}
+        # The places of those with no usual entry, or with a rival in this batch.
+        self.unusual = {place for place, usual in enumerate(usuals) if not usual}
+        self.unusual |= _repeated_places(names, self.by_name) | _repeated_places(files, self.by_file)
 
-    def _index(self, places: dict[str, int], key: str, place: int) -> None:
-        if key in places:
-            self.unusual |= {places[key], place}
-        places[key] = place
+
+def _last_places(keys: Sequence[str]) -> dict[str, int]:
+    return dict(zip(keys, range(len(keys)), strict=True))
+
+
+def _repeated_places(keys: Sequence[str], last_places: Mapping[str, int]) -> set[int]:
+    """Returns the places of the keys that occur more than once."""
+    places: set[int] = set()
+    if len(last_places) == len(keys):
+        return places
+    for place, key in enumerate(keys):
+        if last_places[key] != place:
+            places |= {place, last_places[key]}
+    return places
 
 
 Preparer = Callable[[Found], Found]

@@ -12,9 +12,8 @@ from skillshelf.model.placement import Placement
 
 def denial(setup: ClaudeSetup, placement: Placement) -> Obstacle | None:
     """Returns the first `Skill(…)` rule that denies the skill under any of its names."""
-    names = _names(placement)
-    for permission in setup.settings.rules("deny"):
-        if any(covers(permission, name) for name in names):
+    for permission in setup.settings.denied_skills:
+        if any(covers(permission, name) for name in _names(placement)):
             rule = permission.rule
             where = setup.workspace.shorten(permission.file)
             explanation = f"permissions.deny in {where} holds {rule}, so each call by the model is refused."

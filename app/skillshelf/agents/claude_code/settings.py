@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from skillshelf.agents.claude_code.client import CLIENT
@@ -99,6 +100,11 @@ class Settings:
             if value is False and file != self.shared_file:
                 return False
         return False
+
+    @cached_property
+    def denied_skills(self) -> list[PermissionRule]:
+        """Returns the deny rules for the Skill tool. Every entry is held against them, and most users have none."""
+        return [rule for rule in self.rules("deny") if rule.pattern("Skill") is not None]
 
     def rules(self, kind: str) -> list[PermissionRule]:
         """Returns the rules that `allow`, `ask` or `deny`. The lists of all the files add up."""

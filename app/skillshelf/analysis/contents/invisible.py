@@ -58,6 +58,13 @@ def plain_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def is_blank(text: str) -> bool:
+    """Returns whether a person would see nothing of the text."""
+    first = text[:1]
+    starts_with_letter = first.isascii() and first.isalnum()
+    return not starts_with_letter and not plain_line(text)
+
+
 def count_invisible(text: str) -> int:
     return sum(len(found[1]) for found in _runs(text))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from skillshelf.model.checks import Fault
-from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within
+from skillshelf.model.disk import SKILL_FILE_LIMIT, Disk, Kind, Reader, is_within, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.wording import some
 
@@ -98,7 +98,7 @@ def reference_faults(disk: Disk, folder: str, references: References) -> Iterato
         path = os.path.normpath(os.path.join(folder, link))
         if not is_within(path, folder):
             continue  # what lies outside the folder depends on where the skill is installed
-        if disk.kind(path) in (Kind.MISSING, Kind.LINK):  # only a loop of links is still a link when followed
+        if _is_missing(disk, folder, path):
             missing.append(link)
         elif link.endswith(".md"):
             onward = _onward_link(disk, folder, path, references.mentions)
@@ -109,6 +109,14 @@ def reference_faults(disk: Disk, folder: str, references: References) -> Iterato
         yield Fault.MISSING_REFERENCE, f"Not in its folder: {some(missing, _NAMED, longest=None)}."
     if chains:
         yield Fault.CHAINED_REFERENCE, f"Two steps away: {some(chains, _NAMED, longest=None)}."
+
+
+def _is_missing(disk: Disk, folder: str, path: str) -> bool:
+    # The folder's listing often tells. Each path that is looked up by name is looked up again before every change.
+    first_name, _, _ = path.removeprefix(join(folder, "")).partition(os.sep)
+    if path != folder and disk.own_kind(join(folder, first_name)) is Kind.MISSING:
+        return True
+    return disk.kind(path) in (Kind.MISSING, Kind.LINK)  # only a loop of links is still a link when followed
 
 
 def _onward_link(disk: Disk, folder: str, reference_file: str, mentioned: Sequence[str]) -> str:

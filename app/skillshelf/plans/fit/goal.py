@@ -43,7 +43,10 @@ def overruled_pins(view: View, draft: Draft) -> list[Skill]:
 
 def counterpart(view: View, skill: Skill) -> Skill | None:
     """Returns the same skill in the view's inventory, for one from another, such as that before a plan."""
-    return view.inventory.by_id.get(skill.id) or view.inventory.by_file.get(skill.file)
+    in_its_place = view.inventory.by_file.get(skill.file)
+    if in_its_place and in_its_place.key == skill.key:  # true of most, and it spares working out every skill's id
+        return in_its_place
+    return view.inventory.by_id.get(skill.id) or in_its_place
 
 
 def states(view: View, skills: Iterable[Skill]) -> dict[Skill, State]:

@@ -6,18 +6,19 @@ planners end with it too, so that a page which offers a plan ahead of time shows
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from skillshelf.analysis.calls import callers_of_name
 from skillshelf.analysis.projects import in_project
 from skillshelf.model.agent import Agent
-from skillshelf.model.disk import Disk, ancestors, is_within
+from skillshelf.model.disk import Disk, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ACTIVE, ENABLED, RANK, Placement, State
 from skillshelf.model.plan import Move, Plan, Skipped
 from skillshelf.model.wording import count, some
+from skillshelf.plans.difference import difference
 from skillshelf.plans.safety.needs import Needs
 
 _CALLERS_SPELLED_OUT = 3
@@ -105,40 +106,43 @@ class _Comparison:
         self.agents = list(before.agents.values()) if plan.links else before.present
         self.edited_files = {splice.file for splice in plan.splices}
         self.edited_files |= {move.source for move in plan.moves if _is_rename(move)}
-        self._sources = {move.destination: move.source for move in plan.moves}
-        self.old: dict[Agent, Mapping[str, Placement]] = {}
-        self.new: dict[Agent, Mapping[str, Placement]] = {}
-        for agent in self.agents:
-            self.old[agent] = old = _best_placements(before, agent)
-            self.new[agent] = {
-                file if file in old else path_before(self._sources, file): placement
-                for file, placement in _best_placements(self.after, agent).items()
-            }
+        self._differences = {agent: difference(before, plan, agent.id) for agent in self.agents}
+
+    def old(self, agent: Agent, file: str) -> Placement | None:
+        return _most_visible(self._differences[agent].old.get(file, ()))
+
+    def new(self, agent: Agent, file: str) -> Placement | None:
+        return _most_visible(self._differences[agent].new.get(file, ()))
+
+    def changed_files(self, agent: Agent) -> Iterable[str]:
+        """Returns the files that the agent makes something else of afterwards, and those that are edited."""
+        return dict.fromkeys([*self._differences[agent].changed_files, *sorted(self.edited_files)])
 
     def goes_off(self, skill: Skill) -> bool:
         """Returns whether some agent that has the skill loses it."""
         for agent in self.agents:
-            if _is_enabled(self.old[agent].get(skill.file)) and not _is_enabled(self.new[agent].get(skill.file)):
+            if _is_enabled(self.old(agent, skill.file)) and not _is_enabled(self.new(agent, skill.file)):
                 return True
         return False
 
+    def lost_names(self, agent: Agent) -> set[str]:
+        """Returns the names by which the model can load a skill before the plan, and none after it."""
+        old, new, changed_files = self._differences[agent]
+        lost: set[str] = set()
+        for file in changed_files:
+            lost |= _callable_names(old.get(file, ())) - _callable_names(new.get(file, ()))
+        if not lost:
+            return lost
+        return lost - _callable_names(self.after.setup(agent.id).placements)  # a namesake may take its place
 
-def path_before(sources: Mapping[str, str], path: str) -> str:
-    """Returns where a path was before some moves, given the source of each by its destination."""
-    for folder in ancestors(path):
-        if folder in sources:
-            return sources[folder] + path[len(folder) :]
-    return path
+
+def _most_visible(placements: Sequence[Placement]) -> Placement | None:
+    """A second way to the same file may be shadowed by the first."""
+    return min(placements, key=lambda placement: RANK[placement.state], default=None)
 
 
-def _best_placements(inventory: Inventory, agent: Agent) -> dict[str, Placement]:
-    """Returns the most visible one by file. A second way to the same file may be shadowed by the first."""
-    best: dict[str, Placement] = {}
-    for placement in inventory.setup(agent.id).placements:
-        other = best.get(placement.file)
-        if other is None or RANK[placement.state] < RANK[other.state]:
-            best[placement.file] = placement
-    return best
+def _callable_names(placements: Iterable[Placement]) -> set[str]:
+    return {placement.name for placement in placements if placement.state in _CALLABLE}
 
 
 def _is_enabled(placement: Placement | None) -> bool:
@@ -179,8 +183,8 @@ def _name_at(inventory: Inventory, place: str) -> str:
 def _changed_by_edits(comparison: _Comparison, agent: Agent) -> Iterator[str]:
     """Names the edited skills that the agent then knows by another name, or in another state."""
     for file in sorted(comparison.edited_files):
-        old = comparison.old[agent].get(file)
-        new = comparison.new[agent].get(file)
+        old = comparison.old(agent, file)
+        new = comparison.new(agent, file)
         if old is None or new is None or old.state not in ENABLED or new.state not in ENABLED:
             continue
         if (old.name, old.state) != (new.name, new.state):
@@ -190,10 +194,11 @@ def _changed_by_edits(comparison: _Comparison, agent: Agent) -> Iterator[str]:
 def _displaced(comparison: _Comparison, agent: Agent) -> Iterator[str]:
     """Names the skills that lose their name to one that the plan makes the agent load."""
     displaced = []
-    for file, new in comparison.new[agent].items():
-        if new.state is not State.SHADOWED or file in comparison.edited_files:
+    for file in comparison.changed_files(agent):
+        new = comparison.new(agent, file)
+        if new is None or new.state is not State.SHADOWED or file in comparison.edited_files:
             continue
-        old = comparison.old[agent].get(file)
+        old = comparison.old(agent, file)
         if old and old.state in ACTIVE:
             displaced.append(comparison.before.workspace.shorten(old.path) or f"the built-in {old.name}")
     if displaced:
@@ -203,14 +208,10 @@ def _displaced(comparison: _Comparison, agent: Agent) -> Iterator[str]:
 def _broken_calls(comparison: _Comparison, agent: Agent) -> Iterator[str]:
     """Names the skills that stay on, and tell the model to load one that it then cannot."""
     before = comparison.before
-    lost_names = _callable_names(before, agent) - _callable_names(comparison.after, agent)
-    if not lost_names:
-        return  # and no skill's text is read
-
     names_by_caller = defaultdict(list)
-    for name in sorted(lost_names):
+    for name in sorted(comparison.lost_names(agent)):
         for caller in callers_of_name(before, name, agent.id):
-            afterwards = comparison.new[agent].get(caller.file)
+            afterwards = comparison.new(agent, caller.file)
             if afterwards and afterwards.state in ACTIVE:
                 names_by_caller[afterwards.name].append(name)
 
@@ -222,10 +223,6 @@ def _broken_calls(comparison: _Comparison, agent: Agent) -> Iterator[str]:
         yield f"{name} stays on and calls {called}, which {agent.title}'s model then cannot load{where}."
     if rest := staying[_CALLERS_SPELLED_OUT:]:
         yield f"More that stay on and call what {agent.title}'s model then cannot load{where}: {some(rest)}."
-
-
-def _callable_names(inventory: Inventory, agent: Agent) -> set[str]:
-    return {placement.name for placement in inventory.setup(agent.id).placements if placement.state in _CALLABLE}
 
 
 def _what_it_brings_alive(here: _Comparison) -> Iterator[str]:
@@ -251,10 +248,11 @@ def _skills_that_run_more(comparison: _Comparison, agent: Agent) -> Iterator[tup
     """Yields the file and name of each skill whose hooks, substitutions or pre-approved tools were not all in force."""
     if not agent.what_it_runs:
         return
-    for file, new in comparison.new[agent].items():
-        if new.state not in ACTIVE or not new.path:
+    for file in comparison.changed_files(agent):
+        new = comparison.new(agent, file)
+        if new is None or new.state not in ACTIVE or not new.path:
             continue
-        old = comparison.old[agent].get(file)
+        old = comparison.old(agent, file)
         was_active = old is not None and old.state in ACTIVE
         if was_active and file not in comparison.edited_files:
             continue

@@ -1,7 +1,6 @@
 """Finds what a plan really does to each skill in each agent, by running discovery on its result."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,10 +9,8 @@ from skillshelf.model.keys import key_of
 from skillshelf.model.placement import RANK, Placement, State
 from skillshelf.model.plan import VISIBILITY, Plan, Target
 from skillshelf.model.switches import Plugin
-from skillshelf.plans.safety.consequences import path_before
+from skillshelf.plans.difference import Difference, difference, path_before, sources_of
 from skillshelf.plans.switching.requests import level, most_visible
-
-_FileAndAgent = tuple[str, str]
 
 
 class StateChange(NamedTuple):
@@ -37,28 +34,20 @@ class Simulation:
         self.before = before
         self.after = before.after(plan)
         self._same_settings = not plan.edits
-        self._sources = {move.destination: move.source for move in plan.moves}
-        self._old: dict[_FileAndAgent, list[Placement]] = defaultdict(list)
-        self._new: dict[_FileAndAgent, list[Placement]] = defaultdict(list)
-        for agent in before.present:
-            for placement in before.setup(agent.id).placements:
-                self._old[placement.file, agent.id].append(placement)
-            for placement in self.after.setup(agent.id).placements:
-                file = placement.file
-                if (file, agent.id) not in self._old:
-                    file = path_before(self._sources, file)
-                self._new[file, agent.id].append(placement)
+        self._sources = sources_of(plan)
+        self._differences = {agent.id: difference(before, plan, agent.id) for agent in before.present}
 
     def level(self, file: str, agent: str) -> Target:
         """Returns where the skill's switch stands in the agent after the plan."""
-        placements = self._new.get((file, agent), ())
-        return most_visible(level(self.after, placement) for placement in placements)
+        if agent not in self._differences:
+            return Target.OFF
+        return _level(self.after, self._differences[agent].new.get(file, ()))
 
     def skill(self, file: str) -> Skill | None:
         """Returns the skill as it is after the plan; None if no agent finds it then."""
         placements: list[Placement] = []
-        for agent in self.before.present:
-            placements += self._new.get((file, agent.id), ())
+        for in_agent in self._differences.values():
+            placements += in_agent.new.get(file, ())
         if not placements:
             return None
         first = placements[0]
@@ -68,36 +57,36 @@ class Simulation:
     def state_changes(self) -> Sequence[StateChange]:
         """Lists every switch that the plan moves, whether that was asked for or not."""
         found = []
-        for file, agent in self._old | self._new:
-            old = self._old.get((file, agent), [])
-            new = self._new.get((file, agent), [])
-            if old == new and self._keep_their_levels(old):
-                continue
-            before = most_visible(level(self.before, placement) for placement in old)
-            after = self.level(file, agent)
-            if before is after:
-                continue
-            more_visible = new if VISIBILITY[after] > VISIBILITY[before] else old
-            found.append(StateChange(file, min(more_visible, key=_rank), before, after))
+        for in_agent in self._differences.values():
+            for file in self._files_that_may_be_switched(in_agent):
+                old = in_agent.old.get(file, ())
+                new = in_agent.new.get(file, ())
+                before = _level(self.before, old)
+                after = _level(self.after, new)
+                if before is after:
+                    continue
+                more_visible = new if VISIBILITY[after] > VISIBILITY[before] else old
+                found.append(StateChange(file, min(more_visible, key=_rank), before, after))
         return found
 
-    def _keep_their_levels(self, unchanged: Sequence[Placement]) -> bool:
-        """Returns whether the plan's settings leave alone the switches of placements that are the same after it."""
+    def _files_that_may_be_switched(self, in_agent: Difference) -> Iterable[str]:
+        """Returns the changed files and, if settings change, those whose state may hide where their switch stands."""
         if self._same_settings:
-            return True
-        return all(level(self.before, placement) is level(self.after, placement) for placement in unchanged)
+            return in_agent.changed_files
+        described = State.DESCRIBED  # which only a skill that is on can be
+        others = [file for file, placements in in_agent.old.items() if placements[0].state is not described]
+        return dict.fromkeys([*in_agent.changed_files, *others])
 
     def replacements(self) -> Iterator[Placement]:
         """Yields the skills that were shadowed, and have their name after the plan."""
-        for key, old in self._old.items():
-            if old[0].state is not State.SHADOWED:  # true of most, and quicker than the next test
-                continue
-            if any(placement.state is not State.SHADOWED for placement in old):
-                continue
-            for placement in self._new.get(key, ()):
-                if _rank(placement) < RANK[State.SHADOWED]:
-                    yield placement
-                    break
+        for in_agent in self._differences.values():
+            for file in in_agent.changed_files:
+                old_states = {placement.state for placement in in_agent.old.get(file, ())}
+                if old_states != {State.SHADOWED}:
+                    continue
+                with_name = [new for new in in_agent.new.get(file, ()) if _rank(new) < RANK[State.SHADOWED]]
+                if with_name:
+                    yield with_name[0]
 
     def plugin_state_changes(self) -> list[Plugin]:
         """Returns the plugins that go off or come on, as they are after the plan."""
@@ -116,6 +105,10 @@ class Simulation:
                 has_moved = path_before(self._sources, problem.path) != problem.path
                 if problem.path not in known and not has_moved:
                     yield f"{self.before.workspace.shorten(problem.path)}: {problem.cause}"
+
+
+def _level(inventory: Inventory, placements: Iterable[Placement]) -> Target:
+    return most_visible(level(inventory, placement) for placement in placements)
 
 
 def _rank(placement: Placement) -> int:

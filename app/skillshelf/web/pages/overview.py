@@ -189,7 +189,7 @@ def _stages(view: View, figures: Overview) -> Sequence[tuple[str, int, str]]:
     labels = {
         "all": "Skills on disk, for any agent",
         "not-loaded": f"Not loaded by {view.agent.title}",
-        "off": "Off, or in a plugin that is",
+        "off": "Off, or its plugin is off",
     }
     if view.catalog.known:
         labels["hidden"] = "Loaded but not listed"
