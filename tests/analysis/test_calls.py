@@ -1,9 +1,11 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from skillshelf.analysis import calls
 from skillshelf.analysis.calls import called_skills, callers_of
 from skillshelf.analysis.search.lookup import resolve
-from skillshelf.formats.skill_calls import called_names
+from skillshelf.formats.skill_calls import called_names, mentioned_names
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,34 @@ def test_a_name_without_a_prefix_means_the_skill_of_the_same_plugin(home, enable
 def test_a_name_of_one_word_counts_on_a_line_that_says_skill_in_capitals():
     assert called_names("", "**REQUIRED SUB-SKILL:** Use `glazing` next.\n") == ["glazing"]
     assert called_names("", "In SKILL.md, use `quotes` for names.\n") == []
+
+
+PIECES = [
+    "Run ",
+    "see ",
+    "the ",
+    " skill",
+    "/dry",
+    "$dry",
+    "`dry-off`",
+    "kiln:dry",
+    "**fire**",
+    "\n",
+    "- ",
+    ". ",
+    "dry",
+]
+
+
+@given(st.sampled_from(["", "skills: [glaze]\n"]), st.lists(st.sampled_from(PIECES)).map("".join))
+def test_every_called_name_is_among_the_mentioned_ones(frontmatter, body):
+    assert set(called_names(frontmatter, body)) <= set(mentioned_names(frontmatter, body))
+
+
+def test_a_skill_that_only_mentions_another_is_no_caller(home):
+    home.skill("fire")
+    home.skill("calls", body="Run /fire.")
+    home.skill("mentions", body="See also /fire.")
+    view = home.view()
+    callers = callers_of(view.inventory, resolve(view.inventory, "fire"), view.agent.id)
+    assert [caller.name for caller in callers] == ["calls"]

@@ -14,7 +14,8 @@ from skillshelf.actions.session import Session
 from skillshelf.actions.switching import switch, undo
 from skillshelf.agents.claude_code.naming import UsualEntry
 from skillshelf.analysis.packs import packs_of
-from skillshelf.disk.snapshot import Readings, Snapshot
+from skillshelf.disk.readings import Readings
+from skillshelf.disk.snapshot import Snapshot
 from skillshelf.model.choices import Choice
 from skillshelf.model.disk import Disk
 from skillshelf.model.errors import RefusalError

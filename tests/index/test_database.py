@@ -70,3 +70,17 @@ def test_the_data_folder_stays_out_of_a_home_that_is_a_git_repository(home):
     subprocess.run(["git", "init", "-q", home.path], check=True)
     home.run("list")
     assert ".local" not in subprocess.check_output(["git", "-C", home.path, "status", "--short"], text=True)
+
+
+def test_damage_to_the_readings_alone_changes_no_answer_and_is_mended_by_the_next_run(used_home):
+    index = used_home / INDEX
+    with closing(sqlite3.connect(index)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'reading'").fetchone()
+        (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+    with index.open("r+b") as file:
+        file.seek((page - 1) * page_size)
+        file.write(b"\xff" * page_size)
+
+    results = [used_home.run("catalog") for _ in range(3)]
+    assert {result.stdout for result in results} == {"- kept: Kept\n"}
+    assert ["was damaged" in result.stderr for result in results] == [False, True, False]

@@ -7,7 +7,8 @@ from skillshelf.actions.session import Session
 from skillshelf.agents import known_agents
 from skillshelf.analysis.findings.pack import PackCheck, check_pack
 from skillshelf.analysis.review.installing import Impact, impact_of
-from skillshelf.disk.snapshot import Readings, Snapshot
+from skillshelf.disk.readings import Readings
+from skillshelf.disk.snapshot import Snapshot
 from skillshelf.model.choices import Choice
 
 

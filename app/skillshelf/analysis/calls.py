@@ -19,7 +19,7 @@ def called_skills(view: View, skills: Iterable[Skill]) -> dict[Skill, Skill]:
 
     A called skill counts whatever its state. The given ones are left out. No other skill's file is read.
     """
-    names = _names_in(view.inventory, view.agent.id)
+    names = names_in(view.inventory, view.agent.id)
     waiting = deque(skills)
     given = set(waiting)
     callers: dict[Skill, Skill] = {}
@@ -33,19 +33,9 @@ def called_skills(view: View, skills: Iterable[Skill]) -> dict[Skill, Skill]:
     return callers
 
 
-def called_among(inventory: Inventory, caller: Skill, agent: str, skills: Container[Skill]) -> list[Skill]:
-    """Returns those of the skills that the caller calls directly in the agent."""
-    names = _names_in(inventory, agent)
-    mentioned = [name for name in names.mentioned_by(caller) if names.skills[name] in skills]
-    if not mentioned:
-        return []
-    called = [names.skills[name] for name in names.called_by(caller) if name in mentioned]
-    return [skill for skill in dict.fromkeys(called) if skill is not caller]
-
-
 def callers_of(inventory: Inventory, skill: Skill, agent: str) -> list[Skill]:
     """Returns the skills that are on in the agent and call this one directly. A shadowed copy has none."""
-    skills_by_name = _names_in(inventory, agent).skills
+    skills_by_name = names_in(inventory, agent).skills
     callers: list[Skill] = []
     for placement in skill.placements:
         if placement.agent == agent and skills_by_name.get(placement.name) is skill:
@@ -55,7 +45,7 @@ def callers_of(inventory: Inventory, skill: Skill, agent: str) -> list[Skill]:
 
 def callers_of_name(inventory: Inventory, name: str, agent: str) -> list[Skill]:
     """Returns the skills that are on in the agent, and call what it knows by that name."""
-    names = _names_in(inventory, agent)
+    names = names_in(inventory, agent)
     mentioners = inventory.cached((_mentioners_by_name, agent), lambda: _mentioners_by_name(inventory, agent))
     return [skill for skill in mentioners.get(name, ()) if name in names.called_by(skill)]
 
@@ -67,9 +57,9 @@ def _mentioners_by_name(inventory: Inventory, agent: str) -> dict[str, list[Skil
         placement = skill.placement(agent)
         if placement and placement.state in ENABLED:
             enabled.append(skill)
-    inventory.disk.read_ahead((skill.file for skill in enabled), MENTIONS)
+    inventory.disk.read_ahead((skill.file for skill in enabled if skill.has_file), MENTIONS)
 
-    names = _names_in(inventory, agent)
+    names = names_in(inventory, agent)
     mentioners = defaultdict(list)
     for skill in enabled:
         for name in names.mentioned_by(skill):
@@ -89,7 +79,7 @@ def _names_at(disk: Disk, real_file: str, reader: Reader["_WrittenNames"]) -> Se
         return ()
 
 
-class _Names:
+class SkillNames:
     """Tells which skill a written name means to one agent."""
 
     def __init__(self, inventory: Inventory, agent: str) -> None:
@@ -112,6 +102,14 @@ class _Names:
         """Returns the agent's names for all that a skill may call."""
         return self._found_by(MENTIONS, caller)
 
+    def called_among(self, caller: Skill, skills: Container[Skill]) -> list[Skill]:
+        """Returns those of the skills that the caller calls. Its sentences are read only if it mentions one."""
+        mentioned = [name for name in self.mentioned_by(caller) if self.skills[name] in skills]
+        if not mentioned:
+            return []
+        called = [self.skills[name] for name in self.called_by(caller) if name in mentioned]
+        return [skill for skill in dict.fromkeys(called) if skill is not caller]
+
     def _found_by(self, reader: Reader["_WrittenNames"], caller: Skill) -> list[str]:
         placement = caller.placement(self._agent)
         if placement is None or not placement.path:
@@ -122,8 +120,8 @@ class _Names:
         return list(dict.fromkeys(filter(self.skills.__contains__, names)))
 
 
-def _names_in(inventory: Inventory, agent: str) -> _Names:
-    return inventory.cached((_Names, agent), lambda: _Names(inventory, agent))
+def names_in(inventory: Inventory, agent: str) -> SkillNames:
+    return inventory.cached((SkillNames, agent), lambda: SkillNames(inventory, agent))
 
 
 def _most_visible_first(inventory: Inventory, agent: str) -> list[Placement]:

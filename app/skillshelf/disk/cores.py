@@ -1,9 +1,10 @@
-"""Spreads the reading of thousands of files over the machine's cores.
+"""Shares the reading of thousands of files among the machine's cores.
 
 Each helper is `python -m skillshelf.disk.cores`, which answers on its pipes and ends when they close. The pools of
 `multiprocessing` are no use here: their processes import from the working directory, which may be a stranger's pack.
 """
 
+import contextlib
 import os
 import pickle
 import subprocess
@@ -21,80 +22,83 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CHUNK = 50  # items
-_WORTH_HELPERS_SECONDS = 0.3  # of work still to do; a helper takes a third of that to start
+_WORTH_HELPERS_SECONDS = 0.3  # of work still to do; starting a helper takes a third of that
 _MOST_HELPERS = 3
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[Item, Result]]:
-    """Yields each item with the result of the work on it, in no order.
+class SharedWork(Generic[Item, Result]):
+    """Starts the work on each item, in helper processes if there is enough of it. `results` does what is left.
 
-    The work must write nothing, and `pickle` must be able to send it. If a helper fails, its share is done here.
+    The work must write nothing, and `pickle` must be able to send it. The share of a helper that fails is done here.
     """
-    chunks = _Chunks(work, items)
-    started = time.perf_counter()
-    first_results = chunks.do_one()
-    seconds_left = (time.perf_counter() - started) * len(chunks.waiting)
-
-    helpers = 0
-    if seconds_left > _WORTH_HELPERS_SECONDS:
-        other_cores = (os.cpu_count() or 1) - 1
-        helpers = min(other_cores, _MOST_HELPERS)
-    for _ in range(helpers):
-        threading.Thread(target=chunks.feed_helper, name="helper", daemon=True).start()
-
-    try:
-        yield from first_results
-        yield from chunks.other_results(helpers)
-    finally:
-        chunks.waiting.clear()  # which ends the helpers, if the caller has stopped early
-
-
-class _Chunks(Generic[Item, Result]):
-    """Holds the work that is left. This process and each helper take the next chunk whenever they are free."""
 
     def __init__(self, work: Callable[[Item], Result], items: Sequence[Item]) -> None:
         self._work = work
-        self.waiting = deque(items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
-        # Each chunk that a helper has done, with its pickled results; and None for each helper that has ended.
-        self._answers: SimpleQueue[tuple[Sequence[Item], bytes] | None] = SimpleQueue()
+        self._waiting = deque(items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
+        # Each chunk that a helper has taken, with its pickled results; or with None if the helper failed.
+        self._answers: SimpleQueue[tuple[Sequence[Item], bytes | None]] = SimpleQueue()
+
+        started = time.perf_counter()
+        self._first_results = self._do_here(self._take())
+        self._chunks_left = len(self._waiting)
+        seconds_left = (time.perf_counter() - started) * self._chunks_left
+        if seconds_left > _WORTH_HELPERS_SECONDS:
+            self._start_helpers()
+
+    def results(self) -> Iterator[tuple[Item, Result]]:
+        """Yields each item with its result, in no order."""
+        try:
+            yield from self._first_results
+            for _ in range(self._chunks_left):
+                yield from self._next_results()
+        finally:
+            self._waiting.clear()  # which ends the helpers, if the caller has stopped early
+
+    def _next_results(self) -> list[tuple[Item, Result]]:
+        """Returns the results of one chunk. It waits for a helper only when no chunk is left to take."""
+        if self._answers.empty() and (chunk := self._take()):
+            return self._do_here(chunk)
+        chunk, pickled = self._answers.get()
+        if pickled is None:
+            return self._do_here(chunk)
+        return list(zip(chunk, pickle.loads(pickled), strict=True))
 
     def _take(self) -> Sequence[Item]:
         try:
-            return self.waiting.popleft()
+            return self._waiting.popleft()
         except IndexError:
             return ()
 
-    def do_one(self) -> list[tuple[Item, Result]]:
-        return [(item, self._work(item)) for item in self._take()]
+    def _do_here(self, chunk: Sequence[Item]) -> list[tuple[Item, Result]]:
+        return [(item, self._work(item)) for item in chunk]
 
-    def other_results(self, helpers: int) -> Iterator[tuple[Item, Result]]:
-        """Yields results until no chunk is waiting and every helper has ended."""
-        while self.waiting or helpers:
-            if self.waiting and self._answers.empty():
-                yield from self.do_one()
-            elif answer := self._answers.get():
-                chunk, results = answer
-                yield from zip(chunk, pickle.loads(results), strict=True)
-            else:
-                helpers -= 1
+    def _start_helpers(self) -> None:
+        other_cores = (os.cpu_count() or 1) - 1
+        for _ in range(min(other_cores, _MOST_HELPERS)):
+            threading.Thread(target=self._run_helper, name="helper", daemon=True).start()
 
-    def feed_helper(self) -> None:
-        """Starts a helper, and gives it one chunk after another."""
+    def _run_helper(self) -> None:
         command = [sys.executable, *PYTHON_OPTIONS, "-m", __name__]
         pipe = subprocess.PIPE
-        chunk: Sequence[Item] = ()
-        try:
-            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as helper:
-                assert helper.stdin
-                assert helper.stdout
-                while chunk := self._take():
-                    pickle.dump((self._work, chunk), helper.stdin)
-                    helper.stdin.flush()
-                    self._answers.put((chunk, pickle.load(helper.stdout)))
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.waiting.append(chunk)
-        finally:
-            self._answers.put(None)
+        with (
+            contextlib.suppress(OSError, EOFError, pickle.UnpicklingError),
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as helper,
+        ):
+            self._ask(helper, ())  # it takes no chunk until it has started, so that nothing waits for that
+            while chunk := self._take():
+                pickled = None
+                try:
+                    pickled = self._ask(helper, chunk)
+                finally:
+                    self._answers.put((chunk, pickled))
+
+    def _ask(self, helper: "subprocess.Popen[bytes]", chunk: Sequence[Item]) -> bytes:
+        assert helper.stdin
+        assert helper.stdout
+        pickle.dump((self._work, chunk), helper.stdin)
+        helper.stdin.flush()
+        pickled: bytes = pickle.load(helper.stdout)
+        return pickled
 
 
 def _help() -> None:

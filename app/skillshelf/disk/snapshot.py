@@ -1,13 +1,13 @@
 """The real disk, remembered as it was when first looked at."""
 
 import os
-import threading
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from itertools import filterfalse
 from typing import Any
 
 from skillshelf.disk.planned import Plannable
+from skillshelf.disk.readings import Readings
 from skillshelf.disk.system_calls import (
     Listing,
     Stamp,
@@ -36,50 +36,6 @@ _NOT_A_FILE = {
 _NOT_KEPT = object()  # unequal to any result, so every rewrite of the file counts as a change
 _Listed = tuple[Stamp | None, Listing]  # a plain pair, as there is one for every folder
 _Work = tuple[str, Callable[..., Any], tuple[Hashable, ...]]  # a folder, a function and its other arguments
-
-
-class Readings:
-    """Keeps each reader's result for a file while its stamp stays the same. All snapshots share one."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._known: dict[str, dict[str, tuple[Stamp, Any]]] = {}
-        self._unsaved: dict[tuple[str, str], tuple[Stamp, Any]] = {}
-        self.files_read: set[str] = set()
-
-    def get(self, path: str, stamp: Stamp | None, reader: Reader[T], content: Callable[[], bytes]) -> T:
-        """Returns the reader's result for a file. It is not kept if the stamp is None, as for a changing file."""
-        known = self._of(reader)
-        value: T
-        if path in known:
-            known_stamp, value = known[path]
-            if known_stamp == stamp:
-                return value
-        value = reader.parse(content())
-        self.keep(path, stamp, reader, value)
-        return value
-
-    def lacking(self, stamps: Mapping[str, Stamp], reader: Reader[T]) -> list[str]:
-        """Returns those of the files for which the reader has no result with that stamp."""
-        known = self._of(reader)
-        return [path for path, stamp in stamps.items() if path not in known or known[path][0] != stamp]
-
-    def keep(self, path: str, stamp: Stamp | None, reader: Reader[T], value: T) -> None:
-        known = self._of(reader)
-        with self._lock:
-            self.files_read.add(path)
-            if stamp is not None:
-                known[path] = self._unsaved[reader.name, path] = (stamp, value)
-
-    def _of(self, reader: Reader[T]) -> dict[str, tuple[Stamp, Any]]:
-        known = self._known.get(reader.name)
-        if known is None:
-            known = self._known[reader.name] = self._load(reader)
-        return known
-
-    def _load(self, reader: Reader[T]) -> dict[str, tuple[Stamp, Any]]:
-        """Returns the stamps and results, by path, that earlier runs left."""
-        return {}
 
 
 class _File:
@@ -136,25 +92,8 @@ class Snapshot(Plannable):
         reading: T = self._value(path, reader)
         return reading
 
-    def read_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> None:
-        """Puts the results among the readings. Only files that were read before count, as they have a stamp."""
-        stamps = {}
-        for path in files:
-            file = self._files.get(path)
-            if file and file.stamp:
-                stamps[path] = file.stamp
-
-        unread: dict[str, None] = {}
-        for reader in readers:
-            unread |= dict.fromkeys(self._readings.lacking(stamps, reader))
-        if not unread:
-            return
-
-        from skillshelf.disk.cores import on_all_cores  # a warm index needs no helpers
-
-        for path, values in on_all_cores(partial(_read_by_each, readers), list(unread)):
-            for reader, value in zip(readers, values, strict=False):
-                self._readings.keep(path, stamps[path], reader, value)
+    def reading_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
+        return self._readings.reading_ahead(files, readers)
 
     def modified(self, file: str) -> float:
         return modified_of(file)
@@ -355,15 +294,6 @@ class Snapshot(Plannable):
             return False
         self._files[path] = renewed
         return True
-
-
-def _read_by_each(readers: Sequence[Reader[Any]], path: str) -> list[Any]:
-    """Returns each reader's result, or none at all if one fails. That failure is met again when it is asked for."""
-    try:
-        content = content_of(path, min(reader.limit for reader in readers))
-        return [reader.parse(content) for reader in readers]
-    except UnreadableError:
-        return []
 
 
 def _rests_on(memo: Memo, changed: set[str], changed_trees: set[str]) -> bool:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from skillshelf.disk.snapshot import Readings
+from skillshelf.disk.readings import Readings
 from skillshelf.disk.system_calls import Stamp
 from skillshelf.index import exact_json, queries
 from skillshelf.index.database import Database

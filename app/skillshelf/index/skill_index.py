@@ -4,16 +4,17 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from skillshelf.analysis.search import scoring, words
 from skillshelf.analysis.search.scoring import Postings, term_weights
 from skillshelf.analysis.search.texts import SkillText, description_in
-from skillshelf.disk.cores import on_all_cores
+from skillshelf.disk.cores import SharedWork
 from skillshelf.disk.stamps import content_stamp
 from skillshelf.disk.system_calls import content_of
 from skillshelf.formats.encoding import decoded
@@ -24,6 +25,7 @@ from skillshelf.model.disk import SKILL_FILE_LIMIT
 from skillshelf.model.errors import UnreadableError
 
 _BATCH = 500  # skills in one transaction, which bounds the memory and the time that other writers wait
+_VALUES_PER_STATEMENT = 999  # the most that every build of SQLite takes
 
 
 class _Row(NamedTuple):
@@ -75,7 +77,7 @@ def skill_ids(connection: sqlite3.Connection, skills: Sequence[SkillText]) -> li
     missing = {skill: row for skill, row in zip(skills, rows, strict=True) if row not in ids}
     if missing:
         _drop_outdated(connection, ids)
-    weighed = on_all_cores(_weights_of, list(missing))
+    weighed = SharedWork(_weights_of, list(missing)).results()
     while batch := {missing[skill]: weights for skill, weights in islice(weighed, _BATCH)}:
         ids |= _insert(connection, batch)
     return [ids[row] for row in rows]
@@ -120,18 +122,24 @@ def _insert(connection: sqlite3.Connection, batch: dict[_Row, dict[str, float]])
     """Returns the ids of all skills, with those of the batch."""
     with transaction(connection):
         ids = _known_ids(connection)  # another process may have added some meanwhile
-        by_term: dict[str, list[tuple[str, int, float]]] = {}
+        values_by_term: dict[str, list[object]] = defaultdict(list)  # three for each row
         for row, weights in batch.items():
             if row in ids:
                 continue
             statement = "INSERT INTO skill (name, description, path, stamp) VALUES (?, ?, ?, ?)"
             skill_id = ids[row] = connection.execute(statement, row).lastrowid or 0
             for term, weight in weights.items():
-                by_term.setdefault(term, []).append((term, skill_id, weight))
-        # In the order of the table's key, rows go in about twice as fast.
-        word_rows = [word_row for term in sorted(by_term) for word_row in by_term[term]]
-        connection.executemany("INSERT INTO word (term, skill_id, weight) VALUES (?, ?, ?)", word_rows)
+                values_by_term[term] += (term, skill_id, weight)
+        _insert_words(connection, values_by_term)
     return ids
+
+
+def _insert_words(connection: sqlite3.Connection, values_by_term: Mapping[str, list[object]]) -> None:
+    """Inserts the rows in the order of the table's key, and many with each statement. Either makes it far quicker."""
+    values = chain.from_iterable(values_by_term[term] for term in sorted(values_by_term))
+    while some_values := list(islice(values, _VALUES_PER_STATEMENT)):
+        rows = ", ".join(["(?, ?, ?)"] * (len(some_values) // 3))
+        connection.execute(f"INSERT INTO word (term, skill_id, weight) VALUES {rows}", some_values)
 
 
 def _drop_outdated(connection: sqlite3.Connection, ids: dict[_Row, int]) -> None:

@@ -7,6 +7,7 @@ index knows every path that a result depends on. Paths are absolute strings: pat
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -114,9 +115,14 @@ class Disk(ABC):
     def after(self, plan: "Plan") -> "Disk":
         """Returns the disk as the plan would leave it."""
 
+    def reading_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
+        """Says that these real files will be read after the block. A disk may do that meanwhile, on other cores."""
+        return nullcontext()
+
     def read_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> None:
-        """Says that these real files are about to be read, which a disk may then do sooner and on several cores."""
-        return
+        """Says that these real files are about to be read, which a disk may then do on all cores."""
+        with self.reading_ahead(files, *readers):
+            pass
 
     def modified(self, file: str) -> float:
         """Returns when a real file was last written; 0 if that is not known."""

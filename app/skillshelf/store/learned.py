@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skillshelf.disk.snapshot import Readings, Snapshot
+from skillshelf.disk.readings import Readings
+from skillshelf.disk.snapshot import Snapshot
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup, Workspace
 from skillshelf.model.disk import ancestors

@@ -1,7 +1,6 @@
 """Imitates the JavaScript that shows in the client's catalog: UTF-16 lengths, `trim` and `String(value)`."""
 
 import math
-from decimal import Decimal
 from typing import Any
 
 _BYTES_PER_UNIT = 2
@@ -50,6 +49,8 @@ def _number(value: float) -> str:
         return "NaN"
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
+    from decimal import Decimal  # few fields hold a number
+
     digits = Decimal(repr(value + 0.0)).normalize()  # the sum turns -0 into 0
     needs_exponent = value != 0 and not 1e-6 <= abs(value) < 1e21
     return format(digits, "e" if needs_exponent else "f")

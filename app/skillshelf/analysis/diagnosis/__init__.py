@@ -7,7 +7,7 @@ from skillshelf.analysis.diagnosis.elsewhere import diagnose_elsewhere, is_elsew
 from skillshelf.analysis.diagnosis.listed import diagnose_listed
 from skillshelf.analysis.diagnosis.result import Cause, Diagnosis
 from skillshelf.analysis.diagnosis.unlisted import diagnose_unlisted
-from skillshelf.analysis.findings.broken_calls import broken_calls, stranded_callers
+from skillshelf.analysis.findings.broken_calls import BrokenCalls, stranded_callers
 from skillshelf.analysis.view import View
 from skillshelf.model.inventory import Skill
 from skillshelf.model.placement import ACTIVE
@@ -38,7 +38,7 @@ def _sentences_on_calls(view: View, skill: Skill) -> Sequence[str]:
     if callers := stranded_callers(inventory, skill, view.agent.id):
         names = some(caller.name for caller in callers)
         sentences.append(f"It is called by {names}, and the model cannot load it for that.")
-    sentences += broken_calls(inventory, skill, [view.agent.id])
+    sentences += BrokenCalls(inventory).of(skill, [view.agent.id])
     return sentences
 
 

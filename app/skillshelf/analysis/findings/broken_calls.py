@@ -1,10 +1,9 @@
 """Finds the skills that a skill tells the model to load, and that the model cannot load."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.calls import called_among, callers_of
+from skillshelf.analysis.calls import SkillNames, callers_of, names_in
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import ACTIVE, Placement, State, is_switchable
 from skillshelf.model.wording import joined
@@ -21,8 +20,6 @@ class _Unreachable(NamedTuple):
     name: str
     reason: _Reason
 
-
-_NamesByReason = Mapping[_Reason, Sequence[str]]
 
 _HOW_IT_STANDS = {
     State.OFF: _Reason("is switched off", "are switched off"),
@@ -41,28 +38,38 @@ def stranded_callers(inventory: Inventory, skill: Skill, agent: str) -> list[Ski
     return callers_of(inventory, skill, agent)
 
 
-def broken_calls(inventory: Inventory, caller: Skill, agents: Iterable[str]) -> list[str]:
-    """Returns sentences on the skill's calls that cannot succeed. Those that fail alike share a sentence."""
-    titles_by_failure = defaultdict(list)
-    for agent in agents:
-        for reason, names in _unreachable_names(inventory, caller, agent).items():
-            titles_by_failure[reason, tuple(names)].append(inventory.agents[agent].title)
+class BrokenCalls:
+    """Finds the calls that cannot succeed, for any number of an inventory's skills."""
 
-    sentences: list[str] = []
-    for (reason, called), titles in titles_by_failure.items():
-        opening = "It also calls" if sentences else "It calls"
-        why = reason.of_one if len(called) == 1 else reason.of_several
-        sentences.append(f"{opening} {joined(called)}, which {why} in {joined(titles)}.")
-    return sentences
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._by_agent: dict[str, tuple[SkillNames, Mapping[Skill, _Unreachable]]] = {}
 
+    def of(self, caller: Skill, agents: Iterable[str]) -> list[str]:
+        """Returns sentences on the skill's calls in these agents. Those that fail alike share a sentence."""
+        titles_by_failure: dict[tuple[_Reason, tuple[str, ...]], list[str]] = {}
+        for agent in dict.fromkeys(agents):
+            for reason, names in self._unreachable_names(caller, agent).items():
+                titles = titles_by_failure.setdefault((reason, tuple(names)), [])
+                titles.append(self._inventory.agents[agent].title)
 
-def _unreachable_names(inventory: Inventory, caller: Skill, agent: str) -> _NamesByReason:
-    unreachable = inventory.cached((_Unreachable, agent), lambda: _unreachable_skills(inventory, agent))
-    names_by_reason = defaultdict(list)
-    for skill in called_among(inventory, caller, agent, unreachable):
-        name, reason = unreachable[skill]
-        names_by_reason[reason].append(name)
-    return names_by_reason
+        sentences: list[str] = []
+        for (reason, called), titles in titles_by_failure.items():
+            opening = "It also calls" if sentences else "It calls"
+            why = reason.of_one if len(called) == 1 else reason.of_several
+            sentences.append(f"{opening} {joined(called)}, which {why} in {joined(titles)}.")
+        return sentences
+
+    def _unreachable_names(self, caller: Skill, agent: str) -> Mapping[_Reason, Sequence[str]]:
+        if agent not in self._by_agent:
+            self._by_agent[agent] = (names_in(self._inventory, agent), _unreachable_skills(self._inventory, agent))
+        names, unreachable = self._by_agent[agent]
+
+        names_by_reason: dict[_Reason, list[str]] = {}
+        for skill in names.called_among(caller, unreachable):
+            name, reason = unreachable[skill]
+            names_by_reason.setdefault(reason, []).append(name)
+        return names_by_reason
 
 
 def _unreachable_skills(inventory: Inventory, agent: str) -> Mapping[Skill, _Unreachable]:

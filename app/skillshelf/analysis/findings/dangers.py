@@ -77,7 +77,7 @@ def _search(disk: Disk, top: str, reach: str, without: frozenset[str]) -> _Searc
     return _Search(hidden, read, unread)
 
 
-def _has_other_files(disk: Disk, folder: str) -> bool:
+def has_other_files(disk: Disk, folder: str) -> bool:
     try:
         return len(disk.own_children(folder)) > 1
     except UnreadableError:
@@ -98,7 +98,7 @@ class Dangers:
         file = self._disk.resolve(path)
         folder = self._disk.resolve(path.rpartition(os.sep)[0])
         self.coverage.read.add(file)
-        if _has_other_files(self._disk, folder) and is_skill_file(path):
+        if has_other_files(self._disk, folder) and is_skill_file(path):
             yield from self._hidden(folder, reach_of(folder, self._home), frozenset([file]))
         if not facts.may_run:
             return

@@ -1,7 +1,8 @@
 """Groups all findings by cause and then by pack, worst first."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -13,8 +14,10 @@ from skillshelf.analysis.findings.facts import FACTS
 from skillshelf.analysis.findings.skill import Examiner, Finding
 from skillshelf.analysis.findings.texts import FAULT_TEXTS, FaultText, Severity
 from skillshelf.analysis.packs import Pack
-from skillshelf.model.agent_setup import Problem
+from skillshelf.disk.walk import SKILL_FILE
+from skillshelf.model.agent_setup import Problem, children_or_problem
 from skillshelf.model.checks import Fault
+from skillshelf.model.disk import Kind
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.wording import count
 
@@ -89,10 +92,29 @@ def inventory_report(inventory: Inventory) -> Report:
     """Returns the findings for every agent that is present."""
 
     def work() -> Report:
+        _read_ahead(inventory)
         examiner = Examiner(inventory)
         return grouped(inventory_findings(inventory, examiner), examiner.coverage)
 
     return inventory.cached(Report, work)
+
+
+def _read_ahead(inventory: Inventory) -> None:
+    """Has every skill read. Those in the personal folders can be found at once, so they do not wait for discovery."""
+    disk = inventory.disk
+    with disk.reading_ahead(_personal_skill_files(inventory), FACTS, MENTIONS):
+        files = [skill.file for skill in inventory.skills if skill.enabled and skill.has_file]
+    disk.read_ahead(files, FACTS, MENTIONS)
+
+
+def _personal_skill_files(inventory: Inventory) -> Iterator[str]:
+    """Yields the path that a skill's file would have in each subfolder."""
+    disk = inventory.disk
+    folders = [agent.checks.personal_folder(inventory.workspace) for agent in inventory.present]
+    for folder in map(disk.resolve, filter(None, folders)):
+        for name, kind in children_or_problem(disk, folder, []).items():
+            if kind is Kind.FOLDER:
+                yield os.sep.join((folder, name, SKILL_FILE))
 
 
 def skill_report(inventory: Inventory, skill: Skill) -> Report:
@@ -112,7 +134,6 @@ def inventory_findings(inventory: Inventory, examiner: Examiner, problems: Itera
         ignored += inventory.setup(agent.id).problems
     findings = [Finding(Fault.IGNORED_FILE, Severity.ERROR, path, cause) for path, cause in dict.fromkeys(ignored)]
     findings += examiner.absence_findings()
-    inventory.disk.read_ahead((skill.file for skill in inventory.skills if skill.enabled), FACTS, MENTIONS)
     for skill in inventory.skills:
         findings += examiner.findings(skill)
     for plugin in inventory.plugins.values():

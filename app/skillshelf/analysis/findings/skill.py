@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skillshelf.analysis.findings.broken_calls import broken_calls
-from skillshelf.analysis.findings.dangers import Danger, Dangers
+from skillshelf.analysis.findings.broken_calls import BrokenCalls
+from skillshelf.analysis.findings.dangers import Danger, Dangers, has_other_files
 from skillshelf.analysis.findings.facts import FACTS, Facts
 from skillshelf.analysis.findings.link_files import LinkFile, link_files_of, stands_for_link
 from skillshelf.analysis.findings.load_failures import LoadFailures
@@ -58,6 +58,7 @@ class Examiner:
         self._checks = {agent.id: agent.checks for agent in inventory.present}
         self._failures = LoadFailures(inventory, self._checks)
         self._dangers = Dangers(inventory)
+        self._broken_calls = BrokenCalls(inventory)
         self.coverage = self._dangers.coverage
 
     def absence_findings(self) -> list[Finding]:
@@ -132,8 +133,8 @@ class Examiner:
             return [Finding(fault=fault, severity=Severity.ERROR, path=file, detail=str(error), skill=skill)]
 
         details = self._details(path, facts, active)
-        if skill and (calls := self._broken_calls(skill, active)):
-            details[Fault.CALLED_SKILL_OFF] = calls
+        if skill and (calls := self._broken_calls.of(skill, [placement.agent for placement in active])):
+            details[Fault.CALLED_SKILL_OFF] = " ".join(calls)
         effects = self._trace_effects(facts, details, active, failed)
         dangers = list(self._dangers.of_skill(path, facts, skill))
         if not details and not dangers:
@@ -155,10 +156,6 @@ class Examiner:
             )
             findings.append(finding)
         return findings
-
-    def _broken_calls(self, skill: Skill, active: Sequence[Placement]) -> str:
-        agents = dict.fromkeys(placement.agent for placement in active)
-        return " ".join(broken_calls(self._inventory, skill, agents))
 
     def _broken_link(self, path: str, skill: Skill | None) -> Finding:
         """Returns the finding for a path that leads nowhere, which names the nearest link on the way."""
@@ -194,8 +191,10 @@ class Examiner:
         if unshared := " ".join(self._unshared_fields(facts, active)):
             details[Fault.UNSHARED_FIELD] = unshared
 
-        folder_details = self._disk.remembered(self._disk.resolve(folder), _folder_faults, file_name)
-        return folder_details | details
+        real_folder = self._disk.resolve(folder)
+        if not facts.links and not has_other_files(self._disk, real_folder):
+            return details
+        return self._disk.remembered(real_folder, _folder_faults, file_name) | details
 
     def _unshared_fields(self, facts: Facts, active: Sequence[Placement]) -> Iterator[str]:
         """Yields a sentence for each field that some of the skill's agents know and others ignore."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from skillshelf.analysis.duplicates.sketch import as_text, digest
@@ -62,6 +62,10 @@ def mark_of(disk: Disk, name: str, path: str, is_private: Callable[[str], bool])
     if is_manifest(name):
         return disk.own_reading(path, _MANIFEST_MARK)
     return disk.own_reading(path, _MARK)
+
+
+def read_marks_ahead(disk: Disk, skill_files: Iterable[str]) -> None:
+    disk.read_ahead(skill_files, _MARKDOWN_MARK)
 
 
 def read_text(disk: Disk, path: str) -> str | None:

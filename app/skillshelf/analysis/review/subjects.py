@@ -19,7 +19,15 @@ from skillshelf.analysis.contents.secrets import Privacy, masked_file, why_own_f
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.packs import Pack, is_installed, pack_of, pack_of_plugin
 from skillshelf.analysis.review.dates import Deadline
-from skillshelf.analysis.review.marks import Mark, digest_of, is_manifest, mark_of, read_text, text_digest
+from skillshelf.analysis.review.marks import (
+    Mark,
+    digest_of,
+    is_manifest,
+    mark_of,
+    read_marks_ahead,
+    read_text,
+    text_digest,
+)
 from skillshelf.disk.walk import SKILL_FILE, is_skill_file
 from skillshelf.model.disk import Disk, is_within
 from skillshelf.model.errors import UnreadableError
@@ -137,7 +145,9 @@ def subjects_of(inventory: Inventory) -> Mapping[SkillKey, Subject]:
     """Returns every installed skill and plugin, on or off."""
 
     def work() -> dict[SkillKey, Subject]:
-        subjects = [_of_skill(inventory, skill) for skill in inventory.skills if is_installed(skill)]
+        installed = list(filter(is_installed, inventory.skills))
+        read_marks_ahead(inventory.disk, (skill.file for skill in installed if skill.file.endswith(SKILL_FILE)))
+        subjects = [_of_skill(inventory, skill) for skill in installed]
         skill_paths = _skill_paths_by_plugin(inventory)
         for plugin in inventory.plugins.values():
             subject = _of_plugin(inventory, plugin, frozenset(skill_paths[plugin.key]))
