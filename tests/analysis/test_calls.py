@@ -118,3 +118,11 @@ def test_a_skill_that_only_mentions_another_is_no_caller(home):
     view = home.view()
     callers = callers_of(view.inventory, resolve(view.inventory, "fire"), view.agent.id)
     assert [caller.name for caller in callers] == ["calls"]
+
+
+@pytest.mark.parametrize(("off", "is_told"), [(["fire"], True), (["fire", "glaze"], False)])
+def test_why_tells_of_a_failing_call_only_while_the_caller_is_on(home, off, is_told):
+    home.skill("fire")
+    home.skill("glaze", body="Run /fire.")
+    home.settings(skillOverrides=dict.fromkeys(off, "off"))
+    assert ("It calls fire" in home.run("why", "glaze").stdout) is is_told

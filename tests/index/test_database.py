@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from lacking import need
+
 INDEX = ".local/share/skillshelf/index.sqlite3"
 
 
@@ -84,3 +86,26 @@ def test_damage_to_the_readings_alone_changes_no_answer_and_is_mended_by_the_nex
     results = [used_home.run("catalog") for _ in range(3)]
     assert {result.stdout for result in results} == {"- kept: Kept\n"}
     assert ["was damaged" in result.stderr for result in results] == [False, True, False]
+
+
+def test_a_row_that_damage_has_left_null_is_read_again(used_home):
+    with closing(sqlite3.connect(used_home / INDEX)) as connection:
+        connection.executescript(
+            "PRAGMA writable_schema = ON;"
+            "UPDATE sqlite_master SET sql = replace(sql, 'value VARCHAR NOT NULL', 'value') WHERE name = 'reading';"
+        )
+    with closing(sqlite3.connect(used_home / INDEX)) as connection, connection:
+        assert connection.execute("UPDATE reading SET value = NULL").rowcount
+
+    results = [used_home.run("catalog") for _ in range(2)]
+    assert {result.stdout for result in results} == {"- kept: Kept\n"}
+    assert "was damaged" in results[1].stderr
+
+
+def test_a_process_that_holds_a_replaced_index_does_not_condemn_the_new_one(used_home):
+    need("to delete an open file")
+    database = used_home.shelf().database
+    database.mark_damaged()
+    assert "was damaged" in used_home.run("catalog").stderr
+    database.mark_damaged()
+    assert used_home.run("catalog").stderr == ""

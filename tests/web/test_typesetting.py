@@ -22,7 +22,9 @@ def test_a_command_in_a_sentence_is_code_and_stays_text():
     assert sentence("Run `a <b>`, then `c`.") == "Run <code>a &lt;b&gt;</code>, then <code>c</code>."
 
 
-@pytest.mark.parametrize("words", ["“Use `ls` here”", "“Say “hi” to `ls` here”", "!`ls`", "!`echo `date` `id` now`"])
+@pytest.mark.parametrize(
+    "words", ["“Use `ls` here”", "“Say “hi” to `ls` here”", "!`ls`", "!`echo `date` `id` now`", "Bash(echo `date`)"]
+)
 def test_a_skills_own_words_keep_their_backticks(words):
     assert sentence(f"It has {words}.") == f"It has {words}."
 

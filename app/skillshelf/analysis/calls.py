@@ -117,7 +117,8 @@ class SkillNames:
         names = _names_at(self._disk, caller.file, reader)
         if in_its_plugin := self._in_plugins.get(placement.source.plugin):  # where a call needs no prefix
             names = [in_its_plugin.get(name, name) for name in names]
-        return list(dict.fromkeys(filter(self.skills.__contains__, names)))
+        known = [name for name in names if name in self.skills]
+        return list(dict.fromkeys(known))
 
 
 def names_in(inventory: Inventory, agent: str) -> SkillNames:

@@ -27,7 +27,7 @@ _MOST_HELPERS = 3
 
 
 class SharedWork(Generic[Item, Result]):
-    """Starts the work on each item, in helper processes if there is enough of it. `results` does what is left.
+    """Does some work on the first items at once, and starts helpers if that was slow. `results` does what is left.
 
     The work must write nothing, and `pickle` must be able to send it. The share of a helper that fails is done here.
     """
@@ -84,13 +84,18 @@ class SharedWork(Generic[Item, Result]):
             contextlib.suppress(OSError, EOFError, pickle.UnpicklingError),
             subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as helper,
         ):
-            self._ask(helper, ())  # it takes no chunk until it has started, so that nothing waits for that
-            while chunk := self._take():
-                pickled = None
-                try:
-                    pickled = self._ask(helper, chunk)
-                finally:
-                    self._answers.put((chunk, pickled))
+            self._feed(helper)
+
+    def _feed(self, helper: "subprocess.Popen[bytes]") -> None:
+        """Gives the helper one chunk after another. Each chunk that is taken gets an answer, whatever goes wrong."""
+        self._ask(helper, ())  # it takes no chunk until it has started, so that nothing waits for that
+        while chunk := self._take():
+            try:
+                pickled = self._ask(helper, chunk)
+            except BaseException:
+                self._answers.put((chunk, None))
+                raise
+            self._answers.put((chunk, pickled))
 
     def _ask(self, helper: "subprocess.Popen[bytes]", chunk: Sequence[Item]) -> bytes:
         assert helper.stdin

@@ -62,8 +62,9 @@ class PlannedDisk(Plannable):
             self._depart(source)
             self._arrive(destination, base.own_kind(source))
         for path in self._writes:
-            is_rewritten = path not in self._origins and base.own_kind(path) is Kind.FILE
-            if not is_rewritten:  # which leaves its folder as it is, with all that is remembered of that
+            # Rewriting a file leaves its folder's listing as it is, and so all that is remembered of that folder.
+            is_new = path in self._origins or base.own_kind(path) is not Kind.FILE
+            if is_new:
                 self._arrive(path, Kind.FILE)
         for link in links:
             if link.removed:

@@ -33,8 +33,8 @@ class Readings:
         return value
 
     @contextmanager
-    def reading_ahead(self, files: Iterable[str], readers: Sequence[Reader[Any]]) -> Iterator[None]:
-        """Reads the files that are new to one of the readers: on other cores during the block, and then on all."""
+    def reading_meanwhile(self, files: Iterable[str], readers: Sequence[Reader[Any]]) -> Iterator[None]:
+        """Reads the files that are new to one of the readers. Helpers work on them while the block runs."""
         assert not any(reader.private or reader.bulky for reader in readers), "their results must not be kept"
         wanted = set(files)
         new: set[str] = set()
@@ -49,7 +49,9 @@ class Readings:
         work = SharedWork(partial(_stamp_and_results, readers), sorted(new))
         yield
         for path, (stamp, results) in work.results():
-            for reader, result in zip(readers, results, strict=False):
+            if stamp is None:
+                continue
+            for reader, result in zip(readers, results, strict=True):
                 self._keep(path, stamp, reader, result)
 
     def _of(self, reader: Reader[T]) -> dict[str, tuple[Stamp, Any]]:
@@ -71,7 +73,7 @@ class Readings:
 
 
 def _stamp_and_results(readers: Sequence[Reader[Any]], path: str) -> tuple[Stamp | None, list[Any]]:
-    """Returns no results if the file cannot be read. Whoever then asks for one meets that failure."""
+    """Returns no stamp if the file is changing or cannot be read. It is then tried again when it is asked for."""
     stamp = stamp_of(path)
     if stamp is None or kind_of(path) is not Kind.FILE:
         return None, []

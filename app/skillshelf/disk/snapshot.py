@@ -92,8 +92,8 @@ class Snapshot(Plannable):
         reading: T = self._value(path, reader)
         return reading
 
-    def reading_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
-        return self._readings.reading_ahead(files, readers)
+    def reading_meanwhile(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
+        return self._readings.reading_meanwhile(files, readers)
 
     def modified(self, file: str) -> float:
         return modified_of(file)

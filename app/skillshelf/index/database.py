@@ -10,12 +10,11 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from skillshelf.index import DAMAGE_MARK, FILE_NAME
-from skillshelf.index.queries import has_all_tables
+from skillshelf.index import DAMAGE_MARK, FILE_NAME, queries
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
 from skillshelf.store.stored import keep_out_of_git, locked
@@ -53,6 +52,21 @@ class Database:
             cause = getattr(error, "strerror", None) or error
             self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
             self._open_temporary()
+        self._inode = self._current_inode()
+
+    def mark_if_damaged(self, error: Exception) -> None:
+        if queries.is_damage(error):
+            self.mark_damaged()
+
+    def mark_damaged(self) -> None:
+        """Has the next run rebuild the index, unless another has already put a new file in place of this one."""
+        if self._current_inode() == self._inode:
+            queries.mark_damaged(str(self.folder))
+
+    def _current_inode(self) -> int | None:
+        with suppress(OSError):
+            return os.stat(self.folder / FILE_NAME).st_ino
+        return None
 
     def connect(self) -> sqlite3.Connection:
         """Returns a new connection, which begins no transaction by itself."""
@@ -108,13 +122,14 @@ class Database:
 
     def _open_if_current(self) -> bool:
         """Opens an index that needs no work, and so no lock. Returns whether it is one."""
-        with suppress(sqlite3.DatabaseError, _DamagedError), ExitStack() as unless_current:
-            connection = unless_current.enter_context(closing(self.connect()))
-            if _is_current(connection):
-                unless_current.pop_all()
-                self.connection = connection
-                return True
-        return False
+        try:
+            with closing(self.connect()) as connection:
+                if not _is_current(connection):
+                    return False
+                self.connection = self.connect()
+        except (sqlite3.DatabaseError, _DamagedError):
+            return False
+        return True
 
     def _open_temporary(self) -> None:
         data_folder = self.folder
@@ -189,7 +204,7 @@ def _is_current(connection: sqlite3.Connection) -> bool:
         raise _NewerError("a newer skillshelf wrote it")
     if revision != max(known):
         return False
-    if not has_all_tables(connection):
+    if not queries.has_all_tables(connection):
         raise _DamagedError
     return True
 

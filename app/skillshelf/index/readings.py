@@ -13,7 +13,7 @@ from typing import Any
 
 from skillshelf.disk.readings import Readings
 from skillshelf.disk.system_calls import Stamp
-from skillshelf.index import exact_json, queries
+from skillshelf.index import exact_json
 from skillshelf.index.database import Database
 from skillshelf.model.disk import Reader, T
 from skillshelf.resources import PACKAGE
@@ -40,7 +40,7 @@ class SavedReadings(Readings):
 
     def __init__(self, database: Database) -> None:
         super().__init__()
-        self._folder = database.folder
+        self._database = database
         self._connection = database.connection
         self._connection_lock = threading.Lock()
         self._code = _code_stamp()
@@ -88,10 +88,14 @@ class SavedReadings(Readings):
     def _fetch(self, query: str, *parameters: str) -> list[Any]:
         try:
             with self._connection_lock:
-                return self._connection.execute(query, parameters).fetchall()
+                rows = self._connection.execute(query, parameters).fetchall()
         except sqlite3.DatabaseError as error:
-            self._mark_if_damaged(error)
+            self._database.mark_if_damaged(error)
             return []
+        whole_rows = [row for row in rows if None not in row]
+        if len(whole_rows) < len(rows):  # no column may be null, so only damage makes one
+            self._database.mark_damaged()
+        return whole_rows
 
     def _write(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         if not rows:
@@ -101,8 +105,4 @@ class SavedReadings(Readings):
                 self._connection.execute("BEGIN")
                 self._connection.executemany(statement, rows)
         except sqlite3.DatabaseError as error:  # the disk can also be full or busy
-            self._mark_if_damaged(error)
-
-    def _mark_if_damaged(self, error: sqlite3.DatabaseError) -> None:
-        if queries.is_damage(error):
-            queries.mark_damaged(str(self._folder))
+            self._database.mark_if_damaged(error)

@@ -63,8 +63,7 @@ class SkillIndex:
             self._connection = self._connection or self._database.connect()
             return work(self._connection)
         except (sqlite3.Error, ValueError, TypeError) as error:
-            if queries.is_damage(error):
-                queries.mark_damaged(str(self._database.folder))
+            self._database.mark_if_damaged(error)
         self.close()
         self._connection = self._database.connect_in_memory()
         return work(self._connection)

@@ -80,6 +80,20 @@ class Catalog:
     caveat: str = ""  # a sentence on what may differ from the real text; empty if nothing does
     known: bool = True  # False where only the agent's inventory is known, and so there are no entries
 
+    @classmethod
+    def unknown(cls, basis: str) -> "Catalog":
+        """Returns the catalog of an agent of which only the inventory is known. `basis` says why."""
+        window = Window(
+            model="",
+            tokens=None,
+            label="inventory only",
+            budget=None,
+            unit="characters",
+            units_per_token=4,
+            basis=basis,
+        )
+        return cls(window, entries=(), known=False)
+
     @cached_property
     def sent(self) -> tuple[Entry, ...]:
         """Returns the entries of which the model gets at least the name."""

@@ -115,13 +115,13 @@ class Disk(ABC):
     def after(self, plan: "Plan") -> "Disk":
         """Returns the disk as the plan would leave it."""
 
-    def reading_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
+    def reading_meanwhile(self, files: Iterable[str], *readers: Reader[Any]) -> AbstractContextManager[None]:
         """Says that these real files will be read after the block. A disk may do that meanwhile, on other cores."""
         return nullcontext()
 
     def read_ahead(self, files: Iterable[str], *readers: Reader[Any]) -> None:
         """Says that these real files are about to be read, which a disk may then do on all cores."""
-        with self.reading_ahead(files, *readers):
+        with self.reading_meanwhile(files, *readers):
             pass
 
     def modified(self, file: str) -> float:

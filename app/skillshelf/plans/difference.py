@@ -29,7 +29,8 @@ def difference(before: Inventory, plan: Plan, agent: str) -> Difference:
         changed_files += [file for file in new if file not in old]
         return Difference(old, new, changed_files)
 
-    return after.cached((Difference, agent), compare)  # the planner and the check of its plan both ask
+    # The planner and the check of its plan both ask. An empty plan on `after` leads there too, from another start.
+    return after.cached((Difference, agent), compare, basis=before)
 
 
 def _under_old_paths(new: _ByFile, old: _ByFile, plan: Plan) -> _ByFile:

@@ -11,11 +11,12 @@ _AFTER_FOLDER = r"(?<=[\w.][/\\])(?=[\w.])"
 _AFTER_PLUGIN = r"(?<=\w:)(?=[a-zA-Z])"
 _PLACE_TO_BREAK = re.compile(f"{_AFTER_FOLDER}|{_AFTER_PLUGIN}")
 
-# A skill's own words keep their backticks. They can hold quotes too, so these two reach to the last closing mark.
+# The words of a skill or a setting keep their backticks. They can hold any mark, so these reach to the last one.
 _QUOTATION = r"“.*”"
 _SUBSTITUTION = r"!`.*`"
+_PERMISSION_RULE = r"\w\(.*\)"
 _COMMAND = r"(?<!\S)`(?P<command>[^`]+)`"
-_QUOTATION_OR_COMMAND = re.compile(f"{_QUOTATION}|{_SUBSTITUTION}|{_COMMAND}", re.DOTALL)
+_QUOTATION_OR_COMMAND = re.compile(f"{_QUOTATION}|{_SUBSTITUTION}|{_PERMISSION_RULE}|{_COMMAND}", re.DOTALL)
 
 
 def breakable(text: str) -> Markup:

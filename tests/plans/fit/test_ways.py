@@ -62,6 +62,18 @@ def test_the_routers_price_counts_the_pins_that_are_there_already(home):
     assert (with_pin["200k"] > alone["200k"], with_pin["1M"]) == (True, alone["1M"])
 
 
+def test_a_way_for_1m_counts_the_note_that_a_running_router_still_sends_at_200k(home):
+    need("Linux")
+    filled(home.settings(), 200)
+    aimed_at_1m = ("fit", "--keep", "wanted", "--window", "1M")
+    before = ways(home.json(*aimed_at_1m))
+    home.run("router", "on")
+    after = ways(home.json(*aimed_at_1m))
+    for kind in ("budget", "trim"):
+        assert after[kind]["tokens"]["200k"] > before[kind]["tokens"]["200k"]
+        assert after[kind]["tokens"]["1M"] == before[kind]["tokens"]["1M"]
+
+
 @pytest.mark.parametrize("scope", [[], ["--here"]])
 def test_a_raise_for_200k_does_not_multiply_the_catalog_at_1m(home, scope):
     filled(home.settings(), 400)

@@ -11,7 +11,7 @@ from skillshelf.formats.frontmatter import is_text, split_fences, strict_fields
 from skillshelf.formats.jsonc import value_at
 from skillshelf.formats.yaml_tree import InvalidYamlError
 from skillshelf.model.agent_setup import Workspace, children_or_problem
-from skillshelf.model.catalog import Catalog, Window
+from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.placement import Placement, Source, SourceKind, State
@@ -23,15 +23,6 @@ _SWITCHED_OFF = "The app's records have it switched off, which is unverified."
 _NOTE = (
     "Inventory only, and unverified: these are the skills that Claude Desktop and Cowork keep on this machine, "
     "for every account. What the app sends to its model is not known, and only the app can switch them."
-)
-_WINDOW = Window(
-    model="",
-    tokens=None,
-    label="inventory only",
-    budget=None,
-    unit="characters",
-    units_per_token=4,
-    basis="The app's catalog and budget are not published.",
 )
 
 
@@ -71,7 +62,7 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
         placements=tuple(placements),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=(_NOTE,),
-        only_catalog=Catalog(_WINDOW, (), known=False),
+        only_catalog=Catalog.unknown("The app's catalog and budget are not published."),
         scanner=scanner,
         out_of_reach="It is nested inside another folder. Whether the app looks there is not known.",
     )

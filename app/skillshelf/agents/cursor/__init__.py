@@ -10,7 +10,7 @@ from skillshelf.formats.frontmatter import as_boolean, is_null, is_text, split_f
 from skillshelf.formats.yaml_tree import InvalidYamlError
 from skillshelf.model.agent import Agent
 from skillshelf.model.agent_setup import Setup, Workspace
-from skillshelf.model.catalog import Catalog, Window
+from skillshelf.model.catalog import Catalog
 from skillshelf.model.checks import Checks
 from skillshelf.model.disk import Disk, Kind, Reader, join
 from skillshelf.model.placement import Placement, Source, SourceKind, State
@@ -19,15 +19,6 @@ from skillshelf.model.switches import Switches
 AGENT_ID = "cursor"
 _DOT_FOLDERS = (".cursor", ".agents", ".claude", ".codex")
 _REACH = Reach(skipped=BULKY)
-_WINDOW = Window(
-    model="",
-    tokens=None,
-    label="inventory only",
-    budget=None,
-    unit="characters",
-    units_per_token=4,
-    basis="Cursor's catalog and budget are not published.",
-)
 _NOTE = (
     "Inventory only: these are the skills in the folders that Cursor's documentation names. "
     "What Cursor sends to its model is not known, and its built-in and plugin skills are not shown."
@@ -44,7 +35,7 @@ def load(disk: Disk, workspace: Workspace) -> FixedSetup:
         placements=tuple(placements),
         problems=tuple(dict.fromkeys(scanner.problems)),
         notes=(_NOTE,),
-        only_catalog=Catalog(_WINDOW, (), known=False),
+        only_catalog=Catalog.unknown("Cursor's catalog and budget are not published."),
         scanner=scanner,
         out_of_reach="It is in a dot folder. Whether Cursor looks there is not known, so it is not counted.",
     )

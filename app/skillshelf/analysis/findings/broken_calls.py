@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.calls import SkillNames, callers_of, names_in
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.placement import ACTIVE, Placement, State, is_switchable
+from skillshelf.model.placement import ACTIVE, ENABLED, Placement, State, is_switchable
 from skillshelf.model.wording import joined
 
 
@@ -61,6 +61,9 @@ class BrokenCalls:
         return sentences
 
     def _unreachable_names(self, caller: Skill, agent: str) -> Mapping[_Reason, Sequence[str]]:
+        placement = caller.placement(agent)
+        if placement is None or placement.state not in ENABLED:
+            return {}
         if agent not in self._by_agent:
             self._by_agent[agent] = (names_in(self._inventory, agent), _unreachable_skills(self._inventory, agent))
         names, unreachable = self._by_agent[agent]

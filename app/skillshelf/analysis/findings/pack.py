@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skillshelf.analysis.contents.attachments import Attachments, attachments, measure_folder
 from skillshelf.analysis.contents.folder import folder_of
 from skillshelf.analysis.contents.running import PRE_APPROVED, labelled, plugin_runs, plugins_of, skill_runs
+from skillshelf.analysis.findings.dangers import FilesRead
 from skillshelf.analysis.findings.link_files import link_files_in, project_roots
 from skillshelf.analysis.findings.load_failures import is_misnamed_skill
 from skillshelf.analysis.findings.report import Report, grouped, inventory_findings
@@ -109,52 +110,69 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     pack = open_pack(disk, path)
     chosen = {agent_id: agent for agent_id, agent in agents.items() if choice.agent in (None, agent_id)}
     installations = [agent.checks.install(disk, pack.folder, pack.installable, HOME) for agent in chosen.values()]
+    home = SimulatedHome(disk, installations)
+    inventory = Inventory(home, Workspace(HOME, PROJECT), chosen, now)
+    examined = _examine(inventory, pack, installations)
+
+    skills = [skill for skill in inventory.skills if skill.has_file and skill.enabled]
+    if not examined.findings and not pack.skill_files and not skills:
+        raise RefusalError(f"There is no skill or command in {path}.")
+    in_pack = [finding._replace(path=home.origin(finding.path), pack=None) for finding in examined.findings]
+
+    # The pack's settings bear only on the costs, so that they cannot hide a danger from whoever installs it.
+    with_settings = SimulatedHome(disk, [*installations, _own_settings(inventory, pack)])
+    view = View(inventory.on(with_settings), choice)
+    costs = list(_costs(view))
+    notes = [
+        *examined.notes,
+        *_notes_on_own_settings(View(inventory, choice), costs),
+        *_agents_notes(view.inventory, costs),
+    ]
+    return PackCheck(
+        folder=pack.folder,
+        view=view,
+        report=grouped(in_pack, examined.coverage),
+        costs=costs,
+        notes=notes,
+        runs=_runs(inventory, examined.plugins, skills),
+        skills=sorted(skills, key=lambda skill: skill.name),
+        files=measure_folder(disk, pack.folder, pack.folder, FILES_LIMIT),
+    )
+
+
+class _Examined(NamedTuple):
+    findings: list[Finding]
+    notes: list[str]
+    plugins: list[Plugin]
+    coverage: FilesRead
+
+
+def _examine(inventory: Inventory, pack: OpenPack, installations: Sequence[Installation]) -> _Examined:
+    """Examines all that the pack's author answers for, which is more than an install takes."""
     problems: list[Problem] = []
     notes: list[str] = []
     for installation in installations:
         problems += installation.problems
         notes += installation.notes
 
-    home = SimulatedHome(disk, installations)
-    inventory = Inventory(home, Workspace(HOME, PROJECT), chosen, now)
     examiner = Examiner(inventory)
     findings = inventory_findings(inventory, examiner, problems)
     findings += _link_file_findings(inventory, pack)
 
-    # The pack's author answers for every file in it, also those that an install leaves out.
     left_out = _not_examined(inventory, pack, findings)
     for file in left_out:
         findings += examiner.file_findings(file)
     if left_out:
         notes.append(f"Checked, but not part of an install: {count(len(left_out), 'skill file')}.")
 
-    # Likewise for its hooks and servers, though the chosen agent would take only its skills.
+    # Its hooks and servers count, though the chosen agent would take only its skills.
     plugins = list(inventory.plugins.values())
-    as_plugin = Plugin(agent=next(iter(chosen)), name="", folder=pack.folder, on=True)
+    first_agent = next(iter(inventory.agents))
+    as_plugin = Plugin(agent=first_agent, name="", folder=pack.folder, on=True)
     if not plugins and plugin_runs(inventory, as_plugin).runs.commands:
         plugins.append(as_plugin)
         findings += examiner.plugin_findings(as_plugin)
-
-    skills = [skill for skill in inventory.skills if skill.has_file and skill.enabled]
-    if not findings and not pack.skill_files and not skills:
-        raise RefusalError(f"There is no skill or command in {path}.")
-    in_pack = [finding._replace(path=home.origin(finding.path), pack=None) for finding in findings]
-
-    # The pack's settings bear only on the costs, so that they cannot hide a danger from whoever installs it.
-    with_settings = SimulatedHome(disk, [*installations, _own_settings(inventory, pack)])
-    view = View(inventory.on(with_settings), choice)
-    costs = list(_costs(view))
-    notes += _notes_on_own_settings(View(inventory, choice), costs)
-    return PackCheck(
-        folder=pack.folder,
-        view=view,
-        report=grouped(in_pack, examiner.coverage),
-        costs=costs,
-        notes=notes + _agents_notes(view.inventory, costs),
-        runs=_runs(inventory, plugins, skills),
-        skills=sorted(skills, key=lambda skill: skill.name),
-        files=measure_folder(disk, pack.folder, pack.folder, FILES_LIMIT),
-    )
+    return _Examined(findings, notes, plugins, examiner.coverage)
 
 
 def _link_file_findings(inventory: Inventory, pack: OpenPack) -> list[Finding]:

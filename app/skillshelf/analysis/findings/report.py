@@ -102,7 +102,7 @@ def inventory_report(inventory: Inventory) -> Report:
 def _read_ahead(inventory: Inventory) -> None:
     """Has every skill read. Those in the personal folders can be found at once, so they do not wait for discovery."""
     disk = inventory.disk
-    with disk.reading_ahead(_personal_skill_files(inventory), FACTS, MENTIONS):
+    with disk.reading_meanwhile(_personal_skill_files(inventory), FACTS, MENTIONS):
         files = [skill.file for skill in inventory.skills if skill.enabled and skill.has_file]
     disk.read_ahead(files, FACTS, MENTIONS)
 

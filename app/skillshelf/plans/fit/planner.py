@@ -60,7 +60,7 @@ class Planner:
         with self._turn:
             if way not in self._fits:
                 try:
-                    self._fits[way] = planners[way]()
+                    self._fits[way] = self._with_running_router(planners[way]())
                 except RefusalError as refusal:
                     self._fits[way] = self._refused(way, refusal)
             return self._fits[way]
@@ -130,6 +130,12 @@ class Planner:
         if obstacle:
             raise RefusalError(f"{obstacle.explanation} {obstacle.fix}")
         return self._with_start_note(fit)
+
+    def _with_running_router(self, fit: Fit) -> Fit:
+        """Adds the price of the note on pins, which a router that is on still sends in a window that cuts them."""
+        if fit.note_tokens or not router_is_active(self.view):
+            return fit
+        return replace(fit, note_tokens=self._with_start_note(fit).note_tokens)
 
     def _with_start_note(self, fit: Fit) -> Fit:
         overruled = overruled_pins(self.view, self.draft)

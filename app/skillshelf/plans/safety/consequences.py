@@ -137,7 +137,7 @@ class _Comparison:
 
 
 def _most_visible(placements: Sequence[Placement]) -> Placement | None:
-    """A second way to the same file may be shadowed by the first."""
+    """Returns the best of the ways to one file, as a second way may be shadowed by the first."""
     return min(placements, key=lambda placement: RANK[placement.state], default=None)
 
 

@@ -70,12 +70,19 @@ class Simulation:
         return found
 
     def _files_that_may_be_switched(self, in_agent: Difference) -> Iterable[str]:
-        """Returns the changed files and, if settings change, those whose state may hide where their switch stands."""
+        """Returns the changed files and, if settings change, those whose state may hide where their switch stands.
+
+        A skill that is manual only by its own file, for example, stays so when its setting changes. One that is
+        described before and after is on both times.
+        """
         if self._same_settings:
             return in_agent.changed_files
-        described = State.DESCRIBED  # which only a skill that is on can be
-        others = [file for file, placements in in_agent.old.items() if placements[0].state is not described]
-        return dict.fromkeys([*in_agent.changed_files, *others])
+        files = list(in_agent.changed_files)
+        for file, placements in in_agent.old.items():
+            is_described = placements[0].state is State.DESCRIBED  # one such way to it is enough
+            if not is_described:
+                files.append(file)
+        return dict.fromkeys(files)
 
     def replacements(self) -> Iterator[Placement]:
         """Yields the skills that were shadowed, and have their name after the plan."""
