@@ -147,10 +147,15 @@ def private_page(shelf: Shelf, html: str) -> Path:
 
 
 @contextmanager
-def kept_current(shelf: Shelf) -> Iterator[None]:
+def kept_current(shelf: Shelf, first_scan: FirstScan) -> Iterator[None]:
     """Follows the disk and the agents' logs for as long as the block runs."""
+
+    def read_logs() -> bool:
+        # The scan goes first. Beside a busy thread, each of its many system calls would wait for the interpreter.
+        return first_scan.is_running() or shelf.read_logs()
+
     watcher = Watcher(lambda: shelf.snapshot, shelf.reconcile, shelf.projects_aside)
-    follower = LogFollower(shelf.read_logs)
+    follower = LogFollower(read_logs)
     watcher.start()
     follower.start()
     try:

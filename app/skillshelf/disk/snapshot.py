@@ -233,17 +233,18 @@ class Snapshot(Plannable):
         return fresh
 
     def _without_other_skills(self, written: Collection[str]) -> tuple[dict[str, _Listed], dict[str, _File]]:
-        """Returns the listings and the files, but for the folders and files of the skills away from these paths."""
+        """Returns the listings and the files, but for all that is in the skills away from these paths."""
         is_near = _near(written)
         listings = {}
+        skipped_folders = set()
         for path, listed in self._listings.items():
             _, listing = listed
-            if SKILL_FILE not in listing or is_near(path):
+            is_of_a_skill = SKILL_FILE in listing or _folder_of(path) in skipped_folders
+            if is_of_a_skill and not is_near(path):
+                skipped_folders.add(path)
+            else:
                 listings[path] = listed
-        files = {}
-        for path, file in self._files.items():
-            if not path.endswith(SKILL_FILE) or is_near(path):
-                files[path] = file
+        files = {path: file for path, file in self._files.items() if _folder_of(path) not in skipped_folders}
         return listings, files
 
     def _forget(self, changed: set[str]) -> None:
@@ -301,8 +302,11 @@ def _rests_on(memo: Memo, changed: set[str], changed_trees: set[str]) -> bool:
     if not changed_trees.isdisjoint(memo.trees) or not changed.isdisjoint(memo.paths):
         return True
     # A path's kind can come from the listing of its folder.
-    folders = (path.rpartition(os.sep)[0] for path in memo.paths)
-    return not changed.isdisjoint(folders)
+    return not changed.isdisjoint(map(_folder_of, memo.paths))
+
+
+def _folder_of(path: str) -> str:
+    return path.rpartition(os.sep)[0]  # several times as fast as `os.path.dirname`
 
 
 def _near(paths: Collection[str]) -> Callable[[str], bool]:

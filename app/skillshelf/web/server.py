@@ -99,7 +99,7 @@ def dashboard(shelf: Shelf, choice: Choice) -> Iterator[uvicorn.Server]:
     """Yields a server ready to run, with the background work that keeps it current."""
     app = create_app(shelf, choice, load_token(shelf.database.folder))
     app.state.first_scan.start()
-    with kept_current(shelf):
+    with kept_current(shelf, app.state.first_scan):
         # No access log: every address holds the token.
         config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2)
         yield _CalmServer(config)
