@@ -179,11 +179,17 @@ on("htmx:before:request", (event) => {
   if (request.method === "POST" && sourceElement.matches("button, form")) sending.add(sourceElement);
 });
 
-on("htmx:finally:request", (event) => {
+on("htmx:before:response", (event) => {
   const { sourceElement, response } = event.detail.ctx;
+  const madeChange = sending.has(sourceElement) && response.headers.has("HX-Trigger");
+  if (!madeChange) return;
+  if (turnSwitch(sourceElement, response)) sending.delete(sourceElement);
+  else awaitingPage.add(sourceElement);
+});
+
+on("htmx:finally:request", (event) => {
+  const { sourceElement } = event.detail.ctx;
   if (sourceElement.id === "poll") awaitingPage.clear();
-  const madeChange = sending.has(sourceElement) && response?.headers.has("HX-Trigger");
-  if (madeChange && !turnSwitch(sourceElement, response)) awaitingPage.add(sourceElement);
   sending.delete(sourceElement);
 });
 

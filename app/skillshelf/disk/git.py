@@ -2,8 +2,6 @@
 
 import bisect
 import os
-import shutil
-import subprocess
 import sys
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -181,6 +179,8 @@ class Repositories:
 
     def _ask(self, root: str, *question: str, paths: Sequence[str] = ()) -> list[str] | None:
         """Runs git with the paths as its input. Returns the zero-ended fields that it prints, or None if it fails."""
+        import subprocess  # slow to import, and only a change asks git
+
         git = _find_git()
         if git is None:
             return None
@@ -207,6 +207,8 @@ class Repositories:
 
 def _find_git() -> str | None:
     """Returns git's full path. Left to itself, Windows would look first in the working directory, a repository."""
+    import shutil
+
     name = "git.exe" if sys.platform == "win32" else "git"
     for folder in os.get_exec_path():
         if os.path.isabs(folder) and (git := shutil.which(join(folder, name))):

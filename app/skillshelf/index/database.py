@@ -5,19 +5,21 @@ is made from `schema.sql`.
 """
 
 import os
-import shutil
 import sqlite3
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillshelf.index import DAMAGE_MARK, FILE_NAME, queries
 from skillshelf.model.errors import RefusalError
 from skillshelf.resources import MIGRATIONS
 from skillshelf.store.stored import keep_out_of_git, locked
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
 SCHEMA = MIGRATIONS / "schema.sql"  # what all the migrations make of an empty database
 # The tables that are checked at every start. Checking the readings and the words too would slow each command, so
@@ -43,7 +45,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # always writable
         self.notice = ""  # a sentence, if anything was amiss
-        self.is_temporary = False
+        self._temporary: TemporaryDirectory[str] | None = None
         self.is_newer = False  # whether the one in the data folder is from a later version
         try:
             self._open_in_data_folder()
@@ -53,6 +55,10 @@ class Database:
             self.notice = f"The index in {folder} cannot be used: {cause}. This run keeps a temporary one."
             self._open_temporary()
         self._inode = self._current_inode()
+
+    @property
+    def is_temporary(self) -> bool:
+        return self._temporary is not None
 
     def mark_if_damaged(self, error: Exception) -> None:
         if queries.is_damage(error):
@@ -94,8 +100,8 @@ class Database:
         self.connection.close()
         if "usage_connection" in vars(self):
             self.usage_connection.close()
-        if self.is_temporary:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        if self._temporary:
+            self._temporary.cleanup()
 
     def _open_in_data_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -132,13 +138,15 @@ class Database:
         return True
 
     def _open_temporary(self) -> None:
+        import tempfile  # slow to import
+
         data_folder = self.folder
-        self.folder = Path(tempfile.mkdtemp(prefix="skillshelf-"))
-        self.is_temporary = True
+        self._temporary = tempfile.TemporaryDirectory(prefix="skillshelf-", ignore_cleanup_errors=True)
+        self.folder = Path(self._temporary.name)
         try:
             self._open()
         except sqlite3.OperationalError as error:
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self._temporary.cleanup()
             raise RefusalError(f"No index can be kept in {data_folder} or in {self.folder}: {error}.") from error
 
     def _open(self) -> None:

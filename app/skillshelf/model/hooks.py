@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -89,7 +88,9 @@ class Hooks(ABC, Generic[SetupType]):
     def entry(self, words: Sequence[str]) -> HookEntry:
         """Returns the hook that runs this program with these arguments."""
         if os.name == "nt":
-            command = subprocess.list2cmdline(words)
+            from subprocess import list2cmdline  # slow to import
+
+            command = list2cmdline(words)
         else:
             command = shlex.join(words) + NEVER_FAIL
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}

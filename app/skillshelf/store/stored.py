@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
@@ -48,6 +47,8 @@ def locked(path: Path) -> "FileLock":
 
 def write_private(path: Path, content: bytes) -> None:
     """Replaces one of our own files atomically. Only its owner can read it."""
+    import tempfile  # slow to import, and a command that only looks writes nothing
+
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:

@@ -228,7 +228,7 @@ def _skills_under(disk: Disk, _real_root: str, reading: _Reading) -> tuple[Batch
 
 def _skill_in(disk: Disk, folder: str, root: str, parked: bool, reading: _Reading) -> Found | Problem | None:
     """Returns the skill in a folder, if it has one. `folder` is under the real root, which the client calls `root`."""
-    entry = os.path.basename(folder)
+    _, _, entry = folder.rpartition(os.sep)
     try:
         children = disk.children(folder)
         file_name = skill_file_among(children, reading.ignores_case)

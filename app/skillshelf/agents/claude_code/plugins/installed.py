@@ -346,14 +346,15 @@ def _folders_with_manifest(disk: Disk, real_root: str, root: str) -> tuple[list[
     for name in children:
         has_manifest = remembered.get(name)
         if has_manifest is None:  # a link is not remembered
-            has_manifest = _has_manifest(disk, join(real_root, name))
+            real = disk.resolve(join(real_root, name))
+            has_manifest = disk.own_kind(real) is Kind.FOLDER and _has_manifest(disk, real)
         if has_manifest:
             names.append(name)
     return names, problems
 
 
-def _has_manifest(disk: Disk, folder: str) -> bool:
+def _has_manifest(disk: Disk, real_folder: str) -> bool:
     try:
-        return META_FOLDER in disk.children(folder)
+        return META_FOLDER in disk.own_children(real_folder)
     except UnreadableError:
         return False  # reported with the skills
