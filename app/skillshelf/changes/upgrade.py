@@ -69,8 +69,7 @@ def parked_beside_plugins(inventory: Inventory, history: History) -> list[Move]:
     agents: set[str] = set()
     destinations: set[str] = set()
     for change in history.changes:
-        is_version_1 = change.scope is None
-        if is_version_1 and change.moves:
+        if change.is_version_1 and change.moves:
             agents.update(decision.agent for decision in change.decisions if decision.key.plugin)
             destinations.update(move.destination for move in change.moves)
     moves = []

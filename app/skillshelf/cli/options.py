@@ -43,9 +43,9 @@ class Call(Session):
         """Warns of the skills that the user switched, and that something else has switched back."""
         if not self.warns_of_what_came_back or not Records(self.shelf.folder).any_exist():
             return
-        from skillshelf.actions.switching import came_back  # slow to import
+        from skillshelf.plans.came_back import names_that_came_back  # slow to import
 
-        names = came_back(self)
+        names = names_that_came_back(self.view.inventory, self.history)
         if names:
             warn(f"Back since you switched them: {some(names)}. {_WAYS_OUT}")
 

@@ -384,6 +384,11 @@ class Change:
         return (*self.splices, *self.moves, *self.links, *self.edits, *self.records)
 
     @property
+    def is_version_1(self) -> bool:
+        """Returns whether it, or the change that it undoes, is of the first format, which recorded no scope."""
+        return self.scope is None
+
+    @property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(chain.from_iterable(rewrite.edits for rewrite in self.rewrites))
 
