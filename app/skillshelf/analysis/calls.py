@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillshelf.analysis.view import View
 from skillshelf.formats.encoding import decoded, with_unix_line_ends
-from skillshelf.formats.frontmatter import split_fences
+from skillshelf.formats.frontmatter import frontmatter_and_body
 from skillshelf.formats.skill_calls import called_names, mentioned_names
 from skillshelf.model.disk import Disk, Reader
 from skillshelf.model.errors import UnreadableError
@@ -140,18 +140,19 @@ class _WrittenNames(NamedTuple):
 
 
 def _read_calls(content: bytes) -> _WrittenNames:
-    names = called_names(*_frontmatter_and_body(content))
+    frontmatter, body = frontmatter_and_body(_text_of(content))
+    names = called_names(frontmatter, body)
     return _WrittenNames(" ".join(names))
 
 
 def _read_mentions(content: bytes) -> _WrittenNames:
-    names = mentioned_names(*_frontmatter_and_body(content))
+    frontmatter, body = frontmatter_and_body(_text_of(content))
+    names = mentioned_names(frontmatter, body)
     return _WrittenNames(" ".join(names))
 
 
-def _frontmatter_and_body(content: bytes) -> tuple[str, str]:
-    text = with_unix_line_ends(decoded(content))
-    return split_fences(text.lstrip()) or ("", text)
+def _text_of(content: bytes) -> str:
+    return with_unix_line_ends(decoded(content))
 
 
 _CALLS = Reader("calls", _WrittenNames, _read_calls)

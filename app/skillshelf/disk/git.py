@@ -179,7 +179,7 @@ class Repositories:
 
     def _ask(self, root: str, *question: str, paths: Sequence[str] = ()) -> list[str] | None:
         """Runs git with the paths as its input. Returns the zero-ended fields that it prints, or None if it fails."""
-        import subprocess  # slow to import, and only a change asks git
+        import subprocess  # slow to import, and a catalog asks git nothing
 
         git = _find_git()
         if git is None:

@@ -43,6 +43,11 @@ def split_fences(text: str, fences: Fences = USUAL_FENCES) -> tuple[str, str] | 
     return text[opening.end() : closing.start()], text[closing.end() :]
 
 
+def frontmatter_and_body(text: str) -> tuple[str, str]:
+    """Returns the two as their author sees them, whatever blank lines come first. Without fences, all is body."""
+    return split_fences(text.lstrip()) or ("", text)
+
+
 def refuse_controls(text: str, also: str = "") -> None:
     """Raises `InvalidYamlError` for a character that YAML forbids, or one of `also`."""
     if control := re.search(f"[{_CONTROLS}{also}]", text):

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -128,14 +128,16 @@ class Database:
 
     def _open_if_current(self) -> bool:
         """Opens an index that needs no work, and so no lock. Returns whether it is one."""
+        connection = None
+        is_current = False
         try:
-            with closing(self.connect()) as connection:
-                if not _is_current(connection):
-                    return False
-                self.connection = self.connect()
-        except (sqlite3.DatabaseError, _DamagedError):
-            return False
-        return True
+            with suppress(sqlite3.DatabaseError, _DamagedError):  # met again under the lock, and dealt with there
+                connection = self.connection = self.connect()
+                is_current = _is_current(connection)
+        finally:
+            if connection and not is_current:
+                connection.close()
+        return is_current
 
     def _open_temporary(self) -> None:
         import tempfile  # slow to import

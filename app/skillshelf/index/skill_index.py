@@ -25,7 +25,7 @@ from skillshelf.model.disk import SKILL_FILE_LIMIT
 from skillshelf.model.errors import UnreadableError
 
 _BATCH = 500  # skills in one transaction, which bounds the memory and the time that other writers wait
-_VALUES_PER_STATEMENT = 999  # the most that every build of SQLite takes
+_VALUES_PER_STATEMENT = 999  # whole rows of three, and the most that every build of SQLite takes
 
 
 class _Row(NamedTuple):

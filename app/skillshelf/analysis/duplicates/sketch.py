@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skillshelf.formats.encoding import with_unix_line_ends
-from skillshelf.formats.frontmatter import split_fences
+from skillshelf.formats.frontmatter import frontmatter_and_body
 from skillshelf.model.disk import Reader
 
 SHINGLE_WORDS = 5
@@ -106,11 +106,6 @@ def _pack(hashes: Iterable[int]) -> str:
     return base64.b64encode(array("q", hashes)).decode()
 
 
-def _frontmatter_and_body(content: bytes) -> tuple[str, str]:
-    text = as_text(content)
-    return split_fences(text.lstrip()) or ("", text)
-
-
 def _shingles(body: str) -> set[int]:
     # Unlike that of a string, the hash of a tuple of numbers is the same in every process.
     numbers = list(map(zlib.crc32, _only_words(body).split()))
@@ -120,12 +115,12 @@ def _shingles(body: str) -> set[int]:
 
 
 def _read_shingles(content: bytes) -> Shingles:
-    _, body = _frontmatter_and_body(content)
+    _, body = frontmatter_and_body(as_text(content))
     return Shingles(_pack(_shingles(body)))
 
 
 def _sketch(content: bytes) -> Sketch:
-    frontmatter, body = _frontmatter_and_body(content)
+    frontmatter, body = frontmatter_and_body(as_text(content))
     shingles = _shingles(body)
     version = _VERSION.search(frontmatter)
     return Sketch(

@@ -76,6 +76,10 @@ class BrokenCalls:
 
 
 def _unreachable_skills(inventory: Inventory, agent: str) -> Mapping[Skill, _Unreachable]:
+    return inventory.cached((_Unreachable, agent), lambda: _find_unreachable(inventory, agent))
+
+
+def _find_unreachable(inventory: Inventory, agent: str) -> Mapping[Skill, _Unreachable]:
     unreachable = {}
     for skill in inventory.skills:
         placement = skill.placement(agent)
