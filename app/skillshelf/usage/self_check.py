@@ -129,16 +129,11 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
     # The order of plugins is that of the settings, and another client may sort in another way.
     is_order_known = not causes.settings_changed and not causes.other_client
     in_order = not is_order_known or _is_in_order(view, sent)
-    warnings = [budget_warning] if budget_warning else []
-    if any(placement.source == UNEXPLAINED for placement in view.setup.placements):
-        warnings.append("Unexplained entries count against the budget in that project only, as they were last sent.")
-    if is_newer(sent.version, than=view.agent.version):
-        warnings.append(
-            f"Your {view.agent.title} is newer than the one that skillshelf was checked against: "
-            f"version {sent.version}, where the rules here are those of {view.agent.version}."
-        )
-    elif causes.other_client and has_direct_cause:
-        warnings.append(f"It came from version {sent.version}. The rules here are those of {view.agent.version}.")
+    warnings = [
+        budget_warning,
+        _unexplained_warning(view),
+        _version_warning(view, sent, may_explain_differences=causes.other_client and has_direct_cause),
+    ]
 
     learned = view.inventory.workspace.learned.get(view.agent.id)
     return SelfCheck(
@@ -146,9 +141,27 @@ def self_check(view: View, sent: SentCatalog, changed: ChangedSince) -> SelfChec
         catalog=view.catalog,
         lines=lines,
         in_order=in_order,
-        warnings=warnings,
+        warnings=list(filter(None, warnings)),
         observations=list(learner.summary(learned)) if learned else [],
     )
+
+
+def _unexplained_warning(view: View) -> str:
+    if any(placement.source == UNEXPLAINED for placement in view.setup.placements):
+        return "Unexplained entries count against the budget in that project only, as they were last sent."
+    return ""
+
+
+def _version_warning(view: View, sent: SentCatalog, may_explain_differences: bool) -> str:
+    """Returns a sentence on a newer client, or on an older one if that may explain what differs. Else it is empty."""
+    if is_newer(sent.version, than=view.agent.version):
+        return (
+            f"Your {view.agent.title} is newer than the one that skillshelf was checked against: "
+            f"version {sent.version}, where the rules here are those of {view.agent.version}."
+        )
+    if may_explain_differences:
+        return f"It came from version {sent.version}. The rules here are those of {view.agent.version}."
+    return ""
 
 
 def _is_in_order(view: View, sent: SentCatalog) -> bool:

@@ -143,18 +143,7 @@ class Examiner:
         pack = pack_of(self._inventory, skill, has_metadata="metadata" in facts.fields) if skill else None
         findings = [_danger_finding(danger, skill, pack) for danger in dangers]
         for fault, detail in details.items():
-            # Any fault is an error once an agent suffers from it.
-            severity = Severity.ERROR if fault in effects else FAULT_TEXTS[fault].severity
-            finding = Finding(
-                fault=fault,
-                severity=severity,
-                path=file,
-                detail=detail,
-                effects=tuple(dict.fromkeys(effects.get(fault, ()))),
-                skill=skill,
-                pack=pack,
-            )
-            findings.append(finding)
+            findings.append(_fault_finding(fault, file, detail, effects.get(fault, ()), skill, pack))
         return findings
 
     def _broken_link(self, path: str, skill: Skill | None) -> Finding:
@@ -268,6 +257,22 @@ def _is_named_by_plugin(name: str, active: Sequence[Placement]) -> bool:
 
 def link_file_finding(link_file: LinkFile) -> Finding:
     return Finding(Fault.LINK_AS_FILE, Severity.ERROR, link_file.path, stands_for_link(link_file.text))
+
+
+def _fault_finding(
+    fault: Fault, file: str, detail: str, effects: Sequence[str], skill: Skill | None, pack: Pack | None
+) -> Finding:
+    """Returns the finding for a fault, which is an error once an agent suffers from it."""
+    severity = Severity.ERROR if effects else FAULT_TEXTS[fault].severity
+    return Finding(
+        fault=fault,
+        severity=severity,
+        path=file,
+        detail=detail,
+        effects=tuple(dict.fromkeys(effects)),
+        skill=skill,
+        pack=pack,
+    )
 
 
 def _danger_finding(danger: Danger, skill: Skill | None, pack: Pack | None) -> Finding:

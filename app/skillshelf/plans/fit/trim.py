@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from skillshelf.model.catalog import Window
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.plan import Skipped
 from skillshelf.model.wording import count
@@ -35,10 +36,7 @@ def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[Fit
         options = candidates.in_order(refused)
         search = Search(candidates.model, budget - reserve)
         if not search.take_until_fit(options):
-            short = search.shortfall()
-            gap = f"{short:,} {window.unit} short of the {budget + short:,} that it takes"
-            message = f"With every switch that may be used, the budget is still {gap}.{cause}"
-            raise TooSmallError(message + _wider_way_out(candidates), short)
+            raise _too_small(window, search.shortfall(), cause + _wider_way_out(candidates))
 
         search, spare = _with_headroom(candidates, search, options, budget - reserve)
         plugins = [candidates.listed(plugin) for plugin in candidates.members]
@@ -56,6 +54,12 @@ def trimmed(start: Fit, candidates: Candidates, simulate: Callable[[Sequence[Fit
             reserve = max(2 * reserve, _FIRST_RESERVE)
         search.reset()
     raise RefusalError(f"No plan that was tried reached the goal in its simulation.{cause}")
+
+
+def _too_small(window: Window, short: int, further_sentences: str) -> TooSmallError:
+    needed = (window.budget or 0) + short
+    gap = f"{short:,} {window.unit} short of the {needed:,} that it takes"
+    return TooSmallError(f"With every switch that may be used, the budget is still {gap}.{further_sentences}", short)
 
 
 def _wider_way_out(candidates: Candidates) -> str:

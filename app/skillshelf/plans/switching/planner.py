@@ -58,7 +58,8 @@ def plan_switches(
 
     notes = [*plan.notes, *dict.fromkeys(wording.notes_on(simulation, active))]
     met_already = len(requests) - len(active) - len(refused)
-    if met_already and active and not title:
+    should_say_what_was_met = met_already > 0 and bool(active) and not title
+    if should_say_what_was_met:
         notes.insert(0, wording.need_no_change(met_already, len(requests)))
 
     unplanned = [other for other in others if other.workspace.project != next_in]
