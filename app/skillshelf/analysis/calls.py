@@ -11,7 +11,7 @@ from skillshelf.formats.skill_calls import called_names, mentioned_names
 from skillshelf.model.disk import Disk, Reader
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.placement import ENABLED, RANK, Placement, is_switchable
+from skillshelf.model.placement import ENABLED, Placement, by_visibility, is_switchable
 
 
 def called_skills(view: View, skills: Iterable[Skill]) -> dict[Skill, Skill]:
@@ -132,7 +132,7 @@ def _most_visible_first(inventory: Inventory, agent: str) -> list[Placement]:
         for placement in skill.placements:
             if placement.agent == agent and is_switchable(placement):
                 placements.append(placement)
-    return sorted(placements, key=lambda placement: RANK[placement.state])
+    return by_visibility(placements)
 
 
 class _WrittenNames(NamedTuple):

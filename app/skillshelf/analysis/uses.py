@@ -12,7 +12,7 @@ from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import SkillKey
 from skillshelf.model.logs import LoggedSkill, RefusedCall, Tally, UsageHistory
 from skillshelf.model.parking import unparked
-from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind
+from skillshelf.model.placement import ENABLED, Placement, SourceKind, by_visibility
 from skillshelf.model.switches import Mention
 from skillshelf.model.wording import ago, count, no_use_seen, sentence_case
 
@@ -250,7 +250,7 @@ class Usage:
     @cached_property
     def _placement_by_name(self) -> Mapping[tuple[str, str], Placement]:
         """Returns, for an agent and a name, the placement that the agent would run. A name goes before an alias."""
-        most_visible_first = sorted(self._placements, key=lambda placement: RANK[placement.state])
+        most_visible_first = by_visibility(self._placements)
         by_name: dict[tuple[str, str], Placement] = {}
         for placement in most_visible_first:
             by_name.setdefault((placement.agent, placement.name), placement)

@@ -69,7 +69,8 @@ def trial_command(
     requests = [Request(text, should_fire=not should_not) for text in texts]
     if file:
         imported = trial_requests.import_requests(session, skill, file)
-        if not yes and not texts:
+        only_imports = not yes and not texts
+        if only_imports:
             _say_imported(session, imported)
             return
         requests += imported

@@ -17,7 +17,7 @@ from skillshelf.model.disk import Disk
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.parked_names import SUFFIX, copy_number
 from skillshelf.model.parking import unparked
-from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, fileless, is_switchable
+from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, by_visibility, fileless, is_switchable
 from skillshelf.model.plan import Plan
 from skillshelf.model.switches import Plugin, Switches
 
@@ -238,10 +238,8 @@ class Inventory:
 
         skills = {}
         taken: set[SkillKey] = set()
-        for file, placements in placements_by_file.items():
-            if len(placements) > 1:
-                placements.sort(key=lambda placement: RANK[placement.state])
-
+        for file, found in placements_by_file.items():
+            placements = by_visibility(found)
             may_have_lost_place = SUFFIX in file and file not in places_when_on
             superseded = may_have_lost_place and unparked(self.disk, placements) != file
             key = None if superseded else _key_by_name(placements)

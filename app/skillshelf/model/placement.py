@@ -1,5 +1,6 @@
 """Describes how one agent reaches one skill, and what it makes of it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -75,6 +76,20 @@ class Placement(NamedTuple):
     def becomes(self, state: State, reason: str) -> "Placement":
         """Returns a copy that is in another state, for that reason."""
         return self._replace(state=state, reason=reason)
+
+
+def by_visibility(placements: Iterable[Placement]) -> list[Placement]:
+    """Returns the placements with the most visible first. Those in one state keep their order."""
+    return sorted(placements, key=_rank)
+
+
+def best_placement(placements: Iterable[Placement]) -> Placement | None:
+    """Returns the most visible of the ways to one file, as a second way may be shadowed by the first."""
+    return min(placements, key=_rank, default=None)
+
+
+def _rank(placement: Placement) -> int:
+    return RANK[placement.state]
 
 
 def is_switchable(placement: Placement) -> bool:

@@ -6,7 +6,7 @@ from skillshelf.analysis.view import View
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.choices import Choice
 from skillshelf.model.keys import short_id
-from skillshelf.model.placement import RANK, Placement, State
+from skillshelf.model.placement import Placement, State, best_placement
 
 
 class Line(NamedTuple):
@@ -19,8 +19,7 @@ class Line(NamedTuple):
 
 def placement_of(view: View, file: str) -> Placement | None:
     """Returns how the view's agent reaches the file, preferring a way by which it is listed."""
-    placements = [placement for placement in view.setup.placements if placement.file == file]
-    return min(placements, key=lambda placement: RANK[placement.state], default=None)
+    return best_placement(placement for placement in view.setup.placements if placement.file == file)
 
 
 def line_of(view: View, file: str, catalog: Catalog | None = None) -> Line:

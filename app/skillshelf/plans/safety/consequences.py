@@ -6,7 +6,7 @@ planners end with it too, so that a page which offers a plan ahead of time shows
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from skillshelf.analysis.calls import callers_of_name
@@ -15,7 +15,7 @@ from skillshelf.model.agent import Agent
 from skillshelf.model.disk import Disk, is_within
 from skillshelf.model.errors import UnreadableError
 from skillshelf.model.inventory import Inventory, Skill
-from skillshelf.model.placement import ACTIVE, ENABLED, RANK, Placement, State
+from skillshelf.model.placement import ACTIVE, ENABLED, Placement, State, best_placement
 from skillshelf.model.plan import Move, Plan, Skipped
 from skillshelf.model.wording import count, some
 from skillshelf.plans.difference import difference
@@ -109,10 +109,10 @@ class _Comparison:
         self._differences = {agent: difference(before, plan, agent.id) for agent in self.agents}
 
     def old(self, agent: Agent, file: str) -> Placement | None:
-        return _most_visible(self._differences[agent].old.get(file, ()))
+        return best_placement(self._differences[agent].old.get(file, ()))
 
     def new(self, agent: Agent, file: str) -> Placement | None:
-        return _most_visible(self._differences[agent].new.get(file, ()))
+        return best_placement(self._differences[agent].new.get(file, ()))
 
     def changed_files(self, agent: Agent) -> Iterable[str]:
         """Returns the files that the agent makes something else of afterwards, and those that are edited."""
@@ -134,11 +134,6 @@ class _Comparison:
         if not lost:
             return lost
         return lost - _callable_names(self.after.setup(agent.id).placements)  # a namesake may take its place
-
-
-def _most_visible(placements: Sequence[Placement]) -> Placement | None:
-    """Returns the best of the ways to one file, as a second way may be shadowed by the first."""
-    return min(placements, key=lambda placement: RANK[placement.state], default=None)
 
 
 def _callable_names(placements: Iterable[Placement]) -> set[str]:

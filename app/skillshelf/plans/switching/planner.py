@@ -43,6 +43,8 @@ def plan_switches(
     """
     requests = _distinct(inventory, requests)
     budget_edits = _budget_edits(inventory, budget) if budget else []
+
+    # Another project's settings may name the same skills, and so overrule this change.
     move_checks = MoveChecks(inventory)
     names = names_of(inventory, (request.subject for request in requests))
     others = move_checks.known_projects.others(names) if names else []
@@ -62,12 +64,11 @@ def plan_switches(
     if should_say_what_was_met:
         notes.insert(0, wording.need_no_change(met_already, len(requests)))
 
+    too_wide = dict.fromkeys(wording.wider_than_asked(inventory, active))
     unplanned = [other for other in others if other.workspace.project != next_in]
-    cautions = (
-        *dict.fromkeys(wording.wider_than_asked(inventory, active)),
-        *plan.cautions,
-        *wording.outvoted_elsewhere(inventory, unplanned, plan, decisions),
-    )
+    outvoted = wording.outvoted_elsewhere(inventory, unplanned, plan, decisions)
+    cautions = (*too_wide, *plan.cautions, *outvoted)
+
     plan = replace(
         plan,
         title=title or wording.title_of(inventory, list(active) or requests),
