@@ -7,7 +7,7 @@ from skillshelf.model.choices import Pin
 from skillshelf.model.disk import Kind
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import Scope, SkillKey, key_of
-from skillshelf.model.placement import RANK, is_switchable
+from skillshelf.model.placement import is_switchable, rank_of
 
 
 def project_scope(inventory: Inventory) -> Scope:
@@ -30,7 +30,7 @@ def pinned_skills(inventory: Inventory, pins: Sequence[Pin]) -> dict[Pin, Skill]
     for pin in pins:
         skills = [inventory.by_key[key] for key in pin.keys if key in inventory.by_key]
         if skills:
-            found[pin] = min(skills, key=lambda skill: RANK[skill.placements[0].state])
+            found[pin] = min(skills, key=lambda skill: rank_of(skill.placements[0]))
     return found
 
 

@@ -17,7 +17,7 @@ from skillshelf.model.disk import Disk
 from skillshelf.model.keys import SkillKey, key_of
 from skillshelf.model.parked_names import SUFFIX, copy_number
 from skillshelf.model.parking import unparked
-from skillshelf.model.placement import ENABLED, RANK, Placement, SourceKind, by_visibility, fileless, is_switchable
+from skillshelf.model.placement import ENABLED, Placement, SourceKind, by_visibility, fileless, is_switchable, rank_of
 from skillshelf.model.plan import Plan
 from skillshelf.model.switches import Plugin, Switches
 
@@ -312,7 +312,7 @@ class _Simulation(NamedTuple):
 def _precedence(candidate: tuple[Skill, Placement]) -> tuple[bool, int]:
     """Returns a sort key that is lowest for the most visible placement of a skill that is not superseded."""
     skill, placement = candidate
-    return skill.superseded, RANK[placement.state]
+    return skill.superseded, rank_of(placement)
 
 
 def _places_when_on(disk: Disk, placements_by_file: Mapping[str, Sequence[Placement]]) -> dict[str, str]:

@@ -78,18 +78,19 @@ class Placement(NamedTuple):
         return self._replace(state=state, reason=reason)
 
 
+def rank_of(placement: Placement) -> int:
+    """Returns a number that is the lower, the more the model sees of the skill."""
+    return RANK[placement.state]
+
+
 def by_visibility(placements: Iterable[Placement]) -> list[Placement]:
     """Returns the placements with the most visible first. Those in one state keep their order."""
-    return sorted(placements, key=_rank)
+    return sorted(placements, key=rank_of)
 
 
 def best_placement(placements: Iterable[Placement]) -> Placement | None:
     """Returns the most visible of the ways to one file, as a second way may be shadowed by the first."""
-    return min(placements, key=_rank, default=None)
-
-
-def _rank(placement: Placement) -> int:
-    return RANK[placement.state]
+    return min(placements, key=rank_of, default=None)
 
 
 def is_switchable(placement: Placement) -> bool:

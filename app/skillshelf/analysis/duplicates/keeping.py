@@ -12,7 +12,7 @@ from skillshelf.disk.walk import is_skill_file
 from skillshelf.model.catalog import Catalog
 from skillshelf.model.disk import Disk, ancestors
 from skillshelf.model.inventory import Skill
-from skillshelf.model.placement import RANK, Placement, SourceKind, State
+from skillshelf.model.placement import Placement, SourceKind, State, rank_of
 from skillshelf.model.wording import some
 
 _FULLY_AVAILABLE = (State.DESCRIBED, State.LOADED)
@@ -60,7 +60,7 @@ def _merits(skill: Skill, copy: Copy) -> dict[str, Any]:
         "It has the most files.": len(copy.files),
         "Its text is the newest.": -copy.age,
         "It reaches the most agents.": len(projects_by_agent),
-        "It is the most visible to the model.": -RANK[placement.state],
+        "It is the most visible to the model.": -rank_of(placement),
         "It has been used the most.": copy.uses,
         "Its plugin keeps it up to date.": _is_from(skill, SourceKind.PLUGIN),
         "Its body is the longest.": copy.size,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.keys import key_of
-from skillshelf.model.placement import RANK, Placement, State
+from skillshelf.model.placement import RANK, Placement, State, by_visibility, rank_of
 from skillshelf.model.plan import VISIBILITY, Plan, Target
 from skillshelf.model.switches import Plugin
 from skillshelf.plans.difference import Difference, difference, path_before, sources_of
@@ -51,7 +51,7 @@ class Simulation:
         if not placements:
             return None
         first = placements[0]
-        return Skill(key_of(first), first.file, tuple(sorted(placements, key=_rank)))
+        return Skill(key_of(first), first.file, tuple(by_visibility(placements)))
 
     @cached_property
     def state_changes(self) -> Sequence[StateChange]:
@@ -66,7 +66,7 @@ class Simulation:
                 if before is after:
                     continue
                 more_visible = new if VISIBILITY[after] > VISIBILITY[before] else old
-                found.append(StateChange(file, min(more_visible, key=_rank), before, after))
+                found.append(StateChange(file, min(more_visible, key=rank_of), before, after))
         return found
 
     def _files_that_may_be_switched(self, in_agent: Difference) -> Iterable[str]:
@@ -91,7 +91,7 @@ class Simulation:
                 old_states = {placement.state for placement in in_agent.old.get(file, ())}
                 if old_states != {State.SHADOWED}:
                     continue
-                with_name = [new for new in in_agent.new.get(file, ()) if _rank(new) < RANK[State.SHADOWED]]
+                with_name = [new for new in in_agent.new.get(file, ()) if rank_of(new) < RANK[State.SHADOWED]]
                 if with_name:
                     yield with_name[0]
 
@@ -116,7 +116,3 @@ class Simulation:
 
 def _level(inventory: Inventory, placements: Iterable[Placement]) -> Target:
     return most_visible(level(inventory, placement) for placement in placements)
-
-
-def _rank(placement: Placement) -> int:
-    return RANK[placement.state]
