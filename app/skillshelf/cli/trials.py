@@ -78,15 +78,20 @@ def trial_command(
         _show_kept(session, skill, trial_id, baseline)
         return
 
-    if not requests:
-        requests = list(trials.kept_trials(session, skill).requests)
-    if expect:
-        requests = [request._replace(expect=expect) for request in requests]
+    requests = _requests_to_run(session, skill, requests, expect)
     proposal = trials.propose(session, skill, requests, runs, baseline)
     warn("\n".join(proposal.terms))
     if not yes:
         _ask_for_consent()
     _run(session, proposal)
+
+
+def _requests_to_run(session: Call, skill: Skill, given: Sequence[Request], expect: str) -> list[Request]:
+    """Returns the given requests, or else the kept ones. `expect` replaces what each one expects of an answer."""
+    requests = given or trials.kept_trials(session, skill).requests
+    if not expect:
+        return list(requests)
+    return [request._replace(expect=expect) for request in requests]
 
 
 def _ask_for_consent() -> None:

@@ -40,19 +40,7 @@ class Runner(NamedTuple):
         driver = self.driver
         heard = Heard()
         view_before = self.current_view() if arm == "with" else None
-        began = time.monotonic()
-        try:
-            with processes.scratch_folder() as scratch:
-                copy_path = str(scratch / "copy")
-                launch = driver.launch(request.text, arm, copy_path)
-                if launch.copy:
-                    _make_copy(launch.copy, copy_path)
-                listener = self._listener(arm, heard, on_output)
-                began = time.monotonic()
-                failure = self.client.run(launch, scratch, listener, stop, processes.RUN_SECONDS)
-        except OSError as error:
-            failure = f"Could not set the run up: {error}."
-        seconds = time.monotonic() - began
+        failure, seconds = self._launch(request, arm, self._listener(arm, heard, on_output), stop)
 
         cause = self._why_it_does_not_count(arm, heard, failure)
         passed = None
@@ -76,6 +64,23 @@ class Runner(NamedTuple):
             router_described=router_text.describes(driver.skill),
         )
         return Finished(run, heard.sign_in_refused)
+
+    def _launch(
+        self, request: Request, arm: Arm, listener: processes.Listener, stop: threading.Event
+    ) -> tuple[str, float]:
+        """Runs the client in a scratch folder. Returns why it failed, if it did, and how many seconds it took."""
+        began = time.monotonic()
+        try:
+            with processes.scratch_folder() as scratch:
+                copy_path = str(scratch / "copy")
+                launch = self.driver.launch(request.text, arm, copy_path)
+                if launch.copy:
+                    _make_copy(launch.copy, copy_path)
+                began = time.monotonic()  # the copying is no part of the run
+                failure = self.client.run(launch, scratch, listener, stop, processes.RUN_SECONDS)
+        except OSError as error:
+            failure = f"Could not set the run up: {error}."
+        return failure, time.monotonic() - began
 
     def _listener(self, arm: Arm, heard: Heard, on_output: Callable[[], None]) -> processes.Listener:
         """Returns a listener that has the driver fill in `heard`."""

@@ -296,7 +296,9 @@ def _budget_bounds(
         if pair.predicted.full_cost > sent_cost:
             cut_costs.append(pair.predicted.full_cost - sent_cost)
         # Names and protected text are sent whatever the budget, so they alone prove nothing.
-        if pair.sent and not pair.predicted.protected and (pair.sent.text or learner.drops):
+        if not pair.sent or pair.predicted.protected:
+            continue
+        if pair.sent.text or learner.drops:
             sent_optional_text = True
 
     slack = max(0, catalog.overhead) if any(direct_causes) else 0  # other entries can mean another overhead

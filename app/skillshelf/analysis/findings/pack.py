@@ -115,7 +115,8 @@ def check_pack(disk: Disk, path: str, agents: Mapping[str, Agent], choice: Choic
     examined = _examine(inventory, pack, installations)
 
     skills = [skill for skill in inventory.skills if skill.has_file and skill.enabled]
-    if not examined.findings and not pack.skill_files and not skills:
+    is_empty = not examined.findings and not pack.skill_files and not skills
+    if is_empty:
         raise RefusalError(f"There is no skill or command in {path}.")
     in_pack = [finding._replace(path=home.origin(finding.path), pack=None) for finding in examined.findings]
 

@@ -96,6 +96,14 @@ class _Candidate(NamedTuple):
     sent_text: str
 
 
+class _Scored(NamedTuple):
+    """Holds one of the two rankings. A skill goes by its position among the candidates."""
+
+    postings: Postings
+    scores: Mapping[int, float]
+    ranks: Mapping[int, int]  # the best first
+
+
 def reads_as_request(typed: str) -> bool:
     """Returns whether the text is a request, as against a name or a path. Chinese has no spaces to tell by."""
     if typed.startswith(("~", "/", ".")) or "\\" in typed:
@@ -111,36 +119,44 @@ def rank_skills(view: View, request: str, look_up: LookUp) -> Ranking:
 
     candidates = _candidates(view)
     spelling = scoring.request_words(request)
-    full = look_up(spelling, [text_of(candidate.placement) for candidate in candidates])
-    seen = _seen_part(full, candidates)
+    postings = look_up(spelling, [text_of(candidate.placement) for candidate in candidates])
+
     # Both rankings use the same rarities, so a skill's two scores differ only by the text that the model lacks.
-    rarity = scoring.rarities(full, len(candidates))
-    full_scores = scoring.scores(full, rarity)
-    seen_scores = scoring.scores(seen, rarity)
-    full_ranks = _ranks(full_scores)
-    seen_ranks = _ranks(seen_scores)
+    rarity = scoring.rarities(postings, len(candidates))
+    full = _scored(postings, rarity)
+    seen = _scored(_seen_part(postings, candidates), rarity)
 
-    def match(position: int) -> Match:
-        candidate = candidates[position]
-        matched = {term for term in spelling if position in full[term]}
-        in_sight = {term for term in spelling if position in seen[term]}
-        lost = (matched - in_sight) & _written_terms(view, candidate.placement)
-        return Match(
-            placement=candidate.placement,
-            state=candidate.state,
-            seen_rank=seen_ranks.get(position),
-            full_rank=full_ranks[position],
-            seen_score=seen_scores.get(position, 0.0),
-            full_score=full_scores[position],
-            seen_words=_words_for(in_sight, spelling),
-            lost_words=_words_for(lost, spelling),
-            body_words=_words_for(matched - in_sight - lost, spelling),
-        )
+    def leaders(scored: _Scored) -> list[Match]:
+        positions = list(scored.ranks)[:SHOWN]
+        return [_match(view, candidates[position], position, spelling, full, seen) for position in positions]
 
-    return Ranking(
-        seen=[match(position) for position in list(seen_ranks)[:SHOWN]],
-        full=[match(position) for position in list(full_ranks)[:SHOWN]],
-        is_weak=not scoring.has_clear_match(spelling, full, rarity),
+    is_weak = not scoring.has_clear_match(spelling, postings, rarity)
+    return Ranking(seen=leaders(seen), full=leaders(full), is_weak=is_weak)
+
+
+def _scored(postings: Postings, rarity: Mapping[str, float]) -> _Scored:
+    scores = scoring.scores(postings, rarity)
+    return _Scored(postings, scores, _ranks(scores))
+
+
+def _match(
+    view: View, candidate: _Candidate, position: int, spelling: Mapping[str, str], full: _Scored, seen: _Scored
+) -> Match:
+    """Returns one skill's place in both rankings, and in which part of it each of the request's words is."""
+    matched = {term for term in spelling if position in full.postings[term]}
+    in_sight = {term for term in spelling if position in seen.postings[term]}
+    out_of_sight = matched - in_sight
+    lost = out_of_sight & _written_terms(view, candidate.placement)
+    return Match(
+        placement=candidate.placement,
+        state=candidate.state,
+        seen_rank=seen.ranks.get(position),
+        full_rank=full.ranks[position],
+        seen_score=seen.scores.get(position, 0.0),
+        full_score=full.scores[position],
+        seen_words=_words_for(in_sight, spelling),
+        lost_words=_words_for(lost, spelling),
+        body_words=_words_for(out_of_sight - lost, spelling),
     )
 
 

@@ -132,19 +132,15 @@ def _requests(
     The rest needs none: a plan keeps it as it is, even where a skill or plugin that returns would not.
     """
     subjects = subjects_of(inventory)
-    wanted = {}
-    with_exception = set()  # these are switched by a setting, which the profile's project can outvote
-    for key, own_key in pair_keys(general_states(profile), subjects).items():
-        wanted[own_key] = profile.state(key._replace(here=project_states)) or Target.ON
-        if key._replace(here=True) in profile.states:
-            with_exception.add(subjects[own_key])
+    pairs = pair_keys(general_states(profile), subjects)
+    wanted = _wanted_states(profile, pairs, project_states)
+    # These are switched by a setting, which the profile's project can outvote.
+    with_exception = {subjects[own_key] for key, own_key in pairs.items() if key._replace(here=True) in profile.states}
+
     in_reach = [key for key in wanted if reach(key) is not _Reach.NOT_AT_ALL]
     differing = _differing(inventory, subjects, wanted, in_reach)
     on_in_some_agent = {subject for key, subject in subjects.items() if wanted.get(key) is not Target.OFF}
-    # A plugin that comes on for its skills' sake brings only those skills, where its own switch would bring all.
-    brought_by_skills: set[ProfileKey | None] = set()
-    for keys in differing.values():
-        brought_by_skills.update(key.plugin for key in keys if wanted[key] is not Target.OFF)
+    brought_by_skills = _plugins_brought_by_skills(differing, wanted)
 
     requests = []
     for subject, keys in differing.items():
@@ -158,6 +154,24 @@ def _requests(
             if key not in brought_by_skills:
                 requests.append(SwitchRequest(subject, wanted[key], agent=key.agent, here=here, in_place=in_place))
     return requests
+
+
+def _wanted_states(profile: Profile, pairs: Mapping[ProfileKey, ProfileKey], project_states: bool) -> States:
+    """Returns the profile's states, under this machine's keys."""
+    wanted = {}
+    for key, own_key in pairs.items():
+        wanted[own_key] = profile.state(key._replace(here=project_states)) or Target.ON
+    return wanted
+
+
+def _plugins_brought_by_skills(
+    differing: Mapping[Skill | Plugin, list[ProfileKey]], wanted: States
+) -> set[ProfileKey | None]:
+    """Returns the plugins that come on for their skills' sake. Their own switch would bring all of their skills."""
+    plugins: set[ProfileKey | None] = set()
+    for keys in differing.values():
+        plugins.update(key.plugin for key in keys if wanted[key] is not Target.OFF)
+    return plugins
 
 
 def _differing(

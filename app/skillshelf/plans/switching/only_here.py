@@ -34,7 +34,7 @@ def plan_only_here(
         found = _found_by(after, [subject.key for subject in subjects], one_agent)
         plan = plan.then(_plan_for_agent(after, found, one_agent, replaced))
 
-    unread = [subject for subject in subjects if not any(_is_found_by(subject, one) for one in agents)]
+    unread = [subject for subject in subjects if not _is_found_by_any(subject, agents)]
     reason = f"{inventory.agents[agent].title} does not load it." if agent else "No agent loads it."
     skipped = [Skipped(_name(subject), reason) for subject in unread]
     reaches_others = not plan.is_empty and plan.scope == EVERYWHERE
@@ -45,6 +45,10 @@ def plan_only_here(
         skipped=(*plan.skipped, *skipped),
         decisions=_net_decisions(plan.decisions),
     )
+
+
+def _is_found_by_any(subject: Subject, agents: Sequence[str]) -> bool:
+    return any(_is_found_by(subject, agent) for agent in agents)
 
 
 def _net_decisions(decisions: Sequence[Decision]) -> tuple[Decision, ...]:

@@ -1,6 +1,6 @@
 """Turns requests into one plan, which is simulated, and mended until it does what was asked and nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,12 +8,13 @@ from skillshelf.analysis.projects import names_of
 from skillshelf.model.errors import RefusalError
 from skillshelf.model.inventory import Inventory, Skill
 from skillshelf.model.placement import State
-from skillshelf.model.plan import Edit, Plan, Skipped, Target
+from skillshelf.model.plan import Decision, Edit, Plan, Skipped, Target
 from skillshelf.plans.safety.consequences import checked
 from skillshelf.plans.switching import wording
 from skillshelf.plans.switching.decisions import decisions_of
 from skillshelf.plans.switching.draft import Context, Draft, Replaced
 from skillshelf.plans.switching.move_checks import MoveChecks
+from skillshelf.plans.switching.request_steps import StepsByRequest
 from skillshelf.plans.switching.requests import Budget, SwitchRequest, concerned, level
 from skillshelf.plans.switching.simulation import Simulation
 
@@ -26,6 +27,11 @@ class _Settled(NamedTuple):
     draft: Draft
     simulation: Simulation
     refused: Mapping[SwitchRequest, str]  # the requests that were left out to make the draft sound, with the reasons
+    active: StepsByRequest  # the requests that change something
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        return tuple(Skipped(request.name, reason) for request, reason in self.refused.items())
 
 
 def plan_switches(
@@ -42,39 +48,22 @@ def plan_switches(
     `next_in` is a project whose own settings the caller goes on to plan, so they are not named as an exception.
     """
     requests = _distinct(inventory, requests)
-    budget_edits = _budget_edits(inventory, budget) if budget else []
-
-    # Another project's settings may name the same skills, and so overrule this change.
-    move_checks = MoveChecks(inventory)
     names = names_of(inventory, (request.subject for request in requests))
-    others = move_checks.known_projects.others(names) if names else []
-    context = Context(inventory, others, move_checks, replaced or {}, budget_edits)
+    context = _context(inventory, names, budget, replaced)
 
-    draft, simulation, refused = _sound_draft(context, requests)
+    settled = _sound_draft(context, requests)
     if budget:
-        _check_budget(simulation.after, budget)
+        _check_budget(settled.simulation.after, budget)
 
-    plan = draft.plan()
-    active = {request: steps for request, steps in draft.steps.items() if steps.moves or steps.edits}
-    decisions = decisions_of(inventory, move_checks.known_projects.everywhere(names), active)
-
-    notes = [*plan.notes, *dict.fromkeys(wording.notes_on(simulation, active))]
-    met_already = len(requests) - len(active) - len(refused)
-    should_say_what_was_met = met_already > 0 and bool(active) and not title
-    if should_say_what_was_met:
-        notes.insert(0, wording.need_no_change(met_already, len(requests)))
-
-    too_wide = dict.fromkeys(wording.wider_than_asked(inventory, active))
-    unplanned = [other for other in others if other.workspace.project != next_in]
-    outvoted = wording.outvoted_elsewhere(inventory, unplanned, plan, decisions)
-    cautions = (*too_wide, *plan.cautions, *outvoted)
-
+    everywhere = context.move_checks.known_projects.everywhere(names)
+    decisions = decisions_of(inventory, everywhere, settled.active)
+    plan = settled.draft.plan()
     plan = replace(
         plan,
-        title=title or wording.title_of(inventory, list(active) or requests),
-        skipped=tuple(Skipped(request.name, reason) for request, reason in refused.items()),
-        notes=tuple(notes),
-        cautions=cautions,
+        title=title or wording.title_of(inventory, list(settled.active) or requests),
+        skipped=settled.skipped,
+        notes=_notes(plan, settled, len(requests), has_own_title=bool(title)),
+        cautions=_cautions(plan, context, settled.active, decisions, next_in),
         decisions=decisions,
     )
     return checked(inventory, plan)
@@ -92,6 +81,15 @@ def plan_or_refuse(inventory: Inventory, requests: Sequence[SwitchRequest], repl
     raise RefusalError(wording.not_switched(plan.skipped, requests[0].target))
 
 
+def _context(inventory: Inventory, names: Collection[str], budget: Budget | None, replaced: Replaced | None) -> Context:
+    """Returns what the drafts share, for skills and plugins of these names."""
+    budget_edits = _budget_edits(inventory, budget) if budget else []
+    move_checks = MoveChecks(inventory)
+    # Another project's settings may name the same skills, and so overrule this change.
+    others = move_checks.known_projects.others(names) if names else []
+    return Context(inventory, others, move_checks, replaced or {}, budget_edits)
+
+
 def _sound_draft(context: Context, requests: Sequence[SwitchRequest]) -> _Settled:
     """Makes drafts until one is sound. This ends, as each that fails fixes a path in place or refuses a request."""
     refused: dict[SwitchRequest, str] = {}
@@ -101,11 +99,35 @@ def _sound_draft(context: Context, requests: Sequence[SwitchRequest]) -> _Settle
         if draft.verdict.is_sound:  # every request has steps, so they are worth a simulation
             simulation = draft.settle()
             if draft.verdict.is_sound:
-                return _Settled(draft, simulation, refused)
+                return _Settled(draft, simulation, refused, _active(draft))
         if draft.verdict.must_stay:  # tried first, as a setting may meet the requests that a move could not
             fixed |= draft.verdict.must_stay
         else:
             refused |= draft.verdict.refused
+
+
+def _active(draft: Draft) -> StepsByRequest:
+    return {request: steps for request, steps in draft.steps.items() if steps.moves or steps.edits}
+
+
+def _notes(plan: Plan, settled: _Settled, requested: int, has_own_title: bool) -> tuple[str, ...]:
+    """Returns the plan's notes, with those on what the simulation showed."""
+    notes = [*plan.notes, *dict.fromkeys(wording.notes_on(settled.simulation, settled.active))]
+    met_already = requested - len(settled.active) - len(settled.refused)
+    title_counts_fewer = met_already > 0 and bool(settled.active) and not has_own_title
+    if title_counts_fewer:
+        notes.insert(0, wording.need_no_change(met_already, requested))
+    return tuple(notes)
+
+
+def _cautions(
+    plan: Plan, context: Context, active: StepsByRequest, decisions: Sequence[Decision], next_in: str
+) -> tuple[str, ...]:
+    """Returns the plan's cautions, with where it reaches further than was asked and where it does not hold."""
+    too_wide = dict.fromkeys(wording.wider_than_asked(context.inventory, active))
+    unplanned = [other for other in context.other_projects if other.workspace.project != next_in]
+    outvoted = wording.outvoted_elsewhere(context.inventory, unplanned, plan, decisions)
+    return (*too_wide, *plan.cautions, *outvoted)
 
 
 def _distinct(inventory: Inventory, requests: Sequence[SwitchRequest]) -> list[SwitchRequest]:

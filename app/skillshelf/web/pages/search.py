@@ -78,7 +78,8 @@ def search_section(page: Page) -> Section:
         except RefusalError as error:
             refusal = str(error)
     # A refused request may still be a skill's name, unless it was refused for its length.
-    is_diagnosed = bool(answer.rows) and not matched and not (refusal and len(text) > REQUEST_LIMIT)
+    is_too_long = bool(refusal) and len(text) > REQUEST_LIMIT
+    is_diagnosed = bool(answer.rows) and not matched and not is_too_long
     is_taken_for_name = bool(text) and not matched and not refusal
     return {
         "typed": typed,
